@@ -1,0 +1,20 @@
+// The oracle's values as they are stored and printed. Fields are only ever added, and a missing one has its default.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "oracle/target.h"
+#include "oracle/verdict.h"
+
+namespace clshrink::oracle {
+
+void to_json(nlohmann::json& json, const Limits& limits);
+void from_json(const nlohmann::json& json, Limits& limits);
+void to_json(nlohmann::json& json, const Cost& cost);
+void from_json(const nlohmann::json& json, Cost& cost);
+void to_json(nlohmann::json& json, const Verdict& verdict);
+void from_json(const nlohmann::json& json, Verdict& verdict);
+void to_json(nlohmann::json& json, const Target& target);
+void from_json(const nlohmann::json& json, Target& target);
+
+}  // namespace clshrink::oracle

@@ -1,0 +1,58 @@
+// Source in, verdict out.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "oracle/target.h"
+#include "oracle/verdict.h"
+
+namespace clshrink::oracle {
+
+struct Build {
+  std::string source;  // self-contained: the oracle is given no headers
+  Words options;
+  Limits limits;
+  bool cold = true;  // false lets a worker that has built before take it, which is faster and less sure
+};
+
+// What a vendor asks about a compiler or a device, such as "device", "vendor", "driver_version" and "os".
+using Facts = std::map<std::string, std::string>;
+
+// Runs one build at a time, so each job has an oracle of its own.
+// All calls throw UnusableTarget if the compiler cannot be reached, and Interrupted once `stop` is requested.
+class Oracle {
+ public:
+  explicit Oracle(Target target);
+  Oracle(Oracle&&) noexcept;
+  Oracle& operator=(Oracle&&) noexcept;
+  ~Oracle();
+
+  Verdict build(const Build& build, const std::stop_token& stop = {});
+
+  // Those of `names` that the compiler defines by itself, with their values. It costs one build.
+  // A target that cannot tell, such as a script, gives nothing.
+  std::optional<std::map<std::string, std::string>> predefined_macros(const std::vector<std::string>& names,
+                                                                      const Words& options,
+                                                                      const std::stop_token& stop = {});
+
+  Facts facts(const std::stop_token& stop = {});
+
+  // With no limit from the user: 75% of the memory that is free where the compiler runs, and 10 minutes.
+  Limits default_limits(const std::stop_token& stop = {});
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Every device that the worker sees, in the order of their indices.
+std::vector<Facts> list_devices(const Words& worker = {});
+
+// One line for each protection that this system cannot give the target's builds.
+std::vector<std::string> missing_protections(const Target& target);
+
+}  // namespace clshrink::oracle

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracle/quantities.h"
+
+namespace clshrink::oracle {
+
+enum class Outcome { builds, source_error, resource_limit, internal_error, crash, memory, time };
+
+// "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time"
+std::string_view to_string(Outcome outcome);
+
+struct Verdict {
+  Outcome outcome = Outcome::builds;
+  // One readable line: equal signatures mean the same failure. It survives changed addresses, paths, line numbers,
+  // counts and the names of the kernel's own functions and variables. Empty if the kernel builds.
+  std::string signature;
+  std::string stage;               // the step that failed, such as "build", "binary" or "kernel"
+  std::string message;             // the fatal line as the compiler wrote it, or how the process ended
+  std::string log;                 // all that the compiler said, capped; valid UTF-8
+  std::vector<std::string> stack;  // innermost frame first, if it crashed
+  bool over_limit = false;         // we ended it at our own limit; the compiler did not give up by itself
+  bool matched = false;            // the target has a `match`, and the log matches it
+  bool warm = false;               // it was built in a process that had built before
+  Cost cost;
+};
+
+}  // namespace clshrink::oracle

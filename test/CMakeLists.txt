@@ -1,0 +1,26 @@
+find_package(Catch2 REQUIRED)
+add_compile_options(-O0)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${sources})
+target_link_libraries(test_support PUBLIC Catch2::Catch2)
+target_compile_definitions(test_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -USOURCE_FOLDER)
+
+# One test program for the calling folder, named test-NAME. Each of its files is a CTest test.
+function(add_test_folder name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test-${name} ${sources})
+  target_link_libraries(test-${name} PRIVATE test_support ${ARGN})
+  list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+  foreach(source ${sources})
+    cmake_path(GET source STEM file)
+    add_test(NAME ${name}/${file} COMMAND test-${name} --filenames-as-tags "[#${file}]")
+  endforeach()
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder ${folders})
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
