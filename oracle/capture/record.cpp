@@ -1,0 +1,151 @@
+#include "oracle/capture/record.h"
+
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "oracle/capture/files.h"
+#include "oracle/capture/protocol.h"
+
+namespace clshrink::oracle::capture {
+
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+constexpr size_t kLongestLog = 1 << 20;
+
+// Read when the layer is loaded, since the program may change its environment.
+const char* const kCaptureFolder = strdup(std::getenv(kFolderVariable) ? std::getenv(kFolderVariable) : "");
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json driver_environment() {
+  Json environment = Json::object();
+  for (char** entry = environ; entry && *entry; ++entry) {
+    const std::string_view setting = *entry;
+    const std::string name(setting.substr(0, setting.find('=')));
+    if (is_driver_variable(name)) environment[name] = setting.substr(std::min(name.size() + 1, setting.size()));
+  }
+  return environment;
+}
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> libraries;
+  const auto add = [](dl_phdr_info* object, size_t, void* list) {
+    const fs::path file = object->dlpi_name;
+    if (file.has_parent_path() && file.filename() != kLayerFile) {
+      std::error_code ignored;
+      static_cast<std::vector<std::string>*>(list)->push_back(fs::absolute(file, ignored));
+    }
+    return 0;
+  };
+  dl_iterate_phdr(add, &libraries);
+  return libraries;
+}
+
+// "kernel void blur(" gives "blur". It only makes the folder easy to recognise.
+std::string first_kernel_name(std::string_view source) {
+  for (size_t at = 0; (at = source.find("kernel void ", at)) != std::string_view::npos;) {
+    at += std::string_view("kernel void ").size();
+    const auto end = std::find_if(source.begin() + at, source.end(),
+                                  [](char c) { return !std::isalnum(static_cast<unsigned char>(c)) && c != '_'; });
+    const std::string name(source.begin() + at, end);
+    if (!name.empty() && !name.starts_with("__")) return name.substr(0, 40);
+  }
+  return "program";
+}
+
+// Of the texts of the headers, not their places: a program may write them to a new temporary folder each time.
+std::string fingerprint(const Json& description, const Sources& sources) {
+  std::string all = dump(description);
+  for (const auto& [path, text] : sources.files) all += path.filename().string() + '\0' + text + '\0';
+  for (const std::string& folder : sources.include_folders) {  // Their order decides between headers of one name.
+    for (const auto& [path, text] : sources.files) all += path.parent_path() == folder ? text : "";
+  }
+  std::array<char, 17> digits{};
+  std::snprintf(digits.data(), digits.size(), "%016zx", std::hash<std::string>{}(all));
+  return std::string(digits.data()).substr(4);
+}
+
+Json read_record(const fs::path& folder) { return Json::parse(read_regular_file(folder / kRecordFile).value_or("")); }
+
+Call add_call(const fs::path& folder, Json record, Json call, const std::vector<std::string>& libraries) {
+  static std::atomic<unsigned> calls;
+  // Process numbers alone come round again, and repeat across containers.
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  const std::string id = std::to_string(now) + "-" + std::to_string(getpid()) + "-" + std::to_string(++calls);
+  if (!record.contains("failure")) record["libraries"] = libraries;
+  record["unfinished"][id] = std::move(call);
+  replace_file(folder / kRecordFile, dump(record));
+  return {folder, id};
+}
+
+}  // namespace
+
+Call start_build(const Build& build, const std::string& function) {
+  Json record{{"format", kFormat},
+              {"device", build.device},
+              {"options", build.sources.options},
+              {"units", build.units},
+              {"environment", driver_environment()}};
+  if (build.link_options) record["link_options"] = *build.link_options;
+  const std::string name =
+      function == kContextCall ? "context" : first_kernel_name(build.sources.files.at(kKernelFile));
+  const fs::path folder = fs::path(kCaptureFolder) / (name + "-" + fingerprint(record, build.sources));
+  const auto libraries = loaded_libraries();  // It takes the dynamic linker's lock, which must not nest in ours.
+
+  const FolderLock lock(kCaptureFolder);
+  if (fs::exists(folder / kRecordFile)) return add_call(folder, read_record(folder), {{"call", function}}, libraries);
+  for (const std::string& include : build.sources.include_folders) fs::create_directories(folder / include);
+  for (const auto& [path, text] : build.sources.files) replace_file(folder / path, text);
+  record["include_folders"] = build.sources.include_folders;
+  record["options_as_given"] = build.options_as_given;
+  record["program"] = program_invocation_name;
+  return add_call(folder, record, {{"call", function}}, libraries);
+}
+
+Call start_call(const fs::path& folder, const std::string& function, const std::optional<Enqueue>& enqueue) {
+  Json call{{"call", function}};
+  if (enqueue) {
+    Json arguments = Json::array();
+    for (const auto& [name, kind, bytes] : enqueue->arguments) {
+      arguments.push_back({{"name", name}, {"kind", kind}, {"bytes", bytes}});
+    }
+    call["launch"] = {{"kernel", enqueue->kernel},
+                      {"global_size", enqueue->global_size},
+                      {"local_size", enqueue->local_size},
+                      {"arguments", arguments}};
+  }
+  const auto libraries = loaded_libraries();
+  const FolderLock lock(kCaptureFolder);
+  return add_call(folder, read_record(folder), call, libraries);
+}
+
+void finish_call(const Call& call, cl_int status, const std::string& log) {
+  const FolderLock lock(kCaptureFolder);
+  Json record = read_record(call.folder);
+  Json finished = record["unfinished"][call.id];
+  record["unfinished"].erase(call.id);
+  if (finished.contains("launch") && !record.contains("launch")) record["launch"] = finished["launch"];
+  if (status != CL_SUCCESS && !record.contains("failure")) {
+    finished["status"] = status;
+    finished["log"] = log.substr(0, kLongestLog);
+    record["failure"] = finished;
+  }
+  if (finished["call"] == kContextCall && record["unfinished"].empty() && !record.contains("failure")) {
+    fs::remove_all(call.folder);  // A context is of interest only if it fails.
+  } else {
+    replace_file(call.folder / kRecordFile, dump(record));
+  }
+}
+
+}  // namespace clshrink::oracle::capture

@@ -1,0 +1,164 @@
+#include "oracle/capture/sources.h"
+
+#include <algorithm>
+#include <set>
+
+#include "oracle/capture/files.h"
+#include "oracle/capture/includes.h"
+#include "oracle/capture/protocol.h"
+#include "oracle/errors.h"
+
+namespace clshrink::oracle::capture {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kHeaders = "headers";
+constexpr const char* kEmbedded = "embedded";
+
+// No number of ".." leads out of `root`.
+fs::path under(const char* root, const fs::path& path) {
+  return (root / ("/" / path).lexically_normal().relative_path() / "").parent_path();
+}
+
+// Splits the options, and joins "-I dir" and "-D NAME" into one word each.
+Words option_words(const std::string& options) {
+  Words given;
+  try {
+    given = split_options(options);
+  } catch (const BadInput&) {  // An open quote is for the driver to judge.
+    given = {options};
+  }
+  Words words;
+  for (const std::string& word : given) {
+    if (!words.empty() && (words.back() == "-I" || words.back() == "-D")) {
+      words.back() += word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
+class Gatherer {
+ public:
+  explicit Gatherer(const Unit& unit) : working_folder_(unit.working_folder) {
+    for (std::string word : option_words(unit.options)) {
+      if (word.starts_with("-I")) {
+        search_.push_back(working_folder_ / word.substr(2));
+        continue;
+      }
+      sources_.options.push_back(word);
+      if (!word.starts_with("-D")) continue;
+      if (const size_t equals = word.find('='); equals != std::string::npos) word[equals] = ' ';
+      macros_.define(word.substr(2));
+    }
+    add(kKernelFile, unit.source, working_folder_);
+    for (const auto& [name, text] : unit.embedded_headers) add(under(kEmbedded, name), text, working_folder_);
+    if (!unit.embedded_headers.empty()) sources_.include_folders.push_back(kEmbedded);
+  }
+
+  Sources gather() && {
+    // A header can define the macro that an earlier #include needs, so go round until nothing new is found.
+    for (size_t known = 0; known != includes_.size();) {
+      known = includes_.size();
+      for (size_t i = 0; i < includes_.size(); ++i) resolve(includes_[i]);
+    }
+    for (const fs::path& folder : search_) sources_.include_folders.push_back(under(kHeaders, folder));
+    if (uses_working_folder_) sources_.include_folders.push_back(under(kHeaders, working_folder_));
+    if (!absolute_names_.empty()) make_absolute_names_relative();
+    redirect_include_of_own_name();
+    return std::move(sources_);
+  }
+
+ private:
+  struct Include {
+    std::string operand;
+    fs::path folder;  // of the file that has it
+  };
+
+  void add(const fs::path& stored, const std::string& text, const fs::path& folder) {
+    sources_.files[stored] = text;
+    for (const Directive& directive : directives_in(text)) {
+      if (directive.name == "define") macros_.define(directive.rest);
+      if (directive.name.starts_with("include")) includes_.push_back({directive.rest, folder});
+    }
+  }
+
+  bool take(const fs::path& file) {
+    const fs::path stored = under(kHeaders, file);
+    if (sources_.files.contains(stored)) return true;
+    const auto text = read_regular_file(file);
+    if (text) add(stored, *text, file.parent_path());
+    return text.has_value();
+  }
+
+  // Drivers search in different orders, so each file that could be meant is taken. By value: `includes_` grows here.
+  void resolve(const Include include) {
+    for (const std::string& name : macros_.file_names(include.operand)) {
+      if (name.starts_with('/')) {
+        if (take(name)) absolute_names_.insert(name);
+        continue;
+      }
+      bool found = include.folder != working_folder_ && take(include.folder / name);
+      for (const fs::path& folder : search_) found |= take(folder / name);
+      if (!found || include.folder == working_folder_) uses_working_folder_ |= take(working_folder_ / name);
+    }
+  }
+
+  // "/usr/share/x.h" becomes "usr/share/x.h", and so does the start of it in a macro.
+  std::string without_root(std::string text) const {
+    for (size_t slash = text.find('/', 1); slash != std::string::npos; slash = text.find('/', slash + 1)) {
+      if (std::string_view(" \t\"<=(").find(text[slash - 1]) == std::string_view::npos) continue;
+      const std::string path = text.substr(slash, text.find_first_of(" \t\r\">)", slash) - slash);
+      const auto starts_with_path = [&](const std::string& name) { return name.starts_with(path); };
+      if (path.size() > 1 && std::ranges::any_of(absolute_names_, starts_with_path)) text.erase(slash, 1);
+    }
+    return text;
+  }
+
+  template <typename Rewrite>
+  static void rewrite_directives(std::string& text, Rewrite rewrite) {
+    const std::vector<Directive> directives = directives_in(text);
+    for (auto directive = directives.rbegin(); directive != directives.rend(); ++directive) {
+      const size_t length = directive->end - directive->begin;
+      text.replace(directive->begin, length, rewrite(*directive, text.substr(directive->begin, length)));
+    }
+  }
+
+  void make_absolute_names_relative() {
+    for (auto& [path, text] : sources_.files) {
+      rewrite_directives(text, [&](const Directive&, const std::string& line) { return without_root(line); });
+    }
+    for (std::string& option : sources_.options) option = without_root(option);
+    sources_.include_folders.push_back(kHeaders);
+  }
+
+  // Some programs build the one line `#include "kernel.cl"`. Saved under that name, it would include itself.
+  void redirect_include_of_own_name() {
+    const auto stored = std::ranges::find_if(sources_.include_folders, [&](const fs::path& folder) {
+      return sources_.files.contains(folder / kKernelFile);
+    });
+    if (stored == sources_.include_folders.end()) return;
+    rewrite_directives(sources_.files[kKernelFile], [&](const Directive& directive, const std::string& line) {
+      const bool own_name = directive.name == "include" && macros_.file_names(directive.rest).contains(kKernelFile);
+      return own_name ? "#include \"" + *stored + "/" + kKernelFile + "\"" : line;
+    });
+    sources_.include_folders.push_back(".");
+  }
+
+  fs::path working_folder_;
+  std::vector<fs::path> search_;
+  Macros macros_;
+  std::vector<Include> includes_;
+  std::set<std::string> absolute_names_;
+  bool uses_working_folder_ = false;
+  Sources sources_;
+};
+
+}  // namespace
+
+Sources gather_sources(const Unit& unit) { return Gatherer(unit).gather(); }
+
+}  // namespace clshrink::oracle::capture

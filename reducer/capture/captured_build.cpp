@@ -1,0 +1,166 @@
+#include "reducer/capture/captured_build.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "oracle/capture/protocol.h"
+#include "oracle/errors.h"
+
+namespace clshrink {
+
+namespace {
+
+namespace fs = std::filesystem;
+namespace capture = oracle::capture;
+using Json = nlohmann::json;
+
+oracle::Device device_to_replay_on(oracle::Facts facts) {
+  // PoCL names its device after the processor, and has the same compiler on any other.
+  const bool pocl_cpu = facts["platform"] == "Portable Computing Language" && facts["type"] == "CPU";
+  return {pocl_cpu ? "pocl" : facts["device"].empty() ? facts["platform"] : facts["device"]};
+}
+
+// Caches stay off, and a path of the machine that captured means nothing where it is missing.
+std::map<std::string, std::string> environment_to_replay(std::map<std::string, std::string> environment) {
+  std::erase_if(environment, [](const auto& setting) {
+    const auto& [name, value] = setting;
+    std::error_code ignored;
+    return !capture::is_driver_variable(name) || name.find("CACHE") != std::string::npos ||
+           (value.starts_with('/') && !fs::exists(value.substr(0, value.find(':')), ignored));
+  });
+  return environment;
+}
+
+// Drivers tell the names only under -cl-kernel-arg-info, so they are otherwise read from the kernel's head.
+std::vector<std::string> parameter_names(const fs::path& file, const std::string& kernel) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string source(std::istreambuf_iterator<char>(stream), {});
+  RE2::GlobalReplace(&source,
+                     RE2(R"((?s)//[^\n]*|/\*.*?\*/|__attribute__\s*\(\([^()]*(?:\([^()]*\))?\)\))", RE2::Latin1), " ");
+  std::string parameters;
+  const RE2 head(R"(\bvoid\s+)" + RE2::QuoteMeta(kernel) + R"(\s*\(([^()]*\)))", RE2::Latin1);
+  RE2::PartialMatch(source, head, &parameters);
+
+  std::vector<std::string> names;
+  const RE2 last_word(R"((\w+)\s*(?:\[[^\]]*\]\s*)*[,)])");
+  re2::StringPiece rest(parameters);
+  for (std::string name; RE2::FindAndConsume(&rest, last_word, &name);) names.push_back(name);
+  return names;
+}
+
+oracle::Launch read_launch(const Json& json, const fs::path& file) {
+  oracle::Launch launch{json.at("kernel"), json.at("global_size"), json.at("local_size")};
+  const Json& arguments = json.at("arguments");
+  const std::vector<std::string> names = parameter_names(file, launch.kernel);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    std::string name = arguments[i].at("name");
+    if (name.empty() && i < names.size()) name = names[i];
+    const std::string kind = arguments[i].at("kind");
+    if (!name.empty() && (kind == "buffer" || kind == "local")) launch.argument_bytes[name] = arguments[i].at("bytes");
+  }
+  return launch;
+}
+
+std::string describe_status(int status) {
+  static const std::map<int, const char*> kNames{
+      {-2, "CL_DEVICE_NOT_AVAILABLE"},    {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
+      {-5, "CL_OUT_OF_RESOURCES"},        {-6, "CL_OUT_OF_HOST_MEMORY"},
+      {-11, "CL_BUILD_PROGRAM_FAILURE"},  {-15, "CL_COMPILE_PROGRAM_FAILURE"},
+      {-17, "CL_LINK_PROGRAM_FAILURE"},   {-42, "CL_INVALID_BINARY"},
+      {-43, "CL_INVALID_BUILD_OPTIONS"},  {-45, "CL_INVALID_PROGRAM_EXECUTABLE"},
+      {-48, "CL_INVALID_KERNEL"},         {-52, "CL_INVALID_KERNEL_ARGS"},
+      {-54, "CL_INVALID_WORK_GROUP_SIZE"}};
+  const auto name = kNames.find(status);
+  return name == kNames.end() ? std::to_string(status) : fmt::format("{} ({})", status, name->second);
+}
+
+std::string describe_failure(const Json& failure) {
+  std::string call = failure.at("call");
+  if (call.starts_with("CL_")) call = "the query for " + call;
+  if (failure.contains("launch")) call = "the launch of " + failure["launch"].at("kernel").get<std::string>();
+  if (!failure.contains("status")) return "the program ended during " + call;
+
+  std::string text = fmt::format("{} returned {}", call, describe_status(failure["status"]));
+  if (std::string line; RE2::PartialMatch(failure.value("log", ""), R"((?i)(error\b[^[:cntrl:]]{0,160}))", &line)) {
+    text += ": " + line;
+  }
+  return text;
+}
+
+// A call that returned an error, else one that never returned. A launch may only have been running when another died.
+Json failed_call(const Json& record) {
+  if (record.contains("failure")) return record["failure"];
+  Json found;
+  for (const Json& call : record.value("unfinished", Json::object())) {
+    if (found.is_null() || !call.contains("launch")) found = call;
+  }
+  return found;
+}
+
+CapturedBuild from_record(const Json& record, const fs::path& folder) {
+  CapturedBuild build{.kernel = folder / capture::kKernelFile, .device = record.at("device")};
+  for (const std::string include : record.at("include_folders")) {
+    build.options.push_back("-I" + fs::absolute(folder / include).lexically_normal().string());
+  }
+  for (const std::string option : record.at("options")) build.options.push_back(option);
+  build.target.compiler = device_to_replay_on(build.device);
+  build.target.environment = environment_to_replay(record.at("environment"));
+  if (record.contains("link_options")) {
+    build.target.link_options = oracle::split_options(record["link_options"].get<std::string>());
+  }
+  build.libraries = record.at("libraries");
+
+  const Json failure = failed_call(record);
+  build.failed = !failure.is_null();
+  build.failed_at_launch = failure.contains("launch");
+  if (const Json& holder = build.failed_at_launch ? failure : record; holder.contains("launch")) {
+    build.launch = read_launch(holder["launch"], build.kernel);
+  }
+  if (build.failed) {
+    build.failed_at_context = failure.at("call") == capture::kContextCall;
+    build.failure = describe_failure(failure);
+    build.log = failure.value("log", "");
+    if (const int units = record.at("units"); units > 1) {
+      build.failure += fmt::format(" (its {} compiled sources are joined in one file)", units);
+    }
+  }
+  return build;
+}
+
+}  // namespace
+
+bool is_captured_build(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::is_regular_file(folder / capture::kRecordFile, ignored);
+}
+
+CapturedBuild read_captured_build(const fs::path& folder) {
+  const fs::path file = folder / capture::kRecordFile;
+  try {
+    const Json record = Json::parse(std::ifstream(file));
+    if (record.at("format") != capture::kFormat) {
+      throw oracle::BadInput(
+          fmt::format("{} has format {}, and this clshrink reads format {}. Use the one that wrote it.", file.string(),
+                      record["format"].dump(), capture::kFormat));
+    }
+    return from_record(record, folder);
+  } catch (const Json::exception& error) {
+    throw oracle::BadInput(fmt::format("{} is damaged ({}). Capture the program again.", file.string(), error.what()));
+  }
+}
+
+std::vector<fs::path> captured_builds_in(const fs::path& capture_folder) {
+  std::vector<fs::path> folders;
+  std::error_code ignored;
+  for (const fs::path& folder : fs::directory_iterator(capture_folder, ignored)) {
+    if (is_captured_build(folder)) folders.push_back(folder);
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
+}  // namespace clshrink

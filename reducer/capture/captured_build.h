@@ -1,0 +1,35 @@
+// The folders that `clshrink capture` leaves, one for each build.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oracle/oracle.h"
+
+namespace clshrink {
+
+struct CapturedBuild {
+  std::filesystem::path kernel;
+  oracle::Words options;                 // with -I for the stored headers
+  oracle::Target target;                 // its launch is left empty: kernels run only if the user asks
+  std::optional<oracle::Launch> launch;  // the one that failed, else the first
+  bool failed = false;
+  bool failed_at_launch = false;   // only a target with `launch` can show it
+  bool failed_at_context = false;  // the kernel is then an empty one
+  std::string failure;             // one line for people
+  std::string log;
+  oracle::Facts device;
+  std::vector<std::string> libraries;  // loaded in the program, in that order
+};
+
+bool is_captured_build(const std::filesystem::path& folder);
+
+// Throws BadInput if the folder is damaged, or of a newer format.
+CapturedBuild read_captured_build(const std::filesystem::path& folder);
+
+// In the order of their names. Empty if it is no capture folder.
+std::vector<std::filesystem::path> captured_builds_in(const std::filesystem::path& capture_folder);
+
+}  // namespace clshrink
