@@ -1,0 +1,11 @@
+find_package(Boost 1.81 REQUIRED CONFIG)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
+
+add_subdirectory(worker)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(clshrink_oracle STATIC ${sources} worker/message.cpp)
+target_link_libraries(clshrink_oracle
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE Boost::headers PkgConfig::RE2)
+add_dependencies(clshrink_oracle clshrink-worker)

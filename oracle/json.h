@@ -14,6 +14,8 @@ void to_json(nlohmann::json& json, const Cost& cost);
 void from_json(const nlohmann::json& json, Cost& cost);
 void to_json(nlohmann::json& json, const Verdict& verdict);
 void from_json(const nlohmann::json& json, Verdict& verdict);
+void to_json(nlohmann::json& json, const Launch& launch);
+void from_json(const nlohmann::json& json, Launch& launch);
 void to_json(nlohmann::json& json, const Target& target);
 void from_json(const nlohmann::json& json, Target& target);
 

@@ -20,7 +20,7 @@ struct Process {
   std::map<std::string, std::string> environment;  // on top of ours
 };
 
-enum class Ending { exited, signalled, memory_limit, time_limit };
+enum class Ending { exited, signalled, memory_limit, time_limit, scratch_limit };
 
 struct Finished {
   Ending ending = Ending::exited;

@@ -49,12 +49,13 @@ struct Launch {
 
 struct Target {
   std::variant<Device, Ocloc, Command, Script> compiler;
-  std::string match;  // a regular expression: only a log that matches it is the failure
-  Words worker;       // a command that runs the worker elsewhere; empty for this machine
+  std::string match;                               // a regular expression: only a log that matches it is the failure
+  Words worker;                                    // a command that runs the worker elsewhere; empty for this machine
   std::map<std::string, std::string> environment;  // set for the compiler, on top of ours
   bool sandbox = true;
   std::optional<Words> link_options;  // if set, a device compiles and then links, as two steps
   std::optional<Launch> launch;
+  bool via_spirv = false;  // ocloc's front end makes SPIR-V, and ocloc or the device builds that in another process
   bool operator==(const Target&) const = default;
 };
 

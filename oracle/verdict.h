@@ -18,7 +18,9 @@ struct Verdict {
   // One readable line: equal signatures mean the same failure. It survives changed addresses, paths, line numbers,
   // counts and the names of the kernel's own functions and variables. Empty if the kernel builds.
   std::string signature;
-  std::string stage;               // the step that failed, such as "build", "binary" or "kernel"
+  // The step that failed: "context" (before any kernel was seen), "spirv", "build" (or "compile" and "link"), "binary",
+  // "kernel", "arguments" or "launch".
+  std::string stage;
   std::string message;             // the fatal line as the compiler wrote it, or how the process ended
   std::string log;                 // all that the compiler said, capped; valid UTF-8
   std::vector<std::string> stack;  // innermost frame first, if it crashed

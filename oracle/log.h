@@ -1,0 +1,31 @@
+// Reads a compiler's log: which line decides, and what kind of failure it tells of.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "oracle/verdict.h"
+
+namespace clshrink::oracle {
+
+struct Finding {
+  Outcome outcome = Outcome::internal_error;
+  std::string line;
+};
+
+struct Reading {
+  std::optional<Finding> fatal;      // the compiler gave up: an assertion, a back-end error, no memory
+  std::optional<Finding> death;      // it, or a process that it started, has crashed
+  std::optional<Finding> complaint;  // the most telling of its other errors
+  std::optional<Finding> remark;     // failing that, the first line that is not routine
+  std::vector<std::string> stack;
+  std::string running_pass;  // by LLVM's account of a crash
+  bool disk_full = false;
+};
+
+// Lines that only repeat the kernel's `source`, and warnings, count for nothing.
+Reading read_log(std::string_view log, std::string_view source);
+
+}  // namespace clshrink::oracle

@@ -1,0 +1,19 @@
+// Stacks in a log, as glibc, LLVM and the worker print them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clshrink::oracle {
+
+bool is_stack_frame(std::string_view line);
+
+// The first stack among `lines`, from the fault outwards: "clang::Parser::ParseStatement" or "libigc.so.1+0x675000".
+// The frames of signal handlers and of abort() are left out.
+std::vector<std::string> stack_in(const std::vector<std::string_view>& lines);
+
+// What tells this crash from others: "in A < B < C", or "from a stack overflow in A".
+std::string place_of_crash(const std::vector<std::string>& stack);
+
+}  // namespace clshrink::oracle

@@ -1,0 +1,97 @@
+// A build through the ICD loader. It goes on to the binary and the kernels, where some drivers generate their code.
+#include <cstdio>
+
+#include "oracle/worker/devices.h"
+#include "oracle/worker/driver.h"
+#include "oracle/worker/launch.h"
+
+namespace clshrink::worker {
+namespace {
+
+// One for the life of the process: a context can cost far more than a build.
+const Context& context_on(const std::string& device_name) {
+  static Context context;
+  if (context.id != nullptr) return context;
+  enter_stage("context");
+  const Device device = choose_device(device_name);
+  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                              reinterpret_cast<cl_context_properties>(device.platform), 0};
+  cl_int status = CL_SUCCESS;
+  cl_context id = CL(clCreateContext)(properties, 1, &device.id, nullptr, nullptr, &status);
+  check(status);
+  context = {id, device.id};
+  return context;
+}
+
+Owned<cl_program> create_program(const Context& context, const Message& request) {
+  cl_int status = CL_SUCCESS;
+  Owned<cl_program> program;
+  if (request.has("spirv")) {
+    if (query_text(CL(clGetDeviceInfo), context.device, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos)
+      throw Unavailable{"this device does not take SPIR-V."};
+    const std::string spirv = request.text("spirv");
+    program.reset(CL(clCreateProgramWithIL)(context.id, spirv.data(), spirv.size(), &status));
+  } else {
+    const std::string source = request.text("source");
+    const char* text = source.c_str();
+    const std::size_t size = source.size();
+    program.reset(CL(clCreateProgramWithSource)(context.id, 1, &text, &size, &status));
+  }
+  check(status);
+  return program;
+}
+
+void print_log_and_check(const Context& context, cl_program program, cl_int status) {
+  if (program != nullptr) {
+    const std::string log = query_text(CL(clGetProgramBuildInfo), program, context.device, CL_PROGRAM_BUILD_LOG);
+    if (!log.empty()) std::printf("%s\n", log.c_str());
+  }
+  check(status);
+}
+
+Owned<cl_program> build_program(const Context& context, const Message& request) {
+  std::string options = request.text("options");
+  if (request.has("launch")) options += " -cl-kernel-arg-info";
+  const bool two_steps = request.has("link_options");
+  enter_stage(two_steps ? "compile" : "build");
+  Owned<cl_program> program = create_program(context, request);
+  cl_program id = program.get();
+  cl_int status =
+      two_steps ? CL(clCompileProgram)(id, 1, &context.device, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr)
+                : CL(clBuildProgram)(id, 1, &context.device, options.c_str(), nullptr, nullptr);
+  print_log_and_check(context, id, status);
+  if (!two_steps) return program;
+
+  enter_stage("link");
+  Owned<cl_program> linked(CL(clLinkProgram)(context.id, 1, &context.device, request.text("link_options").c_str(), 1,
+                                             &id, nullptr, nullptr, &status));
+  print_log_and_check(context, linked.get(), status);
+  return linked;
+}
+
+std::vector<Owned<cl_kernel>> create_kernels(cl_program program) {
+  enter_stage("kernel");
+  cl_uint count = 0;
+  check(CL(clCreateKernelsInProgram)(program, 0, nullptr, &count));
+  std::vector<cl_kernel> ids(count);
+  if (count > 0) check(CL(clCreateKernelsInProgram)(program, count, ids.data(), nullptr));
+  return {ids.begin(), ids.end()};
+}
+
+}  // namespace
+
+Message build_on_device(const Message& request) {
+  const Context& context = context_on(request.text("device"));
+  const Owned<cl_program> program = build_program(context, request);
+
+  enter_stage("binary");
+  std::size_t size = 0;
+  check(CL(clGetProgramInfo)(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr));
+
+  if (request.text("link_options").find("-create-library") != std::string::npos) return {};
+  const auto kernels = create_kernels(program.get());
+  if (request.has("launch")) launch(context, kernels, Message::decode(request.text("launch")));
+  return {};
+}
+
+}  // namespace clshrink::worker

@@ -1,0 +1,26 @@
+// The devices of every installed driver.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "oracle/worker/message.h"
+#include "oracle/worker/opencl.h"
+
+namespace clshrink::worker {
+
+struct Device {
+  int index = 0;
+  cl_platform_id platform = nullptr;
+  cl_device_id id = nullptr;
+};
+
+std::vector<Device> all_devices();
+
+// By index or by part of a name. Throws Unavailable, with the devices that exist.
+Device choose_device(const std::string& name);
+
+// One field, "facts", which holds a message.
+Message describe(const Device& device);
+
+}  // namespace clshrink::worker

@@ -1,0 +1,35 @@
+// The supervisor's child that loads a driver and builds with it, for as long as it lives.
+#pragma once
+
+#include <string_view>
+
+#include "oracle/worker/message.h"
+
+namespace clshrink::worker {
+
+[[noreturn]] void serve_builds();
+
+// Tells the supervisor which step comes next, in case it is the last.
+void enter_stage(std::string_view stage);
+
+// An OpenCL status other than success, which ends a build.
+struct Failed {
+  int status = 0;
+};
+
+// The compiler or the device is not there, which says nothing about the kernel.
+struct Unavailable {
+  std::string reason;
+};
+
+inline void check(int status) {
+  if (status != 0) throw Failed{status};
+}
+
+// These print the build log. They throw Failed or Unavailable.
+Message build_on_device(const Message& request);
+Message build_with_ocloc(const Message& request);
+
+Message describe_ocloc(const Message& request);
+
+}  // namespace clshrink::worker

@@ -1,0 +1,67 @@
+// What travels between clshrink, the worker and the worker's children. docs/remote.md lists the requests.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace clshrink::worker {
+
+// The worker's first line is the greeting and the version. Frames follow, and an empty one only shows that it is alive.
+inline constexpr std::string_view greeting = "clshrink-worker protocol ";
+inline constexpr int protocol_version = 1;
+
+// In a command or an environment, this stands for the scratch folder, which only the worker knows.
+inline constexpr std::string_view scratch_marker = "<scratch>";
+
+// The line before the stack of a driver that has crashed.
+inline constexpr std::string_view stack_heading = "The compiler was stopped by ";
+
+struct Garbled : std::runtime_error {
+  Garbled() : std::runtime_error("the data is not in the worker's protocol") {}
+};
+
+// A 4-byte little-endian length, and the bytes.
+std::string frame(std::string_view bytes);
+
+class FrameReader {
+ public:
+  void feed(std::string_view bytes) { unread_ += bytes; }
+  // Nothing until a whole frame has come. Throws Garbled.
+  std::optional<std::string> next();
+
+ private:
+  std::string unread_;
+};
+
+// Named fields in order, each as two frames. A list repeats its name.
+class Message {
+ public:
+  using Field = std::pair<std::string, std::string>;
+
+  static Message decode(std::string_view bytes);  // throws Garbled
+  std::string encode() const;
+
+  Message& add(std::string_view name, std::string_view text);
+  Message& add(std::string_view name, std::int64_t number);
+  Message& add_all(std::string_view name, const std::vector<std::string>& texts);
+  Message& append(const Message& other);
+
+  bool has(std::string_view name) const;
+  // The last field of that name; empty or 0 if there is none.
+  std::string text(std::string_view name) const;
+  std::int64_t number(std::string_view name) const;
+  std::vector<std::string> all(std::string_view name) const;
+  const std::vector<Field>& fields() const { return fields_; }
+
+ private:
+  std::vector<Field> fields_;
+};
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+}  // namespace clshrink::worker

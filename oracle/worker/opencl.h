@@ -1,0 +1,47 @@
+// OpenCL, loaded when first called: the worker also serves machines that have only an offline compiler.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+
+#include <memory>
+#include <string>
+#include <type_traits>
+
+namespace clshrink::worker {
+
+void* opencl_function(const char* name);  // throws Unavailable
+
+#define CL(name) reinterpret_cast<decltype(&(name))>(opencl_function(#name))
+
+struct Release {
+  void operator()(cl_program program) const { CL(clReleaseProgram)(program); }
+  void operator()(cl_kernel kernel) const { CL(clReleaseKernel)(kernel); }
+  void operator()(cl_mem memory) const { CL(clReleaseMemObject)(memory); }
+  void operator()(cl_sampler sampler) const { CL(clReleaseSampler)(sampler); }
+  void operator()(cl_command_queue queue) const { CL(clReleaseCommandQueue)(queue); }
+};
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
+
+// The answer of a clGet...Info function; empty or zero if there is none.
+template <class Query, class... Arguments>
+std::string query_text(Query query, Arguments... arguments) {
+  std::size_t size = 0;
+  if (query(arguments..., 0, nullptr, &size) != CL_SUCCESS) return "";
+  std::string text(size + 1, '\0');
+  query(arguments..., size, text.data(), nullptr);
+  text.resize(text.find('\0'));
+  return text;
+}
+
+template <class Value, class Query, class... Arguments>
+Value query_value(Query query, Arguments... arguments) {
+  Value value{};
+  query(arguments..., sizeof value, &value, nullptr);
+  return value;
+}
+
+}  // namespace clshrink::worker

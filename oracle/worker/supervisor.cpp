@@ -1,0 +1,92 @@
+#include "oracle/worker/supervisor.h"
+
+#include "oracle/worker/message.h"
+#include "oracle/worker/scratch.h"
+#include "oracle/worker/system.h"
+#include "oracle/worker/watch.h"
+
+namespace clshrink::worker {
+namespace {
+
+Message system_facts() {
+  Message reply;
+  reply.add("os", describe_system()).add("free_memory", static_cast<std::int64_t>(free_memory()));
+  return reply.add_all("missing_protection", missing_protections());
+}
+
+class Supervisor {
+ public:
+  Message answer(const Message& request) {
+    const std::string kind = request.text("kind");
+    try {
+      if (kind == "system") return system_facts();
+      if (kind == "run") return work(request, Role::command);
+      if (kind == "ask") return work(request, Role::server);
+      if (kind == "drive") return work(request, Role::driver);
+      throw Garbled();
+    } catch (const std::exception& error) {
+      keep_child_ = false;
+      return Message().add("error", error.what());
+    }
+  }
+
+  // After the reply has gone, so that clshrink does not wait for it.
+  void tidy() {
+    if (!keep_child_) child_.reset();
+    scratch_.clear();
+  }
+
+ private:
+  Message work(const Message& request, Role role) {
+    if (role == Role::command || request.number("fresh") != 0 || child_has_died()) child_.reset();
+    if (request.has("file_name")) write_file(scratch_.path() / request.text("file_name"), request.text("file_text"));
+
+    Allowance allowance{static_cast<std::uint64_t>(request.number("memory_limit")),
+                        Duration(request.number("time_limit"))};
+    const bool reused = child_.has_value();
+    if (reused) {
+      child_->forget_peak();
+      allowance.cpu_time_before = child_->usage().cpu_time;
+    } else {
+      child_.emplace(spawn_for(request, role));
+    }
+    if (role != Role::command) child_->send(frame(request.text("message")));
+
+    Message reply = watch(*child_, role, allowance, scratch_);
+    keep_child_ = reply.text("ending") == "answered";
+    if (!request.has("folder")) reply.add("scratch", scratch_.path().string());
+    return reply.add("reused", reused);
+  }
+
+  bool child_has_died() { return child_ && child_->wait({}).exit; }
+
+  Spawn spawn_for(const Message& request, Role role) {
+    Spawn spawn{role, request.all("word"), request.text("folder"), request.all("environment"),
+                request.number("sandbox") != 0};
+    if (request.has("folder")) return spawn;
+    spawn.folder = scratch_.path();
+    for (auto* texts : {&spawn.command, &spawn.environment})
+      for (std::string& text : *texts) text = replace_all(text, scratch_marker, spawn.folder.string());
+    return spawn;
+  }
+
+  Scratch scratch_;
+  std::optional<Child> child_;  // after the folder, so that it ends before the folder is removed
+  bool keep_child_ = false;
+};
+
+}  // namespace
+
+void supervise() {
+  open_stream_as_supervisor();
+  write_stream(std::string(greeting) + std::to_string(protocol_version) + "\n");
+  Supervisor supervisor;
+  for (FrameReader requests;; requests.feed(read_stream())) {
+    while (const auto request = requests.next()) {
+      write_stream(frame(supervisor.answer(Message::decode(*request)).encode()));
+      supervisor.tidy();
+    }
+  }
+}
+
+}  // namespace clshrink::worker

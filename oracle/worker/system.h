@@ -1,0 +1,89 @@
+// What the worker needs of an operating system. linux/ and windows/ each provide all of it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clshrink::worker {
+
+using Duration = std::chrono::microseconds;
+
+// Whoever sends the requests has gone, or we were told to end.
+struct Abandoned {};
+
+// The byte stream to whoever sends the requests. Each process opens it once, in one of the two ways.
+void open_stream_as_supervisor();
+void open_stream_as_driver();  // from here on, what is printed goes to the log
+std::string read_stream();     // waits for at least one byte; throws Abandoned
+void write_stream(std::string_view bytes);
+
+enum class Role {
+  command,  // reads nothing, and all that it prints is the log
+  server,   // is asked on its standard input, and answers on its standard output
+  driver,   // this same program, which loads a driver; the command is ignored
+};
+
+struct Spawn {
+  Role role = Role::command;
+  std::vector<std::string> command;
+  std::filesystem::path folder;
+  std::vector<std::string> environment;  // NAME=value, on top of ours
+  bool sandbox = false;
+};
+
+struct Exit {
+  bool signalled = false;
+  std::int64_t code = 0;  // the exit status, the signal, or a Windows exception
+};
+
+// Of a child and all its descendants.
+struct Usage {
+  std::uint64_t peak = 0;  // bytes, since the start or forget_peak()
+  std::uint64_t resident = 0;
+  Duration cpu_time{};  // since the start
+};
+
+// A child process. It and its descendants end when it exits or is destroyed. Only one may exist at a time.
+class Child {
+ public:
+  struct News {
+    std::string log, answer;
+    std::optional<Exit> exit;
+  };
+
+  explicit Child(const Spawn& spawn);  // throws std::runtime_error if the program cannot be started
+  ~Child();
+
+  void send(std::string_view bytes);
+  // Returns as soon as there is any news. Throws Abandoned.
+  News wait(std::chrono::milliseconds at_most);
+  Usage usage();
+  void forget_peak();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// A new private folder for temporary files. It also clears away those that killed workers have left.
+std::filesystem::path make_scratch_folder();
+
+std::string describe_system();
+std::uint64_t free_memory();
+std::vector<std::string> missing_protections();
+
+// The first of `names` that loads, or null. It is never unloaded.
+void* load_library(const std::vector<std::string>& names);
+void* find_symbol(void* library, const char* name);
+std::filesystem::path file_holding(void* symbol);
+
+// Has the next fatal signal or exception print the stack, under stack_heading.
+void print_stack_on_crash();
+
+}  // namespace clshrink::worker

@@ -1,0 +1,124 @@
+#include "oracle/worker/watch.h"
+
+#include <algorithm>
+
+namespace clshrink::worker {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto poll_period = 10ms;
+constexpr auto scratch_period = 250ms;
+constexpr auto heartbeat_period = 1s;
+constexpr std::uint64_t scratch_limit = std::uint64_t{2} << 30;
+
+// Keeps the start and the end of a flood: the first error and the fatal line.
+class CappedLog {
+ public:
+  void add(std::string_view text) {
+    text_ += text;
+    if (text_.size() > 4 * half) drop_middle();
+  }
+
+  std::string take() {
+    if (text_.size() > 2 * half) drop_middle();
+    if (cut_) text_.insert(half, "\n[...]\n");
+    return std::move(text_);
+  }
+
+ private:
+  static constexpr std::size_t half = 128 << 10;
+
+  void drop_middle() {
+    text_.erase(half, text_.size() - 2 * half);
+    cut_ = true;
+  }
+
+  std::string text_;
+  bool cut_ = false;
+};
+
+class Ticker {
+ public:
+  explicit Ticker(Clock::duration period) : period_(period) {}
+
+  bool due() {
+    if (Clock::now() - last_ < period_) return false;
+    last_ = Clock::now();
+    return true;
+  }
+
+ private:
+  Clock::duration period_;
+  Clock::time_point last_ = Clock::now();
+};
+
+// Load must not fake a hang, so the wall clock counts only while next to no CPU is used, and as a distant backstop.
+class Deadline {
+ public:
+  explicit Deadline(Duration limit) : limit_(limit) {}
+
+  bool passed(Duration cpu_time) {
+    const auto now = Clock::now();
+    if (cpu_time - cpu_time_at_progress_ > limit_ / 50) {
+      cpu_time_at_progress_ = cpu_time;
+      progress_ = now;
+    }
+    return cpu_time > limit_ || now - progress_ > limit_ + 500ms || now - start_ > 10 * limit_ + 5s;
+  }
+
+ private:
+  Duration limit_;
+  Duration cpu_time_at_progress_{};
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point progress_ = start_;
+};
+
+// A server answers with one frame. A driver reports as it goes, so that a crash still has a stage.
+bool collect_answer(FrameReader& frames, Role role, Message& reply) {
+  while (const auto bytes = frames.next()) {
+    if (role == Role::server) {
+      reply.add("answer", *bytes);
+      return true;
+    }
+    if (reply.append(Message::decode(*bytes)).has("done")) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Message watch(Child& child, Role role, const Allowance& allowance, const Scratch& scratch) {
+  Message reply;
+  CappedLog log;
+  FrameReader frames;
+  Deadline deadline(allowance.time);
+  Ticker poll(poll_period), scratch_check(scratch_period), heartbeat(heartbeat_period);
+  Usage usage;
+  std::string ending;
+  while (ending.empty()) {
+    const Child::News news = child.wait(poll_period);
+    log.add(news.log);
+    frames.feed(news.answer);
+    if (collect_answer(frames, role, reply) && (!news.exit || role == Role::server)) {
+      ending = "answered";
+    } else if (news.exit) {
+      ending = news.exit->signalled ? "signalled" : "exited";
+      reply.add("code", news.exit->code);
+    }
+    if (ending.empty() && !poll.due()) continue;
+
+    usage = child.usage();
+    usage.cpu_time = std::max(usage.cpu_time - allowance.cpu_time_before, Duration{});
+    if (scratch_check.due() && scratch.size() > scratch_limit) ending = "scratch_limit";
+    if (deadline.passed(usage.cpu_time)) ending = "time_limit";
+    if (usage.peak > allowance.memory) ending = "memory_limit";
+    if (heartbeat.due()) write_stream(frame(""));
+  }
+  reply.add("ending", ending).add("log", log.take()).add("cpu_time", usage.cpu_time.count());
+  reply.add("peak", static_cast<std::int64_t>(usage.peak)).add("resident", static_cast<std::int64_t>(usage.resident));
+  return reply;
+}
+
+}  // namespace clshrink::worker

@@ -1,0 +1,20 @@
+// Follows one piece of a child's work to its end, or to a limit.
+#pragma once
+
+#include "oracle/worker/message.h"
+#include "oracle/worker/scratch.h"
+#include "oracle/worker/system.h"
+
+namespace clshrink::worker {
+
+struct Allowance {
+  std::uint64_t memory = 0;
+  Duration time{};
+  Duration cpu_time_before{};  // what earlier work of the same child has used
+};
+
+// The reply: "ending", "code", "log", "peak", "resident", "cpu_time", and what the child has answered.
+// Unless the ending is "answered", the child is of no more use.
+Message watch(Child& child, Role role, const Allowance& allowance, const Scratch& scratch);
+
+}  // namespace clshrink::worker
