@@ -52,14 +52,15 @@ std::vector<std::string> loaded_libraries() {
   return libraries;
 }
 
-// "kernel void blur(" gives "blur". It only makes the folder easy to recognise.
-std::string first_kernel_name(std::string_view source) {
-  for (size_t at = 0; (at = source.find("kernel void ", at)) != std::string_view::npos;) {
-    at += std::string_view("kernel void ").size();
-    const auto end = std::find_if(source.begin() + at, source.end(),
-                                  [](char c) { return !std::isalnum(static_cast<unsigned char>(c)) && c != '_'; });
-    const std::string name(source.begin() + at, end);
-    if (!name.empty() && !name.starts_with("__")) return name.substr(0, 40);
+// "kernel void blur(" and "KERNEL_FQ void blur(" give "blur". It only makes the folder easy to recognise.
+std::string first_kernel_name(const std::string& source) {
+  for (size_t at = 0; (at = source.find("void", at + 1)) != std::string::npos;) {
+    const std::string before = source.substr(at - std::min<size_t>(at, 12), std::min<size_t>(at, 12));
+    std::array<char, 41> name{};
+    if (strcasestr(before.c_str(), "kernel") && std::sscanf(&source[at], "void %40[A-Za-z0-9_]", name.data()) == 1 &&
+        name[0] != '_') {
+      return name.data();
+    }
   }
   return "program";
 }
