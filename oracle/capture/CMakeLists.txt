@@ -5,12 +5,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_library(clshrink_capture_sources STATIC files.cpp includes.cpp sources.cpp)
 
-add_library(clshrink-capture MODULE contexts.cpp driver.cpp kernels.cpp layer.cpp programs.cpp record.cpp ../words.cpp)
+add_library(clshrink-capture MODULE contexts.cpp driver.cpp kernels.cpp layer.cpp programs.cpp record.cpp
+            ../words.cpp ../worker/message.cpp)
 target_link_libraries(clshrink-capture
                       PRIVATE clshrink_capture_sources fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_link_options(clshrink-capture PRIVATE -fno-sanitize=all -static-libstdc++
                     LINKER:-z,nodelete,-z,defs,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(clshrink-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-include(GNUInstallDirs)
-install(TARGETS clshrink-capture DESTINATION ${CMAKE_INSTALL_LIBDIR}/clshrink)
+install(TARGETS clshrink-capture DESTINATION lib/clshrink)

@@ -9,6 +9,8 @@
 
 #include "oracle/capture/protocol.h"
 #include "oracle/errors.h"
+#include "oracle/status.h"
+#include "oracle/text.h"
 
 namespace clshrink {
 
@@ -65,26 +67,13 @@ oracle::Launch read_launch(const Json& json, const fs::path& file) {
   return launch;
 }
 
-std::string describe_status(int status) {
-  static const std::map<int, const char*> kNames{
-      {-2, "CL_DEVICE_NOT_AVAILABLE"},    {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE"},
-      {-5, "CL_OUT_OF_RESOURCES"},        {-6, "CL_OUT_OF_HOST_MEMORY"},
-      {-11, "CL_BUILD_PROGRAM_FAILURE"},  {-15, "CL_COMPILE_PROGRAM_FAILURE"},
-      {-17, "CL_LINK_PROGRAM_FAILURE"},   {-42, "CL_INVALID_BINARY"},
-      {-43, "CL_INVALID_BUILD_OPTIONS"},  {-45, "CL_INVALID_PROGRAM_EXECUTABLE"},
-      {-48, "CL_INVALID_KERNEL"},         {-52, "CL_INVALID_KERNEL_ARGS"},
-      {-54, "CL_INVALID_WORK_GROUP_SIZE"}};
-  const auto name = kNames.find(status);
-  return name == kNames.end() ? std::to_string(status) : fmt::format("{} ({})", status, name->second);
-}
-
 std::string describe_failure(const Json& failure) {
   std::string call = failure.at("call");
   if (call.starts_with("CL_")) call = "the query for " + call;
   if (failure.contains("launch")) call = "the launch of " + failure["launch"].at("kernel").get<std::string>();
   if (!failure.contains("status")) return "the program ended during " + call;
 
-  std::string text = fmt::format("{} returned {}", call, describe_status(failure["status"]));
+  std::string text = fmt::format("{} returned {}", call, oracle::status_name(failure["status"]));
   if (std::string line; RE2::PartialMatch(failure.value("log", ""), R"((?i)(error\b[^[:cntrl:]]{0,160}))", &line)) {
     text += ": " + line;
   }
@@ -122,7 +111,7 @@ CapturedBuild from_record(const Json& record, const fs::path& folder) {
   }
   if (build.failed) {
     build.failed_at_context = failure.at("call") == capture::kContextCall;
-    build.failure = describe_failure(failure);
+    build.failure = oracle::printable(describe_failure(failure));
     build.log = failure.value("log", "");
     if (const int units = record.at("units"); units > 1) {
       build.failure += fmt::format(" (its {} compiled sources are joined in one file)", units);

@@ -1,0 +1,175 @@
+#include "reducer/capture/library_search.h"
+
+#include <fmt/format.h>
+#include <fmt/ostream.h>
+#include <re2/re2.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "oracle/errors.h"
+#include "oracle/text.h"
+#include "reducer/capture/captured_build.h"
+#include "reducer/smallest_subset.h"
+
+namespace clshrink {
+
+namespace {
+
+namespace fs = std::filesystem;
+using Libraries = std::vector<std::string>;
+using Environment = std::map<std::string, std::string>;
+using oracle::Outcome;
+
+Environment preloading(const Libraries& libraries) { return {{"LD_PRELOAD", fmt::format("{}", fmt::join(libraries, ":"))}}; }
+
+// The captured build, each time in a new worker.
+class Replay {
+ public:
+  Replay(const CapturedBuild& captured, std::stop_token stop) : captured_(captured), stop_(std::move(stop)) {
+    std::ifstream kernel(captured.kernel, std::ios::binary);
+    if (!kernel) throw oracle::BadInput(captured.kernel.string() + " is missing. Capture the program again.");
+    build_ = {{std::istreambuf_iterator<char>(kernel), {}}, captured.options, oracle::Oracle(captured.target).default_limits(stop_)};
+  }
+
+  oracle::Verdict build(const Environment& environment = {}) {
+    oracle::Target target = captured_.target;
+    target.environment.insert(environment.begin(), environment.end());
+    ++builds_;
+    return oracle::Oracle(target).build(build_, stop_);
+  }
+
+  // A clash of libraries can be a deadlock, and there is no need to wait ten minutes for each.
+  void limit_time_after(const oracle::Verdict& clean) { build_.limits.time = clean.cost.cpu_time * 10 + oracle::Seconds(10); }
+
+  // A clash damages memory and ends in one way or another, so any failure at the captured step counts.
+  std::optional<oracle::Verdict> failure_with(const Libraries& libraries) {
+    try {
+      const oracle::Verdict verdict = build(preloading(libraries));
+      const bool same_step = (verdict.stage == "context") == captured_.failed_at_context;
+      if (verdict.outcome != Outcome::builds && same_step) return verdict;
+    } catch (const oracle::UnusableTarget&) {  // They hide the device, which the program could see.
+    }
+    return std::nullopt;
+  }
+
+  // Drivers keep their own libraries apart from each other. Preloaded, those would clash in ways of our making.
+  std::set<fs::path> libraries_of_clean_worker() {
+    const std::string log = build({{"LD_DEBUG", "files"}}).log;
+    const RE2 initialised(R"(calling init: (/.*))");
+    std::set<fs::path> libraries;
+    re2::StringPiece rest(log);
+    for (std::string file; RE2::FindAndConsume(&rest, initialised, &file);) libraries.insert(fs::weakly_canonical(file));
+    return libraries;
+  }
+
+  // A Python module, for one, needs the symbols of its interpreter.
+  bool can_preload(const std::string& library) const {
+    std::error_code ignored;
+    if (library.find_first_of(" :") != std::string::npos || !fs::is_regular_file(library, ignored)) return false;
+    oracle::Oracle loader({.compiler = oracle::Command{{"true", "{}"}}, .environment = preloading({library})});
+    return loader.build({.limits = build_.limits}, stop_).outcome == Outcome::builds;
+  }
+
+  int builds() const { return builds_; }
+
+ private:
+  const CapturedBuild& captured_;
+  std::stop_token stop_;
+  oracle::Build build_;
+  int builds_ = 0;
+};
+
+struct Finding {
+  std::string cause;  // "kernel", "installation", "libraries" or "unknown"
+  std::string signature;
+  Libraries guilty, tried, not_tried;
+};
+
+Finding search(Replay& replay, const CapturedBuild& captured, std::ostream& out) {
+  const oracle::Verdict clean = replay.build();
+  if (clean.outcome != Outcome::builds) return {clean.stage == "context" ? "installation" : "kernel", clean.signature};
+  out << "It does not happen in a clean process, so the kernel alone is not at fault." << std::endl;
+  replay.limit_time_after(clean);
+
+  Finding finding{"unknown"};
+  const std::set<fs::path> harmless = replay.libraries_of_clean_worker();
+  for (const std::string& library : captured.libraries) {
+    std::error_code ignored;
+    if (harmless.contains(fs::weakly_canonical(library, ignored))) continue;
+    (replay.can_preload(library) ? finding.tried : finding.not_tried).push_back(library);
+  }
+  out << fmt::format("The program had {} libraries loaded. Trying {} that a clean process lacks.",
+                     captured.libraries.size(), finding.tried.size())
+      << std::endl;
+  if (finding.tried.empty() || !replay.failure_with(finding.tried)) return finding;
+
+  const Libraries guilty =
+      smallest_subset(finding.tried, [&](const Libraries& some) { return !some.empty() && replay.failure_with(some); });
+  if (const auto confirmed = replay.failure_with(guilty)) {
+    finding.cause = "libraries";
+    finding.signature = confirmed->signature;
+    finding.guilty = guilty;
+  }
+  return finding;
+}
+
+void print_list(std::ostream& out, std::string_view heading, const Libraries& libraries) {
+  if (!libraries.empty()) out << heading << "\n";
+  for (const std::string& library : libraries) out << "  " << oracle::printable(library) << "\n";
+}
+
+int print(const Finding& finding, const fs::path& folder, std::ostream& out) {
+  if (finding.cause == "installation") {
+    fmt::print(out, "A clean process gets no context either ({}). Check the driver's installation.\n", finding.signature);
+    return 3;
+  }
+  if (finding.cause == "kernel") {
+    fmt::print(out, "The kernel fails in a clean process too ({}), so no library is at fault. Reduce it:\n  {}\n",
+               finding.signature, oracle::shell_quote({"clshrink", "reduce", folder}));
+    return 0;
+  }
+  if (finding.cause == "libraries") {
+    print_list(out, finding.guilty.size() == 1 ? "\nThis library brings it back:" : "\nTogether, these bring it back:",
+               finding.guilty);
+    fmt::print(out, "The failure is then: {}\nKeep {} out of the process that uses OpenCL, or try another version.\n",
+               finding.signature, finding.guilty.size() == 1 ? "it" : "one of them");
+    return 0;
+  }
+  out << "\nNo set of them brings it back reliably. Look at what else the program does: other threads, earlier OpenCL\n"
+         "calls, the memory that it holds, or code that is linked into it.\n";
+  print_list(out, "These are missing here, or cannot be loaded outside the program:", finding.not_tried);
+  return 1;
+}
+
+}  // namespace
+
+int explain_captured_build(const fs::path& folder, std::ostream& out, const std::stop_token& stop) {
+  const CapturedBuild captured = read_captured_build(folder);
+  if (!captured.failed) {
+    out << "This build did not fail in the program, so there is nothing to explain.\n";
+    return 1;
+  }
+  if (captured.failed_at_launch) {
+    throw oracle::BadInput(fmt::format("{}, and explain runs no kernel. Try: {}", captured.failure,
+                                       oracle::shell_quote({"clshrink", "reduce", folder, "--launch"})));
+  }
+  out << "In the program: " << captured.failure << std::endl;
+
+  Replay replay(captured, stop);
+  const Finding finding = search(replay, captured, out);
+  const int status = print(finding, folder, out);
+  const nlohmann::json explanation{{"format", 1},
+                                   {"failure", captured.failure},
+                                   {"cause", finding.cause},
+                                   {"signature", finding.signature},
+                                   {"libraries", finding.guilty},
+                                   {"libraries_tried", finding.tried},
+                                   {"libraries_not_tried", finding.not_tried},
+                                   {"builds", replay.builds()}};
+  std::ofstream(folder / "explanation.json") << explanation.dump(2) << "\n";
+  return status;
+}
+
+}  // namespace clshrink
