@@ -22,7 +22,9 @@ using Libraries = std::vector<std::string>;
 using Environment = std::map<std::string, std::string>;
 using oracle::Outcome;
 
-Environment preloading(const Libraries& libraries) { return {{"LD_PRELOAD", fmt::format("{}", fmt::join(libraries, ":"))}}; }
+Environment preloading(const Libraries& libraries) {
+  return {{"LD_PRELOAD", fmt::format("{}", fmt::join(libraries, ":"))}};
+}
 
 // The captured build, each time in a new worker.
 class Replay {
@@ -30,7 +32,9 @@ class Replay {
   Replay(const CapturedBuild& captured, std::stop_token stop) : captured_(captured), stop_(std::move(stop)) {
     std::ifstream kernel(captured.kernel, std::ios::binary);
     if (!kernel) throw oracle::BadInput(captured.kernel.string() + " is missing. Capture the program again.");
-    build_ = {{std::istreambuf_iterator<char>(kernel), {}}, captured.options, oracle::Oracle(captured.target).default_limits(stop_)};
+    build_ = {{std::istreambuf_iterator<char>(kernel), {}},
+              captured.options,
+              oracle::Oracle(captured.target).default_limits(stop_)};
   }
 
   oracle::Verdict build(const Environment& environment = {}) {
@@ -41,7 +45,9 @@ class Replay {
   }
 
   // A clash of libraries can be a deadlock, and there is no need to wait ten minutes for each.
-  void limit_time_after(const oracle::Verdict& clean) { build_.limits.time = clean.cost.cpu_time * 10 + oracle::Seconds(10); }
+  void limit_time_after(const oracle::Verdict& clean) {
+    build_.limits.time = clean.cost.cpu_time * 10 + oracle::Seconds(10);
+  }
 
   // A clash damages memory and ends in one way or another, so any failure at the captured step counts.
   std::optional<oracle::Verdict> failure_with(const Libraries& libraries) {
@@ -60,7 +66,8 @@ class Replay {
     const RE2 initialised(R"(calling init: (/.*))");
     std::set<fs::path> libraries;
     re2::StringPiece rest(log);
-    for (std::string file; RE2::FindAndConsume(&rest, initialised, &file);) libraries.insert(fs::weakly_canonical(file));
+    for (std::string file; RE2::FindAndConsume(&rest, initialised, &file);)
+      libraries.insert(fs::weakly_canonical(file));
     return libraries;
   }
 
@@ -122,7 +129,8 @@ void print_list(std::ostream& out, std::string_view heading, const Libraries& li
 
 int print(const Finding& finding, const fs::path& folder, std::ostream& out) {
   if (finding.cause == "installation") {
-    fmt::print(out, "A clean process gets no context either ({}). Check the driver's installation.\n", finding.signature);
+    fmt::print(out, "A clean process gets no context either ({}). Check the driver's installation.\n",
+               finding.signature);
     return 3;
   }
   if (finding.cause == "kernel") {
