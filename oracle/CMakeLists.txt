@@ -2,6 +2,7 @@ find_package(Boost 1.81 REQUIRED CONFIG)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 add_subdirectory(worker)
+add_subdirectory(capture)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clshrink_oracle STATIC ${sources} worker/message.cpp)

@@ -15,7 +15,23 @@ namespace {
 constexpr std::chrono::seconds patience{60};
 constexpr std::size_t longest_banner = 1 << 16;
 
+// The worker sets these for its children, but under Wine they would not reach the host's drivers.
+Words without_caches(const Words& command) {
+  Words words{"env"};
+  for (const auto& [name, value] : caches_off()) words.push_back(fmt::format("{}={}", name, value));
+  words.insert(words.end(), command.begin(), command.end());
+  return words;
+}
+
 }  // namespace
+
+std::map<std::string, std::string> caches_off() {
+  return {{"POCL_KERNEL_CACHE", "0"},
+          {"NEO_CACHE_PERSISTENT", "0"},
+          {"CUDA_CACHE_DISABLE", "1"},
+          {"MESA_SHADER_CACHE_DISABLE", "true"},
+          {"AMD_COMGR_CACHE", "0"}};
+}
 
 Message Connection::ask(const Message& request, const std::stop_token& stop) {
   if (stop.stop_requested()) throw Interrupted();
@@ -34,12 +50,15 @@ Message Connection::ask(const Message& request, const std::stop_token& stop) {
   }
   if (!reply) fail("the connection to the worker was lost", "Run the same command again once it is back.");
   if (reply->has("error")) throw UnusableTarget(printable(reply->text("error")));
+  // Under Wine a driver is a library of the host, and prints past the worker.
+  if (const std::string stray = pipeline_->take_complaints(); !stray.empty())
+    reply->add("log", stray + "\n" + reply->text("log"));
   return *reply;
 }
 
 // A login banner may come before the greeting.
 void Connection::connect(const std::stop_token& stop) {
-  pipeline_.emplace(command_.empty() ? Words{own_file("clshrink-worker")} : command_);
+  pipeline_.emplace(command_.empty() ? Words{own_file("clshrink-worker")} : without_caches(command_));
   static const RE2 greeting(std::string(worker::greeting) + R"((\d+)(\r?)\n)");
   std::string output, carriage_return;
   int version = 0;
@@ -54,6 +73,7 @@ void Connection::connect(const std::stop_token& stop) {
     fail(fmt::format("the worker speaks protocol {}, and this clshrink protocol {}", version, worker::protocol_version),
          "Use a clshrink-worker of the same version as clshrink.");
   frames_ = {};
+  pipeline_->take_complaints();
 }
 
 std::optional<Message> Connection::exchange(const Message& request, const std::stop_token& stop) {
@@ -69,7 +89,8 @@ std::optional<Message> Connection::exchange(const Message& request, const std::s
 }
 
 void Connection::fail(const std::string& what, const std::string& advice, const std::string& output) {
-  const std::string said(trim(printable(output.substr(0, 500) + pipeline_->complaints())));
+  pipeline_->await_end(std::chrono::milliseconds(500));
+  const std::string said(trim(printable(output.substr(0, 500) + pipeline_->take_complaints().substr(0, 2000))));
   pipeline_.reset();
   const std::string command = command_.empty() ? "" : fmt::format(" (`{}`)", shell_quote(command_));
   throw UnusableTarget(fmt::format("{}{}. {}{}", what, command, advice, said.empty() ? "" : " It said:\n" + said));

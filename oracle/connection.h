@@ -31,6 +31,9 @@ class Connection {
   worker::FrameReader frames_;
 };
 
+// The environment that turns off drivers' caches, which hide failures and fill the disk.
+std::map<std::string, std::string> caches_off();
+
 // The fields that every request for a child's work has.
 Message work_request(std::string_view kind, const Limits& limits,
                      const std::map<std::string, std::string>& environment);

@@ -52,7 +52,7 @@ Attempt attempt_in(const Message& reply, const Target& target, const Limits& lim
     if (reply.text("ending") == "answered") attempt.status = reply.number("status");
   }
   if (const std::string scratch = reply.text("scratch"); !scratch.empty())
-    attempt.finished.output = worker::replace_all(attempt.finished.output, scratch + "/", "");
+    attempt.finished.output = worker::replace_all(attempt.finished.output, scratch, "");
   return attempt;
 }
 
@@ -60,8 +60,10 @@ Attempt attempt_in(const Message& reply, const Target& target, const Limits& lim
 class Wear {
  public:
   bool needs_new_process(const Build& build) const {
-    const bool grown = resident_ > least_resident_ + tolerated_growth ||
-                       (build.limits.memory.count > 0 && Bytes{resident_} > build.limits.memory * 0.9);
+    // What leaks may use only half of the room under the limit, so that it is not blamed on a kernel.
+    const std::uint64_t limit = build.limits.memory.count > 0 ? build.limits.memory.count : UINT64_MAX;
+    const std::uint64_t room = limit - std::min(limit, least_resident_);
+    const bool grown = resident_ >= least_resident_ + std::min(tolerated_growth, room / 2);
     return has_built_ && (build.cold || shaken_ || grown);
   }
 

@@ -30,7 +30,7 @@ using namespace std::chrono_literals;
 using boost::system::error_code;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t longest_complaint = 2000;
+constexpr std::size_t longest_complaint = 1 << 14;
 
 // In a session of its own, the child is spared the terminal's Ctrl-C: there is a last build to make after that.
 struct ChildSetup {
@@ -121,7 +121,7 @@ Pipeline::Pipeline(const Words& command) : state_(std::make_unique<State>()) {
 Pipeline::~Pipeline() {
   error_code ignored;
   state_->input.close(ignored);
-  state_->run_until([&] { return state_->exited; }, 3s);
+  await_end(3s);
   if (!state_->exited) kill(-state_->child->id(), SIGKILL);
 }
 
@@ -139,9 +139,10 @@ std::string Pipeline::read(std::chrono::seconds patience, const std::stop_token&
 
 bool Pipeline::has_ended() const { return state_->output_closed || state_->exited; }
 
-std::string Pipeline::complaints() {
-  state_->run_until([&] { return state_->exited; }, 500ms);
-  return state_->complaints;
+std::string Pipeline::take_complaints() { return std::exchange(state_->complaints, {}); }
+
+void Pipeline::await_end(std::chrono::milliseconds at_most) {
+  state_->run_until([&] { return state_->exited; }, at_most);
 }
 
 }  // namespace clshrink::oracle

@@ -22,8 +22,9 @@ class Pipeline {
   std::string read(std::chrono::seconds patience, const std::stop_token& stop);
 
   bool has_ended() const;
-  // The last of its standard error.
-  std::string complaints();
+  // The last of its standard error since the previous call.
+  std::string take_complaints();
+  void await_end(std::chrono::milliseconds at_most);
 
  private:
   struct State;

@@ -14,11 +14,9 @@ namespace fs = std::filesystem;
 
 constexpr const char* kernel_file = "kernel.cl";
 
-// Caches hide failures and fill the disk, and a symbolizer takes longer than the build that crashed.
 Message request_for(std::string_view kind, const Target& target, const Limits& limits) {
-  std::map<std::string, std::string> environment = {{"POCL_KERNEL_CACHE", "0"},  {"NEO_CACHE_PERSISTENT", "0"},
-                                                    {"CUDA_CACHE_DISABLE", "1"}, {"MESA_SHADER_CACHE_DISABLE", "true"},
-                                                    {"AMD_COMGR_CACHE", "0"},    {"LLVM_DISABLE_SYMBOLIZATION", "1"}};
+  auto environment = caches_off();
+  environment["LLVM_DISABLE_SYMBOLIZATION"] = "1";  // it takes longer than the build that crashed
   const bool script = std::holds_alternative<Script>(target.compiler);
   if (!script) environment["XDG_CACHE_HOME"] = worker::scratch_marker;
   for (const char* name : {"TMPDIR", "TMP", "TEMP", "POCL_CACHE_DIR"}) environment[name] = worker::scratch_marker;

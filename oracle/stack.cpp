@@ -52,7 +52,8 @@ std::string name_of(const Frame& frame) {
 }
 
 bool is_runtime(const Frame& frame) {
-  static const RE2 runtime(R"(^(libc[.-]|libpthread|libstdc\+\+|libgcc|linux-vdso|ntdll|ucrtbase|msvcrt))");
+  static const RE2 runtime(
+      R"(^(libc[.-]|libpthread|libstdc\+\+|libgcc|linux-vdso|ntdll|(?i:kernel32|kernelbase)|ucrtbase|msvcrt))");
   return RE2::PartialMatch(frame.library, runtime);
 }
 

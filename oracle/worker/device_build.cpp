@@ -42,6 +42,7 @@ Owned<cl_program> create_program(const Context& context, const Message& request)
 }
 
 void print_log_and_check(const Context& context, cl_program program, cl_int status) {
+  die_if_crashed(status);
   if (program != nullptr) {
     const std::string log = query_text(CL(clGetProgramBuildInfo), program, context.device, CL_PROGRAM_BUILD_LOG);
     if (!log.empty()) std::printf("%s\n", log.c_str());
@@ -50,8 +51,8 @@ void print_log_and_check(const Context& context, cl_program program, cl_int stat
 }
 
 Owned<cl_program> build_program(const Context& context, const Message& request) {
-  std::string options = request.text("options");
-  if (request.has("launch")) options += " -cl-kernel-arg-info";
+  const std::string keep_arguments = request.has("launch") ? " -cl-kernel-arg-info" : "";
+  const std::string options = request.text("options") + keep_arguments;
   const bool two_steps = request.has("link_options");
   enter_stage(two_steps ? "compile" : "build");
   Owned<cl_program> program = create_program(context, request);
@@ -63,8 +64,13 @@ Owned<cl_program> build_program(const Context& context, const Message& request) 
   if (!two_steps) return program;
 
   enter_stage("link");
-  Owned<cl_program> linked(CL(clLinkProgram)(context.id, 1, &context.device, request.text("link_options").c_str(), 1,
-                                             &id, nullptr, nullptr, &status));
+  const auto link = [&](const std::string& link_options) {
+    return Owned<cl_program>(
+        CL(clLinkProgram)(context.id, 1, &context.device, link_options.c_str(), 1, &id, nullptr, nullptr, &status));
+  };
+  // PoCL wants the flag here too, and other drivers refuse it.
+  Owned<cl_program> linked = link(request.text("link_options") + keep_arguments);
+  if (status == CL_INVALID_LINKER_OPTIONS && !keep_arguments.empty()) linked = link(request.text("link_options"));
   print_log_and_check(context, linked.get(), status);
   return linked;
 }

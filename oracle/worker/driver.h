@@ -1,6 +1,7 @@
 // The supervisor's child that loads a driver and builds with it, for as long as it lives.
 #pragma once
 
+#include <cstdlib>
 #include <string_view>
 
 #include "oracle/worker/message.h"
@@ -22,7 +23,13 @@ struct Unavailable {
   std::string reason;
 };
 
+// Wine turns a crash in the host's driver into a call that returns the exception's code, with the driver's locks held.
+inline void die_if_crashed(int status) {
+  if (static_cast<unsigned>(status) >> 16 == 0xC000) std::_Exit(status);
+}
+
 inline void check(int status) {
+  die_if_crashed(status);
   if (status != 0) throw Failed{status};
 }
 

@@ -91,10 +91,4 @@ std::vector<std::string> Message::all(std::string_view name) const {
   return texts;
 }
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
-}
-
 }  // namespace clshrink::worker

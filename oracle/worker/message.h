@@ -62,6 +62,10 @@ class Message {
   std::vector<Field> fields_;
 };
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to);
+inline std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
 
 }  // namespace clshrink::worker

@@ -14,6 +14,11 @@ Message system_facts() {
   return reply.add_all("missing_protection", missing_protections());
 }
 
+std::string with_scratch(const std::string& text, const std::filesystem::path& folder) {
+  const std::string natively = replace_all(text, std::string(scratch_marker) + "/", (folder / "").string());
+  return replace_all(natively, scratch_marker, folder.string());
+}
+
 class Supervisor {
  public:
   Message answer(const Message& request) {
@@ -54,7 +59,7 @@ class Supervisor {
 
     Message reply = watch(*child_, role, allowance, scratch_);
     keep_child_ = reply.text("ending") == "answered";
-    if (!request.has("folder")) reply.add("scratch", scratch_.path().string());
+    if (!request.has("folder")) reply.add("scratch", (scratch_.path() / "").string());
     return reply.add("reused", reused);
   }
 
@@ -66,7 +71,7 @@ class Supervisor {
     if (request.has("folder")) return spawn;
     spawn.folder = scratch_.path();
     for (auto* texts : {&spawn.command, &spawn.environment})
-      for (std::string& text : *texts) text = replace_all(text, scratch_marker, spawn.folder.string());
+      for (std::string& text : *texts) text = with_scratch(text, spawn.folder);
     return spawn;
   }
 
