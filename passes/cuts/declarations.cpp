@@ -1,0 +1,55 @@
+// Whole declarations.
+#include "passes/cuts/passes.h"
+#include "passes/syntax/dead_code.h"
+#include "passes/syntax/repairs.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+void offer_if_unused(const Dependent& dependent, Risk risk, Changes& changes) {
+  if (!dependent.uses.empty()) return;
+  Rewrite removal;
+  for (const Edit& edit : dependent.edits) removal.replace(edit.span, edit.pieces);
+  changes.offer(risk, removal);
+}
+
+}  // namespace
+
+// A function, type or constant that nothing mentions goes.
+void remove_unused_declarations(const Program& program, Changes& changes) {
+  // An offline compiler generates code for every function, so one of them may be all that there is to lose.
+  const bool has_kernel = llvm::any_of(program.definitions(), is_kernel);
+  for (const Dependent& dependent : dependent_declarations(program)) {
+    const Risk risk = has_kernel ? Risk::cosmetic : dependent.risk;
+    offer_if_unused(dependent, risk, changes);
+  }
+  for (const auto* empty : program.all<EmptyDecl>())
+    changes.offer(Risk::cosmetic, Rewrite().remove(program.span(empty)));
+  for (const auto* function : program.all<FunctionDecl>()) {
+    const FunctionDecl* definition = function->getDefinition();
+    if (definition == nullptr || definition == function || program.references(function).empty()) continue;
+    if (program.span(program.references(function).front()).begin > program.name(definition)) {
+      changes.offer(Risk::cosmetic, Rewrite().remove(program.tokens().item_at(program.name(function))));
+    }
+  }
+}
+
+// A variable or parameter that is never read goes with its writes. So do unused fields and labels.
+void remove_unused_code(const Program& program, Changes& changes) {
+  for (const Dependent& dependent : dependent_code(program)) {
+    offer_if_unused(dependent, dependent.risk == Risk::full ? Risk::moderate : Risk::cosmetic, changes);
+  }
+}
+
+// kernel void k() {...}  ->
+void remove_kernels(const Program& program, Changes& changes) {
+  for (const FunctionDecl* function : program.definitions()) {
+    if (is_kernel(function) && program.calls(function).empty())
+      changes.offer(Risk::full, remove_function(program, function));
+  }
+}
+
+}  // namespace clshrink::passes

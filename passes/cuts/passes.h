@@ -1,0 +1,50 @@
+// Every pass. Each lists changes and makes none; table.cpp gives them their names.
+#pragma once
+
+namespace clshrink::passes {
+
+class Program;
+class Changes;
+
+// declarations.cpp
+void remove_unused_declarations(const Program& program, Changes& changes);
+void remove_unused_code(const Program& program, Changes& changes);
+void remove_kernels(const Program& program, Changes& changes);
+
+// functions.cpp
+void remove_functions(const Program& program, Changes& changes);
+void empty_bodies(const Program& program, Changes& changes);
+void make_kernels(const Program& program, Changes& changes);
+void change_results(const Program& program, Changes& changes);
+void inline_functions(const Program& program, Changes& changes);
+
+// statements.cpp
+void remove_statements(const Program& program, Changes& changes);
+void keep_one_branch(const Program& program, Changes& changes);
+void unwrap_loops(const Program& program, Changes& changes);
+void unwrap_blocks(const Program& program, Changes& changes);
+void keep_effects(const Program& program, Changes& changes);
+
+// variables.cpp
+void make_parameters(const Program& program, Changes& changes);
+void replace_variables(const Program& program, Changes& changes);
+void inline_variables(const Program& program, Changes& changes);
+void cut_initialisers(const Program& program, Changes& changes);
+
+// expressions.cpp
+void keep_operands(const Program& program, Changes& changes);
+void replace_by_values(const Program& program, Changes& changes);
+void simplify_notation(const Program& program, Changes& changes);
+void lower_numbers(const Program& program, Changes& changes);
+
+// types.cpp
+void make_scalars(const Program& program, Changes& changes);
+void inline_types(const Program& program, Changes& changes);
+
+// text.cpp
+void remove_qualifiers(const Program& program, Changes& changes);
+void remove_directives(const Program& program, Changes& changes);
+void remove_lines(const Program& program, Changes& changes);
+void remove_tokens(const Program& program, Changes& changes);
+
+}  // namespace clshrink::passes

@@ -1,0 +1,153 @@
+// Statements and control flow.
+#include "passes/cuts/passes.h"
+#include "passes/syntax/repairs.h"
+#include "passes/syntax/values.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+// Whether control could otherwise run off the end of a function that returns a value.
+bool gives_result(const Program& program, const Stmt* statement) {
+  const FunctionDecl* function = program.function_of(statement);
+  if (function == nullptr || function->getReturnType()->isVoidType()) return false;
+  for (const Stmt* outer = program.parent(statement); outer != nullptr; outer = program.parent(statement = outer)) {
+    if (isa<CompoundStmt>(outer) && program.children(outer).back() != statement) return false;
+  }
+  return true;
+}
+
+// The breaks, continues and case labels that belong to a loop or switch.
+Rewrite remove_jumps(const Program& program, const Stmt* control) {
+  Rewrite rewrite;
+  for (const Stmt* jump : program.within(control)) {
+    if (!isa<BreakStmt, ContinueStmt, SwitchCase>(jump)) continue;
+    const auto owns = [&](const Stmt* outer) {
+      return isa<SwitchStmt>(outer) ? !isa<ContinueStmt>(jump) : is_loop(outer) && !isa<SwitchCase>(jump);
+    };
+    const Stmt* owner = program.parent(jump);
+    while (owner != nullptr && !owns(owner)) owner = program.parent(owner);
+    if (owner != control) continue;
+    if (const auto* label = dyn_cast<SwitchCase>(jump)) {
+      rewrite.remove({program.span(label).begin, program.statement_span(label->getSubStmt()).begin});
+    } else {
+      rewrite.add(remove_statement(program, jump));
+    }
+  }
+  return rewrite;
+}
+
+// for (int i = 0; i < n; i++) A  ->  { int i = 0; A }
+Rewrite unwrap_for(const Program& program, const ForStmt* loop) {
+  const Span whole = program.statement_span(loop);
+  const Span body = program.statement_span(loop->getBody());
+  if (loop->getInit() == nullptr) return Rewrite().keep_only(whole, body);
+  const Span first = program.statement_span(loop->getInit());
+  return Rewrite()
+      .replace({whole.begin, first.begin}, "{")
+      .remove({first.end, body.begin})
+      .insert(whole.end, "} @" + std::to_string(whole.begin));
+}
+
+void shorten_header(const Program& program, const ForStmt* loop, Changes& changes) {
+  if (loop->getInc() != nullptr) changes.offer(Risk::full, Rewrite().remove(program.span(loop->getInc())));
+  if (isa_and_nonnull<Expr>(loop->getInit())) {
+    changes.offer(Risk::high,
+                  Rewrite().remove(program.span(loop->getInit())).add(repair_after(program, loop->getInit())));
+  }
+  if (loop->getInit() == nullptr && loop->getInc() == nullptr && loop->getCond() != nullptr) {
+    const Span test = program.span(loop->getCond());
+    changes.offer(Risk::cosmetic,
+                  Rewrite().replace({program.span(loop).begin, test.begin}, "while (").remove(one(test.end)));
+  }
+}
+
+}  // namespace
+
+// a(); b();  ->  a();
+void remove_statements(const Program& program, Changes& changes) {
+  for (const auto* statement : program.all<Stmt>()) {
+    if (!program.is_statement(statement)) continue;
+    const bool in_block = isa<CompoundStmt>(program.parent(statement));
+    const auto* declaration = dyn_cast<DeclStmt>(statement);
+    if (isa<NullStmt>(statement) || (declaration != nullptr && !isa<VarDecl>(*declaration->decl_begin()))) {
+      if (in_block) changes.offer(Risk::cosmetic, remove_statement(program, statement));
+    } else if (const auto* label = dyn_cast<SwitchCase>(statement)) {
+      changes.offer(Risk::full,
+                    Rewrite().keep_only(program.statement_span(label), program.statement_span(label->getSubStmt())));
+    } else if (declaration == nullptr && !gives_result(program, statement)) {
+      changes.offer(Risk::full, remove_statement(program, statement).add(repair_after(program, statement)));
+    }
+  }
+}
+
+// if (c) A else B  ->  A, or B, or if (c) A
+void keep_one_branch(const Program& program, Changes& changes) {
+  for (const auto* branch : program.all<IfStmt>()) {
+    const Span whole = program.statement_span(branch);
+    const Span first = program.statement_span(branch->getThen());
+    if (branch->getElse() == nullptr) {
+      changes.offer(Risk::high, Rewrite().keep_only(whole, first));
+      continue;
+    }
+    const Span second = program.statement_span(branch->getElse());
+    changes.offer(Risk::full, Rewrite().keep_only(whole, first));
+    changes.offer(Risk::full, Rewrite().keep_only(whole, second));
+    if (!gives_result(program, branch)) {
+      changes.offer(Risk::full, Rewrite().remove({first.end, whole.end}).add(repair_after(program, branch->getElse())));
+    }
+    if (isa<NullStmt>(branch->getThen())) changes.offer(Risk::slight, Rewrite().remove({first.begin, second.begin}));
+  }
+}
+
+// while (c) { A; break; }  ->  { A; }, and the same for do, for and switch
+void unwrap_loops(const Program& program, Changes& changes) {
+  for (const auto* control : program.all<Stmt>()) {
+    if (const auto* loop = dyn_cast<ForStmt>(control)) {
+      changes.offer(Risk::high, unwrap_for(program, loop).add(remove_jumps(program, loop)));
+      shorten_header(program, loop, changes);
+    } else if (is_loop(control) || isa<SwitchStmt>(control)) {
+      const Span body = program.statement_span(bodies_of(control).front());
+      changes.offer(Risk::high, remove_jumps(program, control).keep_only(program.statement_span(control), body));
+    }
+  }
+}
+
+// { A }  ->  A
+void unwrap_blocks(const Program& program, Changes& changes) {
+  for (const auto* block : program.all<CompoundStmt>()) {
+    const Span span = program.span(block);
+    if (!program.is_statement(block) || span.size() < 2) continue;
+    Rewrite rewrite = Rewrite().keep_only(span, {span.begin + 1, span.end - 1});
+    if (isa<CompoundStmt>(program.parent(block))) {
+      changes.offer(Risk::cosmetic, rewrite);
+    } else if (block->body_empty()) {
+      changes.offer(Risk::cosmetic, Rewrite().replace(span, ";"));
+    } else if (block->size() == 1 && !isa<DeclStmt>(block->body_front())) {
+      changes.offer(Risk::cosmetic, rewrite.need(span.end - 2));
+    }
+  }
+}
+
+// while (f(x) > 0) A  ->  f(x);
+void keep_effects(const Program& program, Changes& changes) {
+  for (const auto* call : program.all<CallExpr>()) {
+    const Stmt* statement = program.statement_of(call);
+    if (statement == nullptr || isa<Expr>(statement) || gives_result(program, statement) || !has_effects(program, call))
+      continue;
+    const auto* declaration = dyn_cast<DeclStmt>(statement);
+    if (declaration != nullptr &&
+        llvm::any_of(declaration->decls(), [&](const Decl* declared) { return !program.references(declared).empty(); }))
+      continue;
+    const Span whole = program.statement_span(statement);
+    const Span kept = program.span(call);
+    changes.offer(Risk::high, Rewrite()
+                                  .remove({whole.begin, kept.begin})
+                                  .replace({kept.end, whole.end}, ";")
+                                  .add(repair_after(program, statement)));
+  }
+}
+
+}  // namespace clshrink::passes

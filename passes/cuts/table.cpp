@@ -1,0 +1,80 @@
+#include <array>
+
+#include "passes/cuts/passes.h"
+#include "passes/syntax/changes.h"
+#include "passes/syntax/dead_code.h"
+#include "passes/syntax/parse.h"
+#include "passes/syntax/work.h"
+
+namespace clshrink::passes {
+namespace {
+
+struct Pass {
+  const char* name;
+  Grain grain;
+  void (*offer)(const Program&, Changes&);
+};
+
+// The search orders changes by their prospects. This order only breaks ties.
+constexpr std::array table{
+    Pass{"declarations", Grain::declarations, remove_unused_declarations},
+    Pass{"kernels", Grain::declarations, remove_kernels},
+    Pass{"functions", Grain::declarations, remove_functions},
+    Pass{"bodies", Grain::declarations, empty_bodies},
+    Pass{"directives", Grain::declarations, remove_directives},
+    Pass{"lines", Grain::declarations, remove_lines},
+    Pass{"unused", Grain::statements, remove_unused_code},
+    Pass{"new-kernel", Grain::statements, make_kernels},
+    Pass{"statements", Grain::statements, remove_statements},
+    Pass{"branches", Grain::statements, keep_one_branch},
+    Pass{"loops", Grain::statements, unwrap_loops},
+    Pass{"parameters", Grain::statements, make_parameters},
+    Pass{"initialisers", Grain::statements, cut_initialisers},
+    Pass{"effects", Grain::expressions, keep_effects},
+    Pass{"variables", Grain::expressions, replace_variables},
+    Pass{"operands", Grain::expressions, keep_operands},
+    Pass{"values", Grain::expressions, replace_by_values},
+    Pass{"results", Grain::expressions, change_results},
+    Pass{"inline-call", Grain::expressions, inline_functions},
+    Pass{"inline-variable", Grain::expressions, inline_variables},
+    Pass{"inline-type", Grain::expressions, inline_types},
+    Pass{"scalars", Grain::expressions, make_scalars},
+    Pass{"blocks", Grain::expressions, unwrap_blocks},
+    Pass{"notation", Grain::expressions, simplify_notation},
+    Pass{"qualifiers", Grain::expressions, remove_qualifiers},
+    Pass{"numbers", Grain::expressions, lower_numbers},
+    Pass{"tokens", Grain::expressions, remove_tokens},
+};
+
+Analysis analyse(const Program& program, const Analyse& request) {
+  Analysis analysis;
+  for (const Pass& pass : table) {
+    if (pass.grain > request.grain || request.skipped_passes.contains(pass.name)) continue;
+    Changes changes(pass.name, analysis.changes);
+    pass.offer(program, changes);
+  }
+  analysis.dependents = dependent_declarations(program);
+  if (request.grain > Grain::declarations) llvm::append_range(analysis.dependents, dependent_code(program));
+  analysis.work = estimate_work(program);
+  mark_enlarging(program, analysis.changes);
+  return analysis;
+}
+
+}  // namespace
+
+Analysis answer(const Analyse& request) {
+  if (!request.dialect) return analyse(Program(request.kernel, nullptr), request);
+  Analysis analysis;
+  parse(request.kernel.text, *request.dialect,
+        [&](clang::ASTContext& tree) { analysis = analyse(Program(request.kernel, &tree), request); });
+  return analysis;
+}
+
+std::vector<std::string> answer(const ListPasses& /*request*/) {
+  std::vector<std::string> names;
+  names.reserve(table.size());
+  for (const Pass& pass : table) names.emplace_back(pass.name);
+  return names;
+}
+
+}  // namespace clshrink::passes

@@ -1,0 +1,130 @@
+// Types: structs, arrays, pointers and vectors become what they hold.
+#include <map>
+
+#include "passes/cuts/passes.h"
+#include "passes/syntax/repairs.h"
+#include "passes/syntax/values.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+// All that declares a variable, up to its initialiser.
+Span type_and_name(const Program& program, const VarDecl* variable) {
+  const Span span = program.span(variable);
+  const Span value = program.span(variable->getInit());
+  return value.valid() ? Span{span.begin, value.begin - 1} : span;
+}
+
+// The s.a, s[i] or *s around a use of s, if there is one.
+const Expr* access_of(const Program& program, const Stmt* use) {
+  return base_of(program.parent(use)) == use ? llvm::cast<Expr>(program.parent(use)) : nullptr;
+}
+
+Rewrite make_scalar(const Program& program, const VarDecl* variable) {
+  const Expr* first = access_of(program, program.references(variable).front());
+  const bool is_called = owner_of(variable) == nullptr || !program.calls(owner_of(variable)).empty();
+  const DeclStmt* declaration = program.declaration_of(variable);
+  if (first == nullptr || (declaration != nullptr ? !declaration->isSingleDecl() : is_called))
+    return Rewrite::impossible();
+
+  // A pointer to a struct or vector becomes a pointer to the member, so that stores stay alive.
+  const bool stays_pointer = variable->getType()->isPointerType() && isa<MemberExpr, ExtVectorElementExpr>(first);
+  const std::string type = spell(first->getType());
+  if (type.empty() || first->getType()->isArrayType()) return Rewrite::impossible();
+  const std::string name = variable->getName().str();
+  const std::string space = spell(variable->getType()).starts_with("local") ? "local " : "global ";
+  Rewrite rewrite = Rewrite().replace(type_and_name(program, variable),
+                                      stays_pointer ? space + type + " * " + name : type + " " + name);
+  for (const Stmt* use : program.references(variable)) {
+    const Expr* access = access_of(program, use);
+    if (access == nullptr || !same_type(access->getType(), first->getType())) return Rewrite::impossible();
+    if (stays_pointer) {
+      rewrite.replace(program.span(access), "* " + name);
+    } else {
+      rewrite.keep_only(program.span(access), program.span(use));
+    }
+  }
+  if (variable->hasInit()) rewrite.replace(program.span(variable->getInit()), is_number(first->getType()) ? "1" : "");
+  return rewrite;
+}
+
+// float4  ->  float, everywhere, and the swizzles go.
+void narrow_vectors(const Program& program, Changes& changes) {
+  std::map<std::string, Rewrite> rewrites;
+  for (const auto* swizzle : program.all<ExtVectorElementExpr>()) {
+    const QualType type = swizzle->getBase()->getType();
+    if (!type->isExtVectorType()) continue;
+    rewrites[spell(type)].keep_only(program.span(swizzle), program.span(swizzle->getBase()));
+  }
+  for (auto& [vector, rewrite] : rewrites) {
+    const std::string scalar = vector.substr(0, vector.find_first_of("0123456789"));
+    for (const Index mention : program.mentions(vector)) rewrite.replace(one(mention), scalar);
+    changes.offer(Risk::full, rewrite);
+  }
+}
+
+// Puts `type` wherever the declaration's name stands, and removes the declaration.
+Rewrite replace_type(const Program& program, const NamedDecl* named, const Pieces& type) {
+  const Span item = program.tokens().item_at(program.name(named));
+  Rewrite rewrite = Rewrite().remove(item);
+  for (const Index mention : program.mentions(named->getName())) {
+    const bool tagged = program.tokens()[mention - 1] == "struct" || program.tokens()[mention - 1] == "union";
+    if (!item.holds(one(mention))) rewrite.replace({tagged ? mention - 1 : mention, mention + 1}, type);
+  }
+  return rewrite;
+}
+
+// struct S { int a; };  struct S s;  s.a  ->  int s;  s
+void unwrap_struct(const Program& program, const NamedDecl* named, const RecordDecl* record, Changes& changes) {
+  if (record == nullptr || !llvm::hasSingleElement(record->fields()) || named->getName().empty()) return;
+  const FieldDecl* field = *record->field_begin();
+  if (field->getType()->isArrayType()) return;
+  Rewrite rewrite = replace_type(program, named, {words(spell(field->getType()))});
+  for (const Stmt* reference : program.references(field)) {
+    const auto* member = llvm::cast<MemberExpr>(reference);
+    const Span access{program.span(member->getBase()).end, program.span(member).end};
+    member->isArrow() ? rewrite.replace(access, "[ 0 ]") : rewrite.remove(access);
+  }
+  changes.offer(Risk::slight, rewrite);
+}
+
+}  // namespace
+
+// float t[8]; t[i] = x;  ->  float t; t = x;    and the same for structs, vectors and pointers
+void make_scalars(const Program& program, Changes& changes) {
+  for (const auto* variable : program.all<VarDecl>()) {
+    if (variable->isLocalVarDeclOrParm() && !program.references(variable).empty())
+      changes.offer(Risk::high, make_scalar(program, variable));
+  }
+  narrow_vectors(program, changes);
+}
+
+// typedef float real; real x;  ->  float x;    enum { N = 3 }; N  ->  3
+void inline_types(const Program& program, Changes& changes) {
+  for (const auto* alias : program.all<TypedefDecl>()) {
+    if (alias->getParentFunctionOrMethod() != nullptr) continue;
+    const QualType type = alias->getUnderlyingType();
+    if (type->isRecordType()) {
+      unwrap_struct(program, alias, type->getAsRecordDecl(), changes);
+    } else if (!type->isArrayType()) {
+      changes.offer(type->isEnumeralType() ? Risk::slight : Risk::cosmetic,
+                    replace_type(program, alias, {words(spell(type))}));
+    }
+  }
+  for (const auto* record : program.all<RecordDecl>()) {
+    if (record->isFreeStanding()) unwrap_struct(program, record, record, changes);
+  }
+  for (const auto* constant : program.all<EnumConstantDecl>()) {
+    Rewrite rewrite = Rewrite().remove(program.tokens().with_comma(program.span(constant)));
+    const std::int64_t value = constant->getInitVal().getExtValue();
+    for (const Stmt* use : program.references(constant))
+      rewrite.replace(program.span(use), value < 0 ? "- " + std::to_string(-value) : std::to_string(value));
+    const bool is_last = llvm::hasSingleElement(llvm::cast<EnumDecl>(constant->getDeclContext())->enumerators());
+    changes.offer(Risk::cosmetic, is_last ? rewrite.remove(program.tokens().item_at(program.name(constant))) : rewrite);
+  }
+}
+
+}  // namespace clshrink::passes

@@ -1,0 +1,77 @@
+// A kernel as a list of tokens. Each keeps its identity and its origin through all changes.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clshrink::passes {
+
+using Index = std::uint32_t;
+
+// Half-open. A default span is no place at all, and a change that needs it is dropped.
+struct Span {
+  static constexpr Index nowhere = UINT32_MAX;
+  Index begin = nowhere;
+  Index end = nowhere;
+
+  bool valid() const { return begin != nowhere && end != nowhere && begin <= end; }
+  Index size() const { return valid() ? end - begin : 0; }
+  bool holds(Span inner) const { return valid() && inner.valid() && begin <= inner.begin && inner.end <= end; }
+  bool operator==(const Span&) const = default;
+  void serialize(auto& archive) { archive(begin, end); }
+};
+
+struct Origin {
+  Index file = 0;  // in Source::files
+  Index line = 0;  // 0 for a token that a change made up
+  bool operator==(const Origin&) const = default;
+  void serialize(auto& archive) { archive(file, line); }
+};
+
+struct Token {
+  std::string text;
+  Index id = 0;
+  Origin origin;
+  bool starts_line = false;
+  bool whole_line = false;  // a directive, or a line of text that must not be taken apart
+  bool kept = false;        // between "clshrink: keep" and "clshrink: end"
+  void serialize(auto& archive) { archive(text, id, origin, starts_line, whole_line, kept); }
+};
+
+struct Kernel {
+  std::vector<Token> tokens;
+  Index next_id = 0;
+  void serialize(auto& archive) { archive(tokens, next_id); }
+};
+
+// A kernel's text, and the bytes of each token in it.
+struct Text {
+  std::string text;
+  std::vector<Span> tokens;
+  void serialize(auto& archive) { archive(text, tokens); }
+};
+
+// Line breaks stay where the tokens had them.
+Text render(const Kernel& kernel);
+
+// The strict order that every gain must go down in, so that every reduction ends.
+struct Size {
+  std::size_t tokens = 0;
+  bool lacks_kernel_function = false;
+  std::size_t bytes = 0;
+  double numbers = 0;  // the sum of the literals
+  auto operator<=>(const Size&) const = default;
+};
+Size size_of(const Kernel& kernel);
+
+// 1, but for a whole line: then the words and signs in it.
+std::size_t token_count(const Token& token);
+
+// Equal for kernels with equal tokens, whatever their layout.
+std::uint64_t fingerprint(const Kernel& kernel);
+
+bool is_word(std::string_view token);
+
+}  // namespace clshrink::passes

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "passes/change.h"
+#include "passes/syntax/program.h"
+
+namespace clshrink::passes {
+
+// Everything that can become dead, with the uses that keep it alive. What has no uses is dead already.
+std::vector<Dependent> dependent_declarations(const Program& program);  // at the top level, but for kernels
+std::vector<Dependent> dependent_code(const Program& program);  // variables, parameters, fields, labels, empty loops
+
+}  // namespace clshrink::passes
