@@ -1,0 +1,12 @@
+pkg_check_modules(REDUCER_LIBRARIES REQUIRED IMPORTED_TARGET re2 libzip)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(clshrink_reducer STATIC ${sources})
+target_link_libraries(clshrink_reducer PUBLIC clshrink_changes clshrink_oracle fmt::fmt nlohmann_json::nlohmann_json
+                      PkgConfig::REDUCER_LIBRARIES Threads::Threads)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS VERSION="${PROJECT_VERSION}")
+
+add_executable(clshrink main.cpp)
+target_link_libraries(clshrink PRIVATE clshrink_reducer)
+add_dependencies(clshrink clshrink-passes clshrink-worker)

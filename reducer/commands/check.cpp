@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "oracle/json.h"
+#include "reducer/commands/commands.h"
+#include "reducer/commands/job_flags.h"
+#include "reducer/reduction/passes_process.h"
+
+namespace clshrink {
+namespace {
+
+struct CheckFlags {
+  std::string kernel;
+  JobFlags job;
+  bool json = false;
+};
+
+void print(const oracle::Verdict& verdict) {
+  const bool builds = verdict.outcome == oracle::Outcome::builds;
+  if (!builds && !verdict.log.empty()) fmt::print("{}{}\n", verdict.log, verdict.log.ends_with('\n') ? "" : "\n");
+  fmt::print("Outcome:    {}\n", to_string(verdict.outcome));
+  if (!builds) fmt::print("Signature:  {}\n", verdict.signature);
+  fmt::print("Cost:       {}, {}\n", oracle::to_string(verdict.cost.cpu_time), to_string(verdict.cost.memory));
+}
+
+int run(const CheckFlags& flags, const std::stop_token& stop) {
+  const Job job = flags.job.job_for(flags.kernel);
+  if (job.target.launch) fmt::print(stderr, "{}\n", launch_warning);
+  PassesProcess passes;
+  oracle::Oracle oracle(job.target);
+  const oracle::Verdict verdict = check(job, passes, oracle, stop);
+  flags.json ? fmt::print("{}\n", to_text(verdict, 2)) : print(verdict);
+  if (verdict.outcome != oracle::Outcome::builds) return 1;
+  if (const std::string advice = captured_failure_advice(flags.kernel, job); !advice.empty())
+    fmt::print(stderr, "{}\n", advice);
+  return 0;
+}
+
+}  // namespace
+
+Action check_command(Flags& flags) {
+  const auto given = std::make_shared<CheckFlags>();
+  flags.argument("KERNEL", "An OpenCL C file, or a captured build", given->kernel);
+  given->job.declare(flags);
+  flags.flag("--json", "Print the verdict as JSON", given->json);
+  flags.examples(R"(  clshrink check kernel.cl --device nvidia
+  clshrink check kernel.cl --ocloc skl --max-memory 800M --json
+
+The exit status is 0 if the kernel builds, and 1 if it fails.)");
+  return [given](const Stops& stops) { return run(*given, stops.search); };
+}
+
+}  // namespace clshrink

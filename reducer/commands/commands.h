@@ -1,0 +1,12 @@
+// Each declares its flags, and returns what to run. main.cpp has the table.
+#pragma once
+
+#include "reducer/commands/command_line.h"
+
+namespace clshrink {
+
+Action reduce_command(Flags& flags);
+Action check_command(Flags& flags);
+Action devices_command(Flags& flags);
+
+}  // namespace clshrink

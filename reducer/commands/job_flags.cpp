@@ -1,0 +1,98 @@
+#include "reducer/commands/job_flags.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "oracle/errors.h"
+#include "reducer/capture/captured_build.h"
+
+namespace clshrink {
+
+namespace fs = std::filesystem;
+using oracle::BadInput;
+
+void JobFlags::declare(Flags& flags) {
+  flags.option("--device", "NAME",
+               "A driver, by index or part of its name. Default: the first GPU, else the first device",
+               [this](const std::string& name) { compilers_.emplace_back(oracle::Device{name}); });
+  flags.option("--ocloc", "DEVICE", "Intel's GPU compiler, for a device such as skl or dg2. It needs no GPU",
+               [this](const std::string& device) { compilers_.emplace_back(oracle::Ocloc{device}); });
+  flags.option("--command", "'CC {options} {}'", "Any offline compiler. {} is the kernel's file. No shell runs it",
+               [this](const std::string& text) {
+                 compilers_.emplace_back(oracle::Command{oracle::split_words(text), fs::current_path()});
+               });
+  flags.option("--test", "SCRIPT", "A C-Reduce script: it exits 0 if the file in its working directory is interesting",
+               [this](const std::string& file) {
+                 compilers_.emplace_back(oracle::Script{fs::absolute(file).lexically_normal()});
+               });
+  flags.option("--options", "'-I.. -D..'", "Build options, as for clBuildProgram", [this](const std::string& text) {
+    for (std::string& option : oracle::split_options(text)) given_.options.push_back(std::move(option));
+  });
+  flags.option("--match", "REGEX", "Only a log that matches is the failure, even if the build succeeds",
+               [this](const std::string& pattern) { given_.target.match = pattern; });
+  flags.option("--max-memory", "800M", "A build that needs more has failed. Default: 75% of the free memory",
+               [this](const std::string& text) { given_.max_memory = oracle::parse_bytes(text); });
+  flags.option("--timeout", "10s", "A build that needs more CPU time has failed. Default: 10 minutes",
+               [this](const std::string& text) { given_.timeout = oracle::parse_seconds(text); });
+  flags.option("--worker", "'COMMAND'", "Build elsewhere, such as through 'ssh gpu-box clshrink-worker'",
+               [this](const std::string& text) { given_.target.worker = oracle::split_words(text); });
+  flags.flag("--no-sandbox", "Let the compiler use the network, and write anywhere", no_sandbox_);
+  flags.flag("--launch", "For a captured build: also enqueue it as the program did. A reduced kernel can hang a GPU",
+             launch_);
+}
+
+Job JobFlags::job_for(const fs::path& kernel) const {
+  if (compilers_.size() > 1) throw BadInput("give only one of --device, --ocloc, --command and --test.");
+  Job job = given_;
+  job.kernel = kernel;
+  if (is_captured_build(kernel)) {
+    const CapturedBuild captured = read_captured_build(kernel);
+    job.kernel = captured.kernel;
+    job.options.insert(job.options.begin(), captured.options.begin(), captured.options.end());
+    if (compilers_.empty() || std::holds_alternative<oracle::Device>(compilers_.front())) job.target = captured.target;
+    job.target.match = given_.target.match;
+    job.target.worker = given_.target.worker;
+    if (launch_) job.target.launch = captured.launch;
+  } else if (const auto builds = captured_builds_in(kernel); !builds.empty()) {
+    throw BadInput(
+        fmt::format("{} holds {} captured builds. Name one, such as {}, or give them all to `clshrink batch`.",
+                    kernel.string(), builds.size(), builds.front().string()));
+  }
+  if (launch_ && !job.target.launch) {
+    throw BadInput(
+        "--launch needs a build that `clshrink capture` saved together with a launch, to know the work sizes.");
+  }
+  if (!compilers_.empty()) job.target.compiler = compilers_.front();
+  if (auto* script = std::get_if<oracle::Script>(&job.target.compiler)) script->kernel_name = job.kernel.filename();
+  job.target.sandbox = !no_sandbox_;
+  return job;
+}
+
+unsigned parse_jobs(const std::string& text) {
+  constexpr unsigned most_jobs = 1024;
+  unsigned jobs = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), jobs);
+  if (error != std::errc() || end != text.data() + text.size() || jobs == 0 || jobs > most_jobs) {
+    throw BadInput(fmt::format("-j takes a number from 1 to {}, not \"{}\".", most_jobs, text));
+  }
+  return jobs;
+}
+
+std::string captured_failure_advice(const fs::path& kernel, const Job& job) {
+  if (!is_captured_build(kernel)) return "";
+  const CapturedBuild captured = read_captured_build(kernel);
+  if (!captured.failed) return "";
+  if (captured.failed_at_launch && !job.target.launch) {
+    return fmt::format(
+        "The program's failure came at a launch ({}), and the build itself succeeds. Add --launch to enqueue the "
+        "kernel too.",
+        captured.failure);
+  }
+  return fmt::format(
+      "The program's failure ({}) does not happen in a clean process, so the kernel is not at fault.\n"
+      "`clshrink explain {}` looks for the library that is.",
+      captured.failure, oracle::shell_quote({kernel}));
+}
+
+}  // namespace clshrink

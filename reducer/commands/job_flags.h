@@ -1,0 +1,33 @@
+// The flags that say how a kernel is built, for every command that builds one.
+#pragma once
+
+#include "reducer/commands/command_line.h"
+
+namespace clshrink {
+
+class JobFlags {
+ public:
+  // The object must stay where it is until the flags are read.
+  void declare(Flags& flags);
+
+  // For a kernel file, or a build that `clshrink capture` saved: there, the flags override what was captured.
+  // Throws BadInput.
+  Job job_for(const std::filesystem::path& kernel) const;
+
+  bool names_a_target() const { return !compilers_.empty(); }
+
+ private:
+  std::vector<decltype(oracle::Target::compiler)> compilers_;
+  Job given_;
+  bool no_sandbox_ = false, launch_ = false;
+};
+
+constexpr const char* launch_warning = "Warning: --launch runs each kernel, and a reduced kernel can hang a GPU.";
+
+// "-j": a number of at least 1. Throws BadInput.
+unsigned parse_jobs(const std::string& text);
+
+// What to tell the user when a captured failure does not happen in a clean worker. Empty for any other kernel.
+std::string captured_failure_advice(const std::filesystem::path& kernel, const Job& job);
+
+}  // namespace clshrink

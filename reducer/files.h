@@ -1,0 +1,41 @@
+// Reading and writing our own files, so that a kill or a full disk never leaves half of one.
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+namespace clshrink {
+
+// These throw BadInput, naming the file and the cause.
+std::string read_file(const std::filesystem::path& file);
+void write_file(const std::filesystem::path& file, std::string_view bytes);  // all or nothing; makes its folder
+
+// With "format": `format` added. Bytes that are not UTF-8 are replaced.
+void write_json(const std::filesystem::path& file, nlohmann::json json, int format);
+// Refuses a file that is damaged, or whose "format" is above `newest_format`.
+nlohmann::json read_json(const std::filesystem::path& file, int newest_format);
+
+// On one line, or indented; safe for any bytes.
+std::string to_text(const nlohmann::json& json, int indent = -1);
+
+// An open file. It is closed when this goes, or when we are killed.
+class OpenFile {
+ public:
+  OpenFile(const std::filesystem::path& file, int flags);  // as for open(2)
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile();
+
+  void write(std::string_view bytes) const;
+  void flush_to_disk() const;
+  // False if another process holds the lock. It ends with this object.
+  bool try_lock() const;
+
+ private:
+  std::filesystem::path file_;
+  int descriptor_;
+};
+
+}  // namespace clshrink

@@ -1,0 +1,11 @@
+#include "reducer/commands/commands.h"
+
+int main(int argc, char** argv) {
+  using namespace clshrink;
+  const std::vector<Subcommand> commands{
+      {"reduce", "Cut a failing kernel down", reduce_command},
+      {"check", "Build a kernel once, and say how it went", check_command},
+      {"devices", "List the OpenCL devices", devices_command},
+  };
+  return run_command_line(argc, argv, commands);
+}

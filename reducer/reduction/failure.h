@@ -1,0 +1,51 @@
+// The failure that a reduction holds on to: how it is learnt from the input, and recognised in a candidate.
+#pragma once
+
+#include <stdexcept>
+
+#include "reducer/reduction/input.h"
+#include "reducer/reduction/journal.h"
+
+namespace clshrink {
+
+// The kernel shows no failure to reduce: exit status 1.
+struct NoFailure : std::runtime_error {
+  NoFailure(const std::string& message, oracle::Verdict shown)
+      : std::runtime_error(message), verdict(std::move(shown)) {}
+  oracle::Verdict verdict;
+};
+
+// How often kernels that are known to fail have done so.
+struct Rate {
+  int failed = 0, attempts = 0;
+
+  bool is_flaky() const { return failed < attempts; }
+  // How many builds a candidate needs before its building is believed.
+  int builds_to_be_sure() const;
+};
+
+struct Failure {
+  oracle::Verdict verdict;  // of the input
+  oracle::Cost empty_cost;
+  Rate rate;
+  oracle::Limits limits;       // for later builds: the user's, or what follows from the first build's cost
+  oracle::Limits with_margin;  // for a failure at a limit, a little above it; else the same
+  oracle::Words cure;          // for a threshold failure, options that make the input build
+
+  // It comes from the amount of code: no single line is guilty, and any other hog would pass for it.
+  bool is_threshold() const {
+    return verdict.outcome == oracle::Outcome::memory || verdict.outcome == oracle::Outcome::time;
+  }
+  bool is_shown_by(const oracle::Verdict& other) const {
+    return other.outcome == verdict.outcome && other.signature == verdict.signature;
+  }
+};
+
+// Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
+Failure learn_failure(const Job& job, const Input& input, const oracle::Limits& defaults, Journal& journal,
+                      const std::stop_token& stop);
+
+// The words of the compiler that may say what is to blame.
+std::string blame_in(const oracle::Verdict& verdict);
+
+}  // namespace clshrink

@@ -1,0 +1,68 @@
+#include "reducer/reduction/guarded_syntax.h"
+
+#include <algorithm>
+
+#include "reducer/reduction/passes_process.h"
+
+namespace clshrink {
+
+GuardedSyntax::GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel,
+                             const std::vector<std::string>& options, Warn warn, std::stop_token stop)
+    : passes_(passes), warn_(std::move(warn)), stop_(std::move(stop)) {
+  const auto dialect = passes_.ask(passes::FindDialect{render(kernel).text, options}, stop_);
+  dialect_ = dialect.value_or(passes::Dialect{});
+}
+
+Syntax GuardedSyntax::for_search() {
+  return {[this](const passes::Kernel& kernel, passes::Grain grain) { return analyse(kernel, grain); },
+          [this](const passes::Kernel& kernel) { return is_valid(kernel); }};
+}
+
+passes::Analysis GuardedSyntax::analyse(const passes::Kernel& kernel, passes::Grain grain) {
+  passes::Analyse request{render(kernel), dialect_, grain, skipped_passes_};
+  // A fault that has gone may not come back.
+  if (!allowed_ || !allowed_->empty()) allowed_ = passes_.ask(passes::Inspect{request.kernel.text, dialect_}, stop_);
+  if (!allowed_) warn_once("our own Clang cannot get through this kernel; cutting lines and tokens instead");
+
+  const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
+  if (allowed_ && !in_whole_lines) {
+    if (auto analysis = passes_.ask(request, stop_)) return std::move(*analysis);
+    if (auto analysis = skip_broken_passes(request)) return std::move(*analysis);
+    warn_once("the passes cannot analyse this kernel; cutting lines and tokens instead");
+  }
+  request.dialect.reset();
+  request.skipped_passes = skipped_passes_;
+  return passes_.ask(request, stop_).value_or(passes::Analysis{});
+}
+
+std::optional<passes::Analysis> GuardedSyntax::skip_broken_passes(passes::Analyse& request) {
+  const auto names = passes_.ask(passes::ListPasses{}, stop_).value_or(std::vector<std::string>{});
+  request.skipped_passes = {names.begin(), names.end()};
+  std::optional<passes::Analysis> analysis = passes_.ask(request, stop_);
+  if (!analysis) return std::nullopt;
+  for (const std::string& name : names) {
+    if (skipped_passes_.contains(name)) continue;
+    request.skipped_passes.erase(name);
+    if (auto with_it = passes_.ask(request, stop_)) {
+      analysis = std::move(with_it);
+    } else {
+      request.skipped_passes.insert(name);
+      skipped_passes_.insert(name);
+      warn_once("the pass \"" + name + "\" crashed or hung, and is skipped from now on");
+    }
+  }
+  return analysis;
+}
+
+bool GuardedSyntax::is_valid(const passes::Kernel& kernel) {
+  if (kernel.tokens.empty()) return false;
+  if (!allowed_) return true;
+  const auto faults = passes_.ask(passes::Inspect{render(kernel).text, dialect_}, stop_);
+  return faults && std::ranges::includes(*allowed_, *faults);
+}
+
+void GuardedSyntax::warn_once(const std::string& warning) {
+  if (warnings_.insert(warning).second) warn_(warning);
+}
+
+}  // namespace clshrink

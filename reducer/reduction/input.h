@@ -1,0 +1,36 @@
+// The user's kernel, read as the target would read it.
+#pragma once
+
+#include <stop_token>
+
+#include "oracle/oracle.h"
+#include "passes/requests.h"
+#include "reducer/reduction/job.h"
+
+namespace clshrink {
+
+class PassesProcess;
+
+struct Input {
+  passes::Source source;
+  passes::Predefined predefined;
+  int probes = 0;  // builds spent on asking the target for its macros
+};
+
+// Only an #include makes the text that is built depend on the target's macros; to expand it, they always count.
+enum class Reading { to_build, to_expand };
+
+// Throws BadInput for a file that is missing or no kernel.
+Input read_input(const Job& job, Reading reading, PassesProcess& passes, oracle::Oracle& oracle,
+                 const std::stop_token& stop);
+
+// The options that the target gets: with the headers pasted in, -I and -include have done their work.
+oracle::Words build_options(const oracle::Words& options);
+
+// If the build failed for a header that we could not find either, throws BadInput to say so.
+void refuse_missing_header(const Input& input, const oracle::Verdict& verdict);
+
+// One build of the kernel as given, in a new process.
+oracle::Verdict check(const Job& job, PassesProcess& passes, oracle::Oracle& oracle, const std::stop_token& stop);
+
+}  // namespace clshrink

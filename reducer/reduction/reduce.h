@@ -1,0 +1,37 @@
+// A whole reduction, from the user's files to the result folder.
+#pragma once
+
+#include "reducer/reduction/failure.h"
+#include "reducer/reduction/result.h"
+
+namespace clshrink {
+
+struct Effort {
+  unsigned jobs = 1;                      // fewer are used if their memory limits do not fit together
+  std::optional<oracle::Seconds> budget;  // for this run; a later one goes on from there
+};
+
+struct Status {
+  std::size_t tokens = 0, tokens_at_start = 0;
+  int builds = 0;
+  std::string activity;  // a pass, or another step
+};
+
+// Called on the thread that reduces. Either may be left empty.
+struct Progress {
+  std::function<void(const Status&)> status;
+  std::function<void(const std::string&)> note;
+};
+
+struct Stops {
+  std::stop_token search;   // confirm and save the best kernel, then end
+  std::stop_token at_once;  // end with what was saved before
+};
+
+// Starts or resumes the reduction in `folder`; a finished one is only read. After a stop or at the end of the budget,
+// the result's status says so. Throws NoFailure, BadInput or UnusableTarget to refuse, and Interrupted for a stop that
+// leaves no time to confirm.
+Result reduce(const Job& job, const std::filesystem::path& folder, const Effort& effort, const Progress& progress,
+              const Stops& stops = {});
+
+}  // namespace clshrink

@@ -1,0 +1,271 @@
+#include "reducer/reduction/reduction.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "oracle/errors.h"
+#include "reducer/reduction/passes_process.h"
+#include "reducer/search/tune.h"
+
+namespace clshrink {
+
+using oracle::Verdict;
+using passes::Kernel;
+using passes::Preparation;
+
+Reduction::Reduction(ResultFolder& folder, const Input& input, Journal& journal, PassesProcess& passes,
+                     Progress progress, const std::stop_token& stop)
+    : folder_(folder),
+      journal_(journal),
+      passes_(passes),
+      progress_(std::move(progress)),
+      trials_(journal, learn_failure(folder.result().job, input, folder.result().default_limits, journal, stop),
+              build_options(folder.result().job.options)) {
+  progress_.note(fmt::format("The failure: {}", failure().verdict.signature));
+  // These are counted again as the journal is replayed.
+  folder_.result().passes.clear();
+  folder_.result().history.clear();
+  prepare(input, stop);
+}
+
+void Reduction::prepare(const Input& input, const std::stop_token& stop) {
+  for (const Preparation preparation : {Preparation::expanded, Preparation::tokens, Preparation::lines}) {
+    // A header that only the target finds must stay an #include, and its macros unexpanded.
+    if (preparation == Preparation::expanded && input.source.text.find("#include") != std::string::npos &&
+        !input.source.missing_headers.empty())
+      continue;
+    auto prepared = passes_.ask(passes::Prepare{input.source, input.predefined, preparation}, stop);
+    if (!prepared) continue;
+    if (!prepared->refusal.empty()) throw oracle::BadInput(prepared->refusal);
+    const std::string text = render(prepared->kernel).text;
+    std::optional<Verdict> verdict;
+    if (failure().verdict.over_limit) verdict = trials_.try_candidate(text, 0, stop).shown;
+    if (!verdict && (verdict = trials_.confirm(text, stop))) trials_.drop_margin();
+    if (!verdict) continue;
+
+    if (preparation != Preparation::expanded)
+      progress_.note("The failure goes with preprocessing, so the macros stay.");
+    is_in_lines_ = preparation == Preparation::lines;
+    folder_.result().before = extent_of(prepared->kernel, input.source.text);
+    folder_.result().history.emplace_back(0, folder_.result().before.tokens);
+    save(prepared->kernel, text, *verdict);
+    return;
+  }
+  throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",
+                              folder_.result().job.kernel.string(), failure().verdict.signature),
+                  failure().verdict);
+}
+
+void Reduction::restart() {
+  search_.emplace(confirmed_.back(), syntax_->for_search(),
+                  Search::Settings{blame_in(failure().verdict), failure().is_threshold()});
+  unconfirmed_gains_ = misses_in_a_row_ = 0;
+  tokens_after_.clear();
+}
+
+void Reduction::search(unsigned jobs, const std::stop_token& stop) {
+  const auto warn = [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); };
+  syntax_ =
+      std::make_unique<GuardedSyntax>(passes_, confirmed_.back(), folder_.result().predefined.options, warn, stop);
+  restart();
+  misses_before_control_ = static_cast<int>(TUNE(CONTROL, 4));
+  do {
+    while (!has_stopped_paying() && play_round(jobs, stop)) {
+      if (stop.stop_requested()) throw oracle::Interrupted();
+    }
+  } while (!finish_search(stop));
+}
+
+bool Reduction::play_round(unsigned jobs, const std::stop_token& stop) {
+  std::vector<Candidate> candidates;
+  std::vector<std::string> texts;
+  std::vector<std::future<Trial>> trials;
+  for (unsigned slot = 0; slot < jobs; ++slot) {
+    std::optional<Candidate> candidate = search_->propose();
+    if (!candidate) break;
+    if (slot == 0) report(candidate->pass);
+    texts.push_back(render(candidate->kernel).text);
+    candidates.push_back(std::move(*candidate));
+    trials.push_back(std::async(std::launch::async, &Trials::try_candidate, &trials_, texts.back(), slot, stop));
+  }
+
+  std::vector<bool> failed;
+  std::vector<std::optional<Verdict>> verdicts;
+  for (std::size_t slot = 0; slot < candidates.size(); ++slot) {
+    const Trial trial = trials[slot].get();
+    account(candidates[slot], trial, texts[slot]);
+    failed.push_back(trial.shown && (!checks_every_gain_ || trials_.is_cured(texts[slot], stop)));
+    verdicts.push_back(trial.shown);
+    if (std::getenv("TRACE"))
+      fmt::print(stderr, "--- {} p={:.2f} {} -> {} {} {} {}\n{}", candidates[slot].pass, candidates[slot].chance,
+                 search_->best().tokens.size(), candidates[slot].kernel.tokens.size(), failed.back() ? "GAIN" : "miss",
+                 to_string(trial.last.cost.memory), trial.last.signature.substr(0, 70),
+                 candidates[slot].kernel.tokens.size() < TUNE(TRACE, 0) ? texts[slot] : "");
+  }
+  const std::size_t tokens_before = size_of(search_->best()).tokens;
+  const std::optional<std::size_t> winner = search_->record(candidates, failed);
+  tokens_after_.insert(tokens_after_.end(), candidates.size(), size_of(search_->best()).tokens);
+  if (winner) {
+    folder_.result().passes[candidates[*winner].pass].tokens_removed += tokens_before - size_of(search_->best()).tokens;
+    take_gain(candidates[*winner], *verdicts[*winner], stop);
+  } else if (!candidates.empty() && !failure().verdict.over_limit && ++misses_in_a_row_ >= misses_before_control_) {
+    // So many misses may mean that the best kernel itself does not always fail.
+    misses_before_control_ += static_cast<int>(TUNE(CONTROL2, 2));
+    misses_in_a_row_ = 0;
+    checkpoint(std::nullopt, stop);
+  }
+  return !candidates.empty();
+}
+
+void Reduction::account(const Candidate& candidate, const Trial& trial, const std::string& text) {
+  PassFigures& figures = folder_.result().passes[candidate.pass];
+  ++figures.builds;
+  ++candidates_;
+  figures.seconds += trial.last.cost.wall_time.count();
+  const Verdict& other = trial.last;
+  const bool is_find =
+      other.outcome != oracle::Outcome::builds && other.outcome != oracle::Outcome::source_error && !other.over_limit;
+  if (is_find && !failure().is_shown_by(other)) folder_.keep_other_failure(text, other);
+}
+
+void Reduction::take_gain(const Candidate& winner, const Verdict& verdict, const std::stop_token& stop) {
+  constexpr int gains_between_checkpoints = 8;
+  ++folder_.result().passes[winner.pass].gains;
+  folder_.result().history.emplace_back(candidates_, size_of(winner.kernel).tokens);
+  misses_in_a_row_ = 0;
+  ++unconfirmed_gains_;
+  const bool needs_no_build = !verdict.warm && (failure().cure.empty() || checks_every_gain_);
+  const bool has_halved = 2 * winner.kernel.tokens.size() < confirmed_.back().tokens.size();
+  if (needs_no_build || unconfirmed_gains_ >= gains_between_checkpoints || (has_halved && !verdict.warm)) {
+    checkpoint(verdict.warm ? std::nullopt : std::optional(verdict), stop);
+  }
+}
+
+// Saves the best kernel if it fails in a new process and is cured as the input is. Otherwise the search starts again
+// from an earlier one, as it does if the failure turns out to be flaky. True if the search stands.
+bool Reduction::checkpoint(const std::optional<Verdict>& cold_verdict, const std::stop_token& stop) {
+  const Kernel best = search_->best();
+  const std::string text = render(best).text;
+  const bool was_flaky = failure().rate.is_flaky();
+  const std::optional<Verdict> verdict = cold_verdict ? cold_verdict : trials_.confirm(text, stop);
+  if (verdict && (unconfirmed_gains_ == 0 || checks_every_gain_ || trials_.is_cured(text, stop))) {
+    if (std::exchange(unconfirmed_gains_, 0) > 0) save(best, text, *verdict);
+    if (failure().rate.is_flaky() == was_flaky) return true;
+    progress_.note(
+        fmt::format("The failure is flaky: it came in {} of {} builds. Each candidate is now built up to {} times.",
+                    failure().rate.failed, failure().rate.attempts, failure().rate.builds_to_be_sure()));
+  } else if (verdict) {
+    progress_.note(
+        fmt::format("Stepping back: {} no longer cures the kernel, as it does the input.", failure().cure.front()));
+    checks_every_gain_ = true;
+  } else {
+    step_back(stop);
+  }
+  restart();
+  return false;
+}
+
+void Reduction::step_back(const std::stop_token& stop) {
+  constexpr int most_steps_back = 8;
+  progress_.note("Stepping back: the best kernel does not fail in a new process.");
+  trials_.distrust_warm_builds();
+  if (unconfirmed_gains_ == 0) confirmed_.pop_back();
+  for (++steps_back_; !confirmed_.empty() && steps_back_ <= most_steps_back; confirmed_.pop_back()) {
+    const Kernel earlier = confirmed_.back();
+    if (const auto verdict = trials_.confirm(render(earlier).text, stop)) {
+      confirmed_.pop_back();
+      folder_.distrust();
+      save(earlier, render(earlier).text, *verdict);
+      return;
+    }
+  }
+  throw oracle::UnusableTarget(
+      fmt::format("kernels that failed on {} before have stopped failing. Has the driver or the "
+                  "machine's load changed? Reduce again into a new folder.",
+                  to_string(folder_.result().job.target)));
+}
+
+// Near a limit, each build is slow and few cuts are left.
+bool Reduction::has_stopped_paying() const {
+  const auto window = static_cast<std::size_t>(TUNE(WINDOW, 25));
+  if (!failure().is_threshold() || tokens_after_.size() <= window) return false;
+  return static_cast<double>(tokens_after_.back()) >
+         TUNE(PAY, 0.96) * static_cast<double>(tokens_after_[tokens_after_.size() - window - 1]);
+}
+
+// The kernel laid out is the one to confirm. That one build also checks the search.
+bool Reduction::finish_search(const std::stop_token& stop) {
+  report("confirming");
+  const Kernel best = search_ ? search_->best() : confirmed_.back();
+  const std::string plain = render(best).text;
+  constexpr std::size_t most_tokens_laid_out = 50'000;
+  const bool keeps_layout = is_in_lines_ || best.tokens.size() > most_tokens_laid_out;
+  const std::string text = keeps_layout ? plain : passes_.ask(passes::LayOut{best}, stop).value_or(plain);
+  const bool was_flaky = failure().rate.is_flaky();
+  const std::optional<Verdict> verdict = trials_.confirm(text, stop);
+  if (!verdict || (unconfirmed_gains_ > 0 && !checks_every_gain_ && !trials_.is_cured(text, stop))) {
+    return !search_ || checkpoint(std::nullopt, stop);
+  }
+  unconfirmed_gains_ = 0;
+  save(best, text, *verdict);
+  if (!search_ || failure().rate.is_flaky() == was_flaky) return true;
+  restart();
+  return false;
+}
+
+void Reduction::finish(Result::Status status, const std::stop_token& stop) {
+  if (status == Result::Status::stopped) {
+    finish_search(stop);
+  } else {
+    const std::string text = read_file(folder_.path() / result_file::kernel);
+    if (failure().verdict.over_limit)
+      folder_.result().cost = trials_.measure(text, folder_.result().default_limits, stop);
+    trim_options(text, stop);
+  }
+  folder_.result().status = status;
+  report("done");
+}
+
+// All at once, then the definitions together, then one at a time.
+void Reduction::trim_options(const std::string& text, const std::stop_token& stop) {
+  oracle::Words& needed = folder_.result().needed_options;
+  if (std::holds_alternative<oracle::Script>(folder_.result().job.target.compiler)) return;
+  std::set<oracle::Words> tried{needed};
+  const auto try_without = [&](const auto& is_dropped) {
+    oracle::Words fewer = needed;
+    std::erase_if(fewer, is_dropped);
+    if (tried.insert(fewer).second && trials_.try_variant(text, fewer, stop)) needed = std::move(fewer);
+  };
+  try_without([](const std::string& /*option*/) { return true; });
+  try_without([](const std::string& option) { return option.starts_with("-D"); });
+  for (const std::string& dropped : oracle::Words(needed)) {
+    try_without([&](const std::string& option) { return option == dropped; });
+  }
+}
+
+void Reduction::save(const Kernel& kernel, const std::string& text, const Verdict& verdict) {
+  // Only the first and the latest few are worth their memory.
+  constexpr std::size_t most_kept = 6;
+  if (confirmed_.size() == most_kept) confirmed_.erase(confirmed_.begin() + 1);
+  confirmed_.push_back(kernel);
+  report("saving");
+  folder_.save(kernel, text, verdict);
+}
+
+void Reduction::report(const std::string& activity) {
+  Result& result = folder_.result();
+  result.builds = result.probes + journal_.builds();
+  result.compiler_time = journal_.compiler_time();
+  result.reproduced = failure().rate.failed;
+  result.attempts = failure().rate.attempts;
+  result.empty_cost = failure().empty_cost;
+  result.cure = failure().cure;
+  if (journal_.is_replaying()) return;
+  const Kernel& best = search_ ? search_->best() : confirmed_.back();
+  progress_.status({size_of(best).tokens, result.before.tokens, result.builds, activity});
+}
+
+}  // namespace clshrink

@@ -1,0 +1,57 @@
+// Drives the search on a real compiler, and sees to it that only what really fails is saved.
+#pragma once
+
+#include <memory>
+
+#include "reducer/reduction/guarded_syntax.h"
+#include "reducer/reduction/reduce.h"
+#include "reducer/reduction/result_folder.h"
+#include "reducer/reduction/trials.h"
+
+namespace clshrink {
+
+class Reduction {
+ public:
+  // Learns the failure, prepares the input, and saves it as the first result.
+  Reduction(ResultFolder& folder, const Input& input, Journal& journal, PassesProcess& passes, Progress progress,
+            const std::stop_token& stop);
+
+  const Failure& failure() const { return trials_.failure(); }
+
+  // Until no cut is worth a build. Throws Interrupted at a stop, and finish() may follow even then.
+  void search(unsigned jobs, const std::stop_token& stop);
+
+  // Lays the best kernel out, confirms it in a new process and saves it. If it is the last, trims the options too.
+  void finish(Result::Status status, const std::stop_token& stop);
+
+ private:
+  void prepare(const Input& input, const std::stop_token& stop);
+  void restart();
+  bool play_round(unsigned jobs, const std::stop_token& stop);
+  void account(const Candidate& candidate, const Trial& trial, const std::string& text);
+  void take_gain(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
+  bool checkpoint(const std::optional<oracle::Verdict>& cold_verdict, const std::stop_token& stop);
+  void step_back(const std::stop_token& stop);
+  bool has_stopped_paying() const;
+  bool finish_search(const std::stop_token& stop);
+  void trim_options(const std::string& text, const std::stop_token& stop);
+  void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict);
+  void report(const std::string& activity);
+
+  ResultFolder& folder_;
+  Journal& journal_;
+  PassesProcess& passes_;
+  Progress progress_;
+  Trials trials_;
+
+  std::unique_ptr<GuardedSyntax> syntax_;
+  std::optional<Search> search_;
+  std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
+  bool is_in_lines_ = false;
+  bool checks_every_gain_ = false;
+  int unconfirmed_gains_ = 0, misses_in_a_row_ = 0, misses_before_control_ = 0;
+  int candidates_ = 0, steps_back_ = 0;
+  std::vector<std::size_t> tokens_after_;  // each candidate
+};
+
+}  // namespace clshrink

@@ -1,0 +1,71 @@
+#include "reducer/reduction/trials.h"
+
+#include <algorithm>
+
+namespace clshrink {
+
+using oracle::Outcome;
+using oracle::Verdict;
+
+// What a warm worker holds from earlier builds would count towards a limit.
+Trials::Trials(Journal& journal, Failure failure, oracle::Words options)
+    : journal_(journal),
+      failure_(std::move(failure)),
+      options_(std::move(options)),
+      is_warm_trusted_(!failure_.is_threshold()) {}
+
+Trial Trials::repeat(const oracle::Build& build, int attempts, unsigned slot, const std::stop_token& stop) const {
+  Trial trial;
+  for (int attempt = 0; attempt < attempts && !trial.shown; ++attempt) {
+    trial.last = journal_.build(build, stop, slot);
+    if (failure_.is_shown_by(trial.last)) trial.shown = trial.last;
+    if (trial.last.outcome == Outcome::source_error) break;
+  }
+  return trial;
+}
+
+Trial Trials::try_candidate(const std::string& text, unsigned slot, const std::stop_token& stop) const {
+  const oracle::Build build{text, options_, failure_.with_margin, !is_warm_trusted_};
+  const int attempts = failure_.rate.builds_to_be_sure();
+  const Trial trial = repeat(build, attempts, slot, stop);
+  // One lucky failure could lead to a kernel that hardly ever fails.
+  return trial.shown && failure_.rate.is_flaky() ? repeat(build, 2 * attempts, slot, stop) : trial;
+}
+
+std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_token& stop) {
+  constexpr int sample = 10;
+  // A kernel that only sometimes reaches a limit is not flaky, but too close to it.
+  const int attempts = failure_.verdict.over_limit ? 2 : std::max(sample, 2 * failure_.rate.builds_to_be_sure());
+  std::optional<Verdict> shown;
+  Rate rate = failure_.rate;
+  for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
+    Verdict verdict = journal_.build({text, options_, failure_.limits}, stop);
+    ++rate.attempts;
+    if (!failure_.is_shown_by(verdict)) continue;
+    ++rate.failed;
+    shown = std::move(verdict);
+  }
+  if (shown) failure_.rate = rate;
+  return shown;
+}
+
+std::optional<Verdict> Trials::try_variant(const std::string& text, const oracle::Words& options,
+                                           const std::stop_token& stop) const {
+  return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), 0, stop).shown;
+}
+
+bool Trials::is_cured(const std::string& text, const std::stop_token& stop) const {
+  if (failure_.cure.empty()) return true;
+  oracle::Words options = options_;
+  options.insert(options.end(), failure_.cure.begin(), failure_.cure.end());
+  return journal_.build({text, options, failure_.limits}, stop).outcome == Outcome::builds;
+}
+
+oracle::Cost Trials::measure(const std::string& text, const oracle::Limits& most, const std::stop_token& stop) const {
+  const oracle::Limits& limits = failure_.limits;
+  const oracle::Limits twice{std::max(limits.memory, std::min(limits.memory * 2, most.memory)),
+                             std::max(limits.time, std::min(limits.time * 2, most.time))};
+  return journal_.build({text, options_, twice}, stop).cost;
+}
+
+}  // namespace clshrink

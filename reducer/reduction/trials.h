@@ -1,0 +1,48 @@
+// Asks whether a text shows the failure, as often as it takes to be sure.
+#pragma once
+
+#include "reducer/reduction/failure.h"
+
+namespace clshrink {
+
+struct Trial {
+  std::optional<oracle::Verdict> shown;  // the verdict with the failure, if there was one
+  oracle::Verdict last;
+};
+
+class Trials {
+ public:
+  Trials(Journal& journal, Failure failure, oracle::Words options);
+
+  const Failure& failure() const { return failure_; }
+  // The failure has depended on what a worker built before.
+  void distrust_warm_builds() { is_warm_trusted_ = false; }
+  // The input itself does not cross the limit by a margin.
+  void drop_margin() { failure_.with_margin = failure_.limits; }
+
+  // A new kernel. Different slots may be tried at once.
+  Trial try_candidate(const std::string& text, unsigned slot, const std::stop_token& stop) const;
+
+  // A kernel that should fail, in a new process, under the user's own limits. If it does so only at a later attempt,
+  // the failure is flaky, and its rate is measured.
+  std::optional<oracle::Verdict> confirm(const std::string& text, const std::stop_token& stop);
+  // The same for another form of such a kernel, which may be too changed to fail.
+  std::optional<oracle::Verdict> try_variant(const std::string& text, const oracle::Words& options,
+                                             const std::stop_token& stop) const;
+
+  // Whether the options that cure the input cure this too.
+  bool is_cured(const std::string& text, const std::stop_token& stop) const;
+
+  // How far past the limit the text goes, up to twice the limit.
+  oracle::Cost measure(const std::string& text, const oracle::Limits& most, const std::stop_token& stop) const;
+
+ private:
+  Trial repeat(const oracle::Build& build, int attempts, unsigned slot, const std::stop_token& stop) const;
+
+  Journal& journal_;
+  Failure failure_;
+  oracle::Words options_;
+  bool is_warm_trusted_;
+};
+
+}  // namespace clshrink

@@ -1,0 +1,91 @@
+#include "reducer/search/evidence.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "reducer/search/hints.h"
+#include "reducer/search/tune.h"
+
+namespace clshrink {
+
+using passes::Index;
+using passes::Kernel;
+using passes::Loss;
+using passes::Risk;
+
+double harshness(Risk risk) {
+  static const std::array<double, passes::risk_count> shares{TUNE(H0, 0.01), TUNE(H1, 0.08), TUNE(H2, 0.45),
+                                                             TUNE(H3, 0.8), 1};
+  return shares[static_cast<std::size_t>(risk)];
+}
+
+void Evidence::add_miss(const Kernel& kernel, std::span<const Loss> losses) {
+  std::unordered_map<Index, Risk> harshest;
+  for (const auto [token, risk] : losses) {
+    Risk& known = harshest[kernel.tokens[token].id];
+    known = std::max(known, risk);
+  }
+  Miss miss{.kernel_tokens = kernel.tokens.size(), .trust = TUNE(TRUST, 0.98)};
+  for (const auto& [id, risk] : harshest) miss.losses.push_back({id, risk});
+  std::ranges::sort(miss.losses, {}, &Loss::token);
+  misses_.push_back(std::move(miss));
+}
+
+void Evidence::add_gain(const Kernel& kernel, std::span<const Loss> losses) {
+  for (const auto [token, risk] : losses) {
+    Risk& known = cleared_[kernel.tokens[token].id];
+    known = std::max(known, risk);
+  }
+}
+
+void Evidence::add_hints(const Kernel& kernel, const std::string& message) {
+  for (const std::set<std::string>& names : hinted_names(kernel, message)) {
+    Miss hint{.trust = TUNE(HINT, 0.8)};
+    for (const passes::Token& token : kernel.tokens) {
+      if (names.contains(token.text)) hint.losses.push_back({token.id, Risk::high});
+    }
+    misses_.push_back(std::move(hint));
+  }
+}
+
+void Evidence::calibrate(double chance, bool failed) {
+  unknown_needs_ *= std::exp(TUNE(RATE, 0.6) * (chance - (failed ? 1 : 0)));
+  unknown_needs_ = std::clamp(unknown_needs_, 0.3, 200.0);
+}
+
+bool Evidence::is_cleared(const passes::Token& token, Risk risk) const {
+  const auto known = cleared_.find(token.id);
+  return known != cleared_.end() && known->second >= risk;
+}
+
+std::vector<Clue> Evidence::clues_for(const Kernel& kernel) const {
+  std::vector<Index> index_of(kernel.next_id, passes::Span::nowhere);
+  for (Index index = 0; index < kernel.tokens.size(); ++index) index_of[kernel.tokens[index].id] = index;
+
+  std::vector<Clue> clues;
+  for (const Miss& miss : misses_) {
+    Clue clue;
+    double here = 0;
+    double gone = 0;  // the cause may lie in tokens that a gentler change has since replaced
+    for (const auto [id, risk] : miss.losses) {
+      if (id < index_of.size() && index_of[id] != passes::Span::nowhere) {
+        clue.losses.push_back({index_of[id], risk});
+        here += harshness(risk);
+      } else if (const auto known = cleared_.find(id); known != cleared_.end()) {
+        gone += std::max(0.0, harshness(risk) - harshness(known->second));
+      }
+    }
+    if (clue.losses.empty()) continue;
+    // Code may have been needed only for the sake of other code, which has gone since.
+    const double left = miss.kernel_tokens == 0
+                            ? 1
+                            : static_cast<double>(kernel.tokens.size()) / static_cast<double>(miss.kernel_tokens);
+    clue.trust =
+        miss.trust * (1 - TUNE(DECAY, 0.15) * (1 - std::min(left, 1.0))) * here / (here + TUNE(GONE, 0.5) * gone);
+    clues.push_back(std::move(clue));
+  }
+  return clues;
+}
+
+}  // namespace clshrink

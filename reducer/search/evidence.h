@@ -1,0 +1,56 @@
+// What the builds so far say about which tokens the failure needs.
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "passes/draft.h"
+
+namespace clshrink {
+
+// Among these tokens, the failure needs one that does not survive a change of the given risk.
+struct Clue {
+  std::vector<passes::Loss> losses;
+  double trust = 1;
+};
+
+class Evidence {
+ public:
+  // A candidate with these losses did not fail.
+  void add_miss(const passes::Kernel& kernel, std::span<const passes::Loss> losses);
+
+  // A candidate with these losses failed, and is the new best; or would have been, but for a smaller one.
+  void add_gain(const passes::Kernel& kernel, std::span<const passes::Loss> losses);
+
+  // The compiler's words may name a function, or an operation much like a built-in of the kernel.
+  void add_hints(const passes::Kernel& kernel, const std::string& message);
+
+  // Corrects how many needed tokens are expected beyond the clues, by how a prediction turned out.
+  void calibrate(double chance, bool failed);
+
+  // By token index in `kernel`.
+  std::vector<Clue> clues_for(const passes::Kernel& kernel) const;
+
+  // Whether a change of this risk to the token has kept the failure before.
+  bool is_cleared(const passes::Token& token, passes::Risk risk) const;
+
+  double unknown_needs() const { return unknown_needs_; }
+
+ private:
+  struct Miss {
+    std::vector<passes::Loss> losses;  // by token id
+    std::size_t kernel_tokens = 0;
+    double trust = 1;
+  };
+
+  std::vector<Miss> misses_;
+  std::unordered_map<passes::Index, passes::Risk> cleared_;
+  double unknown_needs_ = 1.5;
+};
+
+// The share of needed tokens that a change of each risk destroys.
+double harshness(passes::Risk risk);
+
+}  // namespace clshrink

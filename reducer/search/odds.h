@@ -1,0 +1,41 @@
+// The chance that a candidate keeps the failure.
+//
+// A world is one guess at the few tokens that the failure needs, drawn so that it explains every clue. A candidate
+// keeps the failure in the worlds whose tokens it leaves alone. So its chance is a count of bits, and the chance of
+// several changes together, however they overlap, is the count after an OR.
+#pragma once
+
+#include <bitset>
+
+#include "reducer/search/evidence.h"
+
+namespace clshrink {
+
+using Worlds = std::bitset<1024>;
+
+class Odds {
+ public:
+  // `suspicion` has, for each token, how likely it is to be needed before any clue.
+  Odds(const passes::Kernel& kernel, const std::vector<float>& suspicion, const Evidence& evidence);
+
+  // The worlds in which these losses lose the failure.
+  Worlds lost_in(std::span<const passes::Loss> losses) const;
+
+ private:
+  struct Need {
+    passes::Index token;
+    std::uint16_t world;
+    passes::Risk risk;  // the least that destroys it
+  };
+
+  std::vector<Need> needs_;           // by token
+  std::vector<passes::Index> first_;  // for each token, where its needs start
+};
+
+// Rare built-ins and keywords are more suspect than common ones, and those more than punctuation.
+std::vector<float> suspicion_by_rarity(const passes::Kernel& kernel);
+
+// For a failure that comes from the amount of code: `work` as the passes estimate it, over a floor for every token.
+std::vector<float> suspicion_by_work(const passes::Kernel& kernel, const std::vector<float>& work);
+
+}  // namespace clshrink

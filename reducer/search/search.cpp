@@ -1,0 +1,203 @@
+#include "reducer/search/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "reducer/search/tune.h"
+
+namespace clshrink {
+namespace {
+
+using passes::CleanUp;
+using passes::Draft;
+using passes::Grain;
+using passes::Kernel;
+
+Grain grain_for(const Kernel& kernel) {
+  if (kernel.tokens.size() > 40'000) return Grain::declarations;
+  return kernel.tokens.size() > 8'000 ? Grain::statements : Grain::expressions;
+}
+
+std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp clean_up) {
+  std::uint64_t key = std::hash<std::string>{}(change.pass) + static_cast<std::uint64_t>(clean_up);
+  const auto mix = [&](std::uint64_t value) { key = (key ^ (key >> 29) ^ value) * 0x9e3779b97f4a7c15; };
+  for (const passes::Edit& edit : change.edits) {
+    mix(edit.span.begin < kernel.tokens.size() ? kernel.tokens[edit.span.begin].id : 0);
+    mix(edit.span.size());
+    for (const passes::Piece& piece : edit.pieces)
+      mix(piece.text.find('$') == std::string::npos ? std::hash<std::string>{}(piece.text) : 0);
+  }
+  return key;
+}
+
+// A change that saves no token, such as a lower number, is still worth a little.
+double worth(long gain, std::size_t changes) { return static_cast<double>(gain) + 0.2 * static_cast<double>(changes); }
+
+// A miss teaches less than a gain gives, so a batch should be a little safer than the best expected gain asks.
+double promise(double chance, double worth) { return std::pow(chance, TUNE(CAUTION, 1.2)) * worth; }
+
+}  // namespace
+
+Search::Search(Kernel kernel, Syntax syntax, Settings settings)
+    : best_(std::move(kernel)), syntax_(std::move(syntax)), settings_(std::move(settings)) {
+  evidence_.add_hints(best_, settings_.hints);
+}
+
+std::optional<Candidate> Search::propose() {
+  while (true) {
+    if (!analysis_) analyse();
+    if (!odds_) weigh_options();
+    if (auto candidate = propose_at_this_grain()) return candidate;
+    if (has_pending_) return std::nullopt;
+
+    if (grain_ != Grain::expressions) {
+      least_grain_ = static_cast<Grain>(static_cast<int>(grain_) + 1);
+      analysis_.reset();
+    } else if (std::exchange(has_stale_invalids_, false)) {
+      invalid_.clear();  // the last sweep: what did not parse in a larger kernel may now
+    } else {
+      return std::nullopt;
+    }
+  }
+}
+
+void Search::analyse() {
+  grain_ = std::max(least_grain_, grain_for(best_));
+  analysis_ = syntax_.analyse(best_, grain_);
+  odds_.reset();
+}
+
+void Search::weigh_options() {
+  odds_.emplace(best_, settings_.threshold ? suspicion_by_work(best_, analysis_->work) : suspicion_by_rarity(best_),
+                evidence_);
+  possible_.set();
+  options_.clear();
+  Draft draft(best_, analysis_->dependents);
+  const Draft::Mark empty = draft.mark();
+  for (const passes::Change& change : analysis_->changes) {
+    if (settings_.threshold && change.may_enlarge) continue;
+    for (const CleanUp clean_up : {CleanUp::yes, CleanUp::no}) {
+      if (!draft.add(change, clean_up)) break;
+      const Option option{&change, clean_up, key_of(best_, change, clean_up), draft.gain(),
+                          odds_->lost_in(draft.losses_since(empty))};
+      draft.undo(empty);
+      const bool is_twin = clean_up == CleanUp::no && option.gain == options_.back().gain;
+      if (option.gain < 0) break;
+      if (!is_twin) options_.push_back(option);
+    }
+  }
+}
+
+double Search::chance(const Worlds& lost) const {
+  return static_cast<double>((possible_ & ~lost).count()) /
+         static_cast<double>(std::max<std::size_t>(possible_.count(), 1));
+}
+
+// The most promising option, and then each other that raises the promise of the whole.
+Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) const {
+  std::vector<std::pair<double, const Option*>> queue;
+  for (const Option& option : options_) {
+    if (invalid_.contains(option.key) || spent_.contains(option.key) || left_out.contains(&option)) continue;
+    if (chance(option.lost) > 0) queue.emplace_back(promise(chance(option.lost), worth(option.gain, 1)), &option);
+  }
+  std::ranges::stable_sort(queue, std::greater{}, [](const auto& entry) { return entry.first; });
+
+  Draft draft(best_, analysis_->dependents);
+  Batch batch;
+  Worlds lost;
+  double best_promise = 0;
+  for (const auto& [alone, option] : queue) {
+    const Draft::Mark before = draft.mark();
+    if (!draft.add(*option->change, option->clean_up)) continue;
+    const Worlds with = lost | odds_->lost_in(draft.losses_since(before));
+    // Some change loses no world by luck alone, so each one costs a little.
+    const double luck = std::pow(1 - TUNE(LUCK, 0.002), static_cast<double>(batch.size()));
+    const double promised = promise(chance(with) * luck, worth(draft.gain(), batch.size() + 1));
+    const bool adds = draft.mark().losses > before.losses && (draft.gain() > before.gain || option->gain == 0);
+    if (!adds || promised <= best_promise) {
+      draft.undo(before);
+      continue;
+    }
+    batch.push_back(option);
+    lost = with;
+    best_promise = promised;
+  }
+  const double least_expected_gain = settings_.threshold ? TUNE(TFLOOR, 0.5) : TUNE(SWEEP, 0.1);
+  return chance(lost) * worth(draft.gain(), batch.size()) < least_expected_gain ? Batch{} : batch;
+}
+
+Candidate Search::combine(std::span<const Option* const> batch) const {
+  Draft draft(best_, analysis_->dependents);
+  const Draft::Mark empty = draft.mark();
+  for (const Option* option : batch) draft.add(*option->change, option->clean_up);
+  const auto losses = draft.losses_since(empty);
+  return {draft.apply(), batch.front()->change->pass, chance(odds_->lost_in(losses)), {losses.begin(), losses.end()}};
+}
+
+std::size_t Search::first_invalid(const Batch& batch) const {
+  std::size_t valid = 0;
+  for (std::size_t invalid = batch.size(); valid + 1 < invalid;) {
+    const std::size_t middle = (valid + invalid) / 2;
+    (syntax_.is_valid(combine(std::span(batch).first(middle)).kernel) ? valid : invalid) = middle;
+  }
+  return valid;
+}
+
+std::optional<Candidate> Search::propose_at_this_grain() {
+  constexpr int most_repairs = 4;
+  const passes::Size best_size = size_of(best_);
+  std::unordered_set<const Option*> left_out;
+  int repairs = 0;
+  for (Batch batch = choose(left_out); !batch.empty(); batch = choose(left_out)) {
+    Candidate candidate = combine(batch);
+    const auto is_new = [&] {
+      return size_of(candidate.kernel) < best_size && !built_.contains(fingerprint(candidate.kernel));
+    };
+    if (is_new() && !syntax_.is_valid(candidate.kernel)) {
+      const std::size_t culprit = first_invalid(batch);
+      left_out.insert(batch[culprit]);
+      if (culprit == 0 || !syntax_.is_valid(combine(std::span(batch).subspan(culprit, 1)).kernel))
+        invalid_.insert(batch[culprit]->key);
+      if (culprit == 0 || ++repairs < most_repairs) continue;
+      batch.resize(culprit);
+      candidate = combine(batch);
+    }
+    if (batch.size() == 1) spent_.insert(batch.front()->key);
+    if (!is_new()) {
+      left_out.insert(batch.back());
+      continue;
+    }
+    built_.insert(fingerprint(candidate.kernel));
+    possible_ &= odds_->lost_in(candidate.losses);
+    has_pending_ = true;
+    return candidate;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> Search::record(const std::vector<Candidate>& candidates, const std::vector<bool>& failed) {
+  std::optional<std::size_t> winner;
+  for (std::size_t at = 0; at < candidates.size(); ++at) {
+    const Candidate& candidate = candidates[at];
+    if (!winner) evidence_.calibrate(candidate.chance, failed[at]);
+    if (!failed[at]) {
+      evidence_.add_miss(best_, candidate.losses);
+      continue;
+    }
+    // The changes of a smaller win now count as safe, so they come along with the next candidate.
+    evidence_.add_gain(best_, candidate.losses);
+    if (!winner || size_of(candidate.kernel) < size_of(candidates[*winner].kernel)) winner = at;
+  }
+  odds_.reset();
+  has_pending_ = false;
+  if (winner) {
+    best_ = candidates[*winner].kernel;
+    analysis_.reset();
+    spent_.clear();
+    has_stale_invalids_ = !invalid_.empty();
+  }
+  return winner;
+}
+
+}  // namespace clshrink

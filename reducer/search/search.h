@@ -1,0 +1,82 @@
+// Chooses what to build next. It starts no process: the caller builds each candidate, and says how it went.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <unordered_set>
+
+#include "reducer/search/odds.h"
+
+namespace clshrink {
+
+// What the search asks of the passes.
+struct Syntax {
+  std::function<passes::Analysis(const passes::Kernel&, passes::Grain)> analyse;
+  std::function<bool(const passes::Kernel&)> is_valid;
+};
+
+struct Candidate {
+  passes::Kernel kernel;
+  std::string pass;  // of the change that gains most
+  double chance = 0;
+  std::vector<passes::Loss> losses;
+};
+
+class Search {
+ public:
+  struct Settings {
+    std::string hints;       // the compiler's words
+    bool threshold = false;  // the failure comes from the amount of code, not from one construct
+  };
+
+  Search(passes::Kernel kernel, Syntax syntax, Settings settings);
+
+  const passes::Kernel& best() const { return best_; }
+
+  // A valid candidate that is smaller than the best, and new. Nothing when none is worth a build.
+  // Further calls before record() speculate that the earlier candidates will miss.
+  std::optional<Candidate> propose();
+
+  // Takes the candidates proposed since the last call, and whether each kept the failure. Returns the one that is
+  // the new best, if any.
+  std::optional<std::size_t> record(const std::vector<Candidate>& candidates, const std::vector<bool>& failed);
+
+ private:
+  // A change, with or without its clean-up.
+  struct Option {
+    const passes::Change* change = nullptr;
+    passes::CleanUp clean_up = passes::CleanUp::yes;
+    std::uint64_t key = 0;  // the same for as long as its tokens are
+    long gain = 0;
+    Worlds lost;
+  };
+  using Batch = std::vector<const Option*>;
+
+  void analyse();
+  void weigh_options();
+  double chance(const Worlds& lost) const;
+  Batch choose(const std::unordered_set<const Option*>& left_out) const;
+  Candidate combine(std::span<const Option* const> batch) const;
+  std::optional<Candidate> propose_at_this_grain();
+  std::size_t first_invalid(const Batch& batch) const;
+
+  passes::Kernel best_;
+  Syntax syntax_;
+  Settings settings_;
+  Evidence evidence_;
+  passes::Grain least_grain_ = passes::Grain::declarations;
+
+  std::optional<passes::Analysis> analysis_;  // of the best
+  passes::Grain grain_ = passes::Grain::declarations;
+  std::optional<Odds> odds_;
+  std::vector<Option> options_;
+  Worlds possible_;  // those in which every pending candidate misses
+  bool has_pending_ = false;
+
+  std::unordered_set<std::uint64_t> built_;    // fingerprints
+  std::unordered_set<std::uint64_t> invalid_;  // options that did not parse, here or in an earlier kernel
+  std::unordered_set<std::uint64_t> spent_;    // options that have nothing more to give for the best
+  bool has_stale_invalids_ = false;
+};
+
+}  // namespace clshrink

@@ -1,0 +1,7 @@
+#include "reducer/version.h"
+
+namespace clshrink {
+
+std::string version() { return VERSION; }
+
+}  // namespace clshrink

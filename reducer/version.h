@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace clshrink {
+
+std::string version();
+
+}  // namespace clshrink
