@@ -9,4 +9,4 @@ set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS VERSION="
 
 add_executable(clshrink main.cpp)
 target_link_libraries(clshrink PRIVATE clshrink_reducer)
-add_dependencies(clshrink clshrink-passes clshrink-worker)
+add_dependencies(clshrink clshrink-passes clshrink-worker clshrink-capture)

@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
       {"reduce", "Cut a failing kernel down", reduce_command},
       {"check", "Build a kernel once, and say how it went", check_command},
       {"devices", "List the OpenCL devices", devices_command},
+      {"capture", "Run a program, and save the kernels that it builds", capture_command},
   };
   return run_command_line(argc, argv, commands);
 }

@@ -13,8 +13,8 @@ template <typename Describe, typename Create>
 cl_context watch(Describe describe, Create create, const Status& status) {
   std::optional<Call> call;
   guarded([&] {
-    call = start_build({.sources = {.files = {{kKernelFile, "kernel void empty(void) {}\n"}}}, .device = describe()},
-                       kContextCall);
+    call = start_build({.sources = {.files = {{kernel_file, "kernel void empty(void) {}\n"}}}, .device = describe()},
+                       context_call);
   });
   cl_context context = create();
   // Programs ask for a GPU to learn whether there is one.

@@ -79,9 +79,9 @@ cl_kernel clone_kernel(cl_kernel original, cl_int* error) {
 }
 
 // An argument is only bytes to us, and asking the driver about a value that is no buffer would crash it.
-template <auto kCreate, typename... Arguments>
+template <auto create, typename... Arguments>
 cl_mem create_buffer(Arguments... arguments) {
-  cl_mem buffer = (driver.*kCreate)(arguments...);
+  cl_mem buffer = (driver.*create)(arguments...);
   if (!buffer) return buffer;
   guarded([&] {
     const auto size = ask_value<size_t>(driver.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
@@ -125,7 +125,7 @@ std::optional<Call> start_launch(cl_command_queue queue, cl_kernel handle, Enque
     enqueue.arguments[index] = argument;
     enqueue.arguments[index].name = ask_text(driver.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME);
   }
-  return start_call(folder->second, kLaunchCall, enqueue);
+  return start_call(folder->second, launch_call, enqueue);
 }
 
 void end_launch(cl_event event, cl_int state, void* /*data*/) {

@@ -20,7 +20,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* next, cl_uint* own_en
   static cl_icd_dispatch table;  // The loader passes on by itself the calls that are null here.
   // With two loaders in one program, the second would send the first one's calls to the wrong place.
   const bool in_use = driver.clBuildProgram != nullptr && driver.clBuildProgram != next->clBuildProgram;
-  if (!std::getenv(kFolderVariable) || in_use) return CL_INVALID_VALUE;
+  if (!std::getenv(folder_variable) || in_use) return CL_INVALID_VALUE;
 
   const size_t bytes = std::min(entries * sizeof(void*), sizeof table);
   std::memcpy(&driver, next, bytes);

@@ -56,7 +56,7 @@ Build joined(const std::vector<Build>& units) {
   all.units = units.size();
   for (size_t i = 1; i < units.size(); ++i) {
     const Sources& more = units[i].sources;
-    all.sources.files[kKernelFile] += "\n" + more.files.at(kKernelFile);
+    all.sources.files[kernel_file] += "\n" + more.files.at(kernel_file);
     all.sources.files.insert(more.files.begin(), more.files.end());
     for (const auto words : {&Sources::include_folders, &Sources::options}) {
       const std::set<std::string> known((all.sources.*words).begin(), (all.sources.*words).end());

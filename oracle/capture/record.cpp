@@ -21,10 +21,10 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-constexpr size_t kLongestLog = 1 << 20;
+constexpr size_t longest_log = 1 << 20;
 
 // Read when the layer is loaded, since the program may change its environment.
-const char* const kCaptureFolder = strdup(std::getenv(kFolderVariable) ? std::getenv(kFolderVariable) : "");
+const char* const capture_folder = strdup(std::getenv(folder_variable) ? std::getenv(folder_variable) : "");
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
@@ -42,7 +42,7 @@ std::vector<std::string> loaded_libraries() {
   std::vector<std::string> libraries;
   const auto add = [](dl_phdr_info* object, size_t, void* list) {
     const fs::path file = object->dlpi_name;
-    if (file.has_parent_path() && file.filename() != kLayerFile) {
+    if (file.has_parent_path() && file.filename() != layer_file) {
       std::error_code ignored;
       static_cast<std::vector<std::string>*>(list)->push_back(fs::absolute(file, ignored));
     }
@@ -77,7 +77,7 @@ std::string fingerprint(const Json& description, const Sources& sources) {
   return std::string(digits.data()).substr(4);
 }
 
-Json read_record(const fs::path& folder) { return Json::parse(read_regular_file(folder / kRecordFile).value_or("")); }
+Json read_record(const fs::path& folder) { return Json::parse(read_regular_file(folder / record_file).value_or("")); }
 
 Call add_call(const fs::path& folder, Json record, Json call, const std::vector<std::string>& libraries) {
   static std::atomic<unsigned> calls;
@@ -86,26 +86,26 @@ Call add_call(const fs::path& folder, Json record, Json call, const std::vector<
   const std::string id = std::to_string(now) + "-" + std::to_string(getpid()) + "-" + std::to_string(++calls);
   if (!record.contains("failure")) record["libraries"] = libraries;
   record["unfinished"][id] = std::move(call);
-  replace_file(folder / kRecordFile, dump(record));
+  replace_file(folder / record_file, dump(record));
   return {folder, id};
 }
 
 }  // namespace
 
 Call start_build(const Build& build, const std::string& function) {
-  Json record{{"format", kFormat},
+  Json record{{"format", record_format},
               {"device", build.device},
               {"options", build.sources.options},
               {"units", build.units},
               {"environment", driver_environment()}};
   if (build.link_options) record["link_options"] = *build.link_options;
   const std::string name =
-      function == kContextCall ? "context" : first_kernel_name(build.sources.files.at(kKernelFile));
-  const fs::path folder = fs::path(kCaptureFolder) / (name + "-" + fingerprint(record, build.sources));
+      function == context_call ? "context" : first_kernel_name(build.sources.files.at(kernel_file));
+  const fs::path folder = fs::path(capture_folder) / (name + "-" + fingerprint(record, build.sources));
   const auto libraries = loaded_libraries();  // It takes the dynamic linker's lock, which must not nest in ours.
 
-  const FolderLock lock(kCaptureFolder);
-  if (fs::exists(folder / kRecordFile)) return add_call(folder, read_record(folder), {{"call", function}}, libraries);
+  const FolderLock lock(capture_folder);
+  if (fs::exists(folder / record_file)) return add_call(folder, read_record(folder), {{"call", function}}, libraries);
   for (const std::string& include : build.sources.include_folders) fs::create_directories(folder / include);
   for (const auto& [path, text] : build.sources.files) replace_file(folder / path, text);
   record["include_folders"] = build.sources.include_folders;
@@ -127,25 +127,25 @@ Call start_call(const fs::path& folder, const std::string& function, const std::
                       {"arguments", arguments}};
   }
   const auto libraries = loaded_libraries();
-  const FolderLock lock(kCaptureFolder);
+  const FolderLock lock(capture_folder);
   return add_call(folder, read_record(folder), call, libraries);
 }
 
 void finish_call(const Call& call, cl_int status, const std::string& log) {
-  const FolderLock lock(kCaptureFolder);
+  const FolderLock lock(capture_folder);
   Json record = read_record(call.folder);
   Json finished = record["unfinished"][call.id];
   record["unfinished"].erase(call.id);
   if (finished.contains("launch") && !record.contains("launch")) record["launch"] = finished["launch"];
   if (status != CL_SUCCESS && !record.contains("failure")) {
     finished["status"] = status;
-    finished["log"] = log.substr(0, kLongestLog);
+    finished["log"] = log.substr(0, longest_log);
     record["failure"] = finished;
   }
-  if (finished["call"] == kContextCall && record["unfinished"].empty() && !record.contains("failure")) {
+  if (finished["call"] == context_call && record["unfinished"].empty() && !record.contains("failure")) {
     fs::remove_all(call.folder);  // A context is of interest only if it fails.
   } else {
-    replace_file(call.folder / kRecordFile, dump(record));
+    replace_file(call.folder / record_file, dump(record));
   }
 }
 

@@ -14,8 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kHeaders = "headers";
-constexpr const char* kEmbedded = "embedded";
+constexpr const char* headers_folder = "headers";
+constexpr const char* embedded_folder = "embedded";
 
 // No number of ".." leads out of `root`.
 fs::path under(const char* root, const fs::path& path) {
@@ -54,9 +54,9 @@ class Gatherer {
       if (const size_t equals = word.find('='); equals != std::string::npos) word[equals] = ' ';
       macros_.define(word.substr(2));
     }
-    add(kKernelFile, unit.source, working_folder_);
-    for (const auto& [name, text] : unit.embedded_headers) add(under(kEmbedded, name), text, working_folder_);
-    if (!unit.embedded_headers.empty()) sources_.include_folders.push_back(kEmbedded);
+    add(kernel_file, unit.source, working_folder_);
+    for (const auto& [name, text] : unit.embedded_headers) add(under(embedded_folder, name), text, working_folder_);
+    if (!unit.embedded_headers.empty()) sources_.include_folders.push_back(embedded_folder);
   }
 
   Sources gather() && {
@@ -65,8 +65,8 @@ class Gatherer {
       known = includes_.size();
       for (size_t i = 0; i < includes_.size(); ++i) resolve(includes_[i]);
     }
-    for (const fs::path& folder : search_) sources_.include_folders.push_back(under(kHeaders, folder));
-    if (uses_working_folder_) sources_.include_folders.push_back(under(kHeaders, working_folder_));
+    for (const fs::path& folder : search_) sources_.include_folders.push_back(under(headers_folder, folder));
+    if (uses_working_folder_) sources_.include_folders.push_back(under(headers_folder, working_folder_));
     if (!absolute_names_.empty()) make_absolute_names_relative();
     redirect_include_of_own_name();
     return std::move(sources_);
@@ -87,7 +87,7 @@ class Gatherer {
   }
 
   bool take(const fs::path& file) {
-    const fs::path stored = under(kHeaders, file);
+    const fs::path stored = under(headers_folder, file);
     if (sources_.files.contains(stored)) return true;
     const auto text = read_regular_file(file);
     if (text) add(stored, *text, file.parent_path());
@@ -132,18 +132,18 @@ class Gatherer {
       rewrite_directives(text, [&](const Directive&, const std::string& line) { return without_root(line); });
     }
     for (std::string& option : sources_.options) option = without_root(option);
-    sources_.include_folders.push_back(kHeaders);
+    sources_.include_folders.push_back(headers_folder);
   }
 
   // Some programs build the one line `#include "kernel.cl"`. Saved under that name, it would include itself.
   void redirect_include_of_own_name() {
     const auto stored = std::ranges::find_if(sources_.include_folders, [&](const fs::path& folder) {
-      return sources_.files.contains(folder / kKernelFile);
+      return sources_.files.contains(folder / kernel_file);
     });
     if (stored == sources_.include_folders.end()) return;
-    rewrite_directives(sources_.files[kKernelFile], [&](const Directive& directive, const std::string& line) {
-      const bool own_name = directive.name == "include" && macros_.file_names(directive.rest).contains(kKernelFile);
-      return own_name ? "#include \"" + *stored + "/" + kKernelFile + "\"" : line;
+    rewrite_directives(sources_.files[kernel_file], [&](const Directive& directive, const std::string& line) {
+      const bool own_name = directive.name == "include" && macros_.file_names(directive.rest).contains(kernel_file);
+      return own_name ? "#include \"" + *stored + "/" + kernel_file + "\"" : line;
     });
     sources_.include_folders.push_back(".");
   }

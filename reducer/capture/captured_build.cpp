@@ -4,13 +4,13 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "oracle/capture/protocol.h"
 #include "oracle/errors.h"
 #include "oracle/status.h"
 #include "oracle/text.h"
+#include "reducer/files.h"
 
 namespace clshrink {
 
@@ -39,8 +39,7 @@ std::map<std::string, std::string> environment_to_replay(std::map<std::string, s
 
 // Drivers tell the names only under -cl-kernel-arg-info, so they are otherwise read from the kernel's head.
 std::vector<std::string> parameter_names(const fs::path& file, const std::string& kernel) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string source(std::istreambuf_iterator<char>(stream), {});
+  std::string source = read_file(file);
   RE2::GlobalReplace(&source,
                      RE2(R"((?s)//[^\n]*|/\*.*?\*/|__attribute__\s*\(\([^()]*(?:\([^()]*\))?\)\))", RE2::Latin1), " ");
   std::string parameters;
@@ -91,7 +90,7 @@ Json failed_call(const Json& record) {
 }
 
 CapturedBuild from_record(const Json& record, const fs::path& folder) {
-  CapturedBuild build{.kernel = folder / capture::kKernelFile, .device = record.at("device")};
+  CapturedBuild build{.kernel = folder / capture::kernel_file, .device = record.at("device")};
   for (const std::string include : record.at("include_folders")) {
     build.options.push_back("-I" + fs::absolute(folder / include).lexically_normal().string());
   }
@@ -110,7 +109,7 @@ CapturedBuild from_record(const Json& record, const fs::path& folder) {
     build.launch = read_launch(holder["launch"], build.kernel);
   }
   if (build.failed) {
-    build.failed_at_context = failure.at("call") == capture::kContextCall;
+    build.failed_at_context = failure.at("call") == capture::context_call;
     build.failure = oracle::printable(describe_failure(failure));
     build.log = failure.value("log", "");
     if (const int units = record.at("units"); units > 1) {
@@ -124,19 +123,13 @@ CapturedBuild from_record(const Json& record, const fs::path& folder) {
 
 bool is_captured_build(const fs::path& folder) {
   std::error_code ignored;
-  return fs::is_regular_file(folder / capture::kRecordFile, ignored);
+  return fs::is_regular_file(folder / capture::record_file, ignored);
 }
 
 CapturedBuild read_captured_build(const fs::path& folder) {
-  const fs::path file = folder / capture::kRecordFile;
+  const fs::path file = folder / capture::record_file;
   try {
-    const Json record = Json::parse(std::ifstream(file));
-    if (record.at("format") != capture::kFormat) {
-      throw oracle::BadInput(
-          fmt::format("{} has format {}, and this clshrink reads format {}. Use the one that wrote it.", file.string(),
-                      record["format"].dump(), capture::kFormat));
-    }
-    return from_record(record, folder);
+    return from_record(read_json(file, capture::record_format), folder);
   } catch (const Json::exception& error) {
     throw oracle::BadInput(fmt::format("{} is damaged ({}). Capture the program again.", file.string(), error.what()));
   }

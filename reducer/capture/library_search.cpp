@@ -4,13 +4,15 @@
 #include <fmt/ostream.h>
 #include <re2/re2.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "oracle/errors.h"
 #include "oracle/text.h"
 #include "reducer/capture/captured_build.h"
+#include "reducer/files.h"
+#include "reducer/reduction/input.h"
+#include "reducer/reduction/passes_process.h"
 #include "reducer/smallest_subset.h"
 
 namespace clshrink {
@@ -30,11 +32,11 @@ Environment preloading(const Libraries& libraries) {
 class Replay {
  public:
   Replay(const CapturedBuild& captured, std::stop_token stop) : captured_(captured), stop_(std::move(stop)) {
-    std::ifstream kernel(captured.kernel, std::ios::binary);
-    if (!kernel) throw oracle::BadInput(captured.kernel.string() + " is missing. Capture the program again.");
-    build_ = {{std::istreambuf_iterator<char>(kernel), {}},
-              captured.options,
-              oracle::Oracle(captured.target).default_limits(stop_)};
+    oracle::Oracle oracle(captured.target);
+    PassesProcess passes;
+    const Input input =
+        read_input({captured.kernel, captured.options, captured.target}, Reading::to_build, passes, oracle, stop_);
+    build_ = {input.source.text, build_options(captured.options), oracle.default_limits(stop_)};
   }
 
   oracle::Verdict build(const Environment& environment = {}) {
@@ -168,15 +170,11 @@ int explain_captured_build(const fs::path& folder, std::ostream& out, const std:
   Replay replay(captured, stop);
   const Finding finding = search(replay, captured, out);
   const int status = print(finding, folder, out);
-  const nlohmann::json explanation{{"format", 1},
-                                   {"failure", captured.failure},
-                                   {"cause", finding.cause},
-                                   {"signature", finding.signature},
-                                   {"libraries", finding.guilty},
-                                   {"libraries_tried", finding.tried},
-                                   {"libraries_not_tried", finding.not_tried},
+  const nlohmann::json explanation{{"failure", captured.failure},      {"cause", finding.cause},
+                                   {"signature", finding.signature},   {"libraries", finding.guilty},
+                                   {"libraries_tried", finding.tried}, {"libraries_not_tried", finding.not_tried},
                                    {"builds", replay.builds()}};
-  std::ofstream(folder / "explanation.json") << explanation.dump(2) << "\n";
+  write_json(folder / "explanation.json", explanation, 1);
   return status;
 }
 

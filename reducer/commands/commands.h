@@ -8,5 +8,6 @@ namespace clshrink {
 Action reduce_command(Flags& flags);
 Action check_command(Flags& flags);
 Action devices_command(Flags& flags);
+Action capture_command(Flags& flags);
 
 }  // namespace clshrink

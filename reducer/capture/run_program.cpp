@@ -1,0 +1,75 @@
+#include "reducer/capture/run_program.h"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+
+#include "oracle/capture/protocol.h"
+#include "oracle/errors.h"
+#include "oracle/process.h"
+
+namespace clshrink {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+void ask_for_layer(const std::filesystem::path& capture_folder) {
+  std::string layers = oracle::own_file(oracle::capture::layer_file);
+  if (const char* others = std::getenv("OPENCL_LAYERS"); others && *others) layers += std::string(":") + others;
+  setenv("OPENCL_LAYERS", layers.c_str(), 1);
+  setenv(oracle::capture::folder_variable, std::filesystem::absolute(capture_folder).c_str(), 1);
+  setenv("PYOPENCL_NO_CACHE", "1", 0);  // From its cache, PyOpenCL would hand the driver a binary.
+}
+
+pid_t start(oracle::Words command) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  // We block some signals and ignore one, and the program must not inherit that.
+  sigset_t blocked, reset;
+  sigemptyset(&blocked);
+  sigemptyset(&reset);
+  sigaddset(&reset, SIGXFSZ);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setsigdefault(&attributes, &reset);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) {
+    throw oracle::BadInput(fmt::format("cannot start {}: {}. After --, give the command as you would type it.",
+                                       command[0], std::strerror(error)));
+  }
+  return child;
+}
+
+}  // namespace
+
+int run_captured(const oracle::Words& command, const std::filesystem::path& capture_folder, const Stops& stops) {
+  ask_for_layer(capture_folder);
+  const pid_t child = start(command);
+
+  // Ctrl-C reaches the program too, and it gets time to end by itself. One that hangs in a driver may not notice.
+  constexpr auto step = 20ms;
+  auto since_stop = 0ms;
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    std::this_thread::sleep_for(step);
+    if (stops.search.stop_requested()) since_stop += step;
+    if (since_stop == 2s) kill(child, SIGTERM);
+    if (since_stop > 10s || stops.at_once.stop_requested()) kill(child, SIGKILL);
+  }
+  return status;
+}
+
+}  // namespace clshrink

@@ -1,0 +1,14 @@
+// The user's own program, under the capture layer. It keeps our terminal, and gets no limits and no sandbox.
+#pragma once
+
+#include <filesystem>
+
+#include "oracle/words.h"
+#include "reducer/reduction/reduce.h"
+
+namespace clshrink {
+
+// Gives its status as waitpid() does. Throws BadInput if it cannot be started.
+int run_captured(const oracle::Words& command, const std::filesystem::path& capture_folder, const Stops& stops);
+
+}  // namespace clshrink
