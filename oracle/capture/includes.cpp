@@ -9,8 +9,8 @@ namespace clshrink::oracle::capture {
 namespace {
 
 // Bounds on the search, which macros that name themselves would keep going for ever.
-constexpr size_t most_expansions = 2000;
-constexpr size_t most_tokens = 500;
+constexpr size_t most_expansions = 5000;
+constexpr size_t most_tokens = 100;
 
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 bool is_space(char c) { return std::isspace(static_cast<unsigned char>(c)); }
@@ -135,14 +135,16 @@ std::set<std::string> Macros::file_names(std::string_view operand) const {
 
   // Every order of expansion is tried: a wrong one only gives a name that no file has.
   std::set<std::string> names;
+  size_t expansions = 0;
   std::set<Tokens> seen{tokens_in(operand)};
   for (std::deque<Tokens> open{*seen.begin()}; !open.empty(); open.pop_front()) {
     const Tokens& tokens = open.front();
     names.insert(spelling(tokens));
-    for (size_t at = 0; at < tokens.size() && seen.size() < most_expansions; ++at) {
+    for (size_t at = 0; at < tokens.size() && expansions < most_expansions; ++at) {
       const auto macro = definitions_.find(tokens[at]);
       if (macro == definitions_.end()) continue;
       for (const Definition& definition : macro->second) {
+        ++expansions;
         Tokens expanded = tokens;
         if (substitute(definition, expanded, at) && seen.insert(expanded).second) open.push_back(std::move(expanded));
       }
