@@ -43,7 +43,8 @@ struct Change {
   std::vector<Edit> edits;
   std::vector<Index> needs;  // tokens that no other change in the same candidate may remove
   bool may_enlarge = false;  // it could raise an array's size or a loop's count
-  void serialize(auto& archive) { archive(pass, risk, edits, needs, may_enlarge); }
+  bool goes_alone = false;   // it can lose a failure in any part of the kernel, so it would mislead in a batch
+  void serialize(auto& archive) { archive(pass, risk, edits, needs, may_enlarge, goes_alone); }
 };
 
 // Code that is dead once all of `uses` are gone, and how to remove it.

@@ -30,8 +30,9 @@ void remove_unused_declarations(const Program& program, Changes& changes) {
     changes.offer(Risk::cosmetic, Rewrite().remove(program.span(empty)));
   for (const auto* function : program.all<FunctionDecl>()) {
     const FunctionDecl* definition = function->getDefinition();
-    if (definition == nullptr || definition == function || program.references(function).empty()) continue;
-    if (program.span(program.references(function).front()).begin > program.name(definition)) {
+    if (definition == nullptr || definition == function) continue;
+    const auto& uses = program.references(function);
+    if (uses.empty() || program.span(uses.front()).begin > program.name(definition)) {
       changes.offer(Risk::cosmetic, Rewrite().remove(program.tokens().item_at(program.name(function))));
     }
   }
@@ -41,6 +42,16 @@ void remove_unused_declarations(const Program& program, Changes& changes) {
 void remove_unused_code(const Program& program, Changes& changes) {
   for (const Dependent& dependent : dependent_code(program)) {
     offer_if_unused(dependent, dependent.risk == Risk::full ? Risk::moderate : Risk::cosmetic, changes);
+  }
+}
+
+// kernel void k() {...}  ->  void k() {...}
+// A driver compiles no function that a kernel does not call, so this waits for the end, and goes alone.
+void make_plain_function(const Program& program, Changes& changes) {
+  const std::vector<const FunctionDecl*> functions = program.definitions();
+  if (functions.size() != 1 || !is_kernel(functions.front())) return;
+  for (const char* keyword : {"kernel", "__kernel"}) {
+    for (const Index token : program.mentions(keyword)) changes.offer_alone(Risk::high, Rewrite().remove(one(token)));
   }
 }
 

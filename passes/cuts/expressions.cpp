@@ -1,4 +1,6 @@
 // Expressions.
+#include <llvm/ADT/StringExtras.h>
+
 #include "passes/cuts/passes.h"
 #include "passes/syntax/repairs.h"
 #include "passes/syntax/values.h"
@@ -12,6 +14,12 @@ namespace {
 
 bool can_be_replaced(const Program& program, const Expr* expression) {
   return program.span(expression).size() > 1 && !isa<InitListExpr, DesignatedInitExpr>(expression);
+}
+
+// A constant there is a branch or a loop unwrapped, or else a loop that never ends.
+bool is_condition(const Program& program, const Expr* expression) {
+  const Stmt* user = user_of(program, expression);
+  return (isa_and_nonnull<IfStmt>(user) || is_loop(user)) && !is_discarded(program, expression);
 }
 
 // Offers the nearest expressions within `inner` that can stand in the place of `whole`.
@@ -29,7 +37,7 @@ void offer_operands(const Program& program, const Expr* whole, const Stmt* inner
     }
     const Span outer = program.span(whole);
     const Span kept = program.span(operand);
-    if (!outer.holds(kept)) continue;
+    if (!outer.holds(kept) || (is_condition(program, whole) && is_constant(program, operand))) continue;
     if (!needs_parentheses(program, whole, operand) || isa<BinaryOperator, ConditionalOperator>(whole)) {
       changes.offer(Risk::high, Rewrite().keep_only(outer, kept));
     } else if (outer.size() > kept.size() + 2) {
@@ -82,10 +90,8 @@ void replace_by_values(const Program& program, Changes& changes) {
     if (const ParmVarDecl* parameter = parameter_for(program, expression)) {
       changes.offer(Risk::high, Rewrite().replace(span, parameter->getName().str()).need(program.name(parameter)));
     }
-    // A constant condition is a branch or a loop unwrapped, or a loop that never ends.
-    const bool is_condition =
-        isa_and_nonnull<IfStmt>(program.parent(expression)) || is_loop(program.parent(expression));
-    if (!is_condition) changes.offer(Risk::full, Rewrite().replace(span, constant_for(program, expression)));
+    if (!is_condition(program, expression))
+      changes.offer(Risk::full, Rewrite().replace(span, constant_for(program, expression)));
   }
 }
 
@@ -108,6 +114,22 @@ void simplify_notation(const Program& program, Changes& changes) {
       const Span first = one(whole.begin);
       changes.offer(risk, Rewrite().replace(first, {words("*"), copy_of(first)}).remove(index));
     }
+  }
+}
+
+// t[(31 + 1) * 2]  ->  t[64]
+void fold_constants(const Program& program, Changes& changes) {
+  for (const auto& [brackets, size] : array_sizes(program)) {
+    if (brackets.size() > 3)
+      changes.offer(Risk::cosmetic, Rewrite().replace({brackets.begin + 1, brackets.end - 1}, std::to_string(size)));
+  }
+  for (const auto* sum : program.all<BinaryOperator>()) {
+    // The operands go first, or a long sum would be evaluated once for each term.
+    const auto is_literal = [](const Expr* operand) { return isa<IntegerLiteral>(operand->IgnoreParenImpCasts()); };
+    if (!is_literal(sum->getLHS()) || !is_literal(sum->getRHS()) || !is_constant(program, sum)) continue;
+    const llvm::APSInt value = sum->EvaluateKnownConstInt(program.tree());
+    if (!value.isNegative())
+      changes.offer(Risk::cosmetic, Rewrite().replace(program.span(sum), llvm::toString(value, 10)));
   }
 }
 

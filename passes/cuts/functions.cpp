@@ -179,25 +179,25 @@ void empty_bodies(const Program& program, Changes& changes) {
   }
 }
 
-// void f() {...}  kernel void k() { f(); }  ->  kernel void f() {...}, or only f
+// void f() {...}  kernel void k() { f(); }  ->  kernel void f() {...}
 void make_kernels(const Program& program, Changes& changes) {
   constexpr std::size_t most_functions = 200;  // each change lists all callers, which grows with the square
   const std::vector<const FunctionDecl*> functions = program.definitions();
+  if (functions.size() > most_functions || llvm::count_if(functions, is_kernel) != 1) return;
   for (const FunctionDecl* function : functions) {
-    if (is_kernel(function) || functions.size() > most_functions) continue;
+    const auto takes = [](const ParmVarDecl* parameter) { return can_be_kernel_parameter(parameter->getType()); };
+    if (is_kernel(function) || !function->getReturnType()->isVoidType() || !llvm::all_of(function->parameters(), takes))
+      continue;
     llvm::SmallPtrSet<const Decl*, 8> seen{function};
     Rewrite rewrite;
     remove_callers(program, function, seen, rewrite);
-    const auto takes = [](const ParmVarDecl* parameter) { return can_be_kernel_parameter(parameter->getType()); };
-    const bool can_be_kernel = function->getReturnType()->isVoidType() && llvm::all_of(function->parameters(), takes);
     if (seen.size() == 1) continue;
     for (const FunctionDecl* declaration : function->redecls()) {
-      const Span before_type{program.tokens().item_at(program.name(declaration)).begin,
-                             result_type(program, declaration).begin};
-      can_be_kernel ? rewrite.replace(before_type, "kernel") : rewrite.remove(before_type);
+      const Index begin = program.tokens().item_at(program.name(declaration)).begin;
+      rewrite.replace({begin, result_type(program, declaration).begin}, "kernel");
     }
-    // The function is now what the compiler starts from, and must not be cleaned up as unused.
-    changes.offer(can_be_kernel ? Risk::high : Risk::full, rewrite.need(program.name(function)));
+    // It is now what the compiler starts from, and must not be cleaned up as unused.
+    changes.offer(Risk::high, rewrite.need(program.name(function)));
   }
 }
 

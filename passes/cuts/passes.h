@@ -11,6 +11,8 @@ void remove_unused_declarations(const Program& program, Changes& changes);
 void remove_unused_code(const Program& program, Changes& changes);
 void remove_kernels(const Program& program, Changes& changes);
 
+void make_plain_function(const Program& program, Changes& changes);
+
 // functions.cpp
 void remove_functions(const Program& program, Changes& changes);
 void empty_bodies(const Program& program, Changes& changes);
@@ -35,6 +37,7 @@ void cut_initialisers(const Program& program, Changes& changes);
 void keep_operands(const Program& program, Changes& changes);
 void replace_by_values(const Program& program, Changes& changes);
 void simplify_notation(const Program& program, Changes& changes);
+void fold_constants(const Program& program, Changes& changes);
 void lower_numbers(const Program& program, Changes& changes);
 
 // types.cpp

@@ -89,7 +89,8 @@ void keep_one_branch(const Program& program, Changes& changes) {
     const Span whole = program.statement_span(branch);
     const Span first = program.statement_span(branch->getThen());
     if (branch->getElse() == nullptr) {
-      changes.offer(Risk::high, Rewrite().keep_only(whole, first));
+      changes.offer(is_constant(program, branch->getCond()) ? Risk::slight : Risk::high,
+                    Rewrite().keep_only(whole, first));
       continue;
     }
     const Span second = program.statement_span(branch->getElse());
@@ -111,6 +112,10 @@ void unwrap_loops(const Program& program, Changes& changes) {
     } else if (is_loop(control) || isa<SwitchStmt>(control)) {
       const Span body = program.statement_span(bodies_of(control).front());
       changes.offer(Risk::high, remove_jumps(program, control).keep_only(program.statement_span(control), body));
+    }
+    // do ; while (c);  ->  while (c);
+    if (const auto* loop = dyn_cast<DoStmt>(control); loop != nullptr && isa<NullStmt>(loop->getBody())) {
+      changes.offer(Risk::cosmetic, Rewrite().remove({program.span(loop).begin, program.token(loop->getWhileLoc())}));
     }
   }
 }

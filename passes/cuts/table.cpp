@@ -42,6 +42,8 @@ constexpr std::array table{
     Pass{"blocks", Grain::expressions, unwrap_blocks},
     Pass{"notation", Grain::expressions, simplify_notation},
     Pass{"qualifiers", Grain::expressions, remove_qualifiers},
+    Pass{"plain-function", Grain::expressions, make_plain_function},
+    Pass{"constants", Grain::expressions, fold_constants},
     Pass{"numbers", Grain::expressions, lower_numbers},
     Pass{"tokens", Grain::expressions, remove_tokens},
 };

@@ -40,7 +40,7 @@ void remove_qualifiers(const Program& program, Changes& changes) {
       {"read_only", Risk::cosmetic}, {"signed", Risk::cosmetic},   {"static", Risk::slight},
       {"inline", Risk::slight},      {"extern", Risk::slight},     {"volatile", Risk::moderate},
       {"unsigned", Risk::slight},    {"global", Risk::high},       {"local", Risk::high},
-      {"constant", Risk::high},      {"kernel", Risk::high}};
+      {"constant", Risk::high}};
   const Tokens& tokens = program.tokens();
   for (Index token = 0; token < tokens.size(); ++token) {
     std::string_view word = tokens[token];
@@ -48,9 +48,7 @@ void remove_qualifiers(const Program& program, Changes& changes) {
       changes.offer(Risk::moderate, Rewrite().remove({token, tokens.bracketed(token + 1).end}));
     if (word.starts_with("__")) word.remove_prefix(2);
     const auto known = risks.find(word);
-    if (known == risks.end() ||
-        (known->second == Risk::high && word != "kernel" && is_in_kernel_signature(tokens, token)))
-      continue;
+    if (known == risks.end() || (known->second == Risk::high && is_in_kernel_signature(tokens, token))) continue;
     const std::string_view next = tokens[token + 1];
     if (word == "unsigned" && (next == "char" || next == "short" || next == "int" || next == "long")) {
       changes.offer(Risk::cosmetic, Rewrite().replace({token, token + 2}, "u" + std::string(next)));

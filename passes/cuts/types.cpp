@@ -33,11 +33,17 @@ Rewrite make_scalar(const Program& program, const VarDecl* variable) {
   // A pointer to a struct or vector becomes a pointer to the member, so that stores stay alive.
   const bool stays_pointer = variable->getType()->isPointerType() && isa<MemberExpr, ExtVectorElementExpr>(first);
   const std::string type = spell(first->getType());
-  if (type.empty() || first->getType()->isArrayType()) return Rewrite::impossible();
+  if (type.empty()) return Rewrite::impossible();
   const std::string name = variable->getName().str();
   const std::string space = spell(variable->getType()).starts_with("local") ? "local " : "global ";
-  Rewrite rewrite = Rewrite().replace(type_and_name(program, variable),
-                                      stays_pointer ? space + type + " * " + name : type + " " + name);
+  Rewrite rewrite;
+  if (variable->getType()->isArrayType()) {
+    rewrite.remove(program.tokens().bracketed(one(program.name(variable)).end));
+  } else if (!first->getType()->isArrayType()) {
+    rewrite.replace(type_and_name(program, variable), stays_pointer ? space + type + " * " + name : type + " " + name);
+  } else {
+    return Rewrite::impossible();
+  }
   for (const Stmt* use : program.references(variable)) {
     const Expr* access = access_of(program, use);
     if (access == nullptr || !same_type(access->getType(), first->getType())) return Rewrite::impossible();
@@ -47,7 +53,13 @@ Rewrite make_scalar(const Program& program, const VarDecl* variable) {
       rewrite.keep_only(program.span(access), program.span(use));
     }
   }
-  if (variable->hasInit()) rewrite.replace(program.span(variable->getInit()), is_number(first->getType()) ? "1" : "");
+  const Expr* value = written(variable->getInit());
+  const auto* list = dyn_cast_or_null<InitListExpr>(value);
+  if (list != nullptr && list->getNumInits() > 0) {
+    rewrite.keep_only(program.span(list), program.span(list->getInit(0)));
+  } else if (value != nullptr) {
+    rewrite.replace(program.span(value), is_number(first->getType()) ? "1" : "");
+  }
   return rewrite;
 }
 
@@ -73,6 +85,19 @@ Rewrite replace_type(const Program& program, const NamedDecl* named, const Piece
   for (const Index mention : program.mentions(named->getName())) {
     const bool tagged = program.tokens()[mention - 1] == "struct" || program.tokens()[mention - 1] == "union";
     if (!item.holds(one(mention))) rewrite.replace({tagged ? mention - 1 : mention, mention + 1}, type);
+  }
+  return rewrite;
+}
+
+// typedef int row[4]; row r;  ->  int r[4];
+Rewrite inline_array_type(const Program& program, const TypedefDecl* alias) {
+  const Span item = program.tokens().item_at(program.name(alias));
+  if (!item.valid()) return Rewrite::impossible();
+  Rewrite rewrite = replace_type(program, alias, {copy_of({item.begin + 1, program.name(alias)})});
+  for (const Index mention : program.mentions(alias->getName())) {
+    if (item.holds(one(mention))) continue;
+    if (!is_word(program.tokens()[mention + 1])) return Rewrite::impossible();
+    rewrite.replace({mention + 2, mention + 2}, {copy_of({program.name(alias) + 1, item.end - 1})});
   }
   return rewrite;
 }
@@ -109,7 +134,9 @@ void inline_types(const Program& program, Changes& changes) {
     const QualType type = alias->getUnderlyingType();
     if (type->isRecordType()) {
       unwrap_struct(program, alias, type->getAsRecordDecl(), changes);
-    } else if (!type->isArrayType()) {
+    } else if (type->isArrayType()) {
+      changes.offer(Risk::cosmetic, inline_array_type(program, alias));
+    } else {
       changes.offer(type->isEnumeralType() ? Risk::slight : Risk::cosmetic,
                     replace_type(program, alias, {words(spell(type))}));
     }

@@ -43,4 +43,10 @@ void Changes::offer(Risk risk, const Rewrite& rewrite) {
   if (!edits.empty()) offered_.push_back({pass_, risk, std::move(edits), rewrite.needs()});
 }
 
+void Changes::offer_alone(Risk risk, const Rewrite& rewrite) {
+  const std::size_t before = offered_.size();
+  offer(risk, rewrite);
+  if (offered_.size() > before) offered_.back().goes_alone = true;
+}
+
 }  // namespace clshrink::passes

@@ -43,6 +43,7 @@ class Changes {
   Changes(std::string pass, std::vector<Change>& offered) : pass_(std::move(pass)), offered_(offered) {}
 
   void offer(Risk risk, const Rewrite& rewrite);
+  void offer_alone(Risk risk, const Rewrite& rewrite);
 
  private:
   std::string pass_;

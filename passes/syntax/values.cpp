@@ -173,6 +173,10 @@ bool fits(const Program& program, const Expr* place, QualType type) {
   return type->isIntegerType() || !wanted->isIntegerType() || !wants_integer(user);
 }
 
+bool is_constant(const Program& program, const Expr* expression) {
+  return !expression->containsErrors() && !expression->isValueDependent() && expression->isEvaluatable(program.tree());
+}
+
 bool is_discarded(const Program& program, const Expr* expression) {
   const Stmt* user = program.parent(expression);
   if (const auto* loop = dyn_cast_or_null<ForStmt>(user)) return !is(loop->getCond(), expression);

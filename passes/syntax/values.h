@@ -21,6 +21,8 @@ bool same_type(clang::QualType left, clang::QualType right);
 bool is_number(clang::QualType type);  // a scalar or a vector
 bool can_be_kernel_parameter(clang::QualType type);
 
+bool is_constant(const Program& program, const clang::Expr* expression);
+
 // Whether nothing uses its value.
 bool is_discarded(const Program& program, const clang::Expr* expression);
 

@@ -20,19 +20,6 @@ const Expr* constant_bound(const Program& program, const Stmt* node) {
                                                                                                      : nullptr;
 }
 
-std::vector<Span> array_sizes(const Program& program) {
-  std::vector<Span> sizes;
-  for (const auto* declared : program.all<DeclaratorDecl>()) {
-    if (!declared->getType()->isArrayType() || program.name(declared) == Span::nowhere) continue;
-    for (Index at = program.name(declared) + 1;
-         program.tokens()[at] == "[" && program.tokens().bracketed(at).valid();) {
-      sizes.push_back(program.tokens().bracketed(at));
-      at = sizes.back().end;
-    }
-  }
-  return sizes;
-}
-
 class Repetitions {
  public:
   explicit Repetitions(const Program& program) : program_(program) {}
@@ -98,11 +85,28 @@ std::vector<float> estimate_work(const Program& program) {
   return work;
 }
 
+std::vector<ArraySize> array_sizes(const Program& program) {
+  std::vector<ArraySize> sizes;
+  for (const auto* named : program.all<NamedDecl>()) {
+    QualType type;
+    if (const auto* value = dyn_cast<ValueDecl>(named)) type = value->getType();
+    if (const auto* alias = dyn_cast<TypedefDecl>(named)) type = alias->getUnderlyingType();
+    Index next = one(program.name(named)).end;
+    while (!type.isNull() && program.tokens()[next] == "[" && program.tokens().bracketed(next).valid()) {
+      const ConstantArrayType* array = program.tree().getAsConstantArrayType(type);
+      if (array == nullptr) break;
+      sizes.push_back({program.tokens().bracketed(next), array->getZExtSize()});
+      next = sizes.back().brackets.end;
+      type = array->getElementType();
+    }
+  }
+  return sizes;
+}
+
 std::vector<Index> counts_in(const Program& program) {
   std::vector<Index> counts;
-  for (const Span size : array_sizes(program)) {
-    if (size.size() == 3) counts.push_back(size.begin + 1);
-    if (size.size() == 5 && program.tokens()[size.begin + 2] == "<<") counts.push_back(size.begin + 3);
+  for (const auto& [brackets, elements] : array_sizes(program)) {
+    if (brackets.size() == 3) counts.push_back(brackets.begin + 1);
   }
   for (const auto* loop : program.all<ForStmt>()) {
     const Span bound = program.span(constant_bound(program, loop));
@@ -116,15 +120,15 @@ void mark_enlarging(const Program& program, std::vector<Change>& changes) {
   const auto guard = [&](Span brackets) {
     for (Index token = brackets.begin + 1; brackets.valid() && token < brackets.end; ++token) guarded[token] = brackets;
   };
-  for (const Span size : array_sizes(program)) guard(size);
+  for (const ArraySize& size : array_sizes(program)) guard(size.brackets);
   for (const auto* loop : program.all<ForStmt>()) {
     if (constant_bound(program, loop) != nullptr)
       guard(program.tokens().bracketed(program.token(loop->getLParenLoc())));
   }
   for (const Index count : counts_in(program)) guarded[count] = {};
   for (Change& change : changes) {
-    change.may_enlarge =
-        llvm::any_of(change.edits, [&](const Edit& edit) { return guarded[edit.span.begin].holds(edit.span); });
+    const auto is_guarded = [&](const Edit& edit) { return guarded[edit.span.begin].holds(edit.span); };
+    change.may_enlarge = change.risk > Risk::cosmetic && llvm::any_of(change.edits, is_guarded);
   }
 }
 

@@ -93,7 +93,9 @@ void run(ResultFolder& folder, const Job& job, const Effort& effort, const Progr
 
   Journal journal(folder.path() / result_file::journal,
                   [&](unsigned slot, const oracle::Build& build, const std::stop_token& stop) {
-                    return oracles[slot].build(build, stop);
+                    oracle::Verdict verdict = oracles[slot].build(build, stop);
+                    if (progress.vet) progress.vet(verdict);
+                    return verdict;
                   });
   const Progress timed{[&](const Status& status) {
                          result.time = earlier_time + (Clock::now() - start);

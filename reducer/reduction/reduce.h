@@ -17,10 +17,12 @@ struct Status {
   std::string activity;  // a pass, or another step
 };
 
-// Called on the thread that reduces. Either may be left empty.
+// Any of these may be left empty.
 struct Progress {
   std::function<void(const Status&)> status;
   std::function<void(const std::string&)> note;
+  // Sees each new verdict before it is recorded, on the building thread. It may throw to reject it.
+  std::function<void(const oracle::Verdict&)> vet;
 };
 
 struct Stops {

@@ -92,21 +92,23 @@ bool Reduction::play_round(unsigned jobs, const std::stop_token& stop) {
     trials.push_back(std::async(std::launch::async, &Trials::try_candidate, &trials_, texts.back(), slot, stop));
   }
 
-  std::vector<bool> failed;
+  std::vector<Answer> answers;
   std::vector<std::optional<Verdict>> verdicts;
   for (std::size_t slot = 0; slot < candidates.size(); ++slot) {
     const Trial trial = trials[slot].get();
     account(candidates[slot], trial, texts[slot]);
-    failed.push_back(trial.shown && (!checks_every_gain_ || trials_.is_cured(texts[slot], stop)));
+    const bool fails = trial.shown && (!checks_every_gain_ || trials_.is_cured(texts[slot], stop));
+    const bool builds = trial.last.outcome == oracle::Outcome::builds;
+    answers.push_back(fails ? Answer::same_failure : builds ? Answer::builds : Answer::other_failure);
     verdicts.push_back(trial.shown);
     if (std::getenv("TRACE"))
       fmt::print(stderr, "--- {} p={:.2f} {} -> {} {} {} {}\n{}", candidates[slot].pass, candidates[slot].chance,
-                 search_->best().tokens.size(), candidates[slot].kernel.tokens.size(), failed.back() ? "GAIN" : "miss",
+                 search_->best().tokens.size(), candidates[slot].kernel.tokens.size(), fails ? "GAIN" : "miss",
                  to_string(trial.last.cost.memory), trial.last.signature.substr(0, 70),
                  candidates[slot].kernel.tokens.size() < TUNE(TRACE, 0) ? texts[slot] : "");
   }
   const std::size_t tokens_before = size_of(search_->best()).tokens;
-  const std::optional<std::size_t> winner = search_->record(candidates, failed);
+  const std::optional<std::size_t> winner = search_->record(candidates, answers);
   tokens_after_.insert(tokens_after_.end(), candidates.size(), size_of(search_->best()).tokens);
   if (winner) {
     folder_.result().passes[candidates[*winner].pass].tokens_removed += tokens_before - size_of(search_->best()).tokens;

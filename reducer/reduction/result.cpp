@@ -33,6 +33,7 @@ void each_field(auto& result, const auto& field) {
   field("timeout_seconds", result.job.timeout);
   field("default_limits", result.default_limits);
   field("facts", result.facts);
+  field("environment", result.environment);
   field("files", result.files);
   field("preprocessor_options", result.predefined.options);
   field("macros_asked", result.predefined.asked);

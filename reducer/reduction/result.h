@@ -34,10 +34,11 @@ struct Result {
   };
   Status status = Status::running;
 
-  Job job;                         // with the kernel's absolute path
-  oracle::Limits default_limits;   // as they were when the reduction began
-  oracle::Facts facts;             // of the compiler or device
-  std::vector<std::string> files;  // the kernel and its headers, where the user had them
+  Job job;                                         // with the kernel's absolute path
+  oracle::Limits default_limits;                   // as they were when the reduction began
+  oracle::Facts facts;                             // of the compiler or device
+  std::vector<std::string> files;                  // the kernel and its headers, where the user had them
+  std::map<std::string, std::string> environment;  // the variables of ours that steer a driver
   passes::Predefined predefined;
   int probes = 0;
 

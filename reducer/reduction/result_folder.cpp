@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "oracle/capture/protocol.h"
 #include "oracle/errors.h"
 #include "reducer/reduction/passes_process.h"
 
@@ -14,6 +16,17 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* lock_file = ".clshrink-lock";
+
+std::map<std::string, std::string> driver_variables() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    const std::string_view name = setting.substr(0, setting.find('='));
+    if (name != setting && oracle::capture::is_driver_variable(name))
+      variables.emplace(name, setting.substr(name.size() + 1));
+  }
+  return variables;
+}
 
 }  // namespace
 
@@ -70,6 +83,7 @@ void ResultFolder::refuse_another_job(const Job& job) const {
 
 void ResultFolder::begin(const Input& input, const oracle::Limits& default_limits) {
   result_.default_limits = default_limits;
+  if (result_.job.target.worker.empty()) result_.environment = driver_variables();
   result_.predefined = input.predefined;
   result_.probes = input.probes;
   for (const passes::SourceFile& file : input.source.files) {

@@ -20,13 +20,13 @@ double harshness(Risk risk) {
   return shares[static_cast<std::size_t>(risk)];
 }
 
-void Evidence::add_miss(const Kernel& kernel, std::span<const Loss> losses) {
+void Evidence::add_miss(const Kernel& kernel, std::span<const Loss> losses, double trust) {
   std::unordered_map<Index, Risk> harshest;
   for (const auto [token, risk] : losses) {
     Risk& known = harshest[kernel.tokens[token].id];
     known = std::max(known, risk);
   }
-  Miss miss{.kernel_tokens = kernel.tokens.size(), .trust = TUNE(TRUST, 0.98)};
+  Miss miss{.kernel_tokens = kernel.tokens.size(), .trust = trust};
   for (const auto& [id, risk] : harshest) miss.losses.push_back({id, risk});
   std::ranges::sort(miss.losses, {}, &Loss::token);
   misses_.push_back(std::move(miss));
@@ -82,7 +82,7 @@ std::vector<Clue> Evidence::clues_for(const Kernel& kernel) const {
                             ? 1
                             : static_cast<double>(kernel.tokens.size()) / static_cast<double>(miss.kernel_tokens);
     clue.trust =
-        miss.trust * (1 - TUNE(DECAY, 0.15) * (1 - std::min(left, 1.0))) * here / (here + TUNE(GONE, 0.5) * gone);
+        miss.trust * (1 - TUNE(DECAY, 0.25) * (1 - std::min(left, 1.0))) * here / (here + TUNE(GONE, 0.5) * gone);
     clues.push_back(std::move(clue));
   }
   return clues;

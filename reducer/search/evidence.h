@@ -19,7 +19,7 @@ struct Clue {
 class Evidence {
  public:
   // A candidate with these losses did not fail.
-  void add_miss(const passes::Kernel& kernel, std::span<const passes::Loss> losses);
+  void add_miss(const passes::Kernel& kernel, std::span<const passes::Loss> losses, double trust);
 
   // A candidate with these losses failed, and is the new best; or would have been, but for a smaller one.
   void add_gain(const passes::Kernel& kernel, std::span<const passes::Loss> losses);

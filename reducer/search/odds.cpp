@@ -77,13 +77,10 @@ class WorldMaker {
         world.push_back(draw_from(clue, world));
     }
     if (world.empty()) world.push_back(dice_.weighted(sums_, 0, sums_.size()));
-    // Needs come in clusters: most of the others lie in a function that has one.
+
     for (double left = unknown_needs_ + std::log(1 - dice_.fraction()); left > 0;
          left += std::log(1 - dice_.fraction())) {
-      const Span near = regions_[world[dice_.below(world.size())] / levels];
-      const bool is_near = dice_.fraction() < TUNE(NEAR, 0.85);
-      world.push_back(is_near ? dice_.weighted(sums_, near.begin * levels, near.end * levels)
-                              : dice_.weighted(sums_, 0, sums_.size()));
+      world.push_back(draw_near(world[dice_.below(world.size())] / levels));
     }
     return world;
   }
@@ -121,6 +118,17 @@ class WorldMaker {
     }
     // A narrow clue often explains a wide one too.
     std::ranges::stable_sort(clues_, {}, &Suspects::share);
+  }
+
+  // Needs come in clusters: most lie in a function that has one, and many in the next few statements.
+  std::size_t draw_near(Index token) {
+    const auto reach = static_cast<Index>(TUNE(REACH, 30));
+    Span near = regions_[token];
+    const double drawn = dice_.fraction();
+    if (drawn < TUNE(CLOSE, 0.5))
+      near = {std::max(near.begin + reach, token) - reach, std::min(near.end, token + reach)};
+    if (drawn > TUNE(NEAR, 0.88)) near = {0, static_cast<Index>(regions_.size())};
+    return dice_.weighted(sums_, near.begin * levels, near.end * levels);
   }
 
   std::size_t draw_from(const Suspects& clue, const std::vector<std::size_t>& world) {

@@ -35,7 +35,7 @@ std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp
 double worth(long gain, std::size_t changes) { return static_cast<double>(gain) + 0.2 * static_cast<double>(changes); }
 
 // A miss teaches less than a gain gives, so a batch should be a little safer than the best expected gain asks.
-double promise(double chance, double worth) { return std::pow(chance, TUNE(CAUTION, 1.2)) * worth; }
+double promise(double chance, double worth) { return std::pow(chance, TUNE(CAUTION, 1.7)) * worth; }
 
 }  // namespace
 
@@ -109,10 +109,11 @@ Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) 
   double best_promise = 0;
   for (const auto& [alone, option] : queue) {
     const Draft::Mark before = draft.mark();
+    if (!batch.empty() && (option->change->goes_alone || batch.front()->change->goes_alone)) continue;
     if (!draft.add(*option->change, option->clean_up)) continue;
     const Worlds with = lost | odds_->lost_in(draft.losses_since(before));
     // Some change loses no world by luck alone, so each one costs a little.
-    const double luck = std::pow(1 - TUNE(LUCK, 0.002), static_cast<double>(batch.size()));
+    const double luck = std::pow(1 - TUNE(LUCK, 0.006), static_cast<double>(batch.size()));
     const double promised = promise(chance(with) * luck, worth(draft.gain(), batch.size() + 1));
     const bool adds = draft.mark().losses > before.losses && (draft.gain() > before.gain || option->gain == 0);
     if (!adds || promised <= best_promise) {
@@ -176,13 +177,17 @@ std::optional<Candidate> Search::propose_at_this_grain() {
   return std::nullopt;
 }
 
-std::optional<std::size_t> Search::record(const std::vector<Candidate>& candidates, const std::vector<bool>& failed) {
+std::optional<std::size_t> Search::record(const std::vector<Candidate>& candidates,
+                                          const std::vector<Answer>& answers) {
   std::optional<std::size_t> winner;
   for (std::size_t at = 0; at < candidates.size(); ++at) {
     const Candidate& candidate = candidates[at];
-    if (!winner) evidence_.calibrate(candidate.chance, failed[at]);
-    if (!failed[at]) {
-      evidence_.add_miss(best_, candidate.losses);
+    const bool failed = answers[at] == Answer::same_failure;
+    if (!winner) evidence_.calibrate(candidate.chance, failed);
+    if (!failed) {
+      // Another failure may only have come first, and hidden ours.
+      evidence_.add_miss(best_, candidate.losses,
+                         answers[at] == Answer::builds ? TUNE(TRUST, 0.98) : TUNE(OTHER, 0.85));
       continue;
     }
     // The changes of a smaller win now count as safe, so they come along with the next candidate.

@@ -22,6 +22,8 @@ struct Candidate {
   std::vector<passes::Loss> losses;
 };
 
+enum class Answer : std::uint8_t { same_failure, other_failure, builds };
+
 class Search {
  public:
   struct Settings {
@@ -37,9 +39,9 @@ class Search {
   // Further calls before record() speculate that the earlier candidates will miss.
   std::optional<Candidate> propose();
 
-  // Takes the candidates proposed since the last call, and whether each kept the failure. Returns the one that is
+  // Takes the candidates proposed since the last call, and how each went. Returns the one that is
   // the new best, if any.
-  std::optional<std::size_t> record(const std::vector<Candidate>& candidates, const std::vector<bool>& failed);
+  std::optional<std::size_t> record(const std::vector<Candidate>& candidates, const std::vector<Answer>& answers);
 
  private:
   // A change, with or without its clean-up.
