@@ -12,6 +12,8 @@ foreach(folder passes oracle reducer)
   add_subdirectory(${folder})
 endforeach()
 
+include(cmake/install.cmake)
+
 option(CLSHRINK_TESTS "Build the tests" ON)
 if(CLSHRINK_TESTS)
   enable_testing()

@@ -46,23 +46,33 @@ const RE2 error_words(R"((?i)error|fail|invalid|unsupported|cannot|can't|unable|
 const RE2 summary(R"((?i)errors? generated|^Build failed with error code|^Frontend phase failed|^Error\(s\) while)"
                   R"(|backend compiler failed build|command failed with exit code|failed to build the program)");
 
-// The lines in which the compiler speaks for itself. One that ends in a colon goes on in the next.
-std::vector<std::string> statements_in(const std::vector<std::string_view>& lines, std::string_view source) {
+// The lines in which the compiler speaks for itself.
+std::vector<std::string_view> own_lines(std::string_view log, std::string_view source) {
   static const RE2 caret(R"([~ ]*\^[~ ]*)");
-  const std::vector<std::string_view> source_lines = lines_of(source);
+  const std::vector<std::string_view> lines = lines_of(log), source_lines = lines_of(source);
   const std::unordered_set<std::string_view> echoes(source_lines.begin(), source_lines.end());
+  std::vector<std::string_view> own;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const bool underlined = i + 1 < lines.size() && RE2::FullMatch(lines[i + 1], caret);
+    const bool echoed = echoes.contains(lines[i]) || (underlined && !RE2::PartialMatch(lines[i], front_end_error));
+    if (!echoed && !RE2::PartialMatch(lines[i], aside)) own.push_back(lines[i]);
+  }
+  return own;
+}
+
+// A line that ends in a colon goes on in the next.
+std::vector<std::string> statements_in(const std::vector<std::string_view>& lines) {
   std::vector<std::string> statements;
   bool continued = false;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view line = lines[i];
-    const bool underlined = i + 1 < lines.size() && RE2::FullMatch(lines[i + 1], caret);
-    const bool is_error = RE2::PartialMatch(line, front_end_error);
-    const bool ignored =
-        echoes.contains(line) || (!is_error && (underlined || is_stack_frame(line))) || RE2::PartialMatch(line, aside);
+  for (const std::string_view line : lines) {
+    if (is_stack_frame(line)) {
+      continued = false;
+      continue;
+    }
     const std::string kept = printable(line.substr(0, longest_line));
-    if (!ignored && continued) statements.back() += " " + kept;
-    if (!ignored) statements.push_back(kept);
-    continued = !ignored && (line.ends_with(':') || line.starts_with("terminate called"));
+    if (continued) statements.back() += " " + kept;
+    statements.push_back(kept);
+    continued = line.ends_with(':') || line.starts_with("terminate called");
   }
   return statements;
 }
@@ -105,9 +115,9 @@ class Reader {
 }  // namespace
 
 Reading read_log(std::string_view log, std::string_view source) {
-  const std::vector<std::string_view> lines = lines_of(log);
+  const std::vector<std::string_view> lines = own_lines(log, source);
   Reader reader;
-  for (const std::string& statement : statements_in(lines, source)) reader.take(statement);
+  for (const std::string& statement : statements_in(lines)) reader.take(statement);
   Reading reading = reader.finish();
   reading.stack = stack_in(lines);
   return reading;

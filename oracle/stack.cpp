@@ -25,7 +25,7 @@ struct Frame {
 std::optional<Frame> parse_frame(std::string_view line) {
   // [2]: /lib/libigc.so.1(+0x675000) [0x7f24ca875000]
   static const RE2 glibc(
-      R"((?:\[\d+\]: )?(?:.*[/\\])?([^/\\(]*)(?:\(([^()+]*)(?:[+-](?:0x)?([0-9a-f]+))?\))? ?\[0x[0-9a-f]+\])");
+      R"((?:\[\d+\]: )?(?:.*[/\\])?([^/\\(]*)(?:\(([^()+]*)(?:[+-](?:0x)?([0-9a-f]+))?\))? ?\[0x[0-9a-f]{6,}\])");
   // #6 0x00007f4fad8a35de clang::Lexer::Lex(clang::Token&) (/lib/libclang-cpp.so.15+0xaa35de)
   static const RE2 llvm(R"(#\d+ 0x[0-9a-fA-F]+ (.*?) ?\((?:[^()]*[/\\])?([^/\\()]+)\+0x([0-9a-fA-F]+)\))");
   // 2  libLLVM-16.so.1    0x00007f1f19b0314e llvm::sys::RunSignalHandlers() + 80

@@ -52,12 +52,13 @@ std::string quote_for_shell(const std::string& word) {
   return "'" + worker::replace_all(word, "'", R"('\'')") + "'";
 }
 
-// Drivers know double quotes best, and some only after the flag: -I"my kernels"
+// Drivers know double quotes best, and some only around the value: -I"my kernels" -DT="unsigned int"
 std::string quote_option(const std::string& option) {
-  if (!option.empty() && std::ranges::none_of(option, [](char c) { return is_space(c) || c == '"' || c == '\''; }) &&
-      option.back() != '\\')
-    return option;
-  const std::size_t start = option.starts_with("-I") ? 2 : 0;
+  const std::size_t special = option.find_first_of(" \t\n\v\f\r\"'\\");
+  const bool plain = option.find_first_of(" \t\n\v\f\r\"'") == std::string::npos && !option.ends_with('\\');
+  if (plain && !option.empty()) return option;
+  const std::size_t equals = option.find('=');
+  const std::size_t start = option.starts_with("-I") ? 2 : equals < special ? equals + 1 : 0;
   const std::size_t end = option.find_last_not_of('\\') + 1;  // a last backslash would escape the closing quote
   const std::string inside = worker::replace_all(option.substr(start, end - start), "\"", "\\\"");
   return option.substr(0, start) + '"' + inside + '"' + (end < option.size() ? "'" + option.substr(end) + "'" : "");

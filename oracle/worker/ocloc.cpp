@@ -22,7 +22,7 @@ void* entry_point() {
   if (function == nullptr)
     throw Unavailable{
         "Intel's offline compiler (libocloc) is not installed. Install intel-opencl-icd, or for an ocloc elsewhere use "
-        "--command 'ocloc compile -file {} -device NAME'."};
+        "--command 'stdbuf -o0 ocloc compile -file {} -device NAME'."};
   return function;
 }
 

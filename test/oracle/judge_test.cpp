@@ -100,6 +100,11 @@ TEST_CASE("the kernel's own words fool nobody") {
   }
 }
 
+TEST_CASE("a line of the kernel is never taken for a stack frame") {
+  const std::string line = "x = table[0x10000000]";
+  CHECK(of_driver("k.cl:1:2: error: expected ';'\n" + line, -11, line).outcome == Outcome::source_error);
+}
+
 TEST_CASE("with nothing in the log, the status decides") {
   CHECK(of_driver("").signature == "internal-error: CL_BUILD_PROGRAM_FAILURE (-11)");
   CHECK(of_driver("", -5).outcome == Outcome::resource_limit);
@@ -116,8 +121,8 @@ TEST_CASE("a crash is known by its top frames, wherever they were loaded") {
            "3]\n/lib/libcc.so(_ZN2cc4emitEi+0x1f)[" + base + "4]\n/lib/libcc.so(+0x20)[" + base + "5]\n/lib/libcc.so(" +
            caller + "+0x20)[" + base + "6]\n";
   };
-  CHECK(signature(stack("0x7f1", "a")) == "crash: in libcc.so+0x675000 < cc::emit < libcc.so+0x20");
-  CHECK(signature(stack("0x7f1", "a")) == signature(stack("0x55e", "b")));
+  CHECK(signature(stack("0x7f10000", "a")) == "crash: in libcc.so+0x675000 < cc::emit < libcc.so+0x20");
+  CHECK(signature(stack("0x7f10000", "a")) == signature(stack("0x55e0000", "b")));
 }
 
 TEST_CASE("with a pattern, a matching log is a failure even if the build succeeds") {

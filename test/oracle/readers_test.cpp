@@ -28,14 +28,16 @@ TEST_CASE("commands split as in a shell") {
 TEST_CASE("options keep their backslashes") {
   CHECK(split_options(R"(-Isrc\kernels -I"my kernels" -D X=1 -DS=\"s\")") ==
         Words{"-Isrc\\kernels", "-Imy kernels", "-D", "X=1", "-DS=\"s\""});
-  CHECK(join_options({"-DF(x)=x*2", "-Imy kernels"}) == R"(-DF(x)=x*2 -I"my kernels")");
+  CHECK(join_options({"-DF(x)=x*2", "-Imy kernels", "-DT=unsigned int"}) ==
+        R"(-DF(x)=x*2 -I"my kernels" -DT="unsigned int")");
 }
 
 TEST_CASE("any words survive being joined and split") {
   std::mt19937 random(1);
   for (int round = 0; round < 3000; ++round) {
     Words words(random() % 4);
-    for (std::string& word : words) word = random_text(random, {"a", "-I", " ", "\t", "\n", "\\", "\"", "'", "$"}, 6);
+    for (std::string& word : words)
+      word = random_text(random, {"a", "-I", "-DX=", "=", " ", "\t", "\n", "\\", "\"", "'", "$"}, 6);
     REQUIRE(split_words(shell_quote(words)) == words);
     REQUIRE(split_options(join_options(words)) == words);
   }
@@ -88,7 +90,7 @@ TEST_CASE("any log gives a verdict with a one-line signature, which JSON can hol
                                            "' failed",
                                            "Cannot select: ",
                                            "0x1f",
-                                           "[0x7f]",
+                                           "[0x7f0000]",
                                            "(+0x1)",
                                            "^",
                                            "'",

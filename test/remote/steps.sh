@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# What the tests of this folder share. Each works in a folder of its own, $work.
+set -euo pipefail
+
+root=$(realpath "$(dirname "$0")/../..")
+work=$(mktemp -d -t clshrink-test-XXXXXX)
+stop_server=(true)
+trap '"${stop_server[@]}" || true; rm -rf "$work"' EXIT
+
+fail() {
+  echo "FAILED: $*"
+  cat "$work/output" 2>/dev/null
+  exit 1
+}
+
+skip() {
+  [[ -z ${CLSHRINK_NO_SKIP:-} ]] || fail "may not skip: $*"
+  printf 'SKIPPED: %s\n\n' "$*"
+  exit 0
+}
+
+need() {
+  local program
+  for program; do
+    command -v "$program" >/dev/null || skip "$program is not installed (scripts/setup remote)"
+  done
+}
+
+# expect STATUS PATTERN COMMAND...
+expect() {
+  local wanted=$1 pattern=$2 status=0
+  shift 2
+  "$@" >"$work/output" 2>&1 || status=$?
+  ((status == wanted)) || fail "exit status $status, not $wanted: $*"
+  grep -Eq -- "$pattern" "$work/output" || fail "no '$pattern' from: $*"
+}
+
+eventually() {
+  local deadline=$((SECONDS + 120))
+  until "$@"; do
+    ((SECONDS < deadline)) || fail "waited in vain for: $*"
+    sleep 0.1
+  done
+}
+
+example=$root/examples/pocl-assert.cl
+assertion='Incoming edges to non-entry block'
+
+# need_pocl_bug CLSHRINK
+need_pocl_bug() {
+  "$1" check "$example" --device pocl >"$work/output" 2>&1 || true
+  grep -q "$assertion" "$work/output" || skip "this system has no PoCL with the example's bug"
+}
+
+# fewer_bytes FILE OTHER
+fewer_bytes() { [[ -f $1 ]] && (($(wc -c <"$1") < $(wc -c <"$2"))); }
