@@ -39,5 +39,5 @@ expect 0 . "${clshrink[@]}" capture -o captured -- true
 need_pocl_bug "$usr/bin/clshrink"
 expect 0 "$assertion" "${clshrink[@]}" reduce "$usr/share/doc/clshrink/examples/pocl-assert.cl" --device pocl -o result "$@"
 cat "$work/output"
-fewer_bytes result/reduced.cl "$example" || fail "nothing was removed"
+is_smaller result/reduced.cl "$example" || fail "nothing was removed"
 expect 1 "$assertion" "${clshrink[@]}" check result/reduced.cl --device pocl

@@ -52,5 +52,5 @@ need_pocl_bug() {
   grep -q "$assertion" "$work/output" || skip "this system has no PoCL with the example's bug"
 }
 
-# fewer_bytes FILE OTHER
-fewer_bytes() { [[ -f $1 ]] && (($(wc -c <"$1") < $(wc -c <"$2"))); }
+# is_smaller FILE OTHER, whatever their layout
+is_smaller() { (($(tr -d ' \n' <"$1" | wc -c) < $(tr -d ' \n' <"$2" | wc -c))); }

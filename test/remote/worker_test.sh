@@ -44,8 +44,8 @@ need_pocl_bug "$clshrink"
 cat >"$work/line" <<END
 #!/bin/bash
 [[ ! -e $work/down ]] || exit 255
-echo \$\$ >$work/line.pid
-exec ${worker[*]@Q}
+echo \$\$ >>$work/lines
+LINE=$work exec ${worker[*]@Q}
 END
 chmod +x "$work/line"
 target=(--device pocl --worker "$work/line")
@@ -63,11 +63,14 @@ reduce=("$clshrink" reduce "$example" "${target[@]}" -j 1 -o "$work/result")
 cut_line() {
   eventually has_gained
   touch "$work/down"
-  kill -KILL "$(<"$work/line.pid")"
+  local pid
+  while read -r pid; do
+    ! grep -qsz "^LINE=$work$" "/proc/$pid/environ" || kill -KILL "$pid"
+  done <"$work/lines"
 }
 has_gained() {
-  [[ -f $work/first.cl ]] || cp "$work/result/reduced.cl" "$work/first.cl" 2>/dev/null || return
-  fewer_bytes "$work/result/reduced.cl" "$work/first.cl"
+  [[ -f $work/first.cl ]] || cp "$work/result/reduced.cl" "$work/first.cl" 2>/dev/null || return 1
+  is_smaller "$work/result/reduced.cl" "$work/first.cl"
 }
 cut_line &
 expect 3 worker "${reduce[@]}"
@@ -78,5 +81,5 @@ expect 1 "$assertion" "$clshrink" check "$work/at-the-cut.cl" --device pocl
 rm "$work/down"
 expect 0 "$assertion" "${reduce[@]}" "$@"
 cat "$work/output"
-! fewer_bytes "$work/at-the-cut.cl" "$work/result/reduced.cl" || fail "what was gained before the cut is lost"
+! is_smaller "$work/at-the-cut.cl" "$work/result/reduced.cl" || fail "what was gained before the cut is lost"
 expect 1 "$assertion" "$clshrink" check "$work/result/reduced.cl" --device pocl
