@@ -5,7 +5,7 @@ target_link_libraries(clshrink_changes PUBLIC fmt::fmt)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
 
-file(GLOB sources CONFIGURE_DEPENDS source/*.cpp syntax/*.cpp cuts/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS source/*.cpp syntax/*.cpp cuts/*.cpp outline/*.cpp)
 add_library(clshrink_passes STATIC ${sources})
 target_include_directories(clshrink_passes SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(clshrink_passes PUBLIC clshrink_changes clang-cpp LLVM)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "passes/change.h"
+#include "passes/outline/requests.h"
 
 namespace clshrink::passes {
 
@@ -118,7 +119,8 @@ struct LayOut {
   void serialize(auto& archive) { archive(kernel); }
 };
 
-using Request = std::variant<Read, Decode, Prepare, FindDialect, Inspect, Analyse, ListPasses, LayOut>;
+using Request = std::variant<Read, Decode, Prepare, FindDialect, Inspect, Analyse, ListPasses, LayOut, FindOutline,
+                             TraceLines, FindTraits, FindNames>;
 
 Source answer(const Read& request);
 std::string answer(const Decode& request);

@@ -5,6 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(clshrink_reducer STATIC ${sources})
 target_link_libraries(clshrink_reducer PUBLIC clshrink_changes clshrink_oracle fmt::fmt nlohmann_json::nlohmann_json
                       PkgConfig::REDUCER_LIBRARIES Threads::Threads)
+include(templates.cmake)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS VERSION="${PROJECT_VERSION}")
 
 add_executable(clshrink main.cpp)

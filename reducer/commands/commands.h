@@ -7,6 +7,8 @@ namespace clshrink {
 
 Action reduce_command(Flags& flags);
 Action check_command(Flags& flags);
+Action explain_command(Flags& flags);
+Action report_command(Flags& flags);
 Action devices_command(Flags& flags);
 Action capture_command(Flags& flags);
 

@@ -1,0 +1,125 @@
+// Who else fails on the reduced kernel.
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "oracle/errors.h"
+#include "reducer/explain/inquiry.h"
+
+namespace clshrink {
+namespace {
+
+using oracle::Outcome;
+using oracle::Target;
+using oracle::Verdict;
+
+constexpr const char* empty_kernel = "kernel void empty(void) {}\n";
+
+Finding name_of(const Target& target, oracle::Facts facts) {
+  const std::string worker = oracle::shell_quote(target.worker);
+  if (const auto* command = std::get_if<oracle::Command>(&target.compiler))
+    return {facts.contains("compiler_version") ? facts["compiler_version"] : "an offline compiler",
+            oracle::shell_quote(command->words)};
+  if (!std::holds_alternative<oracle::Device>(target.compiler) || !facts.contains("device"))
+    return {
+        fmt::format("{}{}", to_string(target), facts.contains("driver_version") ? ", " + facts["driver_version"] : ""),
+        worker};
+  return {fmt::format("{}, {} {}", facts["device"], facts["platform"], facts["driver_version"]), worker};
+}
+
+Finding in_words(const Verdict& verdict, const Reduced& reduced) {
+  if (verdict.outcome == Outcome::builds)
+    return {reduced.is_threshold() ? "builds in " + cost_in_words(verdict.cost) : "builds"};
+  if (verdict.signature == reduced.result.verdict.signature) return {"fails in the same way"};
+  return {fmt::format("fails in another way, {}", to_string(verdict.outcome)), verdict.message};
+}
+
+// Each compiler needs a different amount for nothing, so it gets the same room above that.
+oracle::Limits same_room(const Reduced& reduced, const oracle::Cost& empty, oracle::Limits limits) {
+  const Result& result = reduced.result;
+  if (result.job.max_memory && result.empty_cost.memory < *result.job.max_memory)
+    limits.memory = {result.job.max_memory->count - result.empty_cost.memory.count + empty.memory.count};
+  limits.time = reduced.patient_limits().time - result.empty_cost.cpu_time + empty.cpu_time;
+  return limits;
+}
+
+// Throws UnusableTarget.
+Verdict build_on(oracle::Oracle& oracle, const Inquiry& inquiry) {
+  const Reduced& reduced = inquiry.reduced;
+  const oracle::Words& options = reduced.result.needed_options;
+  const oracle::Limits defaults = oracle.default_limits(inquiry.stop);
+  const Verdict empty = oracle.build({empty_kernel, options, defaults}, inquiry.stop);
+  if (empty.outcome != Outcome::builds)
+    throw oracle::UnusableTarget("it fails on an empty kernel too: " + empty.message);
+  Verdict verdict;
+  for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure() && verdict.outcome == Outcome::builds; ++attempt)
+    verdict = oracle.build({reduced.kernel, options, same_room(reduced, empty.cost, defaults)}, inquiry.stop);
+  return verdict;
+}
+
+std::optional<Verdict> compare(const Inquiry& inquiry, const Target& target, Explanation& explanation) {
+  inquiry.announce("building on " + to_string(target));
+  Comparison& comparison = explanation.comparisons.emplace_back(Comparison{name_of(target, {})});
+  try {
+    oracle::Oracle oracle(target);
+    if (target.via_spirv) {
+      comparison.target = {"the same target, by way of SPIR-V"};
+    } else {
+      comparison.target = name_of(target, oracle.facts(inquiry.stop));
+    }
+    const Verdict verdict = build_on(oracle, inquiry);
+    comparison.verdict = in_words(verdict, inquiry.reduced);
+    return verdict;
+  } catch (const oracle::UnusableTarget& error) {
+    comparison.verdict = {"could not be tried", error.what()};
+    return std::nullopt;
+  }
+}
+
+std::vector<Target> other_devices(const Result& result) {
+  const Target& own = result.job.target;
+  std::vector<Target> targets;
+  bool has_met_own = !std::holds_alternative<oracle::Device>(own.compiler);
+  oracle::Facts known = result.facts;
+  for (oracle::Facts& facts : oracle::list_devices(own.worker)) {
+    const bool is_own = facts["device"] == known["device"] && facts["platform_version"] == known["platform_version"];
+    if (!is_own || std::exchange(has_met_own, true))
+      targets.push_back({oracle::Device{facts["index"]}, own.match, own.worker, {}, own.sandbox});
+  }
+  return targets;
+}
+
+void compare_route(const Inquiry& inquiry, Explanation& explanation) {
+  const Result& result = inquiry.reduced.result;
+  Target target = result.job.target;
+  const bool takes_spirv =
+      std::holds_alternative<oracle::Ocloc>(target.compiler) ||
+      (result.facts.contains("il_version") && result.facts.at("il_version").find("SPIR-V") != std::string::npos);
+  if (!takes_spirv) return;
+  target.via_spirv = true;
+  const std::optional<Verdict> verdict = compare(inquiry, target, explanation);
+  if (!verdict) return;
+  if (verdict->outcome == Outcome::builds) {
+    explanation.route = inquiry.reduced.is_threshold()
+                            ? "The front end adds to the cost: each half alone stays within bounds."
+                            : "That points at the front end, which this route replaces.";
+  } else if (verdict->stage == "spirv") {
+    explanation.route = "It fails while the SPIR-V is made, so in a front end.";
+  } else {
+    explanation.route = "It fails after the SPIR-V is made, so in the back end.";
+  }
+}
+
+}  // namespace
+
+void compare_targets(const Inquiry& inquiry, const std::vector<Target>& named, Explanation& explanation) {
+  try {
+    for (const Target& device : other_devices(inquiry.reduced.result)) compare(inquiry, device, explanation);
+  } catch (const oracle::UnusableTarget& error) {
+    explanation.comparisons.push_back({{"other devices"}, {"could not be listed", error.what()}});
+  }
+  for (const Target& target : named) compare(inquiry, target, explanation);
+  compare_route(inquiry, explanation);
+}
+
+}  // namespace clshrink

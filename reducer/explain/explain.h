@@ -1,0 +1,25 @@
+// From a reduced kernel back to the user's program.
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "oracle/target.h"
+#include "reducer/explain/explanation.h"
+
+namespace clshrink {
+
+class PassesProcess;
+
+// Beside the devices, which are all tried.
+struct FurtherTargets {
+  std::vector<decltype(oracle::Target::compiler)> compilers;
+  std::vector<oracle::Words> workers;  // through each, the result's own compiler
+};
+
+// Saves the explanation and its patches in the result folder. `announce` is told each step as it begins.
+// Throws the errors of oracle/errors.h.
+Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, PassesProcess& passes,
+                    const std::function<void(const std::string&)>& announce, const std::stop_token& stop = {});
+
+}  // namespace clshrink

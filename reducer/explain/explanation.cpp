@@ -1,0 +1,107 @@
+#include "reducer/explain/explanation.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "oracle/errors.h"
+#include "oracle/json.h"
+#include "reducer/files.h"
+
+namespace clshrink {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, what, where)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, target, verdict)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workaround, change, cost, patch, how)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Growth::Row, count, cost, is_reduced_kernel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Growth, count, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, kernel, own_faults, sources, constructs, comparisons, route,
+                                   workarounds, tried_in_vain, caveat, growth)
+
+namespace {
+
+constexpr int format = 1;
+
+using Lines = std::vector<std::string>;
+
+std::string in_words(const Finding& finding, Reader reader) {
+  if (finding.where.empty() || reader == Reader::vendor_of_secret_code) return finding.what;
+  return fmt::format("{} ({})", finding.what, finding.where);
+}
+
+Lines in_words(const std::vector<Finding>& findings, Reader reader) {
+  Lines lines;
+  for (const Finding& finding : findings) lines.push_back(in_words(finding, reader));
+  return lines;
+}
+
+Lines who_else(const Explanation& explanation, Reader reader) {
+  Lines lines;
+  for (const auto& [target, verdict] : explanation.comparisons)
+    lines.push_back(fmt::format("{}: {}", in_words(target, reader), in_words(verdict, reader)));
+  if (!explanation.route.empty()) lines.push_back(explanation.route);
+  if (lines.empty() && reader == Reader::user)
+    lines.emplace_back("There is no other device here. Name further targets with --ocloc, --command or --worker.");
+  return lines;
+}
+
+Lines workarounds(const Explanation& explanation, Reader reader) {
+  Lines lines;
+  for (const Workaround& workaround : explanation.workarounds) {
+    lines.push_back(
+        fmt::format("{}: builds in {}", in_words(workaround.change, reader), cost_in_words(workaround.cost)));
+    if (reader == Reader::user && !workaround.how.empty()) lines.push_back("  " + workaround.how);
+  }
+  if (lines.empty()) lines.emplace_back("No workaround was found.");
+  if (!explanation.tried_in_vain.empty())
+    lines.push_back(fmt::format("Tried in vain: {}.", fmt::join(explanation.tried_in_vain, "; ")));
+  if (!explanation.caveat.empty()) lines.push_back(explanation.caveat);
+  return lines;
+}
+
+Lines growth(const Explanation& explanation, Reader reader) {
+  Lines lines;
+  for (const Growth& table : explanation.growth) {
+    lines.push_back(in_words(table.count, reader));
+    for (const Growth::Row& row : table.rows)
+      lines.push_back(fmt::format("{:>10}  {}{}", row.count, row.cost, row.is_reduced_kernel ? "  <- as reduced" : ""));
+  }
+  return lines;
+}
+
+}  // namespace
+
+void write_explanation(const std::filesystem::path& folder, const Explanation& explanation) {
+  write_json(folder / explanation_file, explanation, format);
+}
+
+std::optional<Explanation> read_explanation(const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / explanation_file;
+  if (!std::filesystem::exists(file)) return std::nullopt;
+  try {
+    return read_json(file, format).get<Explanation>();
+  } catch (const nlohmann::json::exception& error) {
+    throw oracle::BadInput(
+        fmt::format("{} is damaged ({}). Run `clshrink explain` again, or remove it.", file.string(), error.what()));
+  }
+}
+
+std::vector<Topic> topics_of(const Explanation& explanation, Reader reader) {
+  std::vector<Topic> topics{
+      {"Not the compiler's fault", in_words(explanation.own_faults, reader)},
+      {"Where", reader == Reader::vendor_of_secret_code ? Lines{} : explanation.sources},
+      {"What the reduced kernel still needs", in_words(explanation.constructs, reader)},
+      {"Who else", who_else(explanation, reader)},
+      {"Workarounds, tested on the original kernel", workarounds(explanation, reader)},
+      {"Cost of the reduced kernel", growth(explanation, reader)},
+  };
+  std::erase_if(topics, [](const Topic& topic) { return topic.lines.empty(); });
+  return topics;
+}
+
+std::string cost_in_words(const oracle::Cost& cost) {
+  return fmt::format("{}, {}", to_string(cost.memory), oracle::to_string(cost.cpu_time));
+}
+
+}  // namespace clshrink

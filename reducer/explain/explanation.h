@@ -1,0 +1,74 @@
+// The diagnosis of a reduced failure. docs/explain.md describes it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "oracle/verdict.h"
+
+namespace clshrink {
+
+// An anonymous report shows `what`, so all that is the user's own goes in `where`.
+struct Finding {
+  std::string what, where;
+};
+
+// The reduced kernel on another target.
+struct Comparison {
+  Finding target;
+  Finding verdict;
+};
+
+struct Workaround {
+  Finding change;
+  oracle::Cost cost;  // of the original kernel with the change
+  std::string patch;  // its file, within the folder; empty for an option
+  std::string how;    // to apply it
+};
+
+// What the reduced kernel costs as one count in it changes.
+struct Growth {
+  struct Row {
+    std::uint64_t count = 0;
+    std::string cost;
+    bool is_reduced_kernel = false;
+  };
+  Finding count;
+  std::vector<Row> rows;
+};
+
+struct Explanation {
+  std::string kernel;                // the reduced kernel that this is about
+  std::vector<Finding> own_faults;   // reasons why the compiler may not be to blame, each with its cure
+  std::vector<std::string> sources;  // each function or file that the kernel came from, with its lines
+  std::vector<Finding> constructs;
+  std::vector<Comparison> comparisons;
+  std::string route;  // what the way through SPIR-V tells
+  std::vector<Workaround> workarounds;
+  std::vector<std::string> tried_in_vain;
+  std::string caveat;  // on the workarounds
+  std::vector<Growth> growth;
+};
+
+constexpr const char* explanation_file = "explanation.json";
+
+void write_explanation(const std::filesystem::path& folder, const Explanation& explanation);
+// Nothing if there is none. Throws BadInput if it is damaged.
+std::optional<Explanation> read_explanation(const std::filesystem::path& folder);
+
+enum class Reader { user, vendor, vendor_of_secret_code };
+
+struct Topic {
+  std::string heading;
+  std::vector<std::string> lines;
+};
+
+// In words. Topics on which there is nothing to say are left out.
+std::vector<Topic> topics_of(const Explanation& explanation, Reader reader);
+
+// "210 MB, 1.5 s"
+std::string cost_in_words(const oracle::Cost& cost);
+
+}  // namespace clshrink

@@ -1,0 +1,25 @@
+// A result folder that has a kernel to explain or to report.
+#pragma once
+
+#include "reducer/reduction/failure.h"
+#include "reducer/reduction/result.h"
+
+namespace clshrink {
+
+struct Reduced {
+  std::filesystem::path folder;
+  Result result;
+  std::string kernel;
+
+  Rate rate() const { return {result.reproduced, result.attempts}; }
+  bool is_threshold() const { return Failure{result.verdict}.is_threshold(); }
+  // The user's limits. Where they set no time, a changed kernel that hangs is still not waited for for long.
+  oracle::Limits patient_limits() const;
+  // With which Clang sees the macros that the target saw.
+  oracle::Words parse_options() const;
+};
+
+// Throws BadInput.
+Reduced read_reduced(const std::filesystem::path& folder);
+
+}  // namespace clshrink

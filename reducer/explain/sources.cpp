@@ -1,0 +1,92 @@
+// Where the reduced kernel came from, and what is remarkable in it.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reducer/explain/inquiry.h"
+
+namespace clshrink {
+namespace {
+
+using Lines = std::set<Original::Line>;
+
+// Laying the kernel out has changed nothing but its white space.
+std::ptrdiff_t ink_in(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char letter) { return std::isspace(letter) == 0; });
+}
+
+Lines lines_within(const Original& original, const passes::Outline::Function& function, const Lines& lines) {
+  const Original::Line first = original.line_at(function.bytes.begin), last = original.line_at(function.bytes.end);
+  return first <= last ? Lines(lines.lower_bound(first), lines.upper_bound(last)) : Lines{};
+}
+
+void name_constructs(const Inquiry& inquiry, Explanation& explanation) {
+  constexpr std::size_t most_places = 500;
+  std::vector<std::string> names;
+  std::map<std::string, Lines> places;
+  for (const auto& [name, offset] : inquiry.traits.constructs) {
+    if (!places.contains(name)) names.push_back(name);
+    if (places[name].size() < most_places) places[name].insert(inquiry.origin_of(offset));
+  }
+  for (const std::string& name : names)
+    explanation.constructs.push_back({name, inquiry.original.in_words(places[name])});
+  if (places.contains(passes::Traits::recursion)) {
+    explanation.own_faults.push_back(
+        {"OpenCL C does not support recursion, though a compiler should say so and not fail. Use a loop and a stack "
+         "instead",
+         inquiry.original.in_words(places[passes::Traits::recursion])});
+  }
+}
+
+Finding resource_limit(const Result& result) {
+  const auto mentions = [&](std::string_view word) { return result.verdict.message.find(word) != std::string::npos; };
+  std::string cure = "Use smaller arrays, fewer arguments or a smaller work-group, or split the kernel";
+  if (mentions("local") || mentions("shared") || mentions("SLM")) {
+    cure = "Make its local arrays smaller, or move them to global memory";
+    if (result.facts.contains("local_memory"))
+      cure += fmt::format(": the device has {} bytes", result.facts.at("local_memory"));
+  } else if (mentions("constant")) {
+    cure = "Move its constant tables to global memory";
+  } else if (mentions("private") || mentions("stack") || mentions("scratch") || mentions("register")) {
+    cure = "Make its private arrays smaller, or move them to global memory";
+  }
+  return {"The kernel crosses a resource limit: it needs more than the device has. " + cure, result.verdict.message};
+}
+
+}  // namespace
+
+Lines Inquiry::surviving_lines() const {
+  Lines lines;
+  for (const Origin& origin : origins)
+    if (origin.line != 0 && origin.code.find_first_not_of("{}(); ") != std::string::npos)
+      lines.insert({origin.file, origin.line});
+  return lines;
+}
+
+bool Inquiry::has_survived(const passes::Outline::Function& function, const Lines& surviving) const {
+  return !lines_within(original, function, surviving).empty();
+}
+
+Original::Line Inquiry::origin_of(passes::Index offset) const {
+  std::ptrdiff_t before = ink_in(std::string_view(reduced.kernel).substr(0, offset));
+  for (const Origin& origin : origins)
+    if ((before -= ink_in(origin.code)) < 0) return {origin.file, origin.line};
+  return {};
+}
+
+void find_sources(const Inquiry& inquiry, Explanation& explanation) {
+  const Original& original = inquiry.original;
+  Lines rest = inquiry.surviving_lines();
+  for (const auto& function : original.outline().functions) {
+    const Lines own = lines_within(original, function, rest);
+    if (!own.empty()) explanation.sources.push_back(fmt::format("{}(): {}", function.name, original.in_words(own)));
+    for (const Original::Line& line : own) rest.erase(line);
+  }
+  if (!rest.empty())
+    explanation.sources.push_back((explanation.sources.empty() ? "" : "outside functions: ") + original.in_words(rest));
+  name_constructs(inquiry, explanation);
+  if (inquiry.reduced.result.verdict.outcome == oracle::Outcome::resource_limit)
+    explanation.own_faults.push_back(resource_limit(inquiry.reduced.result));
+}
+
+}  // namespace clshrink

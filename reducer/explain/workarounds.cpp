@@ -1,0 +1,269 @@
+// Changes that keep the kernel's meaning, each tried on the original.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "reducer/explain/inquiry.h"
+#include "reducer/files.h"
+#include "reducer/smallest_subset.h"
+
+namespace clshrink {
+namespace {
+
+using oracle::Words;
+using passes::TextEdits;
+
+constexpr const char* patch_folder = "workarounds";
+
+// A function or a loop, and what would be done to it.
+struct Spot {
+  bool is_guilty = false;
+  Original::Line line;
+  std::string name;
+  TextEdits edits;
+  auto operator<=>(const Spot&) const = default;
+};
+using Spots = std::vector<Spot>;
+
+TextEdits edits_of(const Spots& spots) {
+  TextEdits edits;
+  for (const Spot& spot : spots) edits.insert(edits.end(), spot.edits.begin(), spot.edits.end());
+  return edits;
+}
+
+// Options that ask for less optimisation, or for more room. None allows other results.
+Words gentler_options(const Result& result) {
+  static const std::pair<const char*, Words> by_compiler[] = {
+      {"ocloc|Intel.*Graphics", {"-cl-intel-256-GRF-per-thread"}},
+      {"NVIDIA", {"-cl-nv-opt-level=1"}},
+      {"clang", {"-fno-unroll-loops", "-O1", "-O0"}},
+  };
+  oracle::Facts facts = result.facts;
+  Words options{"-cl-opt-disable"};
+  for (const auto& [pattern, more] : by_compiler)
+    if (RE2::PartialMatch(facts["platform"] + facts["compiler"], pattern))
+      options.insert(options.end(), more.begin(), more.end());
+  return options;
+}
+
+// What an option only allows, or what only helps in debugging, can be left out.
+bool is_dispensable(const std::string& option) {
+  static const RE2 dispensable(
+      "-g|-cl-(opt-disable|fast-relaxed-math|unsafe-math-optimizations|finite-math-only|mad-enable|no-signed-zeros|"
+      "denorms-are-zero|strict-aliasing)");
+  return RE2::FullMatch(option, dispensable);
+}
+
+class Search {
+ public:
+  Search(const Inquiry& inquiry, Explanation& explanation)
+      : inquiry_(inquiry),
+        result_(inquiry.reduced.result),
+        original_(inquiry.original),
+        explanation_(explanation),
+        surviving_(inquiry.surviving_lines()),
+        options_(build_options(result_.job.options)),
+        oracle_(target_with_options()) {}
+
+  void run() {
+    inquiry_.announce("building the original");
+    if (cost_of({}, options_)) {
+      explanation_.caveat = "The original kernel builds here now, so nothing could be tested. Has the driver changed?";
+      return;
+    }
+    if (is_script())
+      explanation_.caveat = "With a test script, \"builds\" only means that the script no longer exits with 0.";
+    try_definitions();
+    try_options();
+    const std::size_t found = explanation_.workarounds.size();
+    Spots functions = functions_with(&Function::no_inlining), loops = all_loops();
+    try_patch("noinline", "noinline", functions);
+    try_patch("no-unroll", "no unrolling", loops);
+    if (explanation_.workarounds.size() == found && !functions.empty() && !loops.empty()) {
+      functions.insert(functions.end(), loops.begin(), loops.end());
+      try_patch("noinline-no-unroll", "noinline together with no unrolling", functions);
+    }
+    try_single_kernels();
+  }
+
+ private:
+  using Function = passes::Outline::Function;
+
+  // It takes no options.
+  bool is_script() const { return std::holds_alternative<oracle::Script>(result_.job.target.compiler); }
+
+  // A command with no {options} never got the user's, but has to get ours.
+  oracle::Target target_with_options() {
+    oracle::Target target = result_.job.target;
+    auto* command = std::get_if<oracle::Command>(&target.compiler);
+    if (command != nullptr && oracle::shell_quote(command->words).find("{options}") == std::string::npos) {
+      command->words.emplace_back("{options}");
+      options_.clear();
+    }
+    return target;
+  }
+
+  // Nothing unless it builds, as often as a flaky failure asks for.
+  std::optional<oracle::Cost> cost_of(const TextEdits& edits, const Words& options) {
+    const oracle::Build build{original_.text(edits), options, inquiry_.reduced.patient_limits()};
+    oracle::Verdict verdict;
+    for (int attempt = 0; attempt < inquiry_.reduced.rate().builds_to_be_sure(); ++attempt) {
+      verdict = oracle_.build(build, inquiry_.stop);
+      if (verdict.outcome != oracle::Outcome::builds) return std::nullopt;
+    }
+    return verdict.cost;
+  }
+
+  Spots functions_with(TextEdits Function::* edits) const {
+    Spots spots;
+    for (const Function& function : original_.outline().functions) {
+      if ((function.*edits).empty()) continue;
+      spots.push_back({inquiry_.has_survived(function, surviving_), original_.line_at(function.bytes.begin),
+                       function.name, function.*edits});
+    }
+    return spots;
+  }
+
+  Spots all_loops() const {
+    Spots spots;
+    for (const auto& [offset, edits] : original_.outline().loops) {
+      const Original::Line line = original_.line_at(offset);
+      if (!edits.empty()) spots.push_back({surviving_.contains(line), line, "", edits});
+    }
+    return spots;
+  }
+
+  std::string in_words(const Spots& spots) const {
+    constexpr std::size_t most_named = 8;
+    if (spots.size() > most_named) return fmt::format("in {} places", spots.size());
+    Words names;
+    for (const Spot& spot : spots)
+      names.push_back(
+          fmt::format("{} at {}", spot.name.empty() ? "the loop" : spot.name + "()", original_.in_words({spot.line})));
+    return fmt::format("{}", fmt::join(names, ", "));
+  }
+
+  void offer_patch(const std::string& name, const Finding& change, const TextEdits& edits, const oracle::Cost& cost) {
+    const Patch patch = original_.patch(edits);
+    const std::string file = fmt::format("{}/{}.patch", patch_folder, name);
+    const std::filesystem::path path = std::filesystem::absolute(inquiry_.reduced.folder / file).lexically_normal();
+    write_file(path, patch.diff);
+    const std::string command = oracle::shell_quote({"patch", "-p1", "--binary", "-d", patch.folder, "-i", path});
+    explanation_.workarounds.push_back(
+        {change, cost, file, patch.needs_utf8 ? "Save your files as UTF-8 with LF, then: " + command : command});
+  }
+
+  void try_option(const std::string& change, const Words& options) {
+    inquiry_.announce("trying " + change);
+    if (const auto cost = cost_of({}, options)) {
+      explanation_.workarounds.push_back({{change}, *cost});
+    } else {
+      explanation_.tried_in_vain.push_back(change);
+    }
+  }
+
+  void try_options() {
+    if (is_script()) return;
+    for (const std::string& option : options_) {
+      Words fewer = options_;
+      std::erase(fewer, option);
+      if (is_dispensable(option)) try_option("leaving out " + option, fewer);
+    }
+    for (const std::string& option : gentler_options(result_)) {
+      Words more = options_;
+      more.push_back(option);
+      if (std::ranges::count(options_, option) == 0) try_option("the option " + option, more);
+    }
+  }
+
+  // The guilty spots first. The original may have more of the same, so then all; and then as few as will do.
+  void try_patch(const std::string& name, const std::string& change, Spots spots) {
+    if (spots.empty()) return;
+    inquiry_.announce("trying " + change);
+    int builds_left = 14;
+    oracle::Cost cost;
+    const auto works = [&](const Spots& chosen) {
+      const auto found = chosen.empty() || --builds_left < 0 ? std::nullopt : cost_of(edits_of(chosen), options_);
+      cost = found.value_or(cost);
+      return found.has_value();
+    };
+    std::ranges::sort(spots);
+    const Spots guilty(std::ranges::find(spots, true, &Spot::is_guilty), spots.end());
+    if (works(guilty)) {
+      spots = guilty;
+    } else if (guilty == spots || !works(spots)) {
+      explanation_.tried_in_vain.push_back(change);
+      return;
+    }
+    spots = smallest_subset(spots, works);
+    offer_patch(name, {change, in_words(spots)}, edits_of(spots), cost);
+  }
+
+  void try_definitions() {
+    static const RE2 is_missing("(?i)undefined|unresolved|cannot find symbol|not defined|no definition");
+    const Spots spots = functions_with(&Function::make_static);
+    Spots guilty = spots;
+    std::erase_if(guilty, [](const Spot& spot) { return !spot.is_guilty; });
+    if (guilty.empty()) return;
+    inquiry_.announce("trying static inline");
+    if (const auto cost = cost_of(edits_of(spots), options_)) {
+      offer_patch("static-inline", {"static inline", in_words(spots)}, edits_of(spots), *cost);
+    } else {
+      explanation_.tried_in_vain.emplace_back("static inline");
+    }
+    const auto is_named = [&](const Spot& spot) {
+      return result_.verdict.message.find(spot.name) != std::string::npos;
+    };
+    if (RE2::PartialMatch(result_.verdict.log, is_missing) ||
+        (!explanation_.workarounds.empty() && std::ranges::any_of(guilty, is_named))) {
+      explanation_.own_faults.push_back(
+          {"A C99 inline function has no definition, so a call that is not inlined has nothing to call. Write \"static "
+           "inline\"",
+           in_words(guilty)});
+    }
+  }
+
+  // Every kernel has to build alone, or the user would lose one.
+  void try_single_kernels() {
+    constexpr const char* change = "one kernel per program";
+    Spots kernels = functions_with(&Function::guard);
+    if (kernels.size() < 2 || is_script()) return;
+    std::ranges::sort(kernels, std::greater());
+    oracle::Cost most;
+    for (const Spot& kernel : kernels) {
+      inquiry_.announce(fmt::format("trying {}: {}", change, kernel.name));
+      Words options = options_;
+      options.insert(options.end(), {"-DONE_KERNEL", "-DKERNEL_" + kernel.name});
+      const auto cost = cost_of(edits_of(kernels), options);
+      if (!cost) {
+        explanation_.tried_in_vain.emplace_back(change);
+        return;
+      }
+      most = {std::max(most.memory, cost->memory), std::max(most.cpu_time, cost->cpu_time),
+              std::max(most.wall_time, cost->wall_time)};
+    }
+    offer_patch("one-kernel",
+                {change, fmt::format("build once for each, as with -DONE_KERNEL -DKERNEL_{}", kernels.front().name)},
+                edits_of(kernels), most);
+  }
+
+  const Inquiry& inquiry_;
+  const Result& result_;
+  const Original& original_;
+  Explanation& explanation_;
+  std::set<Original::Line> surviving_;
+  Words options_;
+  oracle::Oracle oracle_;
+};
+
+}  // namespace
+
+void find_workarounds(const Inquiry& inquiry, Explanation& explanation) {
+  std::error_code ignored;
+  std::filesystem::remove_all(inquiry.reduced.folder / patch_folder, ignored);
+  Search(inquiry, explanation).run();
+}
+
+}  // namespace clshrink

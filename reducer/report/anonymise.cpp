@@ -1,0 +1,177 @@
+#include "reducer/report/anonymise.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "oracle/errors.h"
+#include "reducer/files.h"
+#include "reducer/reduction/passes_process.h"
+#include "reducer/report/disguise.h"
+#include "reducer/report/scrubber.h"
+#include "reducer/smallest_subset.h"
+
+namespace clshrink {
+namespace {
+
+using Names = std::map<std::string, std::string>;
+using oracle::Words;
+
+// Removes -D, -U, -I and -include, and gives the definitions as directives.
+std::string take_definitions(Words& words) {
+  std::string directives;
+  Words rest;
+  for (const std::string& word : build_options(words)) {
+    const std::size_t equals = std::min(word.find('='), word.size());
+    if (word.starts_with("-D")) {
+      directives += fmt::format("#define {} {}\n", word.substr(2, equals - 2),
+                                equals < word.size() ? word.substr(equals + 1) : "1");
+    } else if (word == "-U" || (!word.starts_with("-U") && (rest.empty() || rest.back() != "-U"))) {
+      rest.push_back(word);
+    } else if (!word.starts_with("-U")) {
+      rest.pop_back();
+    }
+  }
+  words = std::move(rest);
+  return directives;
+}
+
+Case renamed(Case failure, const Names& names) {
+  if (auto& launch = failure.target.launch) {
+    const auto is_left = [&](const std::string& name) {
+      return replace_words(failure.kernel, {{name, ""}}) != failure.kernel;
+    };
+    const auto new_name = [&](const std::string& name) {
+      return names.contains(name) ? names.at(name) : is_left(name) ? name : "";
+    };
+    launch->kernel = new_name(launch->kernel);
+    decltype(launch->argument_bytes) sizes;
+    for (const auto& [name, bytes] : launch->argument_bytes) sizes[new_name(name)] = bytes;
+    sizes.erase("");
+    launch->argument_bytes = std::move(sizes);
+  }
+  if (const std::string match = failure.target.match; replace_words(match, names) != match)
+    failure.target.match = fmt::format("{}|{}", match, replace_words(match, names));
+  return failure;
+}
+
+class Anonymiser {
+ public:
+  Anonymiser(const Case& plain, const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop)
+      : plain_(plain), reduced_(reduced), passes_(passes), stop_(stop), scrubber_(reduced.result) {}
+
+  Anonymous run() {
+    Case bare = plain_;
+    std::string definitions = take_definitions(bare.options);
+    if (auto* command = std::get_if<oracle::Command>(&bare.target.compiler))
+      definitions.insert(0, take_definitions(command->words));
+    if (bare.target.link_options) take_definitions(*bare.target.link_options);
+    bare.target.environment.clear();
+
+    // Each step gives away a little more. Nearly always, the first is enough.
+    std::vector<Case> steps{bare};
+    bare.target.environment = plain_.target.environment;
+    if (!bare.target.environment.empty()) steps.push_back(bare);
+    bare.kernel.insert(0, definitions);
+    if (!definitions.empty()) steps.push_back(bare);
+    for (const Case& step : steps) {
+      if (!disguise(step)) continue;
+      if (step.kernel != plain_.kernel) result_.kept.emplace_back("your -D values, as #define lines in the kernel");
+      scrub();
+      return result_;
+    }
+    throw oracle::UnusableTarget(
+        fmt::format("the reduced kernel does not fail on {} once its comments and include paths are gone, so no report "
+                    "was written. "
+                    "See with `clshrink check` whether {} still fails here at all.",
+                    to_string(plain_.target), (reduced_.folder / result_file::kernel).string()));
+  }
+
+ private:
+  // A signature may hold the symbol that is blamed, and the pattern of --match.
+  bool is_same(const oracle::Verdict& verdict, const Names& names) const {
+    const oracle::Verdict& wanted = plain_.verdict;
+    if (wanted.matched) return verdict.matched && verdict.outcome == wanted.outcome;
+    return verdict.signature == wanted.signature || verdict.signature == replace_words(wanted.signature, names);
+  }
+
+  bool fails(Case candidate, const Disguise& disguise, const Disguise::Secrets& kept) {
+    const Names names = disguise.new_names(kept);
+    candidate.kernel = disguise.kernel(kept);
+    candidate = renamed(std::move(candidate), names);
+    oracle::Oracle oracle(candidate.target);
+    for (int attempt = 0; attempt < plain_.rate.builds_to_be_sure(); ++attempt) {
+      candidate.verdict = oracle.build({candidate.kernel, candidate.options, reduced_.patient_limits()}, stop_);
+      if (!is_same(candidate.verdict, names)) continue;
+      result_ = {.failure = std::move(candidate), .kept = disguise.shown(kept)};
+      for (const auto& [name, stand_in] : names) result_.names[stand_in] = name;
+      return true;
+    }
+    return false;
+  }
+
+  // The last candidate that failed is the one with the fewest secrets, and is left in result_.
+  bool disguise(const Case& step) {
+    auto fragments = passes_.ask(passes::FindNames{step.kernel, reduced_.parse_options()}, stop_);
+    if (!fragments) fragments = passes_.ask(passes::FindNames{step.kernel, reduced_.parse_options(), false}, stop_);
+    if (!fragments) throw oracle::BadInput("Clang cannot read the reduced kernel, so it cannot be anonymised.");
+    const Disguise disguise(std::move(*fragments), step.kernel + read_file(reduced_.folder / result_file::whole_input));
+    if (fails(step, disguise, {})) return true;
+    if (disguise.all().empty() || !fails(step, disguise, disguise.all())) return false;
+    smallest_subset(disguise.all(),
+                    [&](const Disguise::Secrets& kept) { return !kept.empty() && fails(step, disguise, kept); });
+    return true;
+  }
+
+  void scrub_command(Case& failure) {
+    static const RE2 compiler(R"((clang|ocloc|ioc|clspv|spirv|llvm|opencl|sh$|bash$|env$)(-?\d+|-[a-z]+)*(\.exe)?)");
+    failure.command = offline_command(failure.target, failure.options);
+    if (!std::holds_alternative<oracle::Command>(failure.target.compiler)) return;
+    std::string program = std::filesystem::path(failure.command.front()).filename();
+    for (std::size_t at = 1; at < failure.command.size(); ++at)
+      failure.command[at] = scrubber_.word(failure.command[at]);
+    if (failure.command.front() != program && !is_system_path(failure.command.front()) &&
+        !RE2::FullMatch(program, compiler))
+      program = "./" + scrubber_.word(failure.command.front());
+    failure.command.front() = failure.facts["compiler"] = program;
+    result_.kept.push_back("the command: " + oracle::shell_quote(failure.command));
+  }
+
+  // The log is that of the disguised kernel, so it has none of the user's identifiers.
+  void scrub() {
+    Case& failure = result_.failure;
+    failure.script.clear();
+    for (std::string& option : failure.options) option = scrubber_.word(option);
+    if (failure.target.link_options)
+      for (std::string& option : *failure.target.link_options) option = scrubber_.word(option);
+    scrub_command(failure);
+    for (auto& [name, value] : failure.target.environment) {
+      value = scrubber_.word(value);
+      result_.kept.push_back(fmt::format("the variable {}={}", name, value));
+    }
+    const auto scrub = [&](std::string& text) { text = scrubber_.text(text); };
+    for (std::string* text : {&failure.verdict.log, &failure.verdict.message, &failure.verdict.signature}) scrub(*text);
+    std::ranges::for_each(failure.verdict.stack, scrub);
+    for (auto& [name, value] : failure.facts) scrub(value);
+    for (Topic& topic : failure.diagnosis) std::ranges::for_each(topic.lines, scrub);
+    for (const auto& [path, stand_in] : scrubber_.files()) {
+      result_.names[stand_in] = path;
+      result_.warnings.push_back(
+          fmt::format("The steps say {} for {}. If the build reads it, the vendor needs a copy.", stand_in, path));
+    }
+  }
+
+  const Case& plain_;
+  const Reduced& reduced_;
+  PassesProcess& passes_;
+  std::stop_token stop_;
+  Scrubber scrubber_;
+  Anonymous result_;
+};
+
+}  // namespace
+
+Anonymous anonymise(const Case& plain, const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop) {
+  return Anonymiser(plain, reduced, passes, stop).run();
+}
+
+}  // namespace clshrink

@@ -1,0 +1,31 @@
+// All that a report may tell. The files of a report are made from this alone, so it is the one thing to anonymise.
+#pragma once
+
+#include "oracle/oracle.h"
+#include "reducer/explain/explanation.h"
+#include "reducer/reduction/failure.h"
+
+namespace clshrink {
+
+struct Case {
+  std::string kernel;
+  oracle::Words options;
+  oracle::Target target;  // its environment has all the variables that matter
+  oracle::Words command;  // for an offline compiler: what builds kernel.cl in the working directory
+  std::string script;     // the text of a test script, if it may be sent
+  oracle::Verdict verdict;
+  oracle::Facts facts;
+  oracle::Limits limits;
+  oracle::Cost empty_cost;
+  Rate rate;
+  std::vector<Topic> diagnosis;
+};
+
+struct Attachment {
+  std::string name, bytes;
+};
+
+// A command's words as the oracle runs them, for kernel.cl in the working directory. Empty for a device or a script.
+oracle::Words offline_command(const oracle::Target& target, const oracle::Words& options);
+
+}  // namespace clshrink

@@ -1,0 +1,139 @@
+#include "reducer/report/formats.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "oracle/errors.h"
+#include "oracle/text.h"
+
+namespace clshrink {
+namespace {
+
+std::string one_line(std::string_view text) {
+  std::string line = oracle::printable(text);
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
+std::string whole_lines(std::string_view text) {
+  std::string lines = oracle::printable(text);
+  if (!lines.ends_with('\n')) lines += '\n';
+  return lines;
+}
+
+std::string fenced(const Document::Section& section) {
+  const std::string text = whole_lines(section.block);
+  std::size_t run = 0, longest = 2;
+  for (const char letter : text) longest = std::max(longest, run = letter == '`' ? run + 1 : 0);
+  return fmt::format("{0}{1}\n{2}{0}\n", std::string(longest + 1, '`'), section.language, text);
+}
+
+std::string indented(std::string_view block) {
+  static const RE2 line("(?m)^(.)");
+  std::string text = whole_lines(block);
+  RE2::GlobalReplace(&text, line, R"(    \1)");
+  return text;
+}
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::string_view group = bytes.substr(at, 3);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < 3; ++i)
+      bits = bits << 8 | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return text;
+}
+
+// As it is if that is safe, else as RFC 2047's encoded words, each of whole characters.
+std::string subject(const std::string& title) {
+  static const RE2 plain("[ -~]*"), piece("(.{1,10})");
+  if (RE2::FullMatch(title, plain) && title.find("=?") == std::string::npos) return title;
+  std::string words, part;
+  for (re2::StringPiece rest(title); RE2::Consume(&rest, piece, &part);)
+    words += fmt::format("{}=?UTF-8?B?{}?=", words.empty() ? "" : "\r\n ", base64(part));
+  return words;
+}
+
+// No line of Base64 can be taken for a header or for this.
+constexpr const char* boundary = "=_clshrink";
+
+std::string mime_part(std::string_view name, std::string_view bytes) {
+  constexpr std::size_t bytes_in_a_line = 57;
+  std::string part = fmt::format("--{}\r\nContent-Type: {}\r\nContent-Transfer-Encoding: base64\r\n", boundary,
+                                 name.ends_with(".zip") ? "application/zip" : "text/plain; charset=UTF-8");
+  if (!name.empty()) part += fmt::format("Content-Disposition: attachment; filename=\"{}\"\r\n", name);
+  part += "\r\n";
+  for (std::size_t at = 0; at < bytes.size(); at += bytes_in_a_line)
+    part += base64(bytes.substr(at, bytes_in_a_line)) + "\r\n";
+  return part;
+}
+
+std::string plain_sections(const Document& document) {
+  std::string text;
+  for (const Document::Section& section : document.sections) {
+    if (!section.heading.empty())
+      text += fmt::format("\n{}\n{}\n", section.heading, std::string(section.heading.size(), '-'));
+    if (!section.prose.empty()) text += fmt::format("\n{}\n", section.prose);
+    if (!section.block.empty()) text += '\n' + indented(section.block);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string as_markdown(const Document& document) {
+  static const RE2 markup(R"([\\`*_\[\]<>#&~|$@])");
+  std::string title = one_line(document.title);
+  RE2::GlobalReplace(&title, markup, R"(\\\0)");
+  std::string text = fmt::format("# {}\n", title);
+  for (const Document::Section& section : document.sections) {
+    if (!section.heading.empty()) text += fmt::format("\n## {}\n", section.heading);
+    if (!section.prose.empty()) text += fmt::format("\n{}\n", section.prose);
+    if (!section.block.empty()) text += '\n' + fenced(section);
+  }
+  return text;
+}
+
+std::string as_plain_text(const Document& document) {
+  return "Title\n-----\n\n" + indented(one_line(document.title)) + plain_sections(document);
+}
+
+std::string as_email(const Document& document, const std::vector<Attachment>& attachments) {
+  std::string email = fmt::format(
+      "X-Unsent: 1\r\nX-Mozilla-Draft-Info: internal/draft\r\nSubject: {}\r\nMIME-Version: 1.0\r\n"
+      "Content-Type: multipart/mixed; boundary=\"{}\"\r\n\r\n",
+      subject(one_line(document.title)), boundary);
+  std::string body = plain_sections(document).substr(1);
+  RE2::GlobalReplace(&body, "\n", "\r\n");
+  email += mime_part("", body);
+  for (const auto& [name, bytes] : attachments) email += mime_part(name, bytes);
+  return email + fmt::format("--{}--\r\n", boundary);
+}
+
+void write_zip(const std::filesystem::path& archive, const std::vector<Attachment>& files) {
+  std::unique_ptr<zip_t, decltype(&zip_discard)> zip(zip_open(archive.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr),
+                                                     &zip_discard);
+  const auto fail = [&] {
+    throw oracle::BadInput(
+        fmt::format("cannot write {}: {}.", archive.string(), zip ? zip_strerror(zip.get()) : "it cannot be opened"));
+  };
+  if (!zip) fail();
+  for (const auto& [name, bytes] : files) {
+    zip_source_t* source = zip_source_buffer(zip.get(), bytes.data(), bytes.size(), 0);
+    if (source != nullptr && zip_file_add(zip.get(), name.c_str(), source, 0) >= 0) continue;
+    zip_source_free(source);
+    fail();
+  }
+  if (zip_close(zip.get()) != 0) fail();
+  std::ignore = zip.release();
+}
+
+}  // namespace clshrink

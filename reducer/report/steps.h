@@ -1,0 +1,21 @@
+// How the vendor sees the failure, with nothing of clshrink's.
+#pragma once
+
+#include "reducer/report/case.h"
+
+namespace clshrink {
+
+struct Steps {
+  std::vector<Attachment> files;  // for repro.zip
+  std::string commands;           // for a POSIX shell, in a folder that holds repro.zip
+  std::string remarks;            // our own words, with none of the user's or the compiler's
+};
+
+Steps steps_for(const Case& failure);
+
+// repro.c, for a device.
+std::string host_program(const Case& failure);
+// limit.c, which runs an offline compiler under the limit that it crossed.
+std::string limit_program(const Case& failure);
+
+}  // namespace clshrink

@@ -1,0 +1,14 @@
+// What a report says.
+#pragma once
+
+#include "reducer/report/formats.h"
+#include "reducer/report/steps.h"
+
+namespace clshrink {
+
+Document document_for(const Case& failure, const Steps& steps);
+
+// Where this compiler's bugs are reported. Empty if we do not know it.
+std::string tracker_for(const oracle::Facts& facts);
+
+}  // namespace clshrink
