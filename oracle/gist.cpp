@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "oracle/piece.h"
 #include "oracle/text.h"
 
 namespace clshrink::oracle {
@@ -55,7 +56,7 @@ bool has_word(std::string_view source, std::string_view word) {
 std::string without_quoted_names(std::string_view message, std::string_view source) {
   static const RE2 quoted(R"(([`'"])([A-Za-z_]\w*)['"])");
   std::string result;
-  re2::StringPiece rest(message.data(), message.size()), quote, name;
+  re2::StringPiece rest = piece(message), quote, name;
   for (const char* from = rest.data(); RE2::FindAndConsume(&rest, quoted, &quote, &name); from = rest.data()) {
     result.append(from, quote.data());
     result += has_word(source, {name.data(), name.size()}) ? "'_'" : std::string(quote.data(), rest.data());
@@ -68,7 +69,7 @@ std::string without_quoted_names(std::string_view message, std::string_view sour
 std::string gist_of(std::string_view message, std::string_view source) {
   std::string gist;
   for (const Rewrite& form : known_forms)
-    if (RE2::Extract(message, form.pattern, form.replacement, &gist)) return gist;
+    if (RE2::Extract(piece(message), form.pattern, form.replacement, &gist)) return gist;
   gist = without_quoted_names(message, source);
   for (const Rewrite& erasure : erasures) RE2::GlobalReplace(&gist, erasure.pattern, erasure.replacement);
   return printable(trim(gist).substr(0, longest_gist));

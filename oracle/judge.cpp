@@ -113,7 +113,8 @@ Cause by_log(const Attempt& attempt, const Reading& reading, std::string_view so
 std::string signature_of(const Cause& cause, const std::string& stage, bool over_limit) {
   const bool apart = stage == "context" || stage == "launch";
   const bool named = over_limit ? apart : stage != "build";
-  return fmt::format("{}{}: {}", to_string(cause.outcome), named ? " at " + stage : "", cause.gist);
+  return fmt::format("{}{}: {}", to_string(cause.outcome), named ? " at " + stage : "",
+                     cause.gist.empty() ? "no reason given" : cause.gist);
 }
 
 std::string line_around(std::string_view log, std::size_t at) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "oracle/piece.h"
 #include "oracle/stack.h"
 #include "oracle/text.h"
 #include "oracle/worker/message.h"
@@ -53,9 +54,10 @@ std::vector<std::string_view> own_lines(std::string_view log, std::string_view s
   const std::unordered_set<std::string_view> echoes(source_lines.begin(), source_lines.end());
   std::vector<std::string_view> own;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const bool underlined = i + 1 < lines.size() && RE2::FullMatch(lines[i + 1], caret);
-    const bool echoed = echoes.contains(lines[i]) || (underlined && !RE2::PartialMatch(lines[i], front_end_error));
-    if (!echoed && !RE2::PartialMatch(lines[i], aside)) own.push_back(lines[i]);
+    const bool underlined = i + 1 < lines.size() && RE2::FullMatch(piece(lines[i + 1]), caret);
+    const bool echoed =
+        echoes.contains(lines[i]) || (underlined && !RE2::PartialMatch(piece(lines[i]), front_end_error));
+    if (!echoed && !RE2::PartialMatch(piece(lines[i]), aside)) own.push_back(lines[i]);
   }
   return own;
 }

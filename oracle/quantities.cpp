@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "oracle/errors.h"
+#include "oracle/piece.h"
 
 namespace clshrink::oracle {
 namespace {
@@ -19,7 +20,7 @@ std::optional<double> parse_quantity(std::string_view text, const std::map<std::
   static const RE2 form(R"(\s*(\d+\.?\d*|\.\d+)\s*([a-zA-Z]*)\s*)");
   double number = 0;
   std::string unit;
-  if (!RE2::FullMatch(text, form, &number, &unit)) return std::nullopt;
+  if (!RE2::FullMatch(piece(text), form, &number, &unit)) return std::nullopt;
   for (char& letter : unit) letter = static_cast<char>(std::tolower(letter));
   const auto found = units.find(unit);
   if (found == units.end() || number <= 0 || number * found->second > most) return std::nullopt;

@@ -9,6 +9,8 @@
 #include <memory>
 #include <optional>
 
+#include "oracle/piece.h"
+
 namespace clshrink::oracle {
 namespace {
 
@@ -32,9 +34,9 @@ std::optional<Frame> parse_frame(std::string_view line) {
   // It has no offset into the library, but the place within a page is the same in every run.
   static const RE2 llvm_plain(R"(\d+ +(\S+) +0x[0-9a-f]{5,}([0-9a-f]{3})(?: (.*) \+ \d+)?)");
   Frame frame;
-  if (RE2::FullMatch(line, glibc, &frame.library, &frame.symbol, &frame.offset) ||
-      RE2::FullMatch(line, llvm, &frame.symbol, &frame.library, &frame.offset) ||
-      RE2::FullMatch(line, llvm_plain, &frame.library, &frame.offset, &frame.symbol))
+  if (RE2::FullMatch(piece(line), glibc, &frame.library, &frame.symbol, &frame.offset) ||
+      RE2::FullMatch(piece(line), llvm, &frame.symbol, &frame.library, &frame.offset) ||
+      RE2::FullMatch(piece(line), llvm_plain, &frame.library, &frame.offset, &frame.symbol))
     return frame;
   return std::nullopt;
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "oracle/piece.h"
+
 namespace clshrink::oracle {
 
 std::string printable(std::string_view bytes) {
@@ -13,7 +15,7 @@ std::string printable(std::string_view bytes) {
                         RE2::Latin1);
   static const RE2 dropped(R"(\x1b\[[0-9;]*[a-zA-Z]|[\x00\r])", RE2::Latin1);
   std::string text;
-  for (re2::StringPiece rest(bytes.data(), bytes.size()); !rest.empty();) {
+  for (re2::StringPiece rest = piece(bytes); !rest.empty();) {
     const char* start = rest.data();
     if (RE2::Consume(&rest, good)) {
       text.append(start, rest.data());

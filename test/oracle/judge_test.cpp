@@ -107,6 +107,7 @@ TEST_CASE("a line of the kernel is never taken for a stack frame") {
 
 TEST_CASE("with nothing in the log, the status decides") {
   CHECK(of_driver("").signature == "internal-error: CL_BUILD_PROGRAM_FAILURE (-11)");
+  CHECK(of_driver("error:").signature == "internal-error: no reason given");
   CHECK(of_driver("", -5).outcome == Outcome::resource_limit);
   CHECK(of_driver("", -6).outcome == Outcome::memory);
   CHECK(of_driver("", -43).outcome == Outcome::source_error);
