@@ -1,10 +1,9 @@
 #!/bin/bash
 # Makes the Debian package, unpacks it, and reduces its example from another folder, as a user who is not root.
-# Usage: package_test.sh BUILD_FOLDER [FLAGS FOR REDUCE...]
+# Usage: package_test.sh BUILD_FOLDER
 # shellcheck source=test/remote/steps.sh
 source "$(dirname "$0")/steps.sh"
 build=$(realpath "$1")
-shift
 
 need dpkg-shlibdeps file
 expect 0 generated cpack --config "$build/CPackConfig.cmake" -B "$work/package"
@@ -37,7 +36,7 @@ done
 expect 0 . "${clshrink[@]}" capture -o captured -- true
 
 need_pocl_bug "$usr/bin/clshrink"
-expect 0 "$assertion" "${clshrink[@]}" reduce "$usr/share/doc/clshrink/examples/pocl-assert.cl" --device pocl -o result "$@"
+expect 0 "$assertion" "${clshrink[@]}" reduce "$usr/share/doc/clshrink/examples/pocl-assert.cl" --device pocl -o result
 cat "$work/output"
 is_smaller result/reduced.cl "$example" || fail "nothing was removed"
 expect 1 "$assertion" "${clshrink[@]}" check result/reduced.cl --device pocl

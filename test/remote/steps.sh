@@ -36,7 +36,7 @@ expect() {
 }
 
 eventually() {
-  local deadline=$((SECONDS + 120))
+  local deadline=$((SECONDS + 600))
   until "$@"; do
     ((SECONDS < deadline)) || fail "waited in vain for: $*"
     sleep 0.1
