@@ -1,6 +1,7 @@
 // Kernel creation and launches, at which some drivers generate their code or find that it does not fit.
 #include <unistd.h>
 
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <utility>
@@ -136,8 +137,9 @@ void end_launch(cl_event event, cl_int state, void* /*data*/) {
   });
 }
 
-// A program may exit without waiting for its kernels, and that is no failure.
-[[gnu::destructor]] void end_launches_at_exit() {
+// A program may exit without waiting for its kernels, and that is no failure. A driver's thread that gives up is one.
+void end_launches_at_exit(int status, void* /*data*/) {
+  if (status != 0 && gettid() != getpid()) return;
   guarded([] {
     const std::lock_guard lock(objects.mutex);
     for (const auto& [event, launch] : std::exchange(objects.running, {})) {
@@ -185,6 +187,7 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
 }  // namespace
 
 void hook_kernels(cl_icd_dispatch& table) {
+  on_exit(end_launches_at_exit, nullptr);
   table.clCreateKernel = create_kernel;
   table.clCreateKernelsInProgram = create_kernels;
   table.clCloneKernel = clone_kernel;

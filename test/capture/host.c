@@ -1,6 +1,6 @@
 // An OpenCL program to capture. Usage: capture-host PLATFORM STEP...
 //   load LIBRARY | options TEXT | header NAME FILE | build FILE | build-in-threads FILE | compile FILE | link OPTIONS |
-//   binary | launch KERNEL GLOBAL LOCAL | fork
+//   binary | launch KERNEL GLOBAL LOCAL | no-wait | fork
 // It goes on after a failed step, and prints the status of each.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -18,6 +18,7 @@ static const char *platform_name, *options = "", *header_names[most];
 static cl_device_id device;
 static cl_context context;
 static cl_program program, headers[most], compiled[most];
+static int waits = 1;
 static cl_uint header_count, compiled_count;
 
 static void open_device(void) {
@@ -73,8 +74,9 @@ static cl_int launch(const char* name, size_t global, size_t local) {
   clSetKernelArg(kernel, 1, 256, NULL);
   clSetKernelArg(kernel, 2, sizeof zero, &zero);
   cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
-  status = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
-  return status == CL_SUCCESS ? clFinish(queue) : status;
+  cl_event never = waits ? NULL : clCreateUserEvent(context, NULL);
+  status = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, !waits, waits ? NULL : &never, NULL);
+  return status == CL_SUCCESS && waits ? clFinish(queue) : status;
 }
 
 // Takes the step at `*words`, and moves past it.
@@ -107,6 +109,8 @@ static cl_int take_step(char*** words) {
     const char* name = NEXT;
     size = strtoul(NEXT, NULL, 10);
     status = launch(name, size, strtoul(NEXT, NULL, 10));
+  } else if (!strcmp(step, "no-wait")) {
+    waits = 0;
   } else if (!strcmp(step, "fork") && fork() != 0) {
     wait(NULL);
     exit(0);

@@ -81,6 +81,13 @@ TEST_CASE("a death after the enqueue has returned belongs to the launch") {
   CHECK(build.failure == "the program ended during the launch of which");
 }
 
+TEST_CASE("a launch that the program does not wait for is no failure") {
+  const Capture capture;
+  capture.write("k.cl", sound_kernel);
+  CHECK(contains(capture.run({"build", "k.cl", "no-wait", "launch", "fill", "8", "8"}), "launch: 0"));
+  CHECK_FALSE(capture.only_build().failed);
+}
+
 TEST_CASE("a refused enqueue is stored with its own sizes, and a wrong kernel name is no failure") {
   const Capture capture;
   capture.write("k.cl", sound_kernel);
