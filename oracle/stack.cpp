@@ -59,6 +59,15 @@ bool is_runtime(const Frame& frame) {
   return RE2::PartialMatch(frame.library, runtime);
 }
 
+// LLVM also prints a stack as it gives up, with no signal. Its way out is the same for every failure.
+void drop_llvm_exit(std::vector<std::string>& stack) {
+  for (std::size_t i = std::min(stack.size(), most_handler_frames); i > 0; --i) {
+    if (stack[i - 1] != "llvm::report_fatal_error" && stack[i - 1] != "llvm::sys::CleanupOnSignal") continue;
+    stack.erase(stack.begin(), stack.begin() + static_cast<long>(i));
+    return;
+  }
+}
+
 }  // namespace
 
 bool is_stack_frame(std::string_view line) { return parse_frame(line).has_value(); }
@@ -79,6 +88,7 @@ std::vector<std::string> stack_in(const std::vector<std::string_view>& lines) {
 
   std::vector<std::string> stack;
   std::transform(fault, frames.end(), std::back_inserter(stack), name_of);
+  drop_llvm_exit(stack);
   return stack;
 }
 

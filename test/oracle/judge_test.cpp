@@ -126,6 +126,14 @@ TEST_CASE("a crash is known by its top frames, wherever they were loaded") {
   CHECK(signature(stack("0x7f10000", "a")) == signature(stack("0x55e0000", "b")));
 }
 
+TEST_CASE("LLVM's way out is not the place of a failure whose message was swallowed") {
+  CHECK(signature("fatal error: too many errors emitted\nStack dump:\n"
+                  "libLLVM.so(_ZN4llvm3sys15PrintStackTraceEv+0x31)[0x7f000001]\n"
+                  "libLLVM.so(_ZN4llvm3sys15CleanupOnSignalEm+0x101)[0x7f000002]\nclang(+0x14792)[0x55000003]\n"
+                  "libLLVM.so(_ZN4llvm18report_fatal_errorERKNS_5TwineEb+0x109)[0x7f000004]\n"
+                  "libLLVM.so(+0x2e3a896)[0x7f000005]\n") == "crash: in libLLVM.so+0x2e3a896");
+}
+
 TEST_CASE("with a pattern, a matching log is a failure even if the build succeeds") {
   const Verdict first = of_command("note\nspilled 12 registers\n", 0, "", "^spilled \\d+");
   CHECK(first.outcome == Outcome::internal_error);
