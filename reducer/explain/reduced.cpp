@@ -30,6 +30,10 @@ Reduced read_reduced(const std::filesystem::path& folder) {
     throw oracle::BadInput(
         fmt::format("{} has no reduced kernel yet. Run its `clshrink reduce` command again.", folder.string()));
   }
+  // The shell may be another one by now. Caches stay off.
+  std::erase_if(result.environment,
+                [](const auto& variable) { return variable.first.find("CACHE") != std::string::npos; });
+  result.job.target.environment.insert(result.environment.begin(), result.environment.end());
   return {folder, std::move(result), read_file(folder / result_file::kernel)};
 }
 

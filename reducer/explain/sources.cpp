@@ -69,9 +69,12 @@ bool Inquiry::has_survived(const passes::Outline::Function& function, const Line
 
 Original::Line Inquiry::origin_of(passes::Index offset) const {
   std::ptrdiff_t before = ink_in(std::string_view(reduced.kernel).substr(0, offset));
-  for (const Origin& origin : origins)
-    if ((before -= ink_in(origin.code)) < 0) return {origin.file, origin.line};
-  return {};
+  Original::Line nearest;  // for code that the reduction made up
+  for (auto origin = origins.begin(); origin != origins.end() && before >= 0; ++origin) {
+    if (origin->line != 0) nearest = {origin->file, origin->line};
+    before -= ink_in(origin->code);
+  }
+  return nearest;
 }
 
 void find_sources(const Inquiry& inquiry, Explanation& explanation) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <utility>
+
 #include "oracle/errors.h"
 #include "reducer/files.h"
 #include "reducer/reduction/passes_process.h"
@@ -16,22 +18,29 @@ namespace {
 using Names = std::map<std::string, std::string>;
 using oracle::Words;
 
+// For options within one word, as in `sh -c` or in a variable.
+std::string without_definitions(std::string text) {
+  static const RE2 definition(R"((?:^|\s)-[DUI]\s*(?:"[^"]*"|'[^']*'|[^\s"';|&])+)");
+  RE2::GlobalReplace(&text, definition, "");
+  return text;
+}
+
 // Removes -D, -U, -I and -include, and gives the definitions as directives.
 std::string take_definitions(Words& words) {
   std::string directives;
-  Words rest;
-  for (const std::string& word : build_options(words)) {
+  const Words given = build_options(std::exchange(words, {}));
+  for (std::size_t at = 0; at < given.size(); ++at) {
+    const std::string& word = given[at];
     const std::size_t equals = std::min(word.find('='), word.size());
     if (word.starts_with("-D")) {
       directives += fmt::format("#define {} {}\n", word.substr(2, equals - 2),
                                 equals < word.size() ? word.substr(equals + 1) : "1");
-    } else if (word == "-U" || (!word.starts_with("-U") && (rest.empty() || rest.back() != "-U"))) {
-      rest.push_back(word);
+    } else if (word == "-U") {
+      ++at;
     } else if (!word.starts_with("-U")) {
-      rest.pop_back();
+      words.push_back(without_definitions(word));
     }
   }
-  words = std::move(rest);
   return directives;
 }
 
@@ -49,6 +58,13 @@ Case renamed(Case failure, const Names& names) {
     sizes.erase("");
     launch->argument_bytes = std::move(sizes);
   }
+  // A command may name its kernel: "-entry blur", or "-entry=blur". A shorter word, like the cl of "-x cl", is no name.
+  static const RE2 argument(R"((-[\w-]+=|)(\w{3,}))");
+  if (auto* command = std::get_if<oracle::Command>(&failure.target.compiler)) {
+    std::string flag, name;
+    for (auto word = command->words.begin() + 1; word != command->words.end(); ++word)
+      if (RE2::FullMatch(*word, argument, &flag, &name) && names.contains(name)) *word = flag + names.at(name);
+  }
   if (const std::string match = failure.target.match; replace_words(match, names) != match)
     failure.target.match = fmt::format("{}|{}", match, replace_words(match, names));
   return failure;
@@ -65,17 +81,14 @@ class Anonymiser {
     if (auto* command = std::get_if<oracle::Command>(&bare.target.compiler))
       definitions.insert(0, take_definitions(command->words));
     if (bare.target.link_options) take_definitions(*bare.target.link_options);
-    bare.target.environment.clear();
+    for (auto& [name, value] : bare.target.environment) value = without_definitions(value);
 
-    // Each step gives away a little more. Nearly always, the first is enough.
-    std::vector<Case> steps{bare};
-    bare.target.environment = plain_.target.environment;
-    if (!bare.target.environment.empty()) steps.push_back(bare);
-    bare.kernel.insert(0, definitions);
-    if (!definitions.empty()) steps.push_back(bare);
-    for (const Case& step : steps) {
-      if (!disguise(step)) continue;
-      if (step.kernel != plain_.kernel) result_.kept.emplace_back("your -D values, as #define lines in the kernel");
+    // A kernel needs its definitions only if the reduction could not expand its macros.
+    Case defined = bare;
+    defined.kernel.insert(0, definitions);
+    const bool needs_definitions = !disguise(bare);
+    if (!needs_definitions || (!definitions.empty() && disguise(defined))) {
+      if (needs_definitions) result_.kept.emplace_back("your -D values, as #define lines in the kernel");
       scrub();
       return result_;
     }
@@ -136,6 +149,18 @@ class Anonymiser {
     result_.kept.push_back("the command: " + oracle::shell_quote(failure.command));
   }
 
+  void scrub_environment(Names& environment) {
+    for (auto& [name, value] : std::exchange(environment, {})) {
+      if (!private_path_in(value).empty()) {
+        result_.warnings.push_back(
+            fmt::format("{} holds a path, and is left out. The failure may depend on it.", name));
+      } else if (!value.empty()) {
+        environment[name] = scrubber_.word(value);
+        result_.kept.push_back(fmt::format("the variable {}={}", name, environment[name]));
+      }
+    }
+  }
+
   // The log is that of the disguised kernel, so it has none of the user's identifiers.
   void scrub() {
     Case& failure = result_.failure;
@@ -144,10 +169,7 @@ class Anonymiser {
     if (failure.target.link_options)
       for (std::string& option : *failure.target.link_options) option = scrubber_.word(option);
     scrub_command(failure);
-    for (auto& [name, value] : failure.target.environment) {
-      value = scrubber_.word(value);
-      result_.kept.push_back(fmt::format("the variable {}={}", name, value));
-    }
+    scrub_environment(failure.target.environment);
     const auto scrub = [&](std::string& text) { text = scrubber_.text(text); };
     for (std::string* text : {&failure.verdict.log, &failure.verdict.message, &failure.verdict.signature}) scrub(*text);
     std::ranges::for_each(failure.verdict.stack, scrub);

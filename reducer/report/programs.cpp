@@ -63,7 +63,9 @@ json launch_of(oracle::Launch launch) {
 
 json environment_of(const oracle::Target& target) {
   auto variables = oracle::caches_off();
-  variables.insert(target.environment.begin(), target.environment.end());
+  // The program has to run on a machine that lacks the user's paths.
+  for (const auto& [name, value] : target.environment)
+    if (value.find('/') == std::string::npos) variables.try_emplace(name, value);
   json environment;
   for (const auto& [name, value] : variables)
     environment.push_back({{"name", c_string(name)}, {"value", c_string(value)}});

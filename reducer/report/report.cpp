@@ -78,11 +78,11 @@ void warn_of_contents(const Case& failure, const Result& result, Warnings& warni
             : "Your test script is in repro.zip. Check that it runs on another machine, and add the compiler's "
               "version.");
   }
-  static const RE2 path("(?:^|^-[A-Za-z]+|=)(/.*)");
-  std::string file;
-  for (const std::string& word : failure.command) {
-    if (RE2::PartialMatch(word, path, &file) && !is_system_path(file) && !word.starts_with("-I"))
-      warnings.push_back(fmt::format("The command names {}, which the vendor may not have.", file));
+  oracle::Words words = failure.command;
+  for (const auto& [name, value] : failure.target.environment) words.push_back(value);
+  for (const std::string& word : words) {
+    if (const std::string path = private_path_in(word); !path.empty() && !word.starts_with("-I"))
+      warnings.push_back(fmt::format("The steps name {}, which the vendor may not have.", path));
   }
 }
 

@@ -85,4 +85,10 @@ bool is_system_path(const std::string& path) {
   return RE2::FullMatch(fs::path(path).lexically_normal().string(), system);
 }
 
+std::string private_path_in(const std::string& word) {
+  static const RE2 pattern("(?:^|^-[A-Za-z]+|=)(/.*)");
+  std::string path;
+  return RE2::PartialMatch(word, pattern, &path) && !is_system_path(path) ? path : "";
+}
+
 }  // namespace clshrink

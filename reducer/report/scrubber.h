@@ -32,4 +32,7 @@ class Scrubber {
 // A place where packages install, which is the same on the vendor's machine.
 bool is_system_path(const std::string& path);
 
+// The absolute path that a word of a command names, unless it is a system path. Else empty.
+std::string private_path_in(const std::string& word);
+
 }  // namespace clshrink
