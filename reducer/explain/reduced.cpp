@@ -1,11 +1,22 @@
 #include "reducer/explain/reduced.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "oracle/errors.h"
 #include "reducer/files.h"
 
 namespace clshrink {
+namespace {
+
+// Caches stay off, a toolkit's place does not steer a driver, and ocloc needs no loader.
+bool is_relevant(const std::string& variable, const oracle::Target& target) {
+  static const RE2 idle("CACHE|^CUDA_(HOME|PATH|ROOT|VERSION)");
+  const bool uses_loader = !std::holds_alternative<oracle::Ocloc>(target.compiler);
+  return !RE2::PartialMatch(variable, idle) && (uses_loader || !variable.starts_with("OCL_ICD_"));
+}
+
+}  // namespace
 
 oracle::Limits Reduced::patient_limits() const {
   oracle::Limits limits = result.limits();
@@ -30,10 +41,9 @@ Reduced read_reduced(const std::filesystem::path& folder) {
     throw oracle::BadInput(
         fmt::format("{} has no reduced kernel yet. Run its `clshrink reduce` command again.", folder.string()));
   }
-  // The shell may be another one by now. Caches stay off.
-  std::erase_if(result.environment,
-                [](const auto& variable) { return variable.first.find("CACHE") != std::string::npos; });
-  result.job.target.environment.insert(result.environment.begin(), result.environment.end());
+  // The shell may be another one by now.
+  for (const auto& [name, value] : result.environment)
+    if (is_relevant(name, result.job.target)) result.job.target.environment.try_emplace(name, value);
   return {folder, std::move(result), read_file(folder / result_file::kernel)};
 }
 

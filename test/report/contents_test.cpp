@@ -49,7 +49,8 @@ TEST_CASE("paths, users and hosts are taken out of a log") {
 }
 
 TEST_CASE("an anonymous report keeps only what the failure needs, and says what that is") {
-  const Desk desk;
+  Desk desk;
+  desk.environment = fake_driver();
   desk.write("zz_inc/zz_tables.h", R"(
     constant int zz_sbox[] = {7771, 7772, 7773, 7774};  // zz_comment
     constant int zz_needed[] = {5551, 5552, 5553};

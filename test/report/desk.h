@@ -44,10 +44,14 @@ struct Desk : Shell {
     return vendor.run({"sh", "-ec", "ulimit -c 0\n" + text.substr(begin, text.find("```\n", begin) - begin)});
   }
 
-  // Whether the real compiler is here, and has this bug.
-  bool fails(oracle::Words arguments) const {
-    arguments.insert(arguments.begin(), {in_build("clshrink"), "check"});
-    return run(arguments).code == 1;
+  // As reduce_nothing(), for a real compiler, which may be missing or lack the bug.
+  bool skipped_unless_it_fails(oracle::Words arguments) const {
+    arguments.insert(arguments.begin(), {in_build("clshrink"), "reduce", "-o", "result", "-j", "1", "--budget", "1ms"});
+    const oracle::Finished finished = run(arguments);
+    INFO(finished.output);
+    if (skipped_unless(finished.code != 1 && finished.code != 3, "the kernel does not fail here")) return true;
+    REQUIRE(finished.code == 0);
+    return false;
   }
 };
 

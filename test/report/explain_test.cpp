@@ -1,4 +1,6 @@
 // `clshrink explain`.
+#include <utility>
+
 #include "test/report/desk.h"
 
 namespace clshrink::test {
@@ -13,12 +15,19 @@ void check_says(const std::string& output, std::initializer_list<const char*> pa
 
 TEST_CASE("PoCL's assertion is traced to its lines, and an option cures the original") {
   const Desk desk;
-  const oracle::Words job{in_source("examples/pocl-assert.cl"), "--device", "pocl"};
-  if (skipped_unless(desk.fails(job), "this PoCL builds the example")) return;
-  desk.reduce_nothing(job);
+  desk.write("rally.cl", R"(kernel void rally(global int *data, int rounds) {
+  if (rounds & 1) goto pong;
+ping:
+  data[get_global_id(0)] += rounds;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+pong:
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (--rounds > 0) goto ping;
+})");
+  if (desk.skipped_unless_it_fails({"rally.cl", "--device", "pocl"})) return;
   check_says(desk.clshrink({"explain", "result"}),
-             {"smooth(): pocl-assert.cl:35-", "a goto into a loop (pocl-assert.cl:54)",
-              "a barrier in a loop (pocl-assert.cl:57, 62)", "the option -cl-opt-disable: builds in"});
+             {"rally(): rally.cl:1-8", "a goto into a loop (rally.cl:2)", "a barrier in a loop (rally.cl:5, 7)",
+              "the option -cl-opt-disable: builds in"});
 }
 
 TEST_CASE("the guilty function is named in its header, and no workaround is made up") {
@@ -40,7 +49,8 @@ TEST_CASE("the guilty function is named in its header, and no workaround is made
 }
 
 TEST_CASE("each kind of patch applies to the user's files, and the kernel computes the same") {
-  const Desk desk;
+  Desk desk;
+  const auto with_real_drivers = std::exchange(desk.environment, fake_driver());
   const std::string header =
       "#define FORCED static inline __attribute__((always_inline))\r\n"
       "#define UNROLL _Pragma(\"unroll\")\r\n"
@@ -78,6 +88,7 @@ kernel void run(global uint *data) {
              {"Not the compiler's fault", "C99 inline function has no definition"});
   CHECK(read(desk / "k.cl") == kernel);
 
+  desk.environment = with_real_drivers;
   const auto output = [&] {
     return desk.run(
         {in_build("run-kernel"), "k.cl", "-w -I" + desk.path().string() + " -DONE_KERNEL -DKERNEL_run", "run"});
@@ -113,7 +124,8 @@ TEST_CASE("a memory failure gets a table of its growth") {
 }
 
 TEST_CASE("a resource limit is named as such, with its cure") {
-  const Desk desk;
+  Desk desk;
+  desk.environment = fake_driver();
   const std::string command = desk.compiler(
       "! grep -q tile $1 || { echo \"ptxas error   : Entry function 'k' uses too much shared data (0x40000 bytes, "
       "0xc000 max)\"; exit 1; }");

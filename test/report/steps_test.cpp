@@ -25,6 +25,7 @@ std::set<std::string> names_declared_in(const Desk& desk, const std::string& fil
   std::set<std::string> names =
       words_in(dump.output, RE2(R"((?m)(?:Decl .*?:\d+ (?:used |referenced )?|^#define )(\w+)[ (])"));
   names.merge(words_in(dump.output, RE2(R"(LabelStmt .* '(\w+)')")));
+  names.erase("struct");  // the dump of one that has no name
   return names;
 }
 
@@ -50,14 +51,13 @@ TEST_CASE("an example's report shows its failure, and the anonymous one has none
   const std::string file = in_source("examples/" + name);
   oracle::Words job = target;
   job.push_back(file);
-  if (skipped_unless(desk.fails(job), name + " does not fail here")) return;
-  desk.reduce_nothing(job);
+  if (desk.skipped_unless_it_fails(job)) return;
   check_steps(desk, message);
 
-  // Some names, such as "size" and "index", are also words of ours. They are those in the report on an unrelated
-  // kernel.
+  // Some names, such as "size" and "index", are also words of our own prose and C. Only the kernel must lack those.
   const RE2 word(R"((\w+))");
-  const std::set<std::string> found = words_in(desk.whole_report(), word);
+  const std::string report = desk.whole_report();
+  const std::set<std::string> found = words_in(report, word);
   const std::set<std::string> in_kernel = words_in(desk.report_file("kernel.cl.txt"), RE2(R"((?:\.[xyzw]+\b|(\w+)))"));
   std::set<std::string> ours;
   for (const char* source :
@@ -72,7 +72,7 @@ TEST_CASE("an example's report shows its failure, and the anonymous one has none
     CHECK((!found.contains(secret) || ours.contains(secret) || is_swizzle));
   }
   for (const std::string& secret : {name, in_source("").string(), desk.path().string()})
-    CHECK_FALSE(contains(desk.whole_report(), secret));
+    CHECK_FALSE(contains(report, secret));
 }
 
 TEST_CASE("the host program shows each kind of failure of a driver") {
@@ -99,19 +99,21 @@ TEST_CASE("the host program links, and launches, as the captured program did") {
   desk.environment = fake_driver(rule);
   desk.write("k.cl", "kernel void brew(global int *pot) { pot[0] = 1; }\n");
   desk.capture("Fake", steps);
-  desk.reduce_nothing(steps[0] == "build" ? oracle::Words{desk.captured("brew"), "--launch"}
-                                          : oracle::Words{desk.captured("program")});
+  oracle::Words job{desk.captured("brew")};
+  if (steps[0] == "build") job.emplace_back("--launch");
+  desk.reduce_nothing(job);
   check_steps(desk, message);
   CHECK_FALSE(contains(desk.whole_report(), "brew"));
 }
 
 TEST_CASE("the steps of a flaky failure try again") {
   const Desk desk;
-  // It fails in two builds of three.
-  const std::string count = desk / "count";
-  const std::string command = desk.compiler("grep -q heat $1 || exit 0\necho >> " + count + "\n[ $(($(wc -l < " +
-                                            count + ") % 3)) = 1 ] || { echo 'LLVM ERROR: now and then'; exit 1; }");
-  desk.reduce({desk.write("k.cl", small_kernel), "--command", command, "--no-sandbox"});
+  // Every second build fails.
+  const std::string command = desk.compiler("count=" + (desk / "count").string() + R"sh(
+    grep -q heat -- "$1" || exit 0
+    echo >> $count
+    [ $(($(wc -l < $count) % 2)) = 1 ] || { echo 'LLVM ERROR: now and then'; exit 1; })sh");
+  desk.reduce_nothing({desk.write("k.cl", small_kernel), "--command", command, "--no-sandbox"});
   desk.clshrink({"report", "result"});
   desk.write("count", "");
   CHECK(contains(desk.follow_steps().output, "now and then"));
