@@ -33,7 +33,8 @@ sed 's/\\-/-/g' "$usr/share/man/man1/clshrink.1" | grep -o -- '--[a-z][a-z-]*' |
   grep -q -- "$flag" "$work/help" || fail "the man page names $flag, which no command has"
 done
 
-expect 0 . "${clshrink[@]}" capture -o captured -- true
+# It gets this far only if it has found its layer.
+expect 1 'No build from source' "${clshrink[@]}" capture -o captured -- true
 
 need_pocl_bug "$usr/bin/clshrink"
 expect 0 "$assertion" "${clshrink[@]}" reduce "$usr/share/doc/clshrink/examples/pocl-assert.cl" --device pocl -o result
