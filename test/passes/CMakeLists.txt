@@ -1,0 +1,1 @@
+add_test_folder(passes clshrink_passes)

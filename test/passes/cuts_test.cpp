@@ -1,0 +1,262 @@
+// Before and after, for each pass.
+#include "test/passes/kernels.h"
+#include "test/support/catch.h"
+
+namespace clshrink::test {
+namespace {
+
+using passes::CleanUp;
+using Variants = std::set<std::string>;
+
+Variants these(std::initializer_list<std::string> texts) {
+  Variants variants;
+  for (const std::string& text : texts) variants.insert(spaced(text));
+  return variants;
+}
+
+// What each change of the pass makes of the source.
+Variants variants(const std::string& pass, const std::string& source, CleanUp clean_up = CleanUp::no,
+                  const passes::Dialect& dialect = {}) {
+  const passes::Kernel kernel = kernel_of(source);
+  const passes::Analysis analysis = analysis_of(kernel, dialect);
+  Variants found;
+  for (const passes::Change& change : analysis.changes) {
+    passes::Draft draft(kernel, analysis.dependents);
+    if (change.pass == pass && draft.add(change, clean_up)) found.insert(spaced(draft.apply()));
+  }
+  return found;
+}
+
+bool offers(const std::string& pass, const std::string& source, const std::string& result, CleanUp clean_up = CleanUp::no) {
+  const Variants found = variants(pass, source, clean_up);
+  for (const std::string& variant : found) UNSCOPED_INFO(variant);
+  return found.contains(spaced(result));
+}
+
+// The same for statements, in a function that has all that they use.
+Variants in_body(const std::string& pass, const std::string& statements) {
+  const std::string head = spaced("void a(); void b(); int g(int); void f(int c, int d, global int *p) {");
+  Variants bodies;
+  for (const std::string& variant : variants(pass, head + statements + "}")) {
+    if (variant.starts_with(head)) bodies.insert(spaced(variant.substr(head.size(), variant.size() - head.size() - 1)));
+  }
+  return bodies;
+}
+
+TEST_CASE("a declaration that nothing mentions goes, with what only it used") {
+  CHECK(variants("declarations", "typedef int T; T f(T a) { return f(a); } kernel void k() {}", CleanUp::yes) == these({"kernel void k() {}"}));
+  CHECK(variants("declarations", "int f() { return 1; } kernel void k() { f(); }").empty());
+}
+
+TEST_CASE("a prototype goes unless a call needs it") {
+  CHECK(variants("declarations", "void f(); void f() {} kernel void k() { f(); }") == these({"void f() {} kernel void k() { f(); }"}));
+  CHECK(variants("declarations", "void f(); kernel void k() { f(); } void f() {}").empty());
+}
+
+TEST_CASE("a kernel goes, with or without its helpers") {
+  const std::string source = "void f() {} __attribute__((reqd_work_group_size(1, 1, 1))) kernel void a() { f(); } kernel void b() {}";
+  CHECK(offers("kernels", source, "kernel void b() {}", CleanUp::yes));
+  CHECK(offers("kernels", source, "void f() {} kernel void b() {}", CleanUp::no));
+}
+
+TEST_CASE("a function goes, and its calls get a value") {
+  CHECK(variants("functions", "float f() { return 2; } void k(global float *p) { f(); *p = exp(f()); }") ==
+        these({"void k(global float *p) { *p = exp(1.f); }"}));
+}
+
+TEST_CASE("a body is emptied, and still returns a value") {
+  CHECK(variants("bodies", "int f(int a) { a++; return a * 2; }") == these({"int f(int a) { return a; }"}));
+  CHECK(variants("bodies", "int f() { int a = 2; return a; }") == these({"int f() { return 1; }"}));
+  CHECK(variants("bodies", "void f(int a) { a++; }") == these({"void f(int a) {}"}));
+}
+
+TEST_CASE("a helper becomes the kernel only if a kernel can take its parameters") {
+  CHECK(variants("new-kernel", "static void f(int a) {} kernel void k() { f(1); }", CleanUp::yes) == these({"kernel void f(int a) {}"}));
+  CHECK(variants("new-kernel", "void f(int *a) {} kernel void k() { f(0); }").empty());
+}
+
+TEST_CASE("the last function may stop being a kernel") {
+  CHECK(variants("plain-function", "__kernel void k() {}") == these({"void k() {}"}));
+  CHECK(variants("plain-function", "void f() {} kernel void k() { f(); }").empty());
+}
+
+TEST_CASE("an unused parameter goes from every declaration and call") {
+  CHECK(variants("unused", "int f(int, int); int g() { return f(1, 2); } int f(int a, const int b) { return a; }") ==
+        these({"int f(int); int g() { return f(1); } int f(int a) { return a; }"}));
+}
+
+TEST_CASE("a variable that is only written goes with its writes") {
+  CHECK(variants("unused", "int f(int c) { int a = 1, t[2]; t[0] = 1; if (c) t[1] += t[0]; return a; }") ==
+        these({"int f(int c) { int a = 1; if (c); return a; }"}));
+}
+
+TEST_CASE("an unused field goes from initialisers too") {
+  CHECK(variants("unused", "struct S { int a; int b; }; int f() { struct S s = {1, 2}; return s.b; }") ==
+        these({"struct S { int b; }; int f() { struct S s = {2}; return s.b; }"}));
+}
+
+TEST_CASE("a statement goes, and leaves a semicolon where one is needed") {
+  CHECK(in_body("statements", "a(); if (c) b();") == these({"if (c) b();", "a();", "a(); if (c);"}));
+}
+
+TEST_CASE("the return that gives a function its value stays") {
+  CHECK(variants("statements", "int f(int c) { if (c) return 1; return 2; }") == these({"int f(int c) { return 2; }", "int f(int c) { if (c); return 2; }"}));
+}
+
+TEST_CASE("a variable whose only write goes becomes a parameter") {
+  CHECK(offers("statements", "int f() { int x; x = 2; return x; }", "int f(int x) { return x; }"));
+}
+
+TEST_CASE("a label and its jumps go together") {
+  CHECK(in_body("statements", "goto end; a(); end: b();").contains(spaced("a();")));
+  CHECK(offers("statements", "void a(); void f() { goto end; end: a(); }", "void a(); void f() { a(); }", CleanUp::yes));
+}
+
+TEST_CASE("what a removed store alone used goes with it, the emptied loop too") {
+  CHECK(offers("statements", "int g(int a) { return a; } void f(global int *p, int n) { int x = g(n); for (int i = 0; i < n; i++) { p[i] = x; } }",
+               "void f() {}", CleanUp::yes));
+}
+
+TEST_CASE("an if statement collapses to either branch") {
+  CHECK(in_body("branches", "if (c) a(); else b();") == these({"a();", "b();", "if (c) a();"}));
+}
+
+TEST_CASE("a loop or switch is unwrapped, and loses its own jumps only") {
+  CHECK(in_body("loops", "while (c) { a(); break; }") == these({"{ a(); }"}));
+  CHECK(in_body("loops", "switch (c) { case 1: a(); break; default: while (d) break; }").contains(spaced("{ a(); while (d) break; }")));
+  CHECK(in_body("loops", "\n#pragma unroll\nfor (int i = 0; i < 4; i++) g(i);").contains(spaced("{ int i = 0; g(i); }")));
+  CHECK(in_body("loops", "for (; c;) a();") == these({"a();", "while (c) a();"}));
+}
+
+TEST_CASE("braces go where the grammar allows") {
+  CHECK(in_body("blocks", "{ a(); b(); }") == these({"a(); b();"}));
+  CHECK(in_body("blocks", "if (c) { a(); } else {}") == these({"if (c) a(); else {}", "if (c) { a(); } else;"}));
+  CHECK(in_body("blocks", "if (c) { a(); b(); }").empty());
+}
+
+TEST_CASE("a call outlives the statement around it") {
+  CHECK(in_body("effects", "while (atomic_inc(p) > 2) c++;") == these({"atomic_inc(p);"}));
+}
+
+TEST_CASE("a local variable becomes a parameter that a kernel can have") {
+  CHECK(variants("parameters", "kernel void k(void) { float t[4] = {1}; t[1]++; }") == these({"kernel void k(global float *t) { t[1]++; }"}));
+  CHECK(variants("parameters", "int f() { uint x = 2 * 3; return x; } int g() { return f(); }") ==
+        these({"int f(uint x) { return x; } int g() { return f(1); }"}));
+}
+
+TEST_CASE("a variable becomes another, a load, or a constant") {
+  CHECK(offers("variables", "int f(int a, int b) { return a + b; }", "int f(int a) { return a + a; }"));
+  CHECK(offers("variables", "void f(global int *p, int b) { p[1] = b; }", "void f(global int *p) { p[1] = *p; }"));
+  CHECK(offers("variables", "int f(global int *p, int i) { i++; return p[i] / i; }", "int f(global int *p) { return p[0] / 1; }"));
+}
+
+TEST_CASE("a variable is inlined, in parentheses where they are needed") {
+  CHECK(in_body("inline-variable", "int x = c + d; *p = x * 2;") == these({"*p = (c + d) * 2;"}));
+  CHECK(in_body("inline-variable", "int x = c + d; x++; *p = x;").empty());
+}
+
+TEST_CASE("initialisers are cut, or joined with their declaration") {
+  CHECK(in_body("initialisers", "int t[] = {1, 2, 3};") == these({"int t[] = {1};", "int t[] = {2, 3};", "int t[] = {1, 3};", "int t[] = {1, 2};"}));
+  CHECK(in_body("initialisers", "int4 v = (int4)(c, d, 1, 2);") == these({"int4 v = (int4)(c);"}));
+  CHECK(in_body("initialisers", "int x; a(); x = c;") == these({"a(); int x = c;"}));
+}
+
+TEST_CASE("an expression becomes an operand of a fitting type") {
+  CHECK(in_body("operands", "*p = c ? g(d) : 2;") == these({"*p = c;", "*p = g(d);", "*p = 2;", "*p = c ? d : 2;", "g(d);"}));
+  CHECK(variants("operands", "float f(float4 v) { return exp(v.x); }") == these({"float f(float4 v) { return v.x; }"}));
+}
+
+TEST_CASE("a loop's condition never becomes a constant") {
+  CHECK(in_body("operands", "while (c < 4) a();") == these({"while (c) a();"}));
+  CHECK(in_body("values", "while (d < 4) d--;") == these({"while (d) d--;"}));
+}
+
+TEST_CASE("an expression becomes an opaque value or a typed constant") {
+  const std::string source = "kernel void k(global float4 *p) { *p = exp(p[1] * p[2]); }";
+  CHECK(offers("values", source, "kernel void k(float4 v1, global float4 *p) { *p = exp(v1); }"));
+  CHECK(offers("values", source, "kernel void k(global float4 *p) { *p = exp((float4)1); }"));
+}
+
+TEST_CASE("an image and its sampler go with their last use") {
+  CHECK(offers("values", "constant sampler_t s = 0; kernel void k(read_only image2d_t in, global float4 *p) { *p = read_imagef(in, s, (int2)(0, 1)); }",
+               "kernel void k(global float4 *p) { *p = 1; }", CleanUp::yes));
+}
+
+TEST_CASE("the statements of a block literal are cut like any others") {
+  CHECK(variants("statements", "void f(global int *p) { ^{ *p = 1; }(); }", CleanUp::no, {{"-cl-std=CL2.0"}}).contains(spaced("void f(global int *p) { ^{}(); }")));
+}
+
+TEST_CASE("a function loses its result, or returns what it stored") {
+  CHECK(variants("results", "int f(global int *p) { return atomic_inc(p); }") == these({"void f(global int *p) { atomic_inc(p); }"}));
+  CHECK(variants("results", "void f(global float *p, float x) { *p = exp(x); }", CleanUp::yes) == these({"float f(float x) { return exp(x); }"}));
+}
+
+TEST_CASE("a function is inlined, unless it calls itself") {
+  CHECK(variants("inline-call", "int f(int a) { return a + 1; } int g(int y) { return f(y) * 2; }") == these({"int g(int y) { return (y + 1) * 2; }"}));
+  CHECK(variants("inline-call", "void f(global int *q, int a) { q[a] = a; } void g(global int *p) { f(p, *p + 1); }") ==
+        these({"void g(global int *p) { { int a = *p + 1; p[a] = a; } }"}));
+  CHECK(variants("inline-call", "int f(int a) { return f(a); }").empty());
+}
+
+TEST_CASE("typedefs, enums and structs of one field are inlined") {
+  CHECK(variants("inline-type", "typedef unsigned int T; T f(T a);") == these({"uint f(uint a);"}));
+  CHECK(variants("inline-type", "typedef int row[4]; void f() { row r; }") == these({"void f() { int r[4]; }"}));
+  CHECK(variants("inline-type", "enum { N = 3 }; int f() { return N; }") == these({"int f() { return 3; }"}));
+  CHECK(variants("inline-type", "struct S { int a; }; int f(struct S s) { return s.a; }") == these({"int f(int s) { return s; }"}));
+}
+
+TEST_CASE("arrays, structs and vectors become scalars") {
+  CHECK(offers("scalars", "int f(int i) { int t[2] = {i, 2}; return t[i]; }", "int f(int i) { int t = i; return t; }"));
+  CHECK(offers("scalars", "struct S { int a, b; }; int f(struct S s) { return s.b; }", "int f(int s) { return s; }", CleanUp::yes));
+  CHECK(offers("scalars", "float4 f(float4 v) { return v * v.x; }", "float f(float v) { return v * v; }"));
+}
+
+TEST_CASE("notation gets shorter") {
+  CHECK(in_body("notation", "p[0] = (c) * (c + d);") == these({"*p = (c) * (c + d);", "p[0] = c * (c + d);"}));
+}
+
+TEST_CASE("qualifiers and attributes go, but a kernel's pointers keep their address space") {
+  CHECK(variants("qualifiers", "kernel void k(global const int *p) { unsigned int x __attribute__((aligned(8))); }") ==
+        these({"kernel void k(global int *p) { unsigned int x __attribute__((aligned(8))); }",
+               "kernel void k(global const int *p) { uint x __attribute__((aligned(8))); }",
+               "kernel void k(global const int *p) { unsigned int x; }"}));
+}
+
+TEST_CASE("constants are folded") {
+  CHECK(in_body("constants", "int t[(3 + 1) * 2]; c = 2 << 3;") == these({"int t[8]; c = 2 << 3;", "int t[(3 + 1) * 2]; c = 16;"}));
+}
+
+TEST_CASE("sizes and bounds are bisected, and long numbers shortened") {
+  CHECK(in_body("numbers", "int t[64];") == these({"int t[1];", "int t[32];", "int t[48];", "int t[56];"}));
+  CHECK(in_body("numbers", "for (; c < 2; c++);") == these({"for (; c < 1; c++);"}));
+  CHECK(in_body("numbers", "c = 2.71828f;") == these({"c = 3.f;"}));
+}
+
+TEST_CASE("changes that could raise a count are marked") {
+  const passes::Kernel kernel = kernel_of("void f(global int *p) { for (int i = 6; i < 8; i += 2) p[i + 1] = 0; }");
+  for (const passes::Change& change : analysis_of(kernel).changes) {
+    const std::string first = kernel.tokens[change.edits.front().span.begin].text;
+    if (change.pass == "numbers" || change.pass == "statements") CHECK_FALSE(change.may_enlarge);
+    if (change.pass == "loops" && first == "i") CHECK(change.may_enlarge);
+  }
+}
+
+TEST_CASE("a pragma goes, and a conditional collapses") {
+  CHECK(variants("directives", "#pragma x\n#if A\nint a();\n#else\nint b();\n#endif\n") ==
+        these({"#if A\nint a();\n#else\nint b();\n#endif\n", "#pragma x\n", "#pragma x\nint a();", "#pragma x\nint b();"}));
+}
+
+TEST_CASE("lines and tokens go only from text that Clang cannot parse") {
+  CHECK(variants("lines", "void f() { @a; b; }") == these({"", "void f() { b; }", "void f() { @a; }"}));
+  CHECK(variants("tokens", "@(a);") == these({"(a);", "@();", "@a;", "@(a)"}));
+  CHECK(variants("lines", "void f() { 1; }").empty());
+  CHECK(variants("tokens", "void f() { 1; }").empty());
+}
+
+TEST_CASE("code that the user wants kept stays") {
+  CHECK(variants("statements", "void a(); void b(); void f() {\n// clshrink: keep\na();\n// clshrink: end\nb();\n}") ==
+        these({"void a(); void b(); void f() { a(); }"}));
+}
+
+}  // namespace
+}  // namespace clshrink::test

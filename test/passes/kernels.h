@@ -1,0 +1,33 @@
+// Kernels from text and back, for tests that use the passes in their own process.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "passes/draft.h"
+#include "passes/requests.h"
+
+namespace clshrink::test {
+
+inline passes::Kernel kernel_of(const std::string& text) {
+  const passes::Source source{.files = {{"/kernel.cl", text}}, .text = text};
+  return answer(passes::Prepare{source, {}, passes::Preparation::tokens}).kernel;
+}
+
+// The tokens with one space between them, so that layout does not count.
+inline std::string spaced(const passes::Kernel& kernel) {
+  std::string text;
+  for (const passes::Token& token : kernel.tokens) text += (text.empty() ? "" : " ") + token.text;
+  return text;
+}
+inline std::string spaced(const std::string& text) { return spaced(kernel_of(text)); }
+
+inline passes::Faults faults_of(const passes::Kernel& kernel, const passes::Dialect& dialect = {}) {
+  return answer(passes::Inspect{render(kernel).text, dialect});
+}
+
+inline passes::Analysis analysis_of(const passes::Kernel& kernel, const passes::Dialect& dialect = {}) {
+  return answer(passes::Analyse{render(kernel), dialect});
+}
+
+}  // namespace clshrink::test

@@ -1,0 +1,117 @@
+// Reading and preparing the user's files, and telling what is wrong with a kernel.
+#include "test/passes/kernels.h"
+#include "test/support/catch.h"
+#include "test/support/fixtures.h"
+
+namespace clshrink::test {
+namespace {
+
+using namespace std::string_literals;
+using passes::Predefined;
+
+passes::Source source_of(const Folder& folder, const std::string& bytes, const Predefined& predefined = {}) {
+  return answer(passes::Read{folder.write("kernel.cl", bytes), predefined});
+}
+
+passes::Kernel expand(const Folder& folder, const std::string& bytes, const Predefined& predefined = {}) {
+  const passes::Source source = source_of(folder, bytes, predefined);
+  REQUIRE(source.refusal.empty());
+  return answer(passes::Prepare{source, predefined}).kernel;
+}
+
+std::string expanded(const std::string& bytes, const Predefined& predefined = {}) { return spaced(expand(Folder(), bytes, predefined)); }
+
+std::string refusal_of(const std::string& bytes) { return source_of(Folder(), bytes).refusal; }
+
+TEST_CASE("the user's macros are expanded, and OpenCL's stay") {
+  CHECK(expanded("#define TWICE(x) (2 * x)\nfloat a = TWICE(M_PI_F) + as_float(N);", {{"-DN=4"}}) == spaced("float a = (2 * M_PI_F) + as_float(4);"));
+  CHECK(expanded("#ifndef M_PI_F\n#define M_PI_F 3.0\n#endif\nM_PI_F") == "M_PI_F");
+  CHECK(expanded("#if __OPENCL_C_VERSION__ >= CL_VERSION_2_0 && FLT_DIG == 6\nyes\n#endif\n", {{"-cl-std=CL2.0"}}) == "yes");
+}
+
+TEST_CASE("every form of -D works") {
+  CHECK(expanded("A B C F(2) D", {{"-D", "A=1", "-DB=x y", "-DC", "-DF(n)=n+n", "-DD=1", "-UD"}}) == spaced("1 x y 1 2+2 D"));
+}
+
+TEST_CASE("pragmas stay, with their counts expanded") {
+  const std::string extension = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable";
+  CHECK(expanded(extension + "\n#define N 4\n#pragma unroll N\n_Pragma(\"nounroll\")\n") == extension + " #pragma unroll 4 #pragma nounroll");
+}
+
+TEST_CASE("only the target can settle a vendor's macro") {
+  const std::string text = "#ifndef GUARD\n#define GUARD\n#if defined(VENDOR) && MINE\nfast\n#endif\n#ifdef cl_khr_fp64\nwide\n#endif\n#endif\n";
+  CHECK(source_of(Folder(), text, {{"-DMINE"}}).target_macros == std::set<std::string>{"VENDOR", "cl_khr_fp64"});
+  CHECK(expanded(text, {{"-DMINE"}, {"VENDOR", "cl_khr_fp64"}, {{"VENDOR", "1"}}}) == "fast");
+}
+
+TEST_CASE("headers are pasted in, and each token knows its file and line") {
+  const Folder folder;
+  folder.write("my inc/Sub/Types.h", "#pragma once\r\nint from_header;\r\n");
+  const std::string text = "#include \"sub\\types.H\" // why\n#include <Sub/Types.h>\n#if 0\n#include \"no.h\"\n#endif\nint from_kernel;";
+  const Predefined predefined{{"-I", folder / "my inc"}};
+  const passes::Source source = source_of(folder, text, predefined);
+  CHECK_FALSE(contains(source.text, "#include"));
+  REQUIRE(source.files.size() == 2);
+  CHECK(source.files[1].path == folder / "my inc/Sub/Types.h");
+
+  const passes::Kernel kernel = expand(folder, text, predefined);
+  REQUIRE(spaced(kernel) == "int from_header ; int from_kernel ;");
+  CHECK(kernel.tokens[1].origin == passes::Origin{1, 2});
+  CHECK(kernel.tokens[4].origin == passes::Origin{0, 6});
+}
+
+TEST_CASE("a computed include is followed, and a missing header is named") {
+  const Folder folder;
+  folder.write("a.h", "int a;");
+  CHECK(spaced(expand(folder, "#define S(x) #x\n#include S(a.h)\nint b;")) == "int a ; int b ;");
+  CHECK(source_of(folder, "#include \"gone.h\"\nint b;").missing_headers == std::vector<std::string>{"gone.h"});
+}
+
+TEST_CASE("files read the same however they were saved") {
+  const auto text_of = [](const std::string& bytes) { return source_of(Folder(), bytes).text; };
+  const std::string clean = "a; // \xC3\xA9\nb;\n";
+  CHECK(text_of("a; // \xC3\xA9\r\nb;") == clean);
+  CHECK(text_of("a; // \xC3\xA9\rb;\r") == clean);
+  CHECK(text_of("\xEF\xBB\xBF" + clean) == clean);
+  CHECK(text_of("a; // \xE9\nb;\n") == clean);
+  CHECK(text_of(clean + '\0') == clean);
+  CHECK(text_of("\xFF\xFE" "a\0;\0\r\0\n\0"s) == "a;\n");
+  CHECK(text_of("\xFE\xFF\0a\0;"s) == "a;\n");
+  CHECK(text_of("a\0;\0"s) == "a;\n");
+}
+
+TEST_CASE("what is no kernel is refused by name") {
+  CHECK(contains(refusal_of("\x03\x02\x23\x07\0\0"s), "spirv-reduce"));
+  CHECK(contains(refusal_of("BC\xC0\xDE"), "bitcode"));
+  CHECK(contains(refusal_of("\177ELF"), "ELF"));
+  CHECK(contains(refusal_of("abc\0def"s), "binary"));
+  CHECK(contains(refusal_of("// nothing\n"), "no code"));
+  CHECK(contains(refusal_of(std::string(1001, '(')), "nest more than 1000"));
+  CHECK(contains(refusal_of(std::string((32 << 20) + 1, ' ')), "the limit is 32 MB"));
+}
+
+TEST_CASE("the dialect has the version and the built-ins that the kernel uses") {
+  const passes::Kernel kernel = kernel_of("kernel void k(global float4 *p) { vendor_t t = VENDOR_ONE; *p = vendor_mix(*p, t); work_group_barrier(1); }");
+  CHECK_FALSE(faults_of(kernel).empty());
+  CHECK(faults_of(kernel, answer(passes::FindDialect{render(kernel).text, {}})).empty());
+}
+
+TEST_CASE("what a vendor would dismiss is a fault") {
+  const std::string text = GENERATE("int f() { int a; return a; }", "int f(int c) { int a; if (c) a = 1; return a; }", "int f() {}",
+                                    "int f() { int t[2]; return t[1]; }", "int f(int a) { return a / 0; }",
+                                    "int g(); int f() { return g(); }", "int f() { int t[2] = {0}; return t[2]; }");
+  CAPTURE(text);
+  CHECK_FALSE(faults_of(kernel_of(text)).empty());
+}
+
+TEST_CASE("a variable that is set through a pointer is no fault") {
+  CHECK(faults_of(kernel_of("void g(int *p) { *p = 1; } int f() { int a, t[2]; g(&a); g(t); return a + t[0]; }")).empty());
+}
+
+TEST_CASE("the layout is readable and keeps the tokens") {
+  CHECK(answer(passes::LayOut{kernel_of("kernel\nvoid k(global int\n* p\n) {\n#pragma unroll\nfor(;*p;) --*p; }")}) ==
+        "kernel void k(global int *p) {\n#pragma unroll\n  for (; *p;)\n    --*p;\n}\n");
+}
+
+}  // namespace
+}  // namespace clshrink::test
