@@ -45,8 +45,10 @@ bool Draft::add(const Change& change, CleanUp clean_up) {
     // The dead code stays in the text, but the compiler may well drop it.
     std::vector<Loss> orphans(losses_.begin() + static_cast<long>(before_clean_up.losses), losses_.end());
     undo(before_clean_up);
-    for (const Loss orphan : orphans) losses_.push_back({orphan.token, std::min(orphan.risk, Risk::moderate)});
+    losses_.insert(losses_.end(), orphans.begin(), orphans.end());
   }
+  const Risk most = clean_up == CleanUp::no ? Risk::moderate : std::max(change.risk, Risk::moderate);
+  for (Loss& loss : std::span(losses_).subspan(before_clean_up.losses)) loss.risk = std::min(loss.risk, most);
   return true;
 }
 

@@ -95,12 +95,17 @@ void replace_by_values(const Program& program, Changes& changes) {
   }
 }
 
-// (a)  ->  a;    p[0]  ->  *p;    p[i]  ->  *p
+// (a)  ->  a;    *&a  ->  a;    p[0]  ->  *p;    p[i]  ->  *p
 void simplify_notation(const Program& program, Changes& changes) {
   for (const auto* parentheses : program.all<ParenExpr>()) {
     if (needs_parentheses(program, parentheses, parentheses->getSubExpr())) continue;
     changes.offer(Risk::cosmetic,
                   Rewrite().keep_only(program.span(parentheses), program.span(parentheses->getSubExpr())));
+  }
+  for (const auto* load : program.all<UnaryOperator>()) {
+    const auto* address = dyn_cast<UnaryOperator>(written(load->getSubExpr()));
+    if (load->getOpcode() != UO_Deref || address == nullptr || address->getOpcode() != UO_AddrOf) continue;
+    changes.offer(Risk::cosmetic, Rewrite().keep_only(program.span(load), program.span(address->getSubExpr())));
   }
   for (const auto* element : program.all<ArraySubscriptExpr>()) {
     const Span whole = program.span(element);

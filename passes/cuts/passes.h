@@ -27,6 +27,10 @@ void unwrap_loops(const Program& program, Changes& changes);
 void unwrap_blocks(const Program& program, Changes& changes);
 void keep_effects(const Program& program, Changes& changes);
 
+// stores.cpp
+void store_early(const Program& program, Changes& changes);
+void isolate(const Program& program, Changes& changes);
+
 // variables.cpp
 void make_parameters(const Program& program, Changes& changes);
 void replace_variables(const Program& program, Changes& changes);

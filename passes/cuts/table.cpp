@@ -30,6 +30,8 @@ constexpr std::array table{
     Pass{"loops", Grain::statements, unwrap_loops},
     Pass{"parameters", Grain::statements, make_parameters},
     Pass{"initialisers", Grain::statements, cut_initialisers},
+    Pass{"isolate", Grain::expressions, isolate},
+    Pass{"early-store", Grain::expressions, store_early},
     Pass{"effects", Grain::expressions, keep_effects},
     Pass{"variables", Grain::expressions, replace_variables},
     Pass{"operands", Grain::expressions, keep_operands},

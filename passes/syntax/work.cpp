@@ -1,6 +1,6 @@
 #include "passes/syntax/work.h"
 
-#include <clang/AST/TypeLoc.h>
+#include <clang/AST/Attr.h>
 
 #include <map>
 
@@ -20,22 +20,26 @@ const Expr* constant_bound(const Program& program, const Stmt* node) {
                                                                                                      : nullptr;
 }
 
+float unroll_count(const Program& program, const Stmt* node) {
+  constexpr std::int64_t most_unrolled = 64;
+  const Expr* bound = constant_bound(program, node);
+  const std::int64_t count = bound != nullptr ? bound->EvaluateKnownConstInt(program.tree()).getExtValue() : 1;
+  return static_cast<float>(std::clamp<std::int64_t>(count, 1, most_unrolled));
+}
+
+// How many copies of a node the compiler makes.
 class Repetitions {
  public:
   explicit Repetitions(const Program& program) : program_(program) {}
 
   float of(const Stmt* node) {
-    constexpr std::int64_t most_unrolled = 64;
     const Stmt* outer = program_.parent(node);
     if (outer == nullptr) return of(program_.function_of(node));
     const auto [known, is_new] = nodes_.try_emplace(outer, 1);
     if (!is_new) return known->second;
-    const Expr* bound = constant_bound(program_, outer);
-    const std::int64_t count = bound != nullptr ? bound->EvaluateKnownConstInt(program_.tree()).getExtValue() : 1;
-    return known->second = of(outer) * static_cast<float>(std::clamp<std::int64_t>(count, 1, most_unrolled));
+    return known->second = of(outer) * unroll_count(program_, outer);
   }
 
- private:
   float of(const FunctionDecl* function) {
     if (function == nullptr) return 1;
     const auto [known, is_new] = functions_.try_emplace(function, 1);  // which also ends recursion
@@ -45,6 +49,7 @@ class Repetitions {
     return known->second = std::min(count, 1e9F);
   }
 
+ private:
   const Program& program_;
   std::map<const Stmt*, float> nodes_;
   std::map<const FunctionDecl*, float> functions_;
@@ -58,10 +63,7 @@ float instructions(const Stmt* node) {
   if (expression == nullptr) return isa<IfStmt, ReturnStmt, SwitchCase>(node) || is_loop(node) ? branch : 0;
   const auto* vector = expression->getType()->getAs<ExtVectorType>();
   const auto lanes = static_cast<float>(vector != nullptr ? vector->getNumElements() : 1);
-  if (const auto* call = dyn_cast<CallExpr>(node)) {
-    const bool is_users = call->getDirectCallee() != nullptr && call->getDirectCallee()->hasBody();
-    return is_users ? 0 : lanes * library_call;
-  }
+  if (isa<CallExpr>(node)) return lanes * library_call;
   if (const auto* binary = dyn_cast<BinaryOperator>(node)) {
     const bool divides = llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, binary->getOpcode());
     return lanes * (divides ? division : 1);
@@ -69,18 +71,55 @@ float instructions(const Stmt* node) {
   return isa<UnaryOperator, ArraySubscriptExpr, ConditionalOperator>(node) ? lanes : 0;
 }
 
+// How many instructions one copy of a node stands for.
+class Sizes {
+ public:
+  explicit Sizes(const Program& program) : program_(program) {}
+
+  // Without its operands, but with the function that it calls.
+  float own(const Stmt* node) {
+    const auto* call = dyn_cast<CallExpr>(node);
+    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+    return callee != nullptr && callee->hasBody() ? of(callee->getBody()) : instructions(node);
+  }
+
+  float of(const Stmt* node) {
+    const auto [known, is_new] = sizes_.try_emplace(node, 0);  // which also ends recursion
+    if (!is_new) return known->second;
+    float size = own(node);
+    for (const Stmt* child : program_.children(node)) size += of(child);
+    return known->second = std::min(size * unroll_count(program_, node), 1e9F);
+  }
+
+ private:
+  const Program& program_;
+  std::map<const Stmt*, float> sizes_;
+};
+
 }  // namespace
 
 std::vector<float> estimate_work(const Program& program) {
   std::vector<float> work(program.tokens().size());
   Repetitions repetitions(program);
-  const auto charge = [&](const Stmt* node, float amount) {
-    const auto* expression = dyn_cast<Expr>(node);
-    const Index token = expression != nullptr ? program.token(expression->getExprLoc()) : program.span(node).begin;
+  Sizes sizes(program);
+  const auto charge = [&](Index token, float amount) {
     if (token < work.size()) work[token] += amount;
   };
   for (const auto* node : program.all<Stmt>()) {
-    if (instructions(node) > 0) charge(node, instructions(node) * repetitions.of(node));
+    const auto* expression = dyn_cast<Expr>(node);
+    const Index token = expression != nullptr ? program.token(expression->getExprLoc()) : program.span(node).begin;
+    charge(token, sizes.own(node) * repetitions.of(node));
+    // Without its bound or its pragma, a loop is not unrolled.
+    if (const Expr* bound = constant_bound(program, node)) {
+      const float whole = sizes.of(node) * repetitions.of(node);
+      charge(program.span(bound).begin, whole / 2);
+      if (program.statement_span(node).begin != token) charge(program.statement_span(node).begin, whole / 2);
+    }
+  }
+  for (const FunctionDecl* function : program.definitions()) {
+    const auto* forced = function->getAttr<AlwaysInlineAttr>();
+    if (forced != nullptr)
+      charge(program.token(forced->getLocation()), sizes.of(function->getBody()) * repetitions.of(function) / 2);
   }
   return work;
 }

@@ -88,9 +88,9 @@ void refuse_tight_limits(const Job& job, const oracle::Cost& empty) {
 // A candidate that costs many times what the input did shows another failure, and should not hold up the run.
 Limits later_limits(const Job& job, const Limits& first, const Verdict& verdict) {
   Limits limits = first;
-  const oracle::Seconds time = std::max(verdict.cost.cpu_time, verdict.cost.wall_time);
+
   if (!job.timeout && !(verdict.over_limit && verdict.outcome == Outcome::time)) {
-    limits.time = std::min(first.time, oracle::Seconds(std::ceil(10 + 5 * time.count())));
+    limits.time = std::min(first.time, oracle::Seconds(std::ceil(1 + 4 * verdict.cost.cpu_time.count())));
   }
   if (!job.max_memory && !(verdict.over_limit && verdict.outcome == Outcome::memory)) {
     limits.memory = std::min(first.memory, oracle::Bytes{(1U << 30) + 2 * verdict.cost.memory.count});

@@ -40,18 +40,17 @@ void Reduction::prepare(const Input& input, const std::stop_token& stop) {
     auto prepared = passes_.ask(passes::Prepare{input.source, input.predefined, preparation}, stop);
     if (!prepared) continue;
     if (!prepared->refusal.empty()) throw oracle::BadInput(prepared->refusal);
-    const std::string text = render(prepared->kernel).text;
-    std::optional<Verdict> verdict;
-    if (failure().verdict.over_limit) verdict = trials_.try_candidate(text, 0, stop).shown;
-    if (!verdict && (verdict = trials_.confirm(text, stop))) trials_.drop_margin();
+    Kernel kernel = std::move(prepared->kernel);
+    folder_.result().before = extent_of(kernel, input.source.text);
+    const std::optional<Verdict> verdict = try_prepared(kernel, stop);
     if (!verdict) continue;
 
     if (preparation != Preparation::expanded)
       progress_.note("The failure goes with preprocessing, so the macros stay.");
     is_in_lines_ = preparation == Preparation::lines;
-    folder_.result().before = extent_of(prepared->kernel, input.source.text);
+
     folder_.result().history.emplace_back(0, folder_.result().before.tokens);
-    save(prepared->kernel, text, *verdict);
+    save(kernel, render(kernel).text, *verdict);
     return;
   }
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",
@@ -59,17 +58,39 @@ void Reduction::prepare(const Input& input, const std::stop_token& stop) {
                   failure().verdict);
 }
 
+std::optional<Verdict> Reduction::try_prepared(Kernel& kernel, const std::stop_token& stop) {
+  const auto warn = [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); };
+  syntax_ = std::make_unique<GuardedSyntax>(passes_, kernel, folder_.result().predefined.options, warn, stop);
+  // A huge kernel is slow to build, and mostly code that nothing calls. If it fails without that, one build is saved.
+  constexpr std::size_t huge = 40'000;
+  if (kernel.tokens.size() > huge && !failure().is_threshold()) {
+    std::optional<Candidate> cut = new_search(kernel).propose();
+    const oracle::Words options = build_options(folder_.result().job.options);
+    if (auto verdict = cut ? trials_.try_variant(render(cut->kernel).text, options, stop) : std::nullopt) {
+      kernel = std::move(cut->kernel);
+      return verdict;
+    }
+  }
+  const std::string text = render(kernel).text;
+  if (failure().verdict.over_limit) {
+    if (auto verdict = trials_.try_candidate(text, 0, stop).shown) return verdict;
+  }
+  std::optional<Verdict> verdict = trials_.confirm(text, stop);
+  if (verdict) trials_.drop_margin();
+  return verdict;
+}
+
+Search Reduction::new_search(Kernel kernel) const {
+  return {std::move(kernel), syntax_->for_search(), {blame_in(failure().verdict), failure().is_threshold()}};
+}
+
 void Reduction::restart() {
-  search_.emplace(confirmed_.back(), syntax_->for_search(),
-                  Search::Settings{blame_in(failure().verdict), failure().is_threshold()});
+  search_ = new_search(confirmed_.back());
   unconfirmed_gains_ = misses_in_a_row_ = 0;
   tokens_after_.clear();
 }
 
 void Reduction::search(unsigned jobs, const std::stop_token& stop) {
-  const auto warn = [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); };
-  syntax_ =
-      std::make_unique<GuardedSyntax>(passes_, confirmed_.back(), folder_.result().predefined.options, warn, stop);
   restart();
   misses_before_control_ = static_cast<int>(TUNE(CONTROL, 4));
   do {
@@ -192,7 +213,7 @@ void Reduction::step_back(const std::stop_token& stop) {
 
 // Near a limit, each build is slow and few cuts are left.
 bool Reduction::has_stopped_paying() const {
-  const auto window = static_cast<std::size_t>(TUNE(WINDOW, 25));
+  const auto window = static_cast<std::size_t>(TUNE(WINDOW, 30));
   if (!failure().is_threshold() || tokens_after_.size() <= window) return false;
   return static_cast<double>(tokens_after_.back()) >
          TUNE(PAY, 0.96) * static_cast<double>(tokens_after_[tokens_after_.size() - window - 1]);

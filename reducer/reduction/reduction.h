@@ -26,6 +26,8 @@ class Reduction {
 
  private:
   void prepare(const Input& input, const std::stop_token& stop);
+  std::optional<oracle::Verdict> try_prepared(passes::Kernel& kernel, const std::stop_token& stop);
+  Search new_search(passes::Kernel kernel) const;
   void restart();
   bool play_round(unsigned jobs, const std::stop_token& stop);
   void account(const Candidate& candidate, const Trial& trial, const std::string& text);

@@ -15,7 +15,7 @@ using passes::Loss;
 using passes::Risk;
 
 double harshness(Risk risk) {
-  static const std::array<double, passes::risk_count> shares{TUNE(H0, 0.01), TUNE(H1, 0.08), TUNE(H2, 0.45),
+  static const std::array<double, passes::risk_count> shares{TUNE(H0, 0.01), TUNE(H1, 0.08), TUNE(H2, 0.35),
                                                              TUNE(H3, 0.8), 1};
   return shares[static_cast<std::size_t>(risk)];
 }
@@ -43,15 +43,22 @@ void Evidence::add_hints(const Kernel& kernel, const std::string& message) {
   for (const std::set<std::string>& names : hinted_names(kernel, message)) {
     Miss hint{.trust = TUNE(HINT, 0.8)};
     for (const passes::Token& token : kernel.tokens) {
-      if (names.contains(token.text)) hint.losses.push_back({token.id, Risk::high});
+      if (names.contains(token.text)) hint.losses.push_back({token.id, Risk::moderate});
     }
     misses_.push_back(std::move(hint));
   }
 }
 
 void Evidence::calibrate(double chance, bool failed) {
-  unknown_needs_ *= std::exp(TUNE(RATE, 0.6) * (chance - (failed ? 1 : 0)));
+  unknown_needs_ *= std::exp(TUNE(RATE, 0.45) * (chance - (failed ? 1 : 0)));
   unknown_needs_ = std::clamp(unknown_needs_, 0.3, 200.0);
+}
+
+bool Evidence::forget_stale(const Kernel& kernel) {
+  const auto is_stale = [&](const Miss& miss) {
+    return static_cast<double>(miss.kernel_tokens) > TUNE(STALE, 1.15) * static_cast<double>(kernel.tokens.size());
+  };
+  return std::erase_if(misses_, is_stale) > 0;
 }
 
 bool Evidence::is_cleared(const passes::Token& token, Risk risk) const {

@@ -30,6 +30,9 @@ class Evidence {
   // Corrects how many needed tokens are expected beyond the clues, by how a prediction turned out.
   void calibrate(double chance, bool failed);
 
+  // Drops the misses of kernels that were much larger. False if there were none.
+  bool forget_stale(const passes::Kernel& kernel);
+
   // By token index in `kernel`.
   std::vector<Clue> clues_for(const passes::Kernel& kernel) const;
 

@@ -37,6 +37,8 @@ class Dice {
 constexpr std::size_t levels = passes::risk_count;
 std::size_t number_of(Index token, Risk risk) { return token * levels + static_cast<std::size_t>(risk); }
 
+bool is_essential(std::size_t need) { return static_cast<Risk>(need % levels) <= Risk::moderate; }
+
 // For each token, the top-level declaration that holds it.
 std::vector<Span> regions_of(const passes::Kernel& kernel) {
   std::vector<Span> regions(kernel.tokens.size());
@@ -76,8 +78,12 @@ class WorldMaker {
       if (dice_.fraction() < clue.trust && std::ranges::none_of(world, explains))
         world.push_back(draw_from(clue, world));
     }
-    if (world.empty()) world.push_back(dice_.weighted(sums_, 0, sums_.size()));
-
+    // Some construct is the cause itself, and no value can stand in for it.
+    if (std::ranges::none_of(world, is_essential)) {
+      const std::size_t need =
+          world.empty() ? dice_.weighted(sums_, 0, sums_.size()) : draw_near(world[dice_.below(world.size())] / levels);
+      world.push_back(std::min(need, number_of(need / levels, Risk::moderate)));
+    }
     for (double left = unknown_needs_ + std::log(1 - dice_.fraction()); left > 0;
          left += std::log(1 - dice_.fraction())) {
       world.push_back(draw_near(world[dice_.below(world.size())] / levels));
@@ -202,11 +208,10 @@ std::vector<float> suspicion_by_rarity(const passes::Kernel& kernel) {
 }
 
 std::vector<float> suspicion_by_work(const passes::Kernel& kernel, const std::vector<float>& work) {
-  std::vector<float> suspicion = work;
-  suspicion.resize(kernel.tokens.size());
-  const float mean =
-      std::accumulate(suspicion.begin(), suspicion.end(), 1.F) / static_cast<float>(suspicion.size() + 1);
-  for (float& weight : suspicion) weight += TUNE(FLOOR, 0.3) * mean;
+  std::vector<float> suspicion = suspicion_by_rarity(kernel);
+  const double scale = TUNE(WORK, 0.7) * std::accumulate(suspicion.begin(), suspicion.end(), 0.0) /
+                       std::accumulate(work.begin(), work.end(), 1.0);
+  for (std::size_t token = 0; token < work.size(); ++token) suspicion[token] += static_cast<float>(scale * work[token]);
   return suspicion;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "reducer/search/tune.h"
@@ -13,6 +14,8 @@ using passes::CleanUp;
 using passes::Draft;
 using passes::Grain;
 using passes::Kernel;
+
+constexpr double most_extravagance = 20;
 
 Grain grain_for(const Kernel& kernel) {
   if (kernel.tokens.size() > 40'000) return Grain::declarations;
@@ -31,11 +34,16 @@ std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp
   return key;
 }
 
+// A reduction is a number of halvings, so a cut is worth its logarithm: that makes a long shot at the whole pay.
 // A change that saves no token, such as a lower number, is still worth a little.
-double worth(long gain, std::size_t changes) { return static_cast<double>(gain) + 0.2 * static_cast<double>(changes); }
+double worth(const Kernel& kernel, long gain, std::size_t changes) {
+  const auto size = static_cast<double>(kernel.tokens.size());
+  const double left = std::max(size - static_cast<double>(gain), std::min(size / 2, 20.0));
+  return size * std::log(size / left) + 0.2 * static_cast<double>(changes);
+}
 
 // A miss teaches less than a gain gives, so a batch should be a little safer than the best expected gain asks.
-double promise(double chance, double worth) { return std::pow(chance, TUNE(CAUTION, 1.7)) * worth; }
+double promise(double chance, double worth) { return std::pow(chance, TUNE(CAUTION, 1.4)) * worth; }
 
 }  // namespace
 
@@ -54,8 +62,14 @@ std::optional<Candidate> Search::propose() {
     if (grain_ != Grain::expressions) {
       least_grain_ = static_cast<Grain>(static_cast<int>(grain_) + 1);
       analysis_.reset();
-    } else if (std::exchange(has_stale_invalids_, false)) {
-      invalid_.clear();  // the last sweep: what did not parse in a larger kernel may now
+    } else if (settings_.threshold && extravagance_ < most_extravagance) {
+      extravagance_ *= 3;
+      odds_.reset();
+    } else if (!settings_.threshold && (evidence_.forget_stale(best_) || has_stale_invalids_)) {
+      // The last sweep: what a larger kernel needed, or could not parse without, this one may not.
+      has_stale_invalids_ = false;
+      invalid_.clear();
+      odds_.reset();
     } else {
       return std::nullopt;
     }
@@ -75,18 +89,31 @@ void Search::weigh_options() {
   options_.clear();
   Draft draft(best_, analysis_->dependents);
   const Draft::Mark empty = draft.mark();
+  const double all_work = std::accumulate(analysis_->work.begin(), analysis_->work.end(), 1.0);
   for (const passes::Change& change : analysis_->changes) {
     if (settings_.threshold && change.may_enlarge) continue;
     for (const CleanUp clean_up : {CleanUp::yes, CleanUp::no}) {
       if (!draft.add(change, clean_up)) break;
       const Option option{&change, clean_up, key_of(best_, change, clean_up), draft.gain(),
                           odds_->lost_in(draft.losses_since(empty))};
+      const bool is_wasteful = settings_.threshold && spends_too_much(draft.losses_since(empty), option.gain, all_work);
       draft.undo(empty);
-      const bool is_twin = clean_up == CleanUp::no && option.gain == options_.back().gain;
+      if (is_wasteful) continue;
+      const bool is_twin =
+          !options_.empty() && options_.back().change == &change && option.gain == options_.back().gain;
       if (option.gain < 0) break;
       if (!is_twin) options_.push_back(option);
     }
   }
+}
+
+// How far the kernel lies past a threshold is a store that every cut draws on, and nothing refills. So it is spent
+// first on the cuts that remove the most tokens for it.
+bool Search::spends_too_much(std::span<const passes::Loss> losses, long gain, double all_work) const {
+  double work = 0;
+  for (const auto [token, risk] : losses) work += risk > passes::Risk::slight ? analysis_->work[token] : 0;
+  const double gained = static_cast<double>(gain) / static_cast<double>(best_.tokens.size());
+  return extravagance_ < most_extravagance && work / all_work > extravagance_ * gained;
 }
 
 double Search::chance(const Worlds& lost) const {
@@ -99,7 +126,8 @@ Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) 
   std::vector<std::pair<double, const Option*>> queue;
   for (const Option& option : options_) {
     if (invalid_.contains(option.key) || spent_.contains(option.key) || left_out.contains(&option)) continue;
-    if (chance(option.lost) > 0) queue.emplace_back(promise(chance(option.lost), worth(option.gain, 1)), &option);
+    if (chance(option.lost) > 0)
+      queue.emplace_back(promise(chance(option.lost), worth(best_, option.gain, 1)), &option);
   }
   std::ranges::stable_sort(queue, std::greater{}, [](const auto& entry) { return entry.first; });
 
@@ -113,8 +141,8 @@ Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) 
     if (!draft.add(*option->change, option->clean_up)) continue;
     const Worlds with = lost | odds_->lost_in(draft.losses_since(before));
     // Some change loses no world by luck alone, so each one costs a little.
-    const double luck = std::pow(1 - TUNE(LUCK, 0.006), static_cast<double>(batch.size()));
-    const double promised = promise(chance(with) * luck, worth(draft.gain(), batch.size() + 1));
+    const double luck = std::pow(1 - TUNE(LUCK, 0.004), static_cast<double>(batch.size()));
+    const double promised = promise(chance(with) * luck, worth(best_, draft.gain(), batch.size() + 1));
     const bool adds = draft.mark().losses > before.losses && (draft.gain() > before.gain || option->gain == 0);
     if (!adds || promised <= best_promise) {
       draft.undo(before);
@@ -124,8 +152,9 @@ Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) 
     lost = with;
     best_promise = promised;
   }
-  const double least_expected_gain = settings_.threshold ? TUNE(TFLOOR, 0.5) : TUNE(SWEEP, 0.1);
-  return chance(lost) * worth(draft.gain(), batch.size()) < least_expected_gain ? Batch{} : batch;
+  const double least_expected_gain =
+      settings_.threshold ? TUNE(TFLOOR, 0.005) * static_cast<double>(best_.tokens.size()) : TUNE(SWEEP, 0.15);
+  return chance(lost) * worth(best_, draft.gain(), batch.size()) < least_expected_gain ? Batch{} : batch;
 }
 
 Candidate Search::combine(std::span<const Option* const> batch) const {

@@ -56,6 +56,7 @@ class Search {
 
   void analyse();
   void weigh_options();
+  bool spends_too_much(std::span<const passes::Loss> losses, long gain, double all_work) const;
   double chance(const Worlds& lost) const;
   Batch choose(const std::unordered_set<const Option*>& left_out) const;
   Candidate combine(std::span<const Option* const> batch) const;
@@ -66,6 +67,7 @@ class Search {
   Syntax syntax_;
   Settings settings_;
   Evidence evidence_;
+  double extravagance_ = 1.2;  // the share of the work that a cut may remove, over its share of the tokens
   passes::Grain least_grain_ = passes::Grain::declarations;
 
   std::optional<passes::Analysis> analysis_;  // of the best

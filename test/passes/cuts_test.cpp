@@ -27,7 +27,8 @@ Variants variants(const std::string& pass, const std::string& source, CleanUp cl
   return found;
 }
 
-bool offers(const std::string& pass, const std::string& source, const std::string& result, CleanUp clean_up = CleanUp::no) {
+bool offers(const std::string& pass, const std::string& source, const std::string& result,
+            CleanUp clean_up = CleanUp::no) {
   const Variants found = variants(pass, source, clean_up);
   for (const std::string& variant : found) UNSCOPED_INFO(variant);
   return found.contains(spaced(result));
@@ -44,17 +45,20 @@ Variants in_body(const std::string& pass, const std::string& statements) {
 }
 
 TEST_CASE("a declaration that nothing mentions goes, with what only it used") {
-  CHECK(variants("declarations", "typedef int T; T f(T a) { return f(a); } kernel void k() {}", CleanUp::yes) == these({"kernel void k() {}"}));
+  CHECK(variants("declarations", "typedef int T; T f(T a) { return f(a); } kernel void k() {}", CleanUp::yes) ==
+        these({"kernel void k() {}"}));
   CHECK(variants("declarations", "int f() { return 1; } kernel void k() { f(); }").empty());
 }
 
 TEST_CASE("a prototype goes unless a call needs it") {
-  CHECK(variants("declarations", "void f(); void f() {} kernel void k() { f(); }") == these({"void f() {} kernel void k() { f(); }"}));
+  CHECK(variants("declarations", "void f(); void f() {} kernel void k() { f(); }") ==
+        these({"void f() {} kernel void k() { f(); }"}));
   CHECK(variants("declarations", "void f(); kernel void k() { f(); } void f() {}").empty());
 }
 
 TEST_CASE("a kernel goes, with or without its helpers") {
-  const std::string source = "void f() {} __attribute__((reqd_work_group_size(1, 1, 1))) kernel void a() { f(); } kernel void b() {}";
+  const std::string source =
+      "void f() {} __attribute__((reqd_work_group_size(1, 1, 1))) kernel void a() { f(); } kernel void b() {}";
   CHECK(offers("kernels", source, "kernel void b() {}", CleanUp::yes));
   CHECK(offers("kernels", source, "void f() {} kernel void b() {}", CleanUp::no));
 }
@@ -71,7 +75,8 @@ TEST_CASE("a body is emptied, and still returns a value") {
 }
 
 TEST_CASE("a helper becomes the kernel only if a kernel can take its parameters") {
-  CHECK(variants("new-kernel", "static void f(int a) {} kernel void k() { f(1); }", CleanUp::yes) == these({"kernel void f(int a) {}"}));
+  CHECK(variants("new-kernel", "static void f(int a) {} kernel void k() { f(1); }", CleanUp::yes) ==
+        these({"kernel void f(int a) {}"}));
   CHECK(variants("new-kernel", "void f(int *a) {} kernel void k() { f(0); }").empty());
 }
 
@@ -100,7 +105,8 @@ TEST_CASE("a statement goes, and leaves a semicolon where one is needed") {
 }
 
 TEST_CASE("the return that gives a function its value stays") {
-  CHECK(variants("statements", "int f(int c) { if (c) return 1; return 2; }") == these({"int f(int c) { return 2; }", "int f(int c) { if (c); return 2; }"}));
+  CHECK(variants("statements", "int f(int c) { if (c) return 1; return 2; }") ==
+        these({"int f(int c) { return 2; }", "int f(int c) { if (c); return 2; }"}));
 }
 
 TEST_CASE("a variable whose only write goes becomes a parameter") {
@@ -109,11 +115,14 @@ TEST_CASE("a variable whose only write goes becomes a parameter") {
 
 TEST_CASE("a label and its jumps go together") {
   CHECK(in_body("statements", "goto end; a(); end: b();").contains(spaced("a();")));
-  CHECK(offers("statements", "void a(); void f() { goto end; end: a(); }", "void a(); void f() { a(); }", CleanUp::yes));
+  CHECK(
+      offers("statements", "void a(); void f() { goto end; end: a(); }", "void a(); void f() { a(); }", CleanUp::yes));
 }
 
 TEST_CASE("what a removed store alone used goes with it, the emptied loop too") {
-  CHECK(offers("statements", "int g(int a) { return a; } void f(global int *p, int n) { int x = g(n); for (int i = 0; i < n; i++) { p[i] = x; } }",
+  CHECK(offers("statements",
+               "int g(int a) { return a; } void f(global int *p, int n) { int x = g(n); for (int i = 0; i < n; i++) { "
+               "p[i] = x; } }",
                "void f() {}", CleanUp::yes));
 }
 
@@ -123,8 +132,10 @@ TEST_CASE("an if statement collapses to either branch") {
 
 TEST_CASE("a loop or switch is unwrapped, and loses its own jumps only") {
   CHECK(in_body("loops", "while (c) { a(); break; }") == these({"{ a(); }"}));
-  CHECK(in_body("loops", "switch (c) { case 1: a(); break; default: while (d) break; }").contains(spaced("{ a(); while (d) break; }")));
-  CHECK(in_body("loops", "\n#pragma unroll\nfor (int i = 0; i < 4; i++) g(i);").contains(spaced("{ int i = 0; g(i); }")));
+  CHECK(in_body("loops", "switch (c) { case 1: a(); break; default: while (d) break; }")
+            .contains(spaced("{ a(); while (d) break; }")));
+  CHECK(
+      in_body("loops", "\n#pragma unroll\nfor (int i = 0; i < 4; i++) g(i);").contains(spaced("{ int i = 0; g(i); }")));
   CHECK(in_body("loops", "for (; c;) a();") == these({"a();", "while (c) a();"}));
 }
 
@@ -138,8 +149,23 @@ TEST_CASE("a call outlives the statement around it") {
   CHECK(in_body("effects", "while (atomic_inc(p) > 2) c++;") == these({"atomic_inc(p);"}));
 }
 
+TEST_CASE("a value is stored at once, and what followed goes") {
+  CHECK(variants("early-store", "kernel void k(global int *p, float a) { float x = a * a; x += 2; *p = x; }",
+                 CleanUp::yes) == these({"kernel void k(global float *v1, float a) { *v1 = a * a; }"}));
+  CHECK(variants("early-store", "int f(int a) { int x = a * a; return x + 1; }") ==
+        these({"int f(int a) { return a * a; }"}));
+}
+
+TEST_CASE("a built-in call or a loop is isolated, with its variables as parameters") {
+  CHECK(variants("isolate", "kernel void k(global float *p) { float x = p[1]; if (x) p[2] = 2 * exp(x); }") ==
+        these({"kernel void k(float x, global float *p) { *p = exp(x); }"}));
+  CHECK(variants("isolate", "kernel void k(global int *p) { int n = *p; while (n--) p[n] = 0; *p = 1; }") ==
+        these({"kernel void k(int n, global int *p) { while (n--) p[n] = 0; }"}));
+}
+
 TEST_CASE("a local variable becomes a parameter that a kernel can have") {
-  CHECK(variants("parameters", "kernel void k(void) { float t[4] = {1}; t[1]++; }") == these({"kernel void k(global float *t) { t[1]++; }"}));
+  CHECK(variants("parameters", "kernel void k(void) { float t[4] = {1}; t[1]++; }") ==
+        these({"kernel void k(global float *t) { t[1]++; }"}));
   CHECK(variants("parameters", "int f() { uint x = 2 * 3; return x; } int g() { return f(); }") ==
         these({"int f(uint x) { return x; } int g() { return f(1); }"}));
 }
@@ -147,7 +173,8 @@ TEST_CASE("a local variable becomes a parameter that a kernel can have") {
 TEST_CASE("a variable becomes another, a load, or a constant") {
   CHECK(offers("variables", "int f(int a, int b) { return a + b; }", "int f(int a) { return a + a; }"));
   CHECK(offers("variables", "void f(global int *p, int b) { p[1] = b; }", "void f(global int *p) { p[1] = *p; }"));
-  CHECK(offers("variables", "int f(global int *p, int i) { i++; return p[i] / i; }", "int f(global int *p) { return p[0] / 1; }"));
+  CHECK(offers("variables", "int f(global int *p, int i) { i++; return p[i] / i; }",
+               "int f(global int *p) { return p[0] / 1; }"));
 }
 
 TEST_CASE("a variable is inlined, in parentheses where they are needed") {
@@ -156,13 +183,15 @@ TEST_CASE("a variable is inlined, in parentheses where they are needed") {
 }
 
 TEST_CASE("initialisers are cut, or joined with their declaration") {
-  CHECK(in_body("initialisers", "int t[] = {1, 2, 3};") == these({"int t[] = {1};", "int t[] = {2, 3};", "int t[] = {1, 3};", "int t[] = {1, 2};"}));
+  CHECK(in_body("initialisers", "int t[] = {1, 2, 3};") ==
+        these({"int t[] = {1};", "int t[] = {2, 3};", "int t[] = {1, 3};", "int t[] = {1, 2};"}));
   CHECK(in_body("initialisers", "int4 v = (int4)(c, d, 1, 2);") == these({"int4 v = (int4)(c);"}));
   CHECK(in_body("initialisers", "int x; a(); x = c;") == these({"a(); int x = c;"}));
 }
 
 TEST_CASE("an expression becomes an operand of a fitting type") {
-  CHECK(in_body("operands", "*p = c ? g(d) : 2;") == these({"*p = c;", "*p = g(d);", "*p = 2;", "*p = c ? d : 2;", "g(d);"}));
+  CHECK(in_body("operands", "*p = c ? g(d) : 2;") ==
+        these({"*p = c;", "*p = g(d);", "*p = 2;", "*p = c ? d : 2;", "g(d);"}));
   CHECK(variants("operands", "float f(float4 v) { return exp(v.x); }") == these({"float f(float4 v) { return v.x; }"}));
 }
 
@@ -178,21 +207,27 @@ TEST_CASE("an expression becomes an opaque value or a typed constant") {
 }
 
 TEST_CASE("an image and its sampler go with their last use") {
-  CHECK(offers("values", "constant sampler_t s = 0; kernel void k(read_only image2d_t in, global float4 *p) { *p = read_imagef(in, s, (int2)(0, 1)); }",
+  CHECK(offers("values",
+               "constant sampler_t s = 0; kernel void k(read_only image2d_t in, global float4 *p) { *p = "
+               "read_imagef(in, s, (int2)(0, 1)); }",
                "kernel void k(global float4 *p) { *p = 1; }", CleanUp::yes));
 }
 
 TEST_CASE("the statements of a block literal are cut like any others") {
-  CHECK(variants("statements", "void f(global int *p) { ^{ *p = 1; }(); }", CleanUp::no, {{"-cl-std=CL2.0"}}).contains(spaced("void f(global int *p) { ^{}(); }")));
+  CHECK(variants("statements", "void f(global int *p) { ^{ *p = 1; }(); }", CleanUp::no, {{"-cl-std=CL2.0"}})
+            .contains(spaced("void f(global int *p) { ^{}(); }")));
 }
 
 TEST_CASE("a function loses its result, or returns what it stored") {
-  CHECK(variants("results", "int f(global int *p) { return atomic_inc(p); }") == these({"void f(global int *p) { atomic_inc(p); }"}));
-  CHECK(variants("results", "void f(global float *p, float x) { *p = exp(x); }", CleanUp::yes) == these({"float f(float x) { return exp(x); }"}));
+  CHECK(variants("results", "int f(global int *p) { return atomic_inc(p); }") ==
+        these({"void f(global int *p) { atomic_inc(p); }"}));
+  CHECK(variants("results", "void f(global float *p, float x) { *p = exp(x); }", CleanUp::yes) ==
+        these({"float f(float x) { return exp(x); }"}));
 }
 
 TEST_CASE("a function is inlined, unless it calls itself") {
-  CHECK(variants("inline-call", "int f(int a) { return a + 1; } int g(int y) { return f(y) * 2; }") == these({"int g(int y) { return (y + 1) * 2; }"}));
+  CHECK(variants("inline-call", "int f(int a) { return a + 1; } int g(int y) { return f(y) * 2; }") ==
+        these({"int g(int y) { return (y + 1) * 2; }"}));
   CHECK(variants("inline-call", "void f(global int *q, int a) { q[a] = a; } void g(global int *p) { f(p, *p + 1); }") ==
         these({"void g(global int *p) { { int a = *p + 1; p[a] = a; } }"}));
   CHECK(variants("inline-call", "int f(int a) { return f(a); }").empty());
@@ -202,12 +237,14 @@ TEST_CASE("typedefs, enums and structs of one field are inlined") {
   CHECK(variants("inline-type", "typedef unsigned int T; T f(T a);") == these({"uint f(uint a);"}));
   CHECK(variants("inline-type", "typedef int row[4]; void f() { row r; }") == these({"void f() { int r[4]; }"}));
   CHECK(variants("inline-type", "enum { N = 3 }; int f() { return N; }") == these({"int f() { return 3; }"}));
-  CHECK(variants("inline-type", "struct S { int a; }; int f(struct S s) { return s.a; }") == these({"int f(int s) { return s; }"}));
+  CHECK(variants("inline-type", "struct S { int a; }; int f(struct S s) { return s.a; }") ==
+        these({"int f(int s) { return s; }"}));
 }
 
 TEST_CASE("arrays, structs and vectors become scalars") {
   CHECK(offers("scalars", "int f(int i) { int t[2] = {i, 2}; return t[i]; }", "int f(int i) { int t = i; return t; }"));
-  CHECK(offers("scalars", "struct S { int a, b; }; int f(struct S s) { return s.b; }", "int f(int s) { return s; }", CleanUp::yes));
+  CHECK(offers("scalars", "struct S { int a, b; }; int f(struct S s) { return s.b; }", "int f(int s) { return s; }",
+               CleanUp::yes));
   CHECK(offers("scalars", "float4 f(float4 v) { return v * v.x; }", "float f(float v) { return v * v; }"));
 }
 
@@ -223,7 +260,8 @@ TEST_CASE("qualifiers and attributes go, but a kernel's pointers keep their addr
 }
 
 TEST_CASE("constants are folded") {
-  CHECK(in_body("constants", "int t[(3 + 1) * 2]; c = 2 << 3;") == these({"int t[8]; c = 2 << 3;", "int t[(3 + 1) * 2]; c = 16;"}));
+  CHECK(in_body("constants", "int t[(3 + 1) * 2]; c = 2 << 3;") ==
+        these({"int t[8]; c = 2 << 3;", "int t[(3 + 1) * 2]; c = 16;"}));
 }
 
 TEST_CASE("sizes and bounds are bisected, and long numbers shortened") {
@@ -243,7 +281,8 @@ TEST_CASE("changes that could raise a count are marked") {
 
 TEST_CASE("a pragma goes, and a conditional collapses") {
   CHECK(variants("directives", "#pragma x\n#if A\nint a();\n#else\nint b();\n#endif\n") ==
-        these({"#if A\nint a();\n#else\nint b();\n#endif\n", "#pragma x\n", "#pragma x\nint a();", "#pragma x\nint b();"}));
+        these({"#if A\nint a();\n#else\nint b();\n#endif\n", "#pragma x\n", "#pragma x\nint a();",
+               "#pragma x\nint b();"}));
 }
 
 TEST_CASE("lines and tokens go only from text that Clang cannot parse") {

@@ -20,7 +20,8 @@ TEST_CASE("any change of any pass on a generated kernel parses, with and without
       passes::Draft draft(kernel, analysis.dependents);
       if (!draft.add(change, clean_up) || !seen.insert(fingerprint(draft.apply())).second) continue;
       for (const std::string& fault : faults_of(draft.apply())) {
-        if (fault.starts_with("error")) FAIL_CHECK("seed " << seed << ", " << change.pass << ": " << fault << '\n' << render(draft.apply()).text);
+        if (fault.starts_with("error"))
+          FAIL_CHECK("seed " << seed << ", " << change.pass << ": " << fault << '\n' << render(draft.apply()).text);
       }
     }
   }
@@ -49,7 +50,8 @@ TEST_CASE("tokens keep their origin and a unique identity through changes") {
     std::set<passes::Index> ids;
     REQUIRE(std::ranges::all_of(draft.apply().tokens, [&](const passes::Token& token) {
       const bool is_old = token.id < kernel.next_id;
-      return ids.insert(token.id).second && (!is_old || (token.text == kernel.tokens[token.id].text && token.origin == kernel.tokens[token.id].origin));
+      return ids.insert(token.id).second && (!is_old || (token.text == kernel.tokens[token.id].text &&
+                                                         token.origin == kernel.tokens[token.id].origin));
     }));
   }
 }

@@ -19,27 +19,35 @@ passes::Kernel expand(const Folder& folder, const std::string& bytes, const Pred
   return answer(passes::Prepare{source, predefined}).kernel;
 }
 
-std::string expanded(const std::string& bytes, const Predefined& predefined = {}) { return spaced(expand(Folder(), bytes, predefined)); }
+std::string expanded(const std::string& bytes, const Predefined& predefined = {}) {
+  return spaced(expand(Folder(), bytes, predefined));
+}
 
 std::string refusal_of(const std::string& bytes) { return source_of(Folder(), bytes).refusal; }
 
 TEST_CASE("the user's macros are expanded, and OpenCL's stay") {
-  CHECK(expanded("#define TWICE(x) (2 * x)\nfloat a = TWICE(M_PI_F) + as_float(N);", {{"-DN=4"}}) == spaced("float a = (2 * M_PI_F) + as_float(4);"));
+  CHECK(expanded("#define TWICE(x) (2 * x)\nfloat a = TWICE(M_PI_F) + as_float(N);", {{"-DN=4"}}) ==
+        spaced("float a = (2 * M_PI_F) + as_float(4);"));
   CHECK(expanded("#ifndef M_PI_F\n#define M_PI_F 3.0\n#endif\nM_PI_F") == "M_PI_F");
-  CHECK(expanded("#if __OPENCL_C_VERSION__ >= CL_VERSION_2_0 && FLT_DIG == 6\nyes\n#endif\n", {{"-cl-std=CL2.0"}}) == "yes");
+  CHECK(expanded("#if __OPENCL_C_VERSION__ >= CL_VERSION_2_0 && FLT_DIG == 6\nyes\n#endif\n", {{"-cl-std=CL2.0"}}) ==
+        "yes");
 }
 
 TEST_CASE("every form of -D works") {
-  CHECK(expanded("A B C F(2) D", {{"-D", "A=1", "-DB=x y", "-DC", "-DF(n)=n+n", "-DD=1", "-UD"}}) == spaced("1 x y 1 2+2 D"));
+  CHECK(expanded("A B C F(2) D", {{"-D", "A=1", "-DB=x y", "-DC", "-DF(n)=n+n", "-DD=1", "-UD"}}) ==
+        spaced("1 x y 1 2+2 D"));
 }
 
 TEST_CASE("pragmas stay, with their counts expanded") {
   const std::string extension = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable";
-  CHECK(expanded(extension + "\n#define N 4\n#pragma unroll N\n_Pragma(\"nounroll\")\n") == extension + " #pragma unroll 4 #pragma nounroll");
+  CHECK(expanded(extension + "\n#define N 4\n#pragma unroll N\n_Pragma(\"nounroll\")\n") ==
+        extension + " #pragma unroll 4 #pragma nounroll");
 }
 
 TEST_CASE("only the target can settle a vendor's macro") {
-  const std::string text = "#ifndef GUARD\n#define GUARD\n#if defined(VENDOR) && MINE\nfast\n#endif\n#ifdef cl_khr_fp64\nwide\n#endif\n#endif\n";
+  const std::string text =
+      "#ifndef GUARD\n#define GUARD\n#if defined(VENDOR) && MINE\nfast\n#endif\n#ifdef "
+      "cl_khr_fp64\nwide\n#endif\n#endif\n";
   CHECK(source_of(Folder(), text, {{"-DMINE"}}).target_macros == std::set<std::string>{"VENDOR", "cl_khr_fp64"});
   CHECK(expanded(text, {{"-DMINE"}, {"VENDOR", "cl_khr_fp64"}, {{"VENDOR", "1"}}}) == "fast");
 }
@@ -47,7 +55,8 @@ TEST_CASE("only the target can settle a vendor's macro") {
 TEST_CASE("headers are pasted in, and each token knows its file and line") {
   const Folder folder;
   folder.write("my inc/Sub/Types.h", "#pragma once\r\nint from_header;\r\n");
-  const std::string text = "#include \"sub\\types.H\" // why\n#include <Sub/Types.h>\n#if 0\n#include \"no.h\"\n#endif\nint from_kernel;";
+  const std::string text =
+      "#include \"sub\\types.H\" // why\n#include <Sub/Types.h>\n#if 0\n#include \"no.h\"\n#endif\nint from_kernel;";
   const Predefined predefined{{"-I", folder / "my inc"}};
   const passes::Source source = source_of(folder, text, predefined);
   CHECK_FALSE(contains(source.text, "#include"));
@@ -75,7 +84,8 @@ TEST_CASE("files read the same however they were saved") {
   CHECK(text_of("\xEF\xBB\xBF" + clean) == clean);
   CHECK(text_of("a; // \xE9\nb;\n") == clean);
   CHECK(text_of(clean + '\0') == clean);
-  CHECK(text_of("\xFF\xFE" "a\0;\0\r\0\n\0"s) == "a;\n");
+  CHECK(text_of("\xFF\xFE"
+                "a\0;\0\r\0\n\0"s) == "a;\n");
   CHECK(text_of("\xFE\xFF\0a\0;"s) == "a;\n");
   CHECK(text_of("a\0;\0"s) == "a;\n");
 }
@@ -91,21 +101,24 @@ TEST_CASE("what is no kernel is refused by name") {
 }
 
 TEST_CASE("the dialect has the version and the built-ins that the kernel uses") {
-  const passes::Kernel kernel = kernel_of("kernel void k(global float4 *p) { vendor_t t = VENDOR_ONE; *p = vendor_mix(*p, t); work_group_barrier(1); }");
+  const passes::Kernel kernel = kernel_of(
+      "kernel void k(global float4 *p) { vendor_t t = VENDOR_ONE; *p = vendor_mix(*p, t); work_group_barrier(1); }");
   CHECK_FALSE(faults_of(kernel).empty());
   CHECK(faults_of(kernel, answer(passes::FindDialect{render(kernel).text, {}})).empty());
 }
 
 TEST_CASE("what a vendor would dismiss is a fault") {
-  const std::string text = GENERATE("int f() { int a; return a; }", "int f(int c) { int a; if (c) a = 1; return a; }", "int f() {}",
-                                    "int f() { int t[2]; return t[1]; }", "int f(int a) { return a / 0; }",
-                                    "int g(); int f() { return g(); }", "int f() { int t[2] = {0}; return t[2]; }");
+  const std::string text =
+      GENERATE("int f() { int a; return a; }", "int f(int c) { int a; if (c) a = 1; return a; }", "int f() {}",
+               "int f() { int t[2]; return t[1]; }", "int f(int a) { return a / 0; }",
+               "int g(); int f() { return g(); }", "int f() { int t[2] = {0}; return t[2]; }");
   CAPTURE(text);
   CHECK_FALSE(faults_of(kernel_of(text)).empty());
 }
 
 TEST_CASE("a variable that is set through a pointer is no fault") {
-  CHECK(faults_of(kernel_of("void g(int *p) { *p = 1; } int f() { int a, t[2]; g(&a); g(t); return a + t[0]; }")).empty());
+  CHECK(faults_of(kernel_of("void g(int *p) { *p = 1; } int f() { int a, t[2]; g(&a); g(t); return a + t[0]; }"))
+            .empty());
 }
 
 TEST_CASE("the layout is readable and keeps the tokens") {
