@@ -91,7 +91,7 @@ void store_early(const Program& program, Changes& changes) {
         if (isa<CompoundStmt>(outer))
           rewrite.remove({program.statement_span(statement).end, program.span(outer).end - 1});
       }
-      changes.offer(Risk::moderate, rewrite);
+      changes.offer_alone(Risk::high, rewrite);
     }
   }
 }
@@ -107,11 +107,11 @@ void isolate(const Program& program, Changes& changes) {
       const Rewrite alone = is_kept_by_effects && function->getReturnType()->isVoidType()
                                 ? Rewrite().keep_only(body, program.statement_span(call))
                                 : keep_alive(program, llvm::cast<Expr>(call), body);
-      changes.offer(Risk::moderate, add_free_variables(program, call).add(alone));
+      changes.offer_alone(Risk::moderate, add_free_variables(program, call).add(alone));
     }
     if (!function->getReturnType()->isVoidType()) continue;
     for (const Stmt* loop : sample_of(program, function, is_loop)) {
-      changes.offer(Risk::high, add_free_variables(program, loop).keep_only(body, program.statement_span(loop)));
+      changes.offer_alone(Risk::high, add_free_variables(program, loop).keep_only(body, program.statement_span(loop)));
     }
   }
 }

@@ -42,8 +42,14 @@ void Evidence::add_gain(const Kernel& kernel, std::span<const Loss> losses) {
 void Evidence::add_hints(const Kernel& kernel, const std::string& message) {
   for (const std::set<std::string>& names : hinted_names(kernel, message)) {
     Miss hint{.trust = TUNE(HINT, 0.8)};
+    int depth = 0;
+    bool in_named_function = false;
     for (const passes::Token& token : kernel.tokens) {
-      if (names.contains(token.text)) hint.losses.push_back({token.id, Risk::moderate});
+      const bool is_named = names.contains(token.text);
+      if (is_named && depth == 0) in_named_function = true;
+      if (depth > 0 && (is_named || in_named_function)) hint.losses.push_back({token.id, Risk::moderate});
+      depth += static_cast<int>(token.text == "{") - static_cast<int>(token.text == "}");
+      if (depth == 0 && (token.text == "}" || token.text == ";")) in_named_function = false;
     }
     misses_.push_back(std::move(hint));
   }

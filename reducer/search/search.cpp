@@ -137,7 +137,7 @@ Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) 
   double best_promise = 0;
   for (const auto& [alone, option] : queue) {
     const Draft::Mark before = draft.mark();
-    if (!batch.empty() && (option->change->goes_alone || batch.front()->change->goes_alone)) continue;
+    if (option->change->goes_alone) continue;
     if (!draft.add(*option->change, option->clean_up)) continue;
     const Worlds with = lost | odds_->lost_in(draft.losses_since(before));
     // Some change loses no world by luck alone, so each one costs a little.
@@ -152,9 +152,15 @@ Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) 
     lost = with;
     best_promise = promised;
   }
+  long gain = draft.gain();
+  if (!queue.empty() && queue.front().first > best_promise) {
+    batch = {queue.front().second};
+    lost = batch.front()->lost;
+    gain = batch.front()->gain;
+  }
   const double least_expected_gain =
       settings_.threshold ? TUNE(TFLOOR, 0.005) * static_cast<double>(best_.tokens.size()) : TUNE(SWEEP, 0.15);
-  return chance(lost) * worth(best_, draft.gain(), batch.size()) < least_expected_gain ? Batch{} : batch;
+  return chance(lost) * worth(best_, gain, batch.size()) < least_expected_gain ? Batch{} : batch;
 }
 
 Candidate Search::combine(std::span<const Option* const> batch) const {
