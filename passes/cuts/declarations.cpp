@@ -32,8 +32,12 @@ void remove_unused_declarations(const Program& program, Changes& changes) {
     const FunctionDecl* definition = function->getDefinition();
     if (definition == nullptr || definition == function) continue;
     const auto& uses = program.references(function);
+    const Span prototype = program.tokens().item_at(program.name(function));
+    const Span defined = program.tokens().item_at(program.name(definition));
     if (uses.empty() || program.span(uses.front()).begin > program.name(definition)) {
-      changes.offer(Risk::cosmetic, Rewrite().remove(program.tokens().item_at(program.name(function))));
+      changes.offer(Risk::cosmetic, Rewrite().remove(prototype));
+    } else if (!is_kernel(definition)) {
+      changes.offer(Risk::cosmetic, Rewrite().replace(prototype, {copy_of(defined)}).remove(defined));
     }
   }
 }
@@ -49,7 +53,7 @@ void remove_unused_code(const Program& program, Changes& changes) {
 // A driver compiles no function that a kernel does not call, so this waits for the end, and goes alone.
 void make_plain_function(const Program& program, Changes& changes) {
   const std::vector<const FunctionDecl*> functions = program.definitions();
-  if (functions.size() != 1 || !is_kernel(functions.front())) return;
+  if (functions.size() > 2 || llvm::count_if(functions, is_kernel) != 1) return;
   for (const char* keyword : {"kernel", "__kernel"}) {
     for (const Index token : program.mentions(keyword)) changes.offer_alone(Risk::high, Rewrite().remove(one(token)));
   }

@@ -40,16 +40,21 @@ int run(const Action& action) {
   }
 }
 
-// CLI11 takes "--options=" for a flag that still lacks its value, and would swallow the next word.
+// CLI11 reads a word such as [a,b] as a list of two, so one that looks so is marked on its way through.
+constexpr char literal_mark = '\x01';
+
+std::string unmarked(const std::string& word) { return word.starts_with(literal_mark) ? word.substr(1) : word; }
+
 std::vector<std::string> reversed_words(int argc, char** argv) {
   std::vector<std::string> words;
   bool is_ours = true;
   for (const std::string word : std::span(argv, argc).subspan(1)) {
     is_ours = is_ours && word != "--";
+    // CLI11 would take "--options=" for a flag that still lacks its value, and swallow the next word.
     if (is_ours && word.starts_with("--") && word.find('=') == word.size() - 1) {
       words.insert(words.end(), {word.substr(0, word.size() - 1), ""});
     } else {
-      words.push_back(word);
+      words.push_back(word.starts_with('[') ? literal_mark + word : word);
     }
   }
   return {words.rbegin(), words.rend()};
@@ -59,7 +64,7 @@ std::vector<std::string> reversed_words(int argc, char** argv) {
 
 void Flags::option(const std::string& names, const std::string& value_name, const std::string& help, const Take& take) {
   const auto take_each = [take](const CLI::results_t& values) {
-    for (const std::string& value : values) take(value);
+    for (const std::string& value : values) take(unmarked(value));
     return true;
   };
   command_.add_option(names, take_each, help)
@@ -72,11 +77,11 @@ void Flags::flag(const std::string& names, const std::string& help, bool& is_giv
 }
 
 void Flags::argument(const std::string& name, const std::string& help, std::string& value) {
-  command_.add_option(name, value, help)->required()->type_name("");
+  command_.add_option(name, value, help)->transform(unmarked)->required()->type_name("");
 }
 
 void Flags::arguments(const std::string& name, const std::string& help, std::vector<std::string>& values) {
-  command_.add_option(name, values, help)->required()->type_name("");
+  command_.add_option(name, values, help)->transform(unmarked)->required()->type_name("");
 }
 
 void Flags::examples(const std::string& text) { command_.footer("Examples:\n" + text); }

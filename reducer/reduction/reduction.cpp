@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 #include <utility>
 
@@ -16,6 +17,14 @@ using oracle::Verdict;
 using passes::Kernel;
 using passes::Preparation;
 
+namespace {
+
+std::string describe(const Verdict& verdict) {
+  return verdict.over_limit ? fmt::format("{} ({})", verdict.signature, verdict.message) : verdict.signature;
+}
+
+}  // namespace
+
 Reduction::Reduction(ResultFolder& folder, const Input& input, Journal& journal, PassesProcess& passes,
                      Progress progress, const std::stop_token& stop)
     : folder_(folder),
@@ -24,7 +33,7 @@ Reduction::Reduction(ResultFolder& folder, const Input& input, Journal& journal,
       progress_(std::move(progress)),
       trials_(journal, learn_failure(folder.result().job, input, folder.result().default_limits, journal, stop),
               build_options(folder.result().job.options)) {
-  progress_.note(fmt::format("The failure: {}", failure().verdict.signature));
+  progress_.note(fmt::format("The failure: {}", describe(failure().verdict)));
   // These are counted again as the journal is replayed.
   folder_.result().passes.clear();
   folder_.result().history.clear();
@@ -87,7 +96,7 @@ Search Reduction::new_search(Kernel kernel) const {
 void Reduction::restart() {
   search_ = new_search(confirmed_.back());
   unconfirmed_gains_ = misses_in_a_row_ = 0;
-  tokens_after_.clear();
+  efforts_.clear();
 }
 
 void Reduction::search(unsigned jobs, const std::stop_token& stop) {
@@ -114,10 +123,12 @@ bool Reduction::play_round(unsigned jobs, const std::stop_token& stop) {
   }
 
   std::vector<Answer> answers;
+  double effort = efforts_.empty() ? 0 : efforts_.back().first;
   std::vector<std::optional<Verdict>> verdicts;
   for (std::size_t slot = 0; slot < candidates.size(); ++slot) {
     const Trial trial = trials[slot].get();
     account(candidates[slot], trial, texts[slot]);
+    effort += std::min(1.0, trial.last.cost.cpu_time / std::max(failure().verdict.cost.cpu_time, oracle::Seconds(1)));
     const bool fails = trial.shown && (!checks_every_gain_ || trials_.is_cured(texts[slot], stop));
     const bool builds = trial.last.outcome == oracle::Outcome::builds;
     answers.push_back(fails ? Answer::same_failure : builds ? Answer::builds : Answer::other_failure);
@@ -130,7 +141,7 @@ bool Reduction::play_round(unsigned jobs, const std::stop_token& stop) {
   }
   const std::size_t tokens_before = size_of(search_->best()).tokens;
   const std::optional<std::size_t> winner = search_->record(candidates, answers);
-  tokens_after_.insert(tokens_after_.end(), candidates.size(), size_of(search_->best()).tokens);
+  efforts_.emplace_back(effort, size_of(search_->best()).tokens);
   if (winner) {
     folder_.result().passes[candidates[*winner].pass].tokens_removed += tokens_before - size_of(search_->best()).tokens;
     take_gain(candidates[*winner], *verdicts[*winner], stop);
@@ -211,12 +222,16 @@ void Reduction::step_back(const std::stop_token& stop) {
                   to_string(folder_.result().job.target)));
 }
 
-// Near a limit, each build is slow and few cuts are left.
+// Near a limit, each build is slow and few cuts are left. Effort is counted in builds as dear as the input's, and the
+// more has been spent, the more the latest ones must have gained.
 bool Reduction::has_stopped_paying() const {
-  const auto window = static_cast<std::size_t>(TUNE(WINDOW, 30));
-  if (!failure().is_threshold() || tokens_after_.size() <= window) return false;
-  return static_cast<double>(tokens_after_.back()) >
-         TUNE(PAY, 0.96) * static_cast<double>(tokens_after_[tokens_after_.size() - window - 1]);
+  constexpr double window = 20;
+  constexpr double usual_effort = 130;
+  if (!failure().is_threshold() || efforts_.empty() || efforts_.back().first < 2 * window) return false;
+  const auto [effort, tokens] = efforts_.back();
+  const auto earlier = std::ranges::lower_bound(efforts_, std::pair(effort - window, std::size_t{0}));
+  const double least_gain = 0.01 + 0.3 * std::pow(effort / usual_effort, 4);
+  return static_cast<double>(tokens) > (1 - least_gain) * static_cast<double>(earlier->second);
 }
 
 // The kernel laid out is the one to confirm. That one build also checks the search.

@@ -53,7 +53,7 @@ class Reduction {
   bool checks_every_gain_ = false;
   int unconfirmed_gains_ = 0, misses_in_a_row_ = 0, misses_before_control_ = 0;
   int candidates_ = 0, steps_back_ = 0;
-  std::vector<std::size_t> tokens_after_;  // each candidate
+  std::vector<std::pair<double, std::size_t>> efforts_;  // after each round: the effort so far, and the tokens left
 };
 
 }  // namespace clshrink

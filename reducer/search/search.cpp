@@ -65,7 +65,7 @@ std::optional<Candidate> Search::propose() {
     } else if (settings_.threshold && extravagance_ < most_extravagance) {
       extravagance_ *= 3;
       odds_.reset();
-    } else if (!settings_.threshold && (evidence_.forget_stale(best_) || has_stale_invalids_)) {
+    } else if (evidence_.forget_stale(best_) || has_stale_invalids_) {
       // The last sweep: what a larger kernel needed, or could not parse without, this one may not.
       has_stale_invalids_ = false;
       invalid_.clear();
@@ -93,7 +93,8 @@ void Search::weigh_options() {
   for (const passes::Change& change : analysis_->changes) {
     if (settings_.threshold && change.may_enlarge) continue;
     for (const CleanUp clean_up : {CleanUp::yes, CleanUp::no}) {
-      if (!draft.add(change, clean_up)) break;
+      // Dead code costs a compiler next to nothing.
+      if ((settings_.threshold && clean_up == CleanUp::no) || !draft.add(change, clean_up)) break;
       const Option option{&change, clean_up, key_of(best_, change, clean_up), draft.gain(),
                           odds_->lost_in(draft.losses_since(empty))};
       const bool is_wasteful = settings_.threshold && spends_too_much(draft.losses_since(empty), option.gain, all_work);
@@ -137,7 +138,10 @@ Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) 
   double best_promise = 0;
   for (const auto& [alone, option] : queue) {
     const Draft::Mark before = draft.mark();
-    if (option->change->goes_alone) continue;
+    // A small cut beside a large one adds little, and blurs what a miss tells.
+    const bool is_petty = !batch.empty() && option->gain * TUNE(SCALE, 12) < batch.front()->gain &&
+                          option->change->risk > passes::Risk::cosmetic;
+    if (option->change->goes_alone || is_petty) continue;
     if (!draft.add(*option->change, option->clean_up)) continue;
     const Worlds with = lost | odds_->lost_in(draft.losses_since(before));
     // Some change loses no world by luck alone, so each one costs a little.

@@ -50,10 +50,11 @@ TEST_CASE("a declaration that nothing mentions goes, with what only it used") {
   CHECK(variants("declarations", "int f() { return 1; } kernel void k() { f(); }").empty());
 }
 
-TEST_CASE("a prototype goes unless a call needs it") {
+TEST_CASE("a prototype goes, or its definition moves up") {
   CHECK(variants("declarations", "void f(); void f() {} kernel void k() { f(); }") ==
         these({"void f() {} kernel void k() { f(); }"}));
-  CHECK(variants("declarations", "void f(); kernel void k() { f(); } void f() {}").empty());
+  CHECK(variants("declarations", "void f(); kernel void k() { f(); } void f() {}") ==
+        these({"void f() {} kernel void k() { f(); }"}));
 }
 
 TEST_CASE("a kernel goes, with or without its helpers") {
@@ -80,9 +81,9 @@ TEST_CASE("a helper becomes the kernel only if a kernel can take its parameters"
   CHECK(variants("new-kernel", "void f(int *a) {} kernel void k() { f(0); }").empty());
 }
 
-TEST_CASE("the last function may stop being a kernel") {
+TEST_CASE("the last kernel may become a plain function") {
   CHECK(variants("plain-function", "__kernel void k() {}") == these({"void k() {}"}));
-  CHECK(variants("plain-function", "void f() {} kernel void k() { f(); }").empty());
+  CHECK(variants("plain-function", "kernel void a() {} kernel void b() {}").empty());
 }
 
 TEST_CASE("an unused parameter goes from every declaration and call") {

@@ -1,0 +1,1 @@
+add_test_folder(reducer clshrink_reducer clshrink_passes)

@@ -1,0 +1,130 @@
+// The search, with the real passes and an oracle that is a plain function.
+#include "reducer/search/search.h"
+
+#include <algorithm>
+
+#include "reducer/search/hints.h"
+#include "test/passes/generator.h"
+#include "test/passes/kernels.h"
+#include "test/support/catch.h"
+#include "test/support/fixtures.h"
+
+namespace clshrink::test {
+namespace {
+
+using passes::Kernel;
+using Fails = std::function<bool(const std::string&)>;
+
+struct Run {
+  Kernel best;
+  std::vector<std::string> built;
+};
+
+Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned jobs = 1) {
+  const Syntax syntax{[](const Kernel& kernel, passes::Grain /*grain*/) { return analysis_of(kernel); },
+                      [](const Kernel& kernel) { return !kernel.tokens.empty() && faults_of(kernel).empty(); }};
+  Search search(kernel_of(source), syntax, std::move(settings));
+  Run run;
+  while (true) {
+    std::vector<Candidate> candidates;
+    std::vector<Answer> answers;
+    for (std::optional<Candidate> next; candidates.size() < jobs && (next = search.propose());) {
+      REQUIRE(size_of(next->kernel) < size_of(search.best()));
+      run.built.push_back(spaced(next->kernel));
+      answers.push_back(fails(run.built.back()) ? Answer::same_failure : Answer::builds);
+      candidates.push_back(std::move(*next));
+    }
+    if (candidates.empty()) break;
+    search.record(candidates, answers);
+  }
+  run.best = search.best();
+  return run;
+}
+
+// Many kernels, one of which has the statement.
+std::string haystack(const std::string& needle) {
+  std::string text;
+  for (int number = 0; number < 12; ++number) {
+    text += "kernel void k" + std::to_string(number) +
+            "(global int *p, int n) { int x = p[n] * 3; if (x > n) { p[1] = min(x, n); ";
+    text += (number == 7 ? needle : "") + " } p[2] = x; }\n";
+  }
+  return text;
+}
+
+bool has_atomic(const std::string& text) { return contains(text, "atomic_xchg"); }
+
+TEST_CASE("one guilty call is found among many kernels, in few builds") {
+  const Run run = search(haystack("atomic_xchg(p, x + 1);"), has_atomic);
+  CHECK(run.best.tokens.size() <= 17);
+  CHECK(run.built.size() <= 25);
+}
+
+TEST_CASE("a hint from the compiler saves builds") {
+  const std::string source = haystack("atomic_xchg(p, x + 1);");
+  CHECK(search(source, has_atomic, {.hints = "Cannot select: AtomicSwap"}).built.size() <
+        search(source, has_atomic).built.size());
+}
+
+TEST_CASE("two statements that are needed together both stay") {
+  const auto fails = [](const std::string& text) { return has_atomic(text) && contains(text, "barrier"); };
+  const Run run = search(haystack("barrier(1); p[3] = n; atomic_xchg(p, x + 1);"), fails, {}, GENERATE(1U, 3U));
+  CHECK(fails(spaced(run.best)));
+  CHECK(run.best.tokens.size() <= 22);
+}
+
+TEST_CASE("a helper stays without its callers where dead code is the trigger") {
+  const auto fails = [](const std::string& text) { return contains(text, "helper ( int a ) { return a / 7"); };
+  CHECK(spaced(search("int helper(int a) { return a / 7; } kernel void k(global int *p) { *p = helper(*p); }", fails)
+                   .best) == spaced("int helper(int a) { return a / 7; }"));
+}
+
+TEST_CASE("kept code stays, though the failure does not need it") {
+  const Run run = search(haystack("atomic_xchg(p, 1);\n// clshrink: keep\np[5] = 42;\n// clshrink: end\n"), has_atomic);
+  CHECK(contains(spaced(run.best), "p [ 5 ] = 42 ;"));
+}
+
+TEST_CASE("an array's size is bisected towards the threshold") {
+  const auto fails = [](const std::string& text) {
+    const std::size_t size = text.find("int t [ ");
+    return size != std::string::npos && std::atoi(text.c_str() + size + 8) >= 1000;
+  };
+  const std::string result = spaced(search("constant int t[1 << 16] = {1};", fails, {.threshold = true}).best);
+  CHECK(fails(result));
+  CHECK(std::atoi(result.c_str() + result.find('[') + 1) < 1200);
+}
+
+TEST_CASE("a threshold failure is never helped by a larger count") {
+  const auto fails = [](const std::string& text) { return contains(text, "for") && contains(text, "sin"); };
+  const Run run = search("kernel void k(global float *p) { for (int i = 6; i < 8; i += 2) p[i] = sin(p[i + 1]); }",
+                         fails, {.threshold = true});
+  for (const std::string& text : run.built) {
+    if (contains(text, "for")) CHECK((contains(text, "i = 6 ;") && contains(text, "i += 2")));
+  }
+}
+
+TEST_CASE("with any oracle, a run ends with a kernel that it accepted, builds nothing twice, and repeats") {
+  const unsigned seed = GENERATE(1U, 2U, 3U, 4U);
+  const auto fails = [&](const std::string& text) { return (std::hash<std::string>{}(text) >> 8) % (seed + 1) == 0; };
+  const std::string source = Generator(seed).kernel(1);
+  const unsigned jobs = 1 + seed % 2;
+  Run run = search(source, fails, {}, jobs);
+  CHECK((fails(spaced(run.best)) || spaced(run.best) == spaced(source)));
+  CHECK(faults_of(run.best).empty());
+  if (seed < 3) CHECK(search(source, fails, {}, jobs).built == run.built);
+  std::ranges::sort(run.built);
+  CHECK(std::ranges::adjacent_find(run.built) == run.built.end());
+}
+
+TEST_CASE("hints are the functions that a message names or resembles") {
+  using Names = std::set<std::string>;
+  const Kernel kernel =
+      kernel_of("void blur(global int *p) { atomic_cmpxchg(p, 1, 2); *p = native_exp(1.f) + min(1, 2); }");
+  CHECK(hinted_names(kernel, "Cannot select: AtomicCmpSwap In function: blur") ==
+        std::vector<Names>{{"blur"}, {"atomic_cmpxchg"}});
+  CHECK(hinted_names(kernel, "Undefined external symbol \"expf\"") == std::vector<Names>{{"native_exp"}});
+  CHECK(hinted_names(kernel, "Internal Error.").empty());
+}
+
+}  // namespace
+}  // namespace clshrink::test
