@@ -73,7 +73,11 @@ void remove_statements(const Program& program, Changes& changes) {
     const bool in_block = isa<CompoundStmt>(program.parent(statement));
     const auto* declaration = dyn_cast<DeclStmt>(statement);
     if (isa<NullStmt>(statement) || (declaration != nullptr && !isa<VarDecl>(*declaration->decl_begin()))) {
-      if (in_block) changes.offer(Risk::cosmetic, remove_statement(program, statement));
+      const Span span = program.statement_span(statement);
+      const bool label_can_move_on =
+          isa<LabelStmt, SwitchCase>(program.parent(statement)) && program.tokens()[span.end] != "}";
+      if (in_block) changes.offer(Risk::cosmetic, Rewrite().remove(span));
+      if (label_can_move_on) changes.offer(Risk::cosmetic, Rewrite().remove(span).need(span.end));
     } else if (const auto* label = dyn_cast<SwitchCase>(statement)) {
       changes.offer(Risk::full,
                     Rewrite().keep_only(program.statement_span(label), program.statement_span(label->getSubStmt())));

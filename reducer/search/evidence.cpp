@@ -56,7 +56,7 @@ void Evidence::add_hints(const Kernel& kernel, const std::string& message) {
 }
 
 void Evidence::calibrate(double chance, bool failed) {
-  unknown_needs_ *= std::exp(TUNE(RATE, 0.45) * (chance - (failed ? 1 : 0)));
+  unknown_needs_ *= std::exp(TUNE(RATE, 0.35) * (chance - (failed ? 1 : 0)));
   unknown_needs_ = std::clamp(unknown_needs_, 0.3, 200.0);
 }
 

@@ -133,12 +133,12 @@ class WorldMaker {
     const double drawn = dice_.fraction();
     if (drawn < TUNE(CLOSE, 0.5))
       near = {std::max(near.begin + reach, token) - reach, std::min(near.end, token + reach)};
-    if (drawn > TUNE(NEAR, 0.88)) near = {0, static_cast<Index>(regions_.size())};
+    if (drawn > 1 - TUNE(FAR, 0.25) / (1 + unknown_needs_)) near = {0, static_cast<Index>(regions_.size())};
     return dice_.weighted(sums_, near.begin * levels, near.end * levels);
   }
 
   std::size_t draw_from(const Suspects& clue, const std::vector<std::size_t>& world) {
-    constexpr int tries_for_a_near_one = 3;
+    constexpr int tries_for_a_near_one = 5;
     std::size_t need = 0;
     for (int attempt = 0; attempt < tries_for_a_near_one; ++attempt) {
       need = clue.needs[dice_.weighted(clue.sums, 0, clue.sums.size())];

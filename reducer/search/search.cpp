@@ -34,17 +34,6 @@ std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp
   return key;
 }
 
-// A reduction is a number of halvings, so a cut is worth its logarithm: that makes a long shot at the whole pay.
-// A change that saves no token, such as a lower number, is still worth a little.
-double worth(const Kernel& kernel, long gain, std::size_t changes) {
-  const auto size = static_cast<double>(kernel.tokens.size());
-  const double left = std::max(size - static_cast<double>(gain), std::min(size / 2, 20.0));
-  return size * std::log(size / left) + 0.2 * static_cast<double>(changes);
-}
-
-// A miss teaches less than a gain gives, so a batch should be a little safer than the best expected gain asks.
-double promise(double chance, double worth) { return std::pow(chance, TUNE(CAUTION, 1.4)) * worth; }
-
 }  // namespace
 
 Search::Search(Kernel kernel, Syntax syntax, Settings settings)
@@ -117,54 +106,16 @@ bool Search::spends_too_much(std::span<const passes::Loss> losses, long gain, do
   return extravagance_ < most_extravagance && work / all_work > extravagance_ * gained;
 }
 
-double Search::chance(const Worlds& lost) const {
-  return static_cast<double>((possible_ & ~lost).count()) /
-         static_cast<double>(std::max<std::size_t>(possible_.count(), 1));
-}
-
-// The most promising option, and then each other that raises the promise of the whole.
-Search::Batch Search::choose(const std::unordered_set<const Option*>& left_out) const {
-  std::vector<std::pair<double, const Option*>> queue;
+Batch Search::choose(const std::unordered_set<const Option*>& left_out) const {
+  Batch open;
   for (const Option& option : options_) {
-    if (invalid_.contains(option.key) || spent_.contains(option.key) || left_out.contains(&option)) continue;
-    if (chance(option.lost) > 0)
-      queue.emplace_back(promise(chance(option.lost), worth(best_, option.gain, 1)), &option);
+    if (!invalid_.contains(option.key) && !spent_.contains(option.key) && !left_out.contains(&option))
+      open.push_back(&option);
   }
-  std::ranges::stable_sort(queue, std::greater{}, [](const auto& entry) { return entry.first; });
-
-  Draft draft(best_, analysis_->dependents);
-  Batch batch;
-  Worlds lost;
-  double best_promise = 0;
-  for (const auto& [alone, option] : queue) {
-    const Draft::Mark before = draft.mark();
-    // A small cut beside a large one adds little, and blurs what a miss tells.
-    const bool is_petty = !batch.empty() && option->gain * TUNE(SCALE, 12) < batch.front()->gain &&
-                          option->change->risk > passes::Risk::cosmetic;
-    if (option->change->goes_alone || is_petty) continue;
-    if (!draft.add(*option->change, option->clean_up)) continue;
-    const Worlds with = lost | odds_->lost_in(draft.losses_since(before));
-    // Some change loses no world by luck alone, so each one costs a little.
-    const double luck = std::pow(1 - TUNE(LUCK, 0.004), static_cast<double>(batch.size()));
-    const double promised = promise(chance(with) * luck, worth(best_, draft.gain(), batch.size() + 1));
-    const bool adds = draft.mark().losses > before.losses && (draft.gain() > before.gain || option->gain == 0);
-    if (!adds || promised <= best_promise) {
-      draft.undo(before);
-      continue;
-    }
-    batch.push_back(option);
-    lost = with;
-    best_promise = promised;
-  }
-  long gain = draft.gain();
-  if (!queue.empty() && queue.front().first > best_promise) {
-    batch = {queue.front().second};
-    lost = batch.front()->lost;
-    gain = batch.front()->gain;
-  }
-  const double least_expected_gain =
-      settings_.threshold ? TUNE(TFLOOR, 0.005) * static_cast<double>(best_.tokens.size()) : TUNE(SWEEP, 0.15);
-  return chance(lost) * worth(best_, gain, batch.size()) < least_expected_gain ? Batch{} : batch;
+  // Near a threshold, nearly any cut may be the one too many, and a few tokens are not worth a slow build.
+  const double least_gain =
+      settings_.threshold ? TUNE(TFLOOR, 0.003) * static_cast<double>(best_.tokens.size()) : TUNE(SWEEP, 0.15);
+  return choose_batch(outlook(), open, least_gain);
 }
 
 Candidate Search::combine(std::span<const Option* const> batch) const {
@@ -172,7 +123,10 @@ Candidate Search::combine(std::span<const Option* const> batch) const {
   const Draft::Mark empty = draft.mark();
   for (const Option* option : batch) draft.add(*option->change, option->clean_up);
   const auto losses = draft.losses_since(empty);
-  return {draft.apply(), batch.front()->change->pass, chance(odds_->lost_in(losses)), {losses.begin(), losses.end()}};
+  return {draft.apply(),
+          batch.front()->change->pass,
+          outlook().chance(odds_->lost_in(losses)),
+          {losses.begin(), losses.end()}};
 }
 
 std::size_t Search::first_invalid(const Batch& batch) const {
@@ -222,7 +176,10 @@ std::optional<std::size_t> Search::record(const std::vector<Candidate>& candidat
   for (std::size_t at = 0; at < candidates.size(); ++at) {
     const Candidate& candidate = candidates[at];
     const bool failed = answers[at] == Answer::same_failure;
-    if (!winner) evidence_.calibrate(candidate.chance, failed);
+    if (!winner) {  // a later chance was reckoned on the earlier candidates missing
+      evidence_.calibrate(candidate.chance, failed);
+      fragility_.learn(candidate.pass, candidate.chance, failed);
+    }
     if (!failed) {
       // Another failure may only have come first, and hidden ours.
       evidence_.add_miss(best_, candidate.losses,

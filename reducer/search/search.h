@@ -5,7 +5,7 @@
 #include <optional>
 #include <unordered_set>
 
-#include "reducer/search/odds.h"
+#include "reducer/search/batch.h"
 
 namespace clshrink {
 
@@ -44,20 +44,10 @@ class Search {
   std::optional<std::size_t> record(const std::vector<Candidate>& candidates, const std::vector<Answer>& answers);
 
  private:
-  // A change, with or without its clean-up.
-  struct Option {
-    const passes::Change* change = nullptr;
-    passes::CleanUp clean_up = passes::CleanUp::yes;
-    std::uint64_t key = 0;  // the same for as long as its tokens are
-    long gain = 0;
-    Worlds lost;
-  };
-  using Batch = std::vector<const Option*>;
-
   void analyse();
   void weigh_options();
   bool spends_too_much(std::span<const passes::Loss> losses, long gain, double all_work) const;
-  double chance(const Worlds& lost) const;
+  Outlook outlook() const { return {best_, *analysis_, *odds_, possible_, fragility_}; }
   Batch choose(const std::unordered_set<const Option*>& left_out) const;
   Candidate combine(std::span<const Option* const> batch) const;
   std::optional<Candidate> propose_at_this_grain();
@@ -67,6 +57,7 @@ class Search {
   Syntax syntax_;
   Settings settings_;
   Evidence evidence_;
+  Fragility fragility_;
   double extravagance_ = 1.2;  // the share of the work that a cut may remove, over its share of the tokens
   passes::Grain least_grain_ = passes::Grain::declarations;
 
