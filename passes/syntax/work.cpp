@@ -71,6 +71,13 @@ float instructions(const Stmt* node) {
   return isa<UnaryOperator, ArraySubscriptExpr, ConditionalOperator>(node) ? lanes : 0;
 }
 
+bool is_store(const Stmt* node) {
+  if (const auto* call = dyn_cast<CallExpr>(node)) return call->getType()->isVoidType();
+  const auto* assignment = dyn_cast<BinaryOperator>(node);
+  return assignment != nullptr && assignment->isAssignmentOp() &&
+         assignment->getLHS()->getType().getAddressSpace() == LangAS::opencl_global;
+}
+
 // How many instructions one copy of a node stands for.
 class Sizes {
  public:
@@ -117,6 +124,13 @@ std::vector<float> estimate_work(const Program& program) {
     }
   }
   for (const FunctionDecl* function : program.definitions()) {
+    // With its last store, all of a kernel is dead.
+    std::vector<const Stmt*> stores;
+    if (is_kernel(function)) llvm::copy_if(program.within(function->getBody()), std::back_inserter(stores), is_store);
+    for (const Stmt* store : stores) {
+      charge(program.token(llvm::cast<Expr>(store)->getExprLoc()),
+             sizes.of(function->getBody()) / static_cast<float>(stores.size()));
+    }
     const auto* forced = function->getAttr<AlwaysInlineAttr>();
     if (forced != nullptr)
       charge(program.token(forced->getLocation()), sizes.of(function->getBody()) * repetitions.of(function) / 2);

@@ -52,7 +52,7 @@ std::optional<Candidate> Search::propose() {
       least_grain_ = static_cast<Grain>(static_cast<int>(grain_) + 1);
       analysis_.reset();
     } else if (settings_.threshold && extravagance_ < most_extravagance) {
-      extravagance_ *= 3;
+      extravagance_ *= 2.5;
       odds_.reset();
     } else if (evidence_.forget_stale(best_) || has_stale_invalids_) {
       // The last sweep: what a larger kernel needed, or could not parse without, this one may not.
@@ -113,8 +113,9 @@ Batch Search::choose(const std::unordered_set<const Option*>& left_out) const {
       open.push_back(&option);
   }
   // Near a threshold, nearly any cut may be the one too many, and a few tokens are not worth a slow build.
+  const double least_share = extravagance_ < most_extravagance ? TUNE(TSTEP, 0.008) : TUNE(TFLOOR, 0.003);
   const double least_gain =
-      settings_.threshold ? TUNE(TFLOOR, 0.003) * static_cast<double>(best_.tokens.size()) : TUNE(SWEEP, 0.15);
+      settings_.threshold ? least_share * static_cast<double>(best_.tokens.size()) : TUNE(SWEEP, 0.15);
   return choose_batch(outlook(), open, least_gain);
 }
 
