@@ -19,6 +19,14 @@ bool gives_result(const Program& program, const Stmt* statement) {
   return true;
 }
 
+// A jump that no longer has a condition leaves what follows unreachable, which removing that does more plainly.
+bool would_cut_off_the_rest(const Program& program, const IfStmt* branch) {
+  const Stmt* last = written(branch->getThen());
+  if (const auto* block = dyn_cast<CompoundStmt>(last)) last = block->body_back();
+  return isa_and_nonnull<ReturnStmt, BreakStmt, ContinueStmt>(last) &&
+         program.children(program.parent(branch)).back() != branch;
+}
+
 // The breaks, continues and case labels that belong to a loop or switch.
 Rewrite remove_jumps(const Program& program, const Stmt* control) {
   Rewrite rewrite;
@@ -93,6 +101,7 @@ void keep_one_branch(const Program& program, Changes& changes) {
     const Span whole = program.statement_span(branch);
     const Span first = program.statement_span(branch->getThen());
     if (branch->getElse() == nullptr) {
+      if (would_cut_off_the_rest(program, branch)) continue;
       changes.offer(is_constant(program, branch->getCond()) ? Risk::slight : Risk::high,
                     Rewrite().keep_only(whole, first));
       continue;

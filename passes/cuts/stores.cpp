@@ -91,7 +91,8 @@ void store_early(const Program& program, Changes& changes) {
         if (isa<CompoundStmt>(outer))
           rewrite.remove({program.statement_span(statement).end, program.span(outer).end - 1});
       }
-      changes.offer_alone(Risk::high, rewrite);
+      // The variable is dead now, and its clean-up would take the store along.
+      changes.offer_alone(Risk::high, rewrite.need(program.span(value).begin));
     }
   }
 }

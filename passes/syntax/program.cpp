@@ -4,9 +4,32 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
+#include "passes/syntax/values.h"
+
 namespace clshrink::passes {
 
 using namespace clang;
+
+namespace {
+
+bool stays_local(const Stmt* node) {
+  if (const auto* call = dyn_cast<CallExpr>(node)) {
+    const FunctionDecl* callee = call->getDirectCallee();
+    return callee != nullptr && (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>());
+  }
+  const auto* binary = dyn_cast<BinaryOperator>(node);
+  const auto* unary = dyn_cast<UnaryOperator>(node);
+  const Expr* changed = binary != nullptr && binary->isAssignmentOp()         ? binary->getLHS()
+                        : unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr()
+                                                                              : nullptr;
+  if (changed == nullptr) return true;
+  changed = changed->IgnoreParens();
+  while (base_of(changed) != nullptr && !base_of(changed)->getType()->isPointerType())
+    changed = base_of(changed)->IgnoreParens();
+  return isa<DeclRefExpr>(changed) && changed->getType().getAddressSpace() == LangAS::opencl_private;
+}
+
+}  // namespace
 
 const Expr* written(const Expr* node) {
   if (node == nullptr) return nullptr;
@@ -48,6 +71,11 @@ Program::Program(const Text& text, ASTContext* tree) : tokens_(text), tree_(tree
     }
   }
   find_mentions();
+  // Clang marks the built-ins that only compute a value. This does the same for the user's functions.
+  for (const FunctionDecl* function : definitions()) {
+    if (llvm::all_of(within(function->getBody()), stays_local))
+      const_cast<FunctionDecl*>(function)->addAttr(PureAttr::CreateImplicit(*tree));
+  }
 }
 
 bool Program::parsed_cleanly() const { return tree_ != nullptr && !tree_->getDiagnostics().hasErrorOccurred(); }

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+
 #include <future>
 #include <utility>
 
 #include "oracle/errors.h"
 #include "reducer/reduction/passes_process.h"
-#include "reducer/search/tune.h"
 
 namespace clshrink {
 
@@ -37,73 +36,29 @@ Reduction::Reduction(ResultFolder& folder, const Input& input, Journal& journal,
   // These are counted again as the journal is replayed.
   folder_.result().passes.clear();
   folder_.result().history.clear();
-  prepare(input, stop);
-}
-
-void Reduction::prepare(const Input& input, const std::stop_token& stop) {
-  for (const Preparation preparation : {Preparation::expanded, Preparation::tokens, Preparation::lines}) {
-    // A header that only the target finds must stay an #include, and its macros unexpanded.
-    if (preparation == Preparation::expanded && input.source.text.find("#include") != std::string::npos &&
-        !input.source.missing_headers.empty())
-      continue;
-    auto prepared = passes_.ask(passes::Prepare{input.source, input.predefined, preparation}, stop);
-    if (!prepared) continue;
-    if (!prepared->refusal.empty()) throw oracle::BadInput(prepared->refusal);
-    Kernel kernel = std::move(prepared->kernel);
-    folder_.result().before = extent_of(kernel, input.source.text);
-    const std::optional<Verdict> verdict = try_prepared(kernel, stop);
-    if (!verdict) continue;
-
-    if (preparation != Preparation::expanded)
-      progress_.note("The failure goes with preprocessing, so the macros stay.");
-    is_in_lines_ = preparation == Preparation::lines;
-
-    folder_.result().history.emplace_back(0, folder_.result().before.tokens);
-    save(kernel, render(kernel).text, *verdict);
-    return;
-  }
-  throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",
-                              folder_.result().job.kernel.string(), failure().verdict.signature),
-                  failure().verdict);
-}
-
-std::optional<Verdict> Reduction::try_prepared(Kernel& kernel, const std::stop_token& stop) {
-  const auto warn = [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); };
-  syntax_ = std::make_unique<GuardedSyntax>(passes_, kernel, folder_.result().predefined.options, warn, stop);
-  // A huge kernel is slow to build, and mostly code that nothing calls. If it fails without that, one build is saved.
-  constexpr std::size_t huge = 40'000;
-  if (kernel.tokens.size() > huge && !failure().is_threshold()) {
-    std::optional<Candidate> cut = new_search(kernel).propose();
-    const oracle::Words options = build_options(folder_.result().job.options);
-    if (auto verdict = cut ? trials_.try_variant(render(cut->kernel).text, options, stop) : std::nullopt) {
-      kernel = std::move(cut->kernel);
-      return verdict;
-    }
-  }
-  const std::string text = render(kernel).text;
-  if (failure().verdict.over_limit) {
-    if (auto verdict = trials_.try_candidate(text, 0, stop).shown) return verdict;
-  }
-  std::optional<Verdict> verdict = trials_.confirm(text, stop);
-  if (verdict) trials_.drop_margin();
-  return verdict;
-}
-
-Search Reduction::new_search(Kernel kernel) const {
-  return {std::move(kernel), syntax_->for_search(), {blame_in(failure().verdict), failure().is_threshold()}};
+  Prepared prepared = prepare(
+      input, trials_, passes_, [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); },
+      stop);
+  if (prepared.preparation != Preparation::expanded)
+    progress_.note("The failure goes with preprocessing, so the macros stay.");
+  is_in_lines_ = prepared.preparation == Preparation::lines;
+  syntax_ = std::move(prepared.syntax);
+  folder_.result().before = prepared.before;
+  folder_.result().history.emplace_back(0, prepared.before.tokens);
+  save(prepared.kernel, render(prepared.kernel).text, prepared.verdict);
 }
 
 void Reduction::restart() {
-  search_ = new_search(confirmed_.back());
+  search_ = new_search(confirmed_.back(), *syntax_, failure());
   unconfirmed_gains_ = misses_in_a_row_ = 0;
-  efforts_.clear();
+  payoff_ = Payoff(failure().verdict.cost);
 }
 
 void Reduction::search(unsigned jobs, const std::stop_token& stop) {
   restart();
-  misses_before_control_ = static_cast<int>(TUNE(CONTROL, 4));
+
   do {
-    while (!has_stopped_paying() && play_round(jobs, stop)) {
+    while (!(failure().is_threshold() && payoff_.has_ended()) && play_round(jobs, stop)) {
       if (stop.stop_requested()) throw oracle::Interrupted();
     }
   } while (!finish_search(stop));
@@ -123,31 +78,25 @@ bool Reduction::play_round(unsigned jobs, const std::stop_token& stop) {
   }
 
   std::vector<Answer> answers;
-  double effort = efforts_.empty() ? 0 : efforts_.back().first;
+
   std::vector<std::optional<Verdict>> verdicts;
   for (std::size_t slot = 0; slot < candidates.size(); ++slot) {
     const Trial trial = trials[slot].get();
     account(candidates[slot], trial, texts[slot]);
-    effort += std::min(1.0, trial.last.cost.cpu_time / std::max(failure().verdict.cost.cpu_time, oracle::Seconds(1)));
     const bool fails = trial.shown && (!checks_every_gain_ || trials_.is_cured(texts[slot], stop));
     const bool builds = trial.last.outcome == oracle::Outcome::builds;
     answers.push_back(fails ? Answer::same_failure : builds ? Answer::builds : Answer::other_failure);
     verdicts.push_back(trial.shown);
-    if (std::getenv("TRACE"))
-      fmt::print(stderr, "--- {} p={:.2f} {} -> {} {} {} {}\n{}", candidates[slot].pass, candidates[slot].chance,
-                 search_->best().tokens.size(), candidates[slot].kernel.tokens.size(), fails ? "GAIN" : "miss",
-                 to_string(trial.last.cost.memory), trial.last.signature.substr(0, 70),
-                 candidates[slot].kernel.tokens.size() < TUNE(TRACE, 0) ? texts[slot] : "");
   }
   const std::size_t tokens_before = size_of(search_->best()).tokens;
   const std::optional<std::size_t> winner = search_->record(candidates, answers);
-  efforts_.emplace_back(effort, size_of(search_->best()).tokens);
+  payoff_.add_size(size_of(search_->best()).tokens);
   if (winner) {
     folder_.result().passes[candidates[*winner].pass].tokens_removed += tokens_before - size_of(search_->best()).tokens;
     take_gain(candidates[*winner], *verdicts[*winner], stop);
   } else if (!candidates.empty() && !failure().verdict.over_limit && ++misses_in_a_row_ >= misses_before_control_) {
     // So many misses may mean that the best kernel itself does not always fail.
-    misses_before_control_ += static_cast<int>(TUNE(CONTROL2, 2));
+    misses_before_control_ += 2;
     misses_in_a_row_ = 0;
     checkpoint(std::nullopt, stop);
   }
@@ -158,6 +107,7 @@ void Reduction::account(const Candidate& candidate, const Trial& trial, const st
   PassFigures& figures = folder_.result().passes[candidate.pass];
   ++figures.builds;
   ++candidates_;
+  payoff_.add_build(trial.last.cost);
   figures.seconds += trial.last.cost.wall_time.count();
   const Verdict& other = trial.last;
   const bool is_find =
@@ -222,18 +172,6 @@ void Reduction::step_back(const std::stop_token& stop) {
                   to_string(folder_.result().job.target)));
 }
 
-// Near a limit, each build is slow and few cuts are left. Effort is counted in builds as dear as the input's, and the
-// more has been spent, the more the latest ones must have gained.
-bool Reduction::has_stopped_paying() const {
-  constexpr double window = 20;
-  constexpr double usual_effort = 130;
-  if (!failure().is_threshold() || efforts_.empty() || efforts_.back().first < 2 * window) return false;
-  const auto [effort, tokens] = efforts_.back();
-  const auto earlier = std::ranges::lower_bound(efforts_, std::pair(effort - window, std::size_t{0}));
-  const double least_gain = 0.01 + 0.3 * std::pow(effort / usual_effort, 4);
-  return static_cast<double>(tokens) > (1 - least_gain) * static_cast<double>(earlier->second);
-}
-
 // The kernel laid out is the one to confirm. That one build also checks the search.
 bool Reduction::finish_search(const std::stop_token& stop) {
   report("confirming");
@@ -261,27 +199,10 @@ void Reduction::finish(Result::Status status, const std::stop_token& stop) {
     const std::string text = read_file(folder_.path() / result_file::kernel);
     if (failure().verdict.over_limit)
       folder_.result().cost = trials_.measure(text, folder_.result().default_limits, stop);
-    trim_options(text, stop);
+    folder_.result().needed_options = trials_.needed_options(text, stop);
   }
   folder_.result().status = status;
   report("done");
-}
-
-// All at once, then the definitions together, then one at a time.
-void Reduction::trim_options(const std::string& text, const std::stop_token& stop) {
-  oracle::Words& needed = folder_.result().needed_options;
-  if (std::holds_alternative<oracle::Script>(folder_.result().job.target.compiler)) return;
-  std::set<oracle::Words> tried{needed};
-  const auto try_without = [&](const auto& is_dropped) {
-    oracle::Words fewer = needed;
-    std::erase_if(fewer, is_dropped);
-    if (tried.insert(fewer).second && trials_.try_variant(text, fewer, stop)) needed = std::move(fewer);
-  };
-  try_without([](const std::string& /*option*/) { return true; });
-  try_without([](const std::string& option) { return option.starts_with("-D"); });
-  for (const std::string& dropped : oracle::Words(needed)) {
-    try_without([&](const std::string& option) { return option == dropped; });
-  }
 }
 
 void Reduction::save(const Kernel& kernel, const std::string& text, const Verdict& verdict) {

@@ -3,7 +3,8 @@
 
 #include <memory>
 
-#include "reducer/reduction/guarded_syntax.h"
+#include "reducer/reduction/payoff.h"
+#include "reducer/reduction/preparation.h"
 #include "reducer/reduction/reduce.h"
 #include "reducer/reduction/result_folder.h"
 #include "reducer/reduction/trials.h"
@@ -25,18 +26,15 @@ class Reduction {
   void finish(Result::Status status, const std::stop_token& stop);
 
  private:
-  void prepare(const Input& input, const std::stop_token& stop);
-  std::optional<oracle::Verdict> try_prepared(passes::Kernel& kernel, const std::stop_token& stop);
-  Search new_search(passes::Kernel kernel) const;
   void restart();
   bool play_round(unsigned jobs, const std::stop_token& stop);
   void account(const Candidate& candidate, const Trial& trial, const std::string& text);
   void take_gain(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
   bool checkpoint(const std::optional<oracle::Verdict>& cold_verdict, const std::stop_token& stop);
   void step_back(const std::stop_token& stop);
-  bool has_stopped_paying() const;
+
   bool finish_search(const std::stop_token& stop);
-  void trim_options(const std::string& text, const std::stop_token& stop);
+
   void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict);
   void report(const std::string& activity);
 
@@ -51,9 +49,9 @@ class Reduction {
   std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
   bool is_in_lines_ = false;
   bool checks_every_gain_ = false;
-  int unconfirmed_gains_ = 0, misses_in_a_row_ = 0, misses_before_control_ = 0;
+  int unconfirmed_gains_ = 0, misses_in_a_row_ = 0, misses_before_control_ = 4;
   int candidates_ = 0, steps_back_ = 0;
-  std::vector<std::pair<double, std::size_t>> efforts_;  // after each round: the effort so far, and the tokens left
+  Payoff payoff_;
 };
 
 }  // namespace clshrink

@@ -1,6 +1,7 @@
 #include "reducer/reduction/trials.h"
 
 #include <algorithm>
+#include <set>
 
 namespace clshrink {
 
@@ -52,6 +53,21 @@ std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_
 std::optional<Verdict> Trials::try_variant(const std::string& text, const oracle::Words& options,
                                            const std::stop_token& stop) const {
   return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), 0, stop).shown;
+}
+
+// All at once, then the definitions together, then one at a time.
+oracle::Words Trials::needed_options(const std::string& text, const std::stop_token& stop) const {
+  oracle::Words needed = options_;
+  std::set<oracle::Words> tried{needed};
+  const auto try_without = [&](const auto& is_dropped) {
+    oracle::Words fewer = needed;
+    std::erase_if(fewer, is_dropped);
+    if (tried.insert(fewer).second && try_variant(text, fewer, stop)) needed = std::move(fewer);
+  };
+  try_without([](const std::string& /*option*/) { return true; });
+  try_without([](const std::string& option) { return option.starts_with("-D"); });
+  for (const std::string& dropped : options_) try_without([&](const std::string& option) { return option == dropped; });
+  return needed;
 }
 
 bool Trials::is_cured(const std::string& text, const std::stop_token& stop) const {

@@ -15,6 +15,7 @@ class Trials {
   Trials(Journal& journal, Failure failure, oracle::Words options);
 
   const Failure& failure() const { return failure_; }
+  const oracle::Words& options() const { return options_; }
   // The failure has depended on what a worker built before.
   void distrust_warm_builds() { is_warm_trusted_ = false; }
   // The input itself does not cross the limit by a margin.
@@ -29,6 +30,9 @@ class Trials {
   // The same for another form of such a kernel, which may be too changed to fail.
   std::optional<oracle::Verdict> try_variant(const std::string& text, const oracle::Words& options,
                                              const std::stop_token& stop) const;
+
+  // The fewest of the options with which the text still fails.
+  oracle::Words needed_options(const std::string& text, const std::stop_token& stop) const;
 
   // Whether the options that cure the input cure this too.
   bool is_cured(const std::string& text, const std::stop_token& stop) const;

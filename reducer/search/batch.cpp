@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reducer/search/tune.h"
-
 namespace clshrink {
 namespace {
 
 using passes::Draft;
+
+// The numbers in this folder were tuned on the corpus. None of them is critical.
+constexpr double caution = 1.4;
+constexpr double luck_of_a_change = 0.004;
+constexpr double learning_rate = 0.6;
+constexpr std::size_t small_kernel = 90;  // so few changes are left that one pass seldom fills a batch
 
 // A reduction is a number of halvings, so a cut is worth its logarithm: that makes a long shot at the whole pay.
 // A change that saves no token, such as a lower number, is still worth a little.
@@ -20,7 +24,7 @@ double worth(const passes::Kernel& kernel, long gain, std::size_t changes) {
 }
 
 // A miss teaches less than a gain gives, so a batch should be a little safer than the best expected gain asks.
-double promise_of(double chance, double worth) { return std::pow(chance, TUNE(CAUTION, 1.4)) * worth; }
+double promise_of(double chance, double worth) { return std::pow(chance, caution) * worth; }
 
 // A batch that takes each option that raises its promise.
 class Growth {
@@ -34,7 +38,7 @@ class Growth {
     if (!draft_.add(*option->change, option->clean_up)) return;
     const Worlds lost = lost_ | outlook_.odds.lost_in(draft_.losses_since(before));
     // Some change loses no world by luck alone, so each one costs a little.
-    const double luck = std::pow(1 - TUNE(LUCK, 0.004), static_cast<double>(batch.size()));
+    const double luck = std::pow(1 - luck_of_a_change, static_cast<double>(batch.size()));
     const std::string& pass = (batch.empty() ? option : batch.front())->change->pass;
     const double new_chance = outlook_.fragility.correct(pass, outlook_.chance(lost)) * luck;
     const double new_worth = worth(outlook_.kernel, draft_.gain(), batch.size() + 1);
@@ -89,7 +93,7 @@ double Fragility::correct(const std::string& pass, double chance) const {
 void Fragility::learn(const std::string& pass, double chance, bool failed) {
   const double surprise = correct(pass, chance) - (failed ? 1 : 0);
   double& exponent = exponents_.try_emplace(pass, 1).first->second;
-  exponent = std::clamp(exponent * std::exp(TUNE(FRAG, 0.6) * surprise), 0.6, 3.0);
+  exponent = std::clamp(exponent * std::exp(learning_rate * surprise), 0.6, 3.0);
 }
 
 // The passes compete with a batch each, since a miss of like changes is easier to read than one of a mixture.
@@ -106,16 +110,16 @@ Batch choose_batch(const Outlook& outlook, const Batch& options, double least_ga
     Growth growth(outlook, draft);
     for (const Option* option : own) growth.offer(option);
     // The fewer changes, the more a miss tells: this is what puts coarse cuts first.
-    const double merit = growth.promise() / std::pow(growth.batch.size(), TUNE(FEW, 0.25));
+    const double merit = growth.promise() / std::pow(growth.batch.size(), 0.25);
     if (merit > best_merit) std::tie(best, best_merit) = std::tie(growth.batch, merit);
   }
 
   Growth growth(outlook, draft);
   for (const Option* option : best) growth.offer(option);
-  const bool is_small = outlook.kernel.tokens.size() < TUNE(SMALL, 90);
+  const bool is_small = outlook.kernel.tokens.size() < small_kernel;
   for (const Option* option : queue) {
     const bool is_free = option->change->risk <= passes::Risk::slight;
-    if (!best.empty() && (is_free || is_small)) growth.offer(option, is_small ? TUNE(RIDE2, 0.8) : TUNE(RIDE, 0.95));
+    if (!best.empty() && (is_free || is_small)) growth.offer(option, is_small ? 0.8 : 0.95);
   }
   return growth.expected_gain() < least_gain ? Batch{} : growth.batch;
 }

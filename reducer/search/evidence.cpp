@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "reducer/search/hints.h"
-#include "reducer/search/tune.h"
 
 namespace clshrink {
 
@@ -14,9 +13,17 @@ using passes::Kernel;
 using passes::Loss;
 using passes::Risk;
 
+namespace {
+
+constexpr double trust_in_a_hint = 0.8;
+constexpr double learning_rate = 0.35;
+constexpr double most_decay = 0.25;  // of the trust in a miss, as the kernel shrinks to nothing
+constexpr double stale_size = 1.15;  // times the best kernel's
+
+}  // namespace
+
 double harshness(Risk risk) {
-  static const std::array<double, passes::risk_count> shares{TUNE(H0, 0.01), TUNE(H1, 0.08), TUNE(H2, 0.35),
-                                                             TUNE(H3, 0.8), 1};
+  constexpr std::array<double, passes::risk_count> shares{0.01, 0.08, 0.35, 0.8, 1};
   return shares[static_cast<std::size_t>(risk)];
 }
 
@@ -41,7 +48,7 @@ void Evidence::add_gain(const Kernel& kernel, std::span<const Loss> losses) {
 
 void Evidence::add_hints(const Kernel& kernel, const std::string& message) {
   for (const std::set<std::string>& names : hinted_names(kernel, message)) {
-    Miss hint{.trust = TUNE(HINT, 0.8)};
+    Miss hint{.trust = trust_in_a_hint};
     int depth = 0;
     bool in_named_function = false;
     for (const passes::Token& token : kernel.tokens) {
@@ -56,13 +63,13 @@ void Evidence::add_hints(const Kernel& kernel, const std::string& message) {
 }
 
 void Evidence::calibrate(double chance, bool failed) {
-  unknown_needs_ *= std::exp(TUNE(RATE, 0.35) * (chance - (failed ? 1 : 0)));
+  unknown_needs_ *= std::exp(learning_rate * (chance - (failed ? 1 : 0)));
   unknown_needs_ = std::clamp(unknown_needs_, 0.3, 200.0);
 }
 
 bool Evidence::forget_stale(const Kernel& kernel) {
   const auto is_stale = [&](const Miss& miss) {
-    return static_cast<double>(miss.kernel_tokens) > TUNE(STALE, 1.15) * static_cast<double>(kernel.tokens.size());
+    return static_cast<double>(miss.kernel_tokens) > stale_size * static_cast<double>(kernel.tokens.size());
   };
   return std::erase_if(misses_, is_stale) > 0;
 }
@@ -94,8 +101,7 @@ std::vector<Clue> Evidence::clues_for(const Kernel& kernel) const {
     const double left = miss.kernel_tokens == 0
                             ? 1
                             : static_cast<double>(kernel.tokens.size()) / static_cast<double>(miss.kernel_tokens);
-    clue.trust =
-        miss.trust * (1 - TUNE(DECAY, 0.25) * (1 - std::min(left, 1.0))) * here / (here + TUNE(GONE, 0.5) * gone);
+    clue.trust = miss.trust * (1 - most_decay * (1 - std::min(left, 1.0))) * here / (here + 0.5 * gone);
     clues.push_back(std::move(clue));
   }
   return clues;

@@ -5,8 +5,6 @@
 #include <numeric>
 #include <random>
 
-#include "reducer/search/tune.h"
-
 namespace clshrink {
 namespace {
 
@@ -103,7 +101,7 @@ class WorldMaker {
     // One need that explains several clues is likelier than one need for each.
     std::vector<float> boosts(weights.size(), 1);
     const auto boost_of = [](const Suspects& clue) {
-      return static_cast<float>(std::pow(1 / std::max(clue.share + 1 - clue.trust, 0.02), TUNE(BOOST, 0.6)));
+      return static_cast<float>(std::pow(1 / std::max(clue.share + 1 - clue.trust, 0.02), 0.6));
     };
     for (const Clue& clue : clues) {
       Suspects suspects{.trust = clue.trust};
@@ -128,12 +126,13 @@ class WorldMaker {
 
   // Needs come in clusters: most lie in a function that has one, and many in the next few statements.
   std::size_t draw_near(Index token) {
-    const auto reach = static_cast<Index>(TUNE(REACH, 30));
+    constexpr Index reach = 30;
+    constexpr double close_share = 0.5;
+    constexpr double far_needs = 0.25;  // in all, however many are near
     Span near = regions_[token];
     const double drawn = dice_.fraction();
-    if (drawn < TUNE(CLOSE, 0.5))
-      near = {std::max(near.begin + reach, token) - reach, std::min(near.end, token + reach)};
-    if (drawn > 1 - TUNE(FAR, 0.25) / (1 + unknown_needs_)) near = {0, static_cast<Index>(regions_.size())};
+    if (drawn < close_share) near = {std::max(near.begin + reach, token) - reach, std::min(near.end, token + reach)};
+    if (drawn > 1 - far_needs / (1 + unknown_needs_)) near = {0, static_cast<Index>(regions_.size())};
     return dice_.weighted(sums_, near.begin * levels, near.end * levels);
   }
 
@@ -200,8 +199,8 @@ std::vector<float> suspicion_by_rarity(const passes::Kernel& kernel) {
     const std::string& text = tokens[at].text;
     depth += static_cast<int>(text == "{") - static_cast<int>(text == "}");
     const bool is_punctuation = text.size() == 1 && text.find_first_of("(){};,]") == 0;
-    float weight = is_punctuation ? TUNE(PUNCT, 0.3) : depth == 0 ? TUNE(TOP, 0.5) : 1;
-    if (acts[at]) weight += TUNE(ACT, 3) + TUNE(RARE, 6) / counts[text];
+    float weight = is_punctuation ? 0.3F : depth == 0 ? 0.5F : 1;
+    if (acts[at]) weight += 3 + 6 / counts[text];
     suspicion.push_back(weight);
   }
   return suspicion;
@@ -209,8 +208,8 @@ std::vector<float> suspicion_by_rarity(const passes::Kernel& kernel) {
 
 std::vector<float> suspicion_by_work(const passes::Kernel& kernel, const std::vector<float>& work) {
   std::vector<float> suspicion = suspicion_by_rarity(kernel);
-  const double scale = TUNE(WORK, 0.7) * std::accumulate(suspicion.begin(), suspicion.end(), 0.0) /
-                       std::accumulate(work.begin(), work.end(), 1.0);
+  const double scale =
+      0.7 * std::accumulate(suspicion.begin(), suspicion.end(), 0.0) / std::accumulate(work.begin(), work.end(), 1.0);
   for (std::size_t token = 0; token < work.size(); ++token) suspicion[token] += static_cast<float>(scale * work[token]);
   return suspicion;
 }

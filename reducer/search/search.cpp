@@ -5,8 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "reducer/search/tune.h"
-
 namespace clshrink {
 namespace {
 
@@ -16,6 +14,9 @@ using passes::Grain;
 using passes::Kernel;
 
 constexpr double most_extravagance = 20;
+constexpr double least_expected_tokens = 0.15;
+constexpr double trust_in_a_miss = 0.98;
+constexpr double trust_in_another_failure = 0.85;  // it may only have come first, and hidden ours
 
 Grain grain_for(const Kernel& kernel) {
   if (kernel.tokens.size() > 40'000) return Grain::declarations;
@@ -113,9 +114,9 @@ Batch Search::choose(const std::unordered_set<const Option*>& left_out) const {
       open.push_back(&option);
   }
   // Near a threshold, nearly any cut may be the one too many, and a few tokens are not worth a slow build.
-  const double least_share = extravagance_ < most_extravagance ? TUNE(TSTEP, 0.008) : TUNE(TFLOOR, 0.003);
+  const double least_share = extravagance_ < most_extravagance ? 0.008 : 0.003;
   const double least_gain =
-      settings_.threshold ? least_share * static_cast<double>(best_.tokens.size()) : TUNE(SWEEP, 0.15);
+      settings_.threshold ? least_share * static_cast<double>(best_.tokens.size()) : least_expected_tokens;
   return choose_batch(outlook(), open, least_gain);
 }
 
@@ -182,9 +183,8 @@ std::optional<std::size_t> Search::record(const std::vector<Candidate>& candidat
       fragility_.learn(candidate.pass, candidate.chance, failed);
     }
     if (!failed) {
-      // Another failure may only have come first, and hidden ours.
       evidence_.add_miss(best_, candidate.losses,
-                         answers[at] == Answer::builds ? TUNE(TRUST, 0.98) : TUNE(OTHER, 0.85));
+                         answers[at] == Answer::builds ? trust_in_a_miss : trust_in_another_failure);
       continue;
     }
     // The changes of a smaller win now count as safe, so they come along with the next candidate.

@@ -127,6 +127,15 @@ TEST_CASE("what a removed store alone used goes with it, the emptied loop too") 
                "void f() {}", CleanUp::yes));
 }
 
+TEST_CASE("an emptied branch goes if its condition only computes") {
+  CHECK(offers("statements", "int g(int a) { a++; return a; } void f(global int *p) { if (g(1)) *p = 1; }",
+               "void f() {}", CleanUp::yes));
+  CHECK(offers("statements", "int g(global int *p) { return ++*p; } void f(global int *p) { if (g(p)) *p = 1; }",
+               "int g(global int *p) { return ++*p; } void f(global int *p) { if (g(p)); }", CleanUp::yes));
+}
+
+TEST_CASE("an early return keeps its condition") { CHECK(in_body("branches", "if (c) return; a();").empty()); }
+
 TEST_CASE("an if statement collapses to either branch") {
   CHECK(in_body("branches", "if (c) a(); else b();") == these({"a();", "b();", "if (c) a();"}));
 }

@@ -1,0 +1,62 @@
+#include "reducer/reduction/preparation.h"
+
+#include <fmt/format.h>
+
+#include "oracle/errors.h"
+#include "reducer/reduction/passes_process.h"
+#include "reducer/reduction/result_folder.h"
+
+namespace clshrink {
+namespace {
+
+using passes::Preparation;
+
+// A huge kernel is slow to build, and mostly code that nothing calls. If it fails without that, a build is saved.
+bool fails_after_first_cut(Prepared& prepared, const Trials& trials, const std::stop_token& stop) {
+  constexpr std::size_t huge = 40'000;
+  if (prepared.kernel.tokens.size() <= huge || trials.failure().is_threshold()) return false;
+  std::optional<Candidate> cut = new_search(prepared.kernel, *prepared.syntax, trials.failure()).propose();
+  const auto verdict = cut ? trials.try_variant(render(cut->kernel).text, trials.options(), stop) : std::nullopt;
+  if (!verdict) return false;
+  prepared.kernel = std::move(cut->kernel);
+  prepared.verdict = *verdict;
+  return true;
+}
+
+bool fails(Prepared& prepared, Trials& trials, const std::stop_token& stop) {
+  const std::string text = render(prepared.kernel).text;
+  std::optional<oracle::Verdict> verdict;
+  if (trials.failure().verdict.over_limit) verdict = trials.try_candidate(text, 0, stop).shown;
+  if (!verdict) {
+    verdict = trials.confirm(text, stop);
+    if (!verdict) return false;
+    trials.drop_margin();
+  }
+  prepared.verdict = *verdict;
+  return true;
+}
+
+}  // namespace
+
+Search new_search(passes::Kernel kernel, GuardedSyntax& syntax, const Failure& failure) {
+  return {std::move(kernel), syntax.for_search(), {blame_in(failure.verdict), failure.is_threshold()}};
+}
+
+Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, const GuardedSyntax::Warn& warn,
+                 const std::stop_token& stop) {
+  for (const Preparation preparation : {Preparation::expanded, Preparation::tokens, Preparation::lines}) {
+    auto reply = passes.ask(passes::Prepare{input.source, input.predefined, preparation}, stop);
+    if (!reply) continue;
+    if (!reply->refusal.empty()) throw oracle::BadInput(reply->refusal);
+    Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
+    prepared.before = extent_of(prepared.kernel, input.source.text);
+    prepared.syntax = std::make_unique<GuardedSyntax>(passes, prepared.kernel, input.predefined.options, warn, stop);
+    if (fails_after_first_cut(prepared, trials, stop) || fails(prepared, trials, stop)) return prepared;
+  }
+  const oracle::Verdict& once = trials.failure().verdict;
+  throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",
+                              input.source.files.front().path, once.signature),
+                  once);
+}
+
+}  // namespace clshrink

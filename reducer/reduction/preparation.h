@@ -1,0 +1,26 @@
+// Finds the most prepared form of the input that still fails.
+#pragma once
+
+#include <memory>
+
+#include "reducer/reduction/guarded_syntax.h"
+#include "reducer/reduction/result.h"
+#include "reducer/reduction/trials.h"
+
+namespace clshrink {
+
+struct Prepared {
+  passes::Kernel kernel;
+  oracle::Verdict verdict;  // of the kernel, in a new process
+  passes::Preparation preparation = passes::Preparation::expanded;
+  Extent before;
+  std::unique_ptr<GuardedSyntax> syntax;
+};
+
+// Throws NoFailure if no form fails, and BadInput if the input is past a limit.
+Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, const GuardedSyntax::Warn& warn,
+                 const std::stop_token& stop);
+
+Search new_search(passes::Kernel kernel, GuardedSyntax& syntax, const Failure& failure);
+
+}  // namespace clshrink
