@@ -171,8 +171,9 @@ void empty_bodies(const Program& program, Changes& changes) {
     });
     if (body.size() <= 3) continue;
     if (parameter != function->param_end()) {
-      changes.offer(Risk::full,
-                    Rewrite().replace(body, {words("return"), copy_of(one(program.name(*parameter))), words(";")}));
+      changes.offer(
+          Risk::full,
+          Rewrite().replace(body, "return " + (*parameter)->getName().str() + " ;").need(program.name(*parameter)));
     } else if (is_number(type)) {
       changes.offer(Risk::full, Rewrite().replace(body, "return 1 ;"));
     }

@@ -60,6 +60,7 @@ Analysis analyse(const Program& program, const Analyse& request) {
   analysis.dependents = dependent_declarations(program);
   if (request.grain > Grain::declarations) llvm::append_range(analysis.dependents, dependent_code(program));
   analysis.work = estimate_work(program);
+  need_named_types(program, analysis.changes);
   mark_enlarging(program, analysis.changes);
   return analysis;
 }

@@ -21,26 +21,15 @@ bool ends_line(const Tokens& tokens, Index token) {
   return tokens.is_whole_line(token) || tokens[token] == ";" || (tokens[token] == "}" && tokens[token + 1] != ";");
 }
 
-// A kernel's pointer must name its address space.
-bool is_in_kernel_signature(const Tokens& tokens, Index token) {
-  bool is_kernel = false;
-  for (Index at = tokens.item_at(token).begin; at < token && tokens[at] != "{"; ++at) {
-    is_kernel = is_kernel || tokens[at].ends_with("kernel");
-    if (at + 1 == token) return is_kernel;
-  }
-  return false;
-}
-
 }  // namespace
 
 // static const unsigned int x __attribute__((aligned(8)))  ->  int x
 void remove_qualifiers(const Program& program, Changes& changes) {
-  static const std::map<std::string_view, Risk> risks{
-      {"const", Risk::cosmetic},     {"restrict", Risk::cosmetic}, {"private", Risk::cosmetic},
-      {"read_only", Risk::cosmetic}, {"signed", Risk::cosmetic},   {"static", Risk::slight},
-      {"inline", Risk::slight},      {"extern", Risk::slight},     {"volatile", Risk::moderate},
-      {"unsigned", Risk::slight},    {"global", Risk::high},       {"local", Risk::high},
-      {"constant", Risk::high}};
+  static const std::map<std::string_view, Risk> risks{{"const", Risk::cosmetic},    {"restrict", Risk::cosmetic},
+                                                      {"private", Risk::cosmetic},  {"read_only", Risk::cosmetic},
+                                                      {"signed", Risk::cosmetic},   {"static", Risk::slight},
+                                                      {"inline", Risk::slight},     {"extern", Risk::slight},
+                                                      {"volatile", Risk::moderate}, {"unsigned", Risk::slight}};
   const Tokens& tokens = program.tokens();
   for (Index token = 0; token < tokens.size(); ++token) {
     std::string_view word = tokens[token];
@@ -48,7 +37,7 @@ void remove_qualifiers(const Program& program, Changes& changes) {
       changes.offer(Risk::moderate, Rewrite().remove({token, tokens.bracketed(token + 1).end}));
     if (word.starts_with("__")) word.remove_prefix(2);
     const auto known = risks.find(word);
-    if (known == risks.end() || (known->second == Risk::high && is_in_kernel_signature(tokens, token))) continue;
+    if (known == risks.end()) continue;
     const std::string_view next = tokens[token + 1];
     if (word == "unsigned" && (next == "char" || next == "short" || next == "int" || next == "long")) {
       changes.offer(Risk::cosmetic, Rewrite().replace({token, token + 2}, "u" + std::string(next)));

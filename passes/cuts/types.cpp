@@ -63,6 +63,24 @@ Rewrite make_scalar(const Program& program, const VarDecl* variable) {
   return rewrite;
 }
 
+// global int *p  ->  int *p, where no pointer to it is passed on, nor comes from a caller
+void make_private(const Program& program, const VarDecl* variable, Changes& changes) {
+  const FunctionDecl* function = owner_of(variable);
+  const bool is_given =
+      isa<ParmVarDecl>(variable) && (function == nullptr || is_kernel(function) || !program.calls(function).empty());
+  const auto stays_here = [&](const Stmt* use) {
+    const Expr* access = access_of(program, use);
+    if (access == nullptr) return is_number(variable->getType());
+    return !access->getType()->isArrayType() && !isa_and_nonnull<UnaryOperator>(user_of(program, access));
+  };
+  if (is_given || variable->hasInit() || !llvm::all_of(program.references(variable), stays_here)) return;
+  for (Index token = program.span(variable).begin; token < program.name(variable); ++token) {
+    const llvm::StringRef word = llvm::StringRef(program.tokens()[token]).ltrim('_');
+    if (word == "global" || word == "local" || word == "constant")
+      changes.offer(Risk::high, Rewrite().remove(one(token)));
+  }
+}
+
 // float4  ->  float, everywhere, and the swizzles go.
 void narrow_vectors(const Program& program, Changes& changes) {
   std::map<std::string, Rewrite> rewrites;
@@ -121,8 +139,9 @@ void unwrap_struct(const Program& program, const NamedDecl* named, const RecordD
 // float t[8]; t[i] = x;  ->  float t; t = x;    and the same for structs, vectors and pointers
 void make_scalars(const Program& program, Changes& changes) {
   for (const auto* variable : program.all<VarDecl>()) {
-    if (variable->isLocalVarDeclOrParm() && !program.references(variable).empty())
-      changes.offer(Risk::high, make_scalar(program, variable));
+    if (!variable->isLocalVarDeclOrParm() || program.references(variable).empty()) continue;
+    changes.offer(Risk::high, make_scalar(program, variable));
+    make_private(program, variable, changes);
   }
   narrow_vectors(program, changes);
 }

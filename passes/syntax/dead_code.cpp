@@ -1,5 +1,7 @@
 #include "passes/syntax/dead_code.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <map>
 
 #include "passes/syntax/repairs.h"
@@ -139,6 +141,23 @@ std::vector<Dependent> dependent_code(const Program& program) {
     if (is_inner_block || isa<IfStmt>(statement) || is_loop(statement)) add_control(program, statement, dependents);
   }
   return dependents;
+}
+
+void need_named_types(const Program& program, std::vector<Change>& changes) {
+  std::map<llvm::StringRef, Index> types;
+  for (const auto* type : program.all<TypeDecl>()) {
+    if (type->getIdentifier() != nullptr && program.name(type) != Span::nowhere)
+      types.emplace(type->getName(), program.name(type));
+  }
+  for (Change& change : changes) {
+    for (const Edit& edit : change.edits) {
+      for (const Piece& piece : edit.pieces) {
+        for (const llvm::StringRef word : llvm::split(piece.text, ' ')) {
+          if (const auto type = types.find(word); type != types.end()) change.needs.push_back(type->second);
+        }
+      }
+    }
+  }
 }
 
 }  // namespace clshrink::passes

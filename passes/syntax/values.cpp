@@ -128,6 +128,8 @@ std::string constant_for(const Program& program, const Expr* place) {
   if (is_assigned(program, place)) return "";
   const Stmt* user = user_of(program, place);
   if (isa_and_nonnull<ArraySubscriptExpr>(user) && place->getType()->isIntegerType()) return "0";
+  if (place->getType()->isExtVectorType() && is(base_of(user), place))
+    return "( " + constant_of(place->getType()) + " )";
   return is_number(place->getType()) && fits(program, place, program.tree().IntTy) ? "1"
                                                                                    : constant_of(place->getType());
 }
@@ -170,6 +172,11 @@ bool fits(const Program& program, const Expr* place, QualType type) {
         });
     return !writes(user, place) && (other_is_vector || isa<DeclStmt, ReturnStmt, CallExpr>(user));
   }
+  // An operand may be what gives the whole its type.
+  const auto* whole = dyn_cast<Expr>(user);
+  if (isa<BinaryOperator, UnaryOperator, ConditionalOperator>(user) && same_type(whole->getType(), wanted) &&
+      !fits(program, whole, type))
+    return false;
   return type->isIntegerType() || !wanted->isIntegerType() || !wants_integer(user);
 }
 

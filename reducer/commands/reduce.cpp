@@ -20,16 +20,20 @@ struct ReduceFlags {
   Effort effort{.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, 4U)};
 };
 
+std::string to_string(const Extent& extent) {
+  return fmt::format("{} line{}, {} tokens", extent.lines, extent.lines == 1 ? "" : "s", extent.tokens);
+}
+
 void print_failure(const Result& result) {
   fmt::print("Failure:  {}\n", result.verdict.signature);
-  fmt::print("Target:   {}\n", to_string(result.job.target));
+  fmt::print("Target:   {}\n", oracle::to_string(result.job.target));
   if (!result.needed_options.empty()) fmt::print("Options:  {}\n", oracle::join_options(result.needed_options));
   if (result.reproduced < result.attempts)
     fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
   if (result.cost) {
-    fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n", to_string(result.cost->memory),
-               oracle::to_string(result.cost->cpu_time), to_string(result.empty_cost.memory),
-               oracle::to_string(result.empty_cost.cpu_time));
+    fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n",
+               oracle::to_string(result.cost->memory), oracle::to_string(result.cost->cpu_time),
+               oracle::to_string(result.empty_cost.memory), oracle::to_string(result.empty_cost.cpu_time));
   }
   if (result.verdict.outcome == oracle::Outcome::resource_limit) {
     fmt::print("Note:     the kernel needs more than the device has, so this may be no fault of the compiler\n");
@@ -42,8 +46,7 @@ void print(const Result& result, const fs::path& folder) {
   if (result.after.lines <= most_lines_shown) fmt::print("\n{}", read_file(kernel));
   fmt::print("\n");
   print_failure(result);
-  fmt::print("Size:     {} lines, {} tokens -> {} lines, {} tokens\n", result.before.lines, result.before.tokens,
-             result.after.lines, result.after.tokens);
+  fmt::print("Size:     {} -> {}\n", to_string(result.before), to_string(result.after));
   fmt::print("Spent:    {} builds, {}\n", result.builds, oracle::to_string(result.time));
   fmt::print("Saved:    {}\n", kernel.string());
   if (!result.other_failures.empty()) {

@@ -201,7 +201,7 @@ TEST_CASE("initialisers are cut, or joined with their declaration") {
 
 TEST_CASE("an expression becomes an operand of a fitting type") {
   CHECK(in_body("operands", "*p = c ? g(d) : 2;") ==
-        these({"*p = c;", "*p = g(d);", "*p = 2;", "*p = c ? d : 2;", "g(d);"}));
+        these({"*p = c;", "*p = g(d);", "*p = 2;", "*p = c ? d : 2;", "c ? g(d) : 2;"}));
   CHECK(variants("operands", "float f(float4 v) { return exp(v.x); }") == these({"float f(float4 v) { return v.x; }"}));
 }
 
@@ -258,11 +258,16 @@ TEST_CASE("arrays, structs and vectors become scalars") {
   CHECK(offers("scalars", "float4 f(float4 v) { return v * v.x; }", "float f(float v) { return v * v; }"));
 }
 
+TEST_CASE("an address space goes only where no caller or callee depends on it") {
+  CHECK(offers("scalars", "void f(global int *p) { p[1] = p[2]; }", "void f(int *p) { p[1] = p[2]; }"));
+  CHECK(variants("scalars", "void f(global int *p) { atomic_inc(p); }").empty());
+}
+
 TEST_CASE("notation gets shorter") {
   CHECK(in_body("notation", "p[0] = (c) * (c + d);") == these({"*p = (c) * (c + d);", "p[0] = c * (c + d);"}));
 }
 
-TEST_CASE("qualifiers and attributes go, but a kernel's pointers keep their address space") {
+TEST_CASE("qualifiers and attributes go") {
   CHECK(variants("qualifiers", "kernel void k(global const int *p) { unsigned int x __attribute__((aligned(8))); }") ==
         these({"kernel void k(global int *p) { unsigned int x __attribute__((aligned(8))); }",
                "kernel void k(global const int *p) { uint x __attribute__((aligned(8))); }",
