@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
       {"report", "Write the report for the vendor", report_command},
       {"devices", "List the OpenCL devices", devices_command},
       {"capture", "Run a program, and save the kernels that it builds", capture_command},
+      {"batch", "Check and reduce many kernels overnight, and sum them up in one page", batch_command},
   };
   return run_command_line(argc, argv, commands);
 }

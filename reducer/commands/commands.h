@@ -11,5 +11,6 @@ Action explain_command(Flags& flags);
 Action report_command(Flags& flags);
 Action devices_command(Flags& flags);
 Action capture_command(Flags& flags);
+Action batch_command(Flags& flags);
 
 }  // namespace clshrink

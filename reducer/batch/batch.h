@@ -1,0 +1,36 @@
+// Many kernels in one folder: check them all, then reduce the failures. docs/batch.md describes it.
+#pragma once
+
+#include <chrono>
+
+#include "reducer/batch/record.h"
+
+namespace clshrink::batch {
+
+// The calendar's, since it goes on through a suspend and means the same on other machines.
+using Clock = std::chrono::system_clock;
+using Time = std::chrono::time_point<Clock, oracle::Seconds>;
+
+// A finding of an earlier batch, and the entries that recheck it.
+struct EarlierFinding {
+  std::string name, signature;
+  std::vector<std::size_t> entries;  // the reduced kernel, if there is one, then the input
+};
+
+struct Batch {
+  std::filesystem::path folder;  // absolute
+  std::vector<Entry> entries;
+  std::vector<Record> records;  // one for each entry
+  std::vector<EarlierFinding> earlier;
+  std::map<std::size_t, std::string> remarks;  // on entries, in case they build
+};
+
+namespace batch_file {
+constexpr const char* lock = ".clshrink-batch";  // it also marks the folder as a batch's
+constexpr const char* summary = "summary.json";
+constexpr const char* page = "index.html";
+constexpr const char* records = "records";
+constexpr int summary_format = 1;
+}  // namespace batch_file
+
+}  // namespace clshrink::batch

@@ -1,0 +1,70 @@
+// What is known about one entry, and the files that keep it between runs.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "oracle/verdict.h"
+#include "reducer/batch/entry.h"
+#include "reducer/files.h"
+
+namespace clshrink::batch {
+
+struct Record {
+  enum class State : std::uint8_t { unchecked, builds, source_error, failing, reduced };
+  State state = State::unchecked;
+
+  // From the check.
+  bool needs_all_memory = false;  // it outgrew its share of the machine, which is no verdict
+  oracle::Outcome outcome = oracle::Outcome::builds;
+  std::string signature, message;
+  std::vector<std::string> headers;
+  Digest stamp = 0;       // of the kernel and its headers, as they were then
+  std::size_t bytes = 0;  // with the headers
+  oracle::Cost cost;
+
+  // From the reduction.
+  std::size_t tokens = 0;  // 0 until a kernel is saved
+  oracle::Seconds spent{};
+  bool met_others = false;
+
+  // These hold for one run: the next tries again.
+  std::string trouble;         // why the entry is set aside
+  std::string outage;          // the target did not answer, so the turn taught nothing
+  bool began_healthy = false;  // the target answered when the last turn began
+
+  bool is_failure() const { return trouble.empty() && (state == State::failing || state == State::reduced); }
+  bool needs_work() const { return trouble.empty() && (state == State::unchecked || state == State::failing); }
+  // Any other hog has the same signature.
+  bool is_threshold() const { return outcome == oracle::Outcome::memory || outcome == oracle::Outcome::time; }
+};
+
+void to_json(nlohmann::json& json, const Record& record);
+void from_json(const nlohmann::json& json, Record& record);
+
+// Changes with any byte of the kernel, its headers or its test script.
+Digest stamp_of(const Entry& entry, const std::vector<std::string>& headers);
+
+// Where the entry is reduced, within the batch's folder. A changed kernel gets another one.
+std::filesystem::path result_folder_of(const Entry& entry, const Record& record);
+
+// Records, one a line, of which the last for each entry counts. Appending is not atomic on a shared file system, so
+// each process writes a file of its own.
+class RecordLog {
+ public:
+  explicit RecordLog(const std::filesystem::path& file);
+  void add(const Entry& entry, const Record& record) const;
+
+ private:
+  OpenFile file_;
+};
+
+using TakeRecord = std::function<void(Digest key, Record record)>;
+
+// From `offset` on, which is moved past the last whole line. A missing file has no records.
+void read_records(const std::filesystem::path& file, std::size_t& offset, const TakeRecord& take);
+
+// A name in `folder` that sorts after all that are there.
+std::string next_name_in(const std::filesystem::path& folder);
+
+}  // namespace clshrink::batch

@@ -1,0 +1,92 @@
+// Whose turn is next, and for how long. It starts no process and reads no clock.
+#pragma once
+
+#include <set>
+
+#include "reducer/batch/batch.h"
+
+namespace clshrink::batch {
+
+// Within one pass over the entries, in the order in which they are served.
+enum class Rank : std::uint8_t {
+  check,
+  smallest,  // of its signature
+  unknown,   // a memory or time failure, or a check that was cut short: each may be a finding of its own
+  repeat,    // of a failure that a smaller kernel shows too
+};
+
+struct Turn {
+  std::size_t entry = 0;
+  int pass = 0;  // how many turns the entry has used up in this run
+  Rank rank = Rank::check;
+  std::optional<oracle::Seconds> slice;
+  oracle::Bytes memory;  // kept free for it
+  bool is_check = true;
+  bool is_capped = false;  // `memory` is less than a build would get by itself
+  bool is_retry = false;   // its target is paused
+};
+
+struct Means {
+  unsigned slots = 1;
+  std::optional<oracle::Bytes> memory;  // none where Slurm hands it out
+  std::optional<Time> deadline;
+};
+
+class Schedule {
+ public:
+  Schedule(Batch& batch, const Means& means);
+
+  // Nothing if the next turn has to wait: for memory, for the checks, or for a target that is paused.
+  std::optional<Turn> next(Time now);
+  // Every turn ends in one of these two ways. A turn that is lost too often has its entry set aside.
+  void finish(const Turn& turn, Record record, Time now);
+  void put_back(const Turn& turn, bool was_lost);
+
+  bool is_done() const { return unfinished_ == 0; }
+  bool is_over(Time now) const { return means_.deadline && now >= *means_.deadline; }
+  const Means& means() const { return means_; }
+
+  // One line for each target that has stopped answering, or never did.
+  std::vector<std::string> outages() const;
+  bool has_unusable_target() const;
+
+ private:
+  struct Place {
+    int pass = 0;
+    Rank rank = Rank::check;
+    oracle::Seconds spent{};
+    std::size_t bytes = 0, entry = 0;
+    auto operator<=>(const Place&) const = default;
+  };
+  struct Health {
+    bool has_answered = false;
+    std::string outage;
+    Time retry;
+    oracle::Seconds patience{};
+    std::vector<Place> parked;
+  };
+
+  void enqueue(std::size_t entry, int pass, Rank rank);
+  void rank_failures();
+  void release(const Turn& turn);
+  bool strike(std::size_t entry, const std::string& reason);
+  void set_aside(std::size_t entry, const std::string& reason);
+  void note_outage(const Turn& turn, const Record& record, Time now);
+  bool park_first(Time now);
+  Turn turn_for(const Place& place, Time now) const;
+  std::optional<oracle::Seconds> slice_for(const Turn& turn, Time now) const;
+  Health& health_of(std::size_t entry) { return health_[batch_.entries[entry].way->target]; }
+
+  Batch& batch_;
+  Means means_;
+  std::set<Place> waiting_;
+  std::vector<std::size_t> unranked_;
+  std::set<std::pair<std::string, std::string>> known_failures_;  // target and signature
+  std::map<std::pair<int, Rank>, std::size_t> peers_;             // waiting or running
+  std::map<std::string, Health> health_;
+  std::map<std::size_t, int> strikes_;
+  std::size_t unfinished_ = 0, running_ = 0, running_checks_ = 0;
+  std::uint64_t reserved_memory_ = 0;
+};
+
+}  // namespace clshrink::batch

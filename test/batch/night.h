@@ -1,0 +1,56 @@
+// Runs `clshrink batch` as a user would, in a folder of its own.
+#pragma once
+
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "oracle/process.h"
+#include "test/oracle/builds.h"
+
+namespace clshrink::test {
+
+// Clang's back end for NVIDIA fails on the instructions of AMD's GPUs, in other words for each `axis`.
+inline const Words nvptx{
+    "--command",
+    "clang-19 -x cl -target nvptx64-nvidia-nvcl -fno-crash-diagnostics -O0 -w -S -o /dev/null {options} {}"};
+std::string kernel_that_fails(char axis, int padding = 0);
+constexpr const char* kernel_that_builds = "kernel void fine(global int *out) { *out = 1; }\n";
+constexpr const char* awkward_name = "<b>x;$(y).cl";
+
+bool is_installed(const std::string& program);
+Words operator+(Words words, const Words& more);
+
+// A program that runs beside the test. Its whole tree is killed when this goes.
+class Background {
+ public:
+  explicit Background(const oracle::Process& process);
+  ~Background() { stop_.request_stop(); }
+  oracle::Finished wait() { return finished_.get(); }
+
+ private:
+  std::stop_source stop_;
+  std::future<oracle::Finished> finished_;
+};
+
+struct Night {
+  Folder folder;
+  std::map<std::string, std::string> environment;
+
+  oracle::Process process(const Words& command) const { return {command, folder.path(), environment}; }
+  oracle::Process batch(const Words& arguments) const;
+  oracle::Finished run(const Words& arguments) const { return Background(batch(arguments)).wait(); }
+
+  // Of a batch that must run. It gets "-o `output`".
+  nlohmann::json summary_after(const Words& arguments, const std::string& output = "out") const;
+  // Null while there is none.
+  nlohmann::json summary(const std::string& output = "out") const;
+
+  // Three kernels with two failures, one that builds and one with a mistake, in "in".
+  void write_kernels() const;
+  bool has_result_with(const std::string& file, const std::string& output = "out") const;
+};
+
+// All that must not depend on how the batch was run.
+nlohmann::json essence_of(const nlohmann::json& summary);
+
+}  // namespace clshrink::test
