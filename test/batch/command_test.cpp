@@ -67,7 +67,7 @@ TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
   INFO("killed, then resumed");
   for (const char* file : {"journal.jsonl", "reduced.cl", "report"}) {
     const Background killed(night.batch(Words{"in", "-o", "killed", "-j1"} + nvptx));
-    REQUIRE(eventually([&] { return night.has_result_with(file, "killed"); }));
+    REQUIRE(killed.reaches([&] { return night.has_result_with(file, "killed"); }));
   }
   CHECK(essence_of(night.summary_after(Words{"in"} + nvptx, "killed")) == essence_of(summary));
 

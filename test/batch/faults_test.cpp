@@ -22,9 +22,9 @@ TEST_CASE("a device that stops answering pauses the batch, and leaves no false v
   night.folder.write("in/c.cl", kernel_that_builds);
 
   Background running(night.batch({"in", "-j1", "-o", "out"}));
-  REQUIRE(eventually([&] { return night.has_result_with("reduced.cl"); }));
+  REQUIRE(running.reaches([&] { return night.has_result_with("reduced.cl"); }));
   night.folder.write("outage", "");
-  REQUIRE(eventually([&] { return contains(read(night.folder / "out/index.html"), "Paused until"); }));
+  REQUIRE(running.reaches([&] { return contains(read(night.folder / "out/index.html"), "Paused until"); }));
   CHECK(contains(night.run({"in", "-o", "out"}).output, "another batch is running"));
   fs::remove(outage);
   const oracle::Finished finished = running.wait();

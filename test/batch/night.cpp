@@ -28,6 +28,12 @@ Background::Background(const oracle::Process& process)
         return oracle::run(process, {{std::uint64_t{8} << 30}, std::chrono::minutes(5)}, stop);
       })) {}
 
+bool Background::reaches(const std::function<bool()>& condition) const {
+  while (!condition())
+    if (finished_.wait_for(std::chrono::milliseconds(10)) == std::future_status::ready) return condition();
+  return true;
+}
+
 oracle::Process Night::batch(const Words& arguments) const {
   return process(Words{in_build("clshrink"), "batch"} + arguments);
 }

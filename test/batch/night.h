@@ -5,9 +5,12 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/process.h"
-#include "test/oracle/builds.h"
+#include "test/support/catch.h"
+#include "test/support/fixtures.h"
 
 namespace clshrink::test {
+
+using oracle::Words;
 
 // Clang's back end for NVIDIA fails on the instructions of AMD's GPUs, in other words for each `axis`.
 inline const Words nvptx{
@@ -25,6 +28,8 @@ class Background {
  public:
   explicit Background(const oracle::Process& process);
   ~Background() { stop_.request_stop(); }
+  // Waits for it, however busy the machine is. False if the program has ended without it.
+  bool reaches(const std::function<bool()>& condition) const;
   oracle::Finished wait() { return finished_.get(); }
 
  private:

@@ -12,7 +12,7 @@ TEST_CASE("Slurm gives the same findings, though tasks are cancelled") {
   night.write_kernels();
   const Background slurm(
       night.process({in_source("scripts/local-slurm"), "sh", "-c", "ln -s \"$SLURM_CONF\" slurm.conf; sleep 600"}));
-  REQUIRE(eventually([&] { return fs::exists(night.folder / "slurm.conf"); }));
+  REQUIRE(slurm.reaches([&] { return fs::exists(night.folder / "slurm.conf"); }));
   night.environment = {{"SLURM_CONF", night.folder / "slurm.conf"}};
 
   const oracle::Finished refused = night.run(Words{"in", "--slurm", "--sbatch=-p elsewhere", "-o", "refused"} + nvptx);
@@ -21,7 +21,7 @@ TEST_CASE("Slurm gives the same findings, though tasks are cancelled") {
 
   const std::string output = "$(touch z) 'o' %j";
   Background running(night.batch(Words{"in", "--slurm", "--sbatch=-p local", "-o", output} + nvptx));
-  REQUIRE(eventually([&] { return night.has_result_with("journal.jsonl", output); }));
+  REQUIRE(running.reaches([&] { return night.has_result_with("journal.jsonl", output); }));
   CHECK(Background(night.process({"scancel", "--partition=local", "--state=running"})).wait().code == 0);
   const oracle::Finished finished = running.wait();
   INFO(finished.output);
