@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "test/batch/night.h"
+#include "test/support/fake_driver.h"
 
 namespace clshrink::test {
 namespace {
