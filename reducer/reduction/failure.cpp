@@ -100,7 +100,7 @@ Limits later_limits(const Job& job, const Limits& first, const Verdict& verdict)
 
 // Time varies more from run to run, and between machines, than memory does.
 Limits add_margin(Limits limits, const Verdict& verdict) {
-  if (verdict.over_limit && verdict.outcome == Outcome::memory) limits.memory = limits.memory * 1.03;
+  if (verdict.over_limit && verdict.outcome == Outcome::memory) limits.memory = limits.memory * 1.02;
   if (verdict.over_limit && verdict.outcome == Outcome::time) limits.time *= 1.2;
   return limits;
 }

@@ -11,8 +11,8 @@ namespace clshrink {
 
 class Payoff {
  public:
-  // Effort is counted in builds as dear as the input's. Builds under a second are hardly worth saving.
-  explicit Payoff(const oracle::Cost& input = {}) : unit_(std::max(input.cpu_time, oracle::Seconds(1))) {}
+  // Effort is counted in builds as dear as the input's. Quicker builds than this are hardly worth saving.
+  explicit Payoff(const oracle::Cost& input = {}) : unit_(std::max(input.cpu_time, oracle::Seconds(2.5))) {}
 
   void add_build(const oracle::Cost& cost) { effort_ += cost.cpu_time / unit_; }
   void add_size(std::size_t tokens) { sizes_.emplace_back(effort_, static_cast<double>(tokens)); }

@@ -114,7 +114,7 @@ Batch Search::choose(const std::unordered_set<const Option*>& left_out) const {
       open.push_back(&option);
   }
   // Near a threshold, nearly any cut may be the one too many, and a few tokens are not worth a slow build.
-  const double least_share = extravagance_ < most_extravagance ? 0.008 : 0.003;
+  const double least_share = extravagance_ < most_extravagance ? 0.008 : 0.0015;
   const double least_gain =
       settings_.threshold ? least_share * static_cast<double>(best_.tokens.size()) : least_expected_tokens;
   return choose_batch(outlook(), open, least_gain);

@@ -51,7 +51,7 @@ TEST_CASE("a driver's own out of memory past a size is reduced to near that size
 TEST_CASE("a failure at a limit keeps a margin, and its cost stands beside an empty kernel's") {
   const FakeShell shell("hog amount=1000");
   const nlohmann::json result = shell.reduce({"--max-memory", "120M"});
-  CHECK(result["cost"]["memory_bytes"] > 1.02 * (120 << 20));
+  CHECK(result["cost"]["memory_bytes"] > 1.01 * (120 << 20));
   CHECK(result["empty_cost"]["memory_bytes"] < (100 << 20));
   CHECK(result["after"]["tokens"] < 150);
 }
