@@ -52,18 +52,14 @@ void warn_of_slow_builds(const Failure& failure, const Progress& progress) {
   constexpr oracle::Seconds slow(10);
   constexpr double usual_builds = 100;
   const oracle::Cost& cost = failure.verdict.cost;
-  if (cost.wall_time < slow) return;
-  std::string advice = "--budget sets an end.";
-  if (failure.verdict.outcome == oracle::Outcome::memory) {
-    advice = fmt::format("A lower limit is reached sooner: try --max-memory {}M.",
-                         (failure.empty_cost.memory * 3).count >> 20);
-  } else if (failure.verdict.outcome == oracle::Outcome::time) {
-    advice = fmt::format("A lower limit is reached sooner: try --timeout {:.0f}s.",
-                         3 + 4 * failure.empty_cost.cpu_time.count());
-  }
-  progress.note(fmt::format("Each failing build takes {}, so the reduction may take {}. {}",
-                            oracle::to_string(cost.wall_time), oracle::to_string(cost.wall_time * usual_builds),
-                            advice));
+  // Other failures get cheaper as the kernel shrinks.
+  if (!failure.is_threshold() || cost.wall_time < slow) return;
+  const std::string lower = failure.verdict.outcome == oracle::Outcome::memory
+                                ? fmt::format("--max-memory {}M", (failure.empty_cost.memory * 3).count >> 20)
+                                : fmt::format("--timeout {:.0f}s", 3 + 4 * failure.empty_cost.cpu_time.count());
+  progress.note(
+      fmt::format("Each failing build takes {}, so the reduction may take {}. A lower limit is reached sooner: try {}.",
+                  oracle::to_string(cost.wall_time), oracle::to_string(cost.wall_time * usual_builds), lower));
 }
 
 oracle::Bytes own_peak_memory() {

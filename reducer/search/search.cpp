@@ -13,6 +13,7 @@ using passes::Draft;
 using passes::Grain;
 using passes::Kernel;
 
+constexpr double least_extravagance = 1.2;
 constexpr double most_extravagance = 20;
 constexpr double least_expected_tokens = 0.15;
 constexpr double trust_in_a_miss = 0.98;
@@ -21,6 +22,16 @@ constexpr double trust_in_another_failure = 0.85;  // it may only have come firs
 Grain grain_for(const Kernel& kernel) {
   if (kernel.tokens.size() > 40'000) return Grain::declarations;
   return kernel.tokens.size() > 8'000 ? Grain::statements : Grain::expressions;
+}
+
+// The optimiser folds it, and with it more work than the tokens that it replaces show.
+bool brings_a_constant(const passes::Change& change) {
+  const auto is_constant = [](const passes::Piece& piece) {
+    return piece.text.starts_with('1') || piece.text.find(" 1") != std::string::npos;
+  };
+  return change.risk > passes::Risk::slight && std::ranges::any_of(change.edits, [&](const passes::Edit& edit) {
+           return std::ranges::any_of(edit.pieces, is_constant);
+         });
 }
 
 std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp clean_up) {
@@ -38,7 +49,11 @@ std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp
 }  // namespace
 
 Search::Search(Kernel kernel, Syntax syntax, Settings settings)
-    : best_(std::move(kernel)), syntax_(std::move(syntax)), settings_(std::move(settings)) {
+    : best_(std::move(kernel)),
+      syntax_(std::move(syntax)),
+      settings_(std::move(settings)),
+      extravagance_(least_extravagance),
+      tokens_at_fresh_start_(static_cast<double>(best_.tokens.size())) {
   evidence_.add_hints(best_, settings_.hints);
 }
 
@@ -54,6 +69,13 @@ std::optional<Candidate> Search::propose() {
       analysis_.reset();
     } else if (settings_.threshold && extravagance_ < most_extravagance) {
       extravagance_ *= 2.5;
+      odds_.reset();
+    } else if (settings_.threshold && static_cast<double>(best_.tokens.size()) < 0.98 * tokens_at_fresh_start_) {
+      // Misses near a threshold blame tokens that were only the last straw, so in time everything looks needed.
+      tokens_at_fresh_start_ = static_cast<double>(best_.tokens.size());
+      evidence_ = {};
+      fragility_ = {};
+      extravagance_ = least_extravagance;
       odds_.reset();
     } else if (evidence_.forget_stale(best_) || has_stale_invalids_) {
       // The last sweep: what a larger kernel needed, or could not parse without, this one may not.
@@ -81,7 +103,8 @@ void Search::weigh_options() {
   const Draft::Mark empty = draft.mark();
   const double all_work = std::accumulate(analysis_->work.begin(), analysis_->work.end(), 1.0);
   for (const passes::Change& change : analysis_->changes) {
-    if (settings_.threshold && change.may_enlarge) continue;
+    if (settings_.threshold && (change.may_enlarge || (extravagance_ < most_extravagance && brings_a_constant(change))))
+      continue;
     for (const CleanUp clean_up : {CleanUp::yes, CleanUp::no}) {
       // Dead code costs a compiler next to nothing.
       if ((settings_.threshold && clean_up == CleanUp::no) || !draft.add(change, clean_up)) break;

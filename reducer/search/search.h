@@ -58,7 +58,8 @@ class Search {
   Settings settings_;
   Evidence evidence_;
   Fragility fragility_;
-  double extravagance_ = 1.2;  // the share of the work that a cut may remove, over its share of the tokens
+  double extravagance_;  // the share of the work that a cut may remove, over its share of the tokens
+  double tokens_at_fresh_start_;
   passes::Grain least_grain_ = passes::Grain::declarations;
 
   std::optional<passes::Analysis> analysis_;  // of the best
