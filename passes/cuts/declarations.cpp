@@ -49,13 +49,18 @@ void remove_unused_code(const Program& program, Changes& changes) {
   }
 }
 
-// kernel void k() {...}  ->  void k() {...}
-// A driver compiles no function that a kernel does not call, so this waits for the end, and goes alone.
+// kernel void k() {...}  ->  void k() {...};    void f() {...}  kernel void k() { f(); }  ->  void f() {...}
+// A driver compiles no function that a kernel does not call, so these wait for the end, and go alone.
 void make_plain_function(const Program& program, Changes& changes) {
   const std::vector<const FunctionDecl*> functions = program.definitions();
-  if (functions.size() > 2 || llvm::count_if(functions, is_kernel) != 1) return;
+  if (functions.size() > 2 || llvm::count_if(functions, is_kernel) > 1) return;
   for (const char* keyword : {"kernel", "__kernel"}) {
     for (const Index token : program.mentions(keyword)) changes.offer_alone(Risk::high, Rewrite().remove(one(token)));
+  }
+  for (const FunctionDecl* helper : functions) {
+    const FunctionDecl* caller = helper == functions.front() ? functions.back() : functions.front();
+    if (program.calls(helper).empty() || !program.calls(caller).empty()) continue;
+    changes.offer_alone(Risk::moderate, remove_function(program, caller).need(program.name(helper)));
   }
 }
 

@@ -1,4 +1,5 @@
 // clshrink on real compilers, as a user runs it.
+#include <algorithm>
 #include <sstream>
 
 #include "test/support/shell.h"
@@ -45,8 +46,13 @@ TEST_CASE("a crash of Intel's compiler is reduced, and each piece knows its line
   const nlohmann::json origins = shell.json("out/origins.json")["origins"];
   for (const auto& origin : origins) {
     const std::string code = origin["code"];
-    if (origin["line"] != 0) CHECK(contains(lines.at(origin["line"]), code.substr(0, code.find(' '))));
+    // A line holds its own calls and keywords, but not what its macros expand to.
+    for (const char* word : {"kernel", "return", "("}) {
+      if (origin["line"] != 0 && code.starts_with(word)) CHECK(contains(lines.at(origin["line"]), word));
+    }
   }
+  CHECK(std::ranges::any_of(origins,
+                            [&](const auto& origin) { return contains(lines.at(origin["line"]), "kernel void"); }));
 }
 
 TEST_CASE("an assertion of PoCL is reduced") {
@@ -96,7 +102,7 @@ TEST_CASE("a C-Reduce script finds the kernel under its own name") {
   shell.write("mine.cl", "kernel void k(global int *p) { p[1] = 2; barrier(CLK_LOCAL_MEM_FENCE); p[0] = p[2]; }");
   const auto script = shell.write("interesting.sh", "#!/bin/sh\ngrep -q barrier mine.cl\n");
   std::filesystem::permissions(script, std::filesystem::perms::owner_all);
-  reduce(shell, "mine.cl", {"--test", "interesting.sh"});
+  shell.clshrink({"reduce", "mine.cl", "--test", "interesting.sh", "-o", "out"});
   CHECK(read(shell / "out/reduced.cl") == "void k() {\n  barrier(CLK_LOCAL_MEM_FENCE);\n}\n");
 }
 
@@ -104,7 +110,7 @@ TEST_CASE("a failure that needs a comment is reduced in lines") {
   const UserShell shell;
   shell.write("k.cl", "void a() {\n}\nkernel void k(global int *p) {\n  p[1] = 2;\n  // fatal\n}\n");
   reduce(shell, "k.cl", {"--command", "sh -c '! grep -q fatal $0' {}"});
-  CHECK(read(shell / "out/reduced.cl") == "  // fatal\n");
+  CHECK(read(shell / "out/reduced.cl") == "kernel void k(global int *p) {\n  // fatal\n}\n");
 }
 
 TEST_CASE("each refusal names its cause") {

@@ -43,7 +43,7 @@ TEST_CASE("a driver's own out of memory past a size is reduced to near that size
   const FakeShell shell("out-of-memory tokens=100");
   const nlohmann::json result = shell.reduce();
   CHECK(result["outcome"] == "memory");
-  CHECK(result["after"]["tokens"] > 100);
+  CHECK(contains(shell.clshrink({"check", "out/reduced.cl"}, 1), "out of memory"));
   CHECK(result["after"]["tokens"] < 125);
   CHECK(result["builds"] < 80);
 }
@@ -85,7 +85,7 @@ TEST_CASE("a failure that only a warm worker shows is never saved") {
 }
 
 TEST_CASE("another failure is not taken for ours, and is kept") {
-  const FakeShell shell("crash words=barrier,mem_fence; assert words=n");
+  const FakeShell shell("crash words=barrier,mem_fence; assert without=empty");
   const nlohmann::json result = shell.reduce();
   CHECK(shell.reduced() == both_calls);
   REQUIRE(result["other_failures"].size() == 1);

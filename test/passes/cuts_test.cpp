@@ -83,6 +83,7 @@ TEST_CASE("a helper becomes the kernel only if a kernel can take its parameters"
 
 TEST_CASE("the last kernel may become a plain function") {
   CHECK(variants("plain-function", "__kernel void k() {}") == these({"void k() {}"}));
+  CHECK(offers("plain-function", "void f() {} kernel void k() { f(); }", "void f() {}", CleanUp::yes));
   CHECK(variants("plain-function", "kernel void a() {} kernel void b() {}").empty());
 }
 
