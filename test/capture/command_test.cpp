@@ -6,9 +6,9 @@ namespace clshrink::test {
 
 TEST_CASE("the program gets its arguments as they were typed, and no blocked signals") {
   const Shell shell;
-  const std::string output =
-      shell.clshrink({"capture", "--", "printf", "<%s>", "-o", "", "--", "--options", "-x", "--help", "a b"}, 1);
-  CHECK(contains(output, "<-o><><--><--options><-x><--help><a b>"));
+  const std::string output = shell.clshrink(
+      {"capture", "--", "printf", "<%s>", "-o", "", "--", "--options", "-x", "--help", "a b", "[1,2]"}, 1);
+  CHECK(contains(output, "<-o><><--><--options><-x><--help><a b><[1,2]>"));
   CHECK(contains(output, "No build from source was seen"));
   CHECK(contains(shell.clshrink({"capture", "--", "grep", "SigBlk", "/proc/self/status"}, 1), "0000000000000000"));
 }
