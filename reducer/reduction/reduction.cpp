@@ -50,7 +50,7 @@ Reduction::Reduction(ResultFolder& folder, const Input& input, Journal& journal,
 
 void Reduction::restart() {
   search_ = new_search(confirmed_.back(), *syntax_, failure());
-  unconfirmed_gains_ = misses_in_a_row_ = 0;
+  unconfirmed_gains_ = doubt_ = 0;
   payoff_ = Payoff(failure().verdict.cost);
 }
 
@@ -78,7 +78,6 @@ bool Reduction::play_round(unsigned jobs, const std::stop_token& stop) {
   }
 
   std::vector<Answer> answers;
-
   std::vector<std::optional<Verdict>> verdicts;
   for (std::size_t slot = 0; slot < candidates.size(); ++slot) {
     const Trial trial = trials[slot].get();
@@ -94,13 +93,21 @@ bool Reduction::play_round(unsigned jobs, const std::stop_token& stop) {
   if (winner) {
     folder_.result().passes[candidates[*winner].pass].tokens_removed += tokens_before - size_of(search_->best()).tokens;
     take_gain(candidates[*winner], *verdicts[*winner], stop);
-  } else if (!candidates.empty() && !failure().verdict.over_limit && ++misses_in_a_row_ >= misses_before_control_) {
-    // So many misses may mean that the best kernel itself does not always fail.
-    misses_before_control_ += 2;
-    misses_in_a_row_ = 0;
-    checkpoint(std::nullopt, stop);
   }
+  if (!candidates.empty()) add_doubt(candidates.front(), answers.front(), stop);
   return !candidates.empty();
+}
+
+// Misses, and above all surprises, may mean that the best kernel itself does not always fail. A control build tells.
+void Reduction::add_doubt(const Candidate& candidate, Answer answer, const std::stop_token& stop) {
+  constexpr int controls_to_be_sure = 10;
+  if (failure().verdict.over_limit) return;
+  const bool failed = answer == Answer::same_failure;
+  const bool is_surprise = failed ? candidate.chance < 0.25 : candidate.chance > 0.8;
+  doubt_ += is_surprise ? 4 : failed ? 0 : 1;
+  if (doubt_ < (failure().rate.attempts < controls_to_be_sure ? 7 : 40)) return;
+  doubt_ = 0;
+  checkpoint(std::nullopt, stop);
 }
 
 void Reduction::account(const Candidate& candidate, const Trial& trial, const std::string& text) {
@@ -119,7 +126,6 @@ void Reduction::take_gain(const Candidate& winner, const Verdict& verdict, const
   constexpr int gains_between_checkpoints = 8;
   ++folder_.result().passes[winner.pass].gains;
   folder_.result().history.emplace_back(candidates_, size_of(winner.kernel).tokens);
-  misses_in_a_row_ = 0;
   ++unconfirmed_gains_;
   const bool needs_no_build = !verdict.warm && (failure().cure.empty() || checks_every_gain_);
   const bool has_halved = 2 * winner.kernel.tokens.size() < confirmed_.back().tokens.size();

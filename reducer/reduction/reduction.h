@@ -29,6 +29,7 @@ class Reduction {
   void restart();
   bool play_round(unsigned jobs, const std::stop_token& stop);
   void account(const Candidate& candidate, const Trial& trial, const std::string& text);
+  void add_doubt(const Candidate& candidate, Answer answer, const std::stop_token& stop);
   void take_gain(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
   bool checkpoint(const std::optional<oracle::Verdict>& cold_verdict, const std::stop_token& stop);
   void step_back(const std::stop_token& stop);
@@ -49,7 +50,7 @@ class Reduction {
   std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
   bool is_in_lines_ = false;
   bool checks_every_gain_ = false;
-  int unconfirmed_gains_ = 0, misses_in_a_row_ = 0, misses_before_control_ = 4;
+  int unconfirmed_gains_ = 0, doubt_ = 0;
   int candidates_ = 0, steps_back_ = 0;
   Payoff payoff_;
 };
