@@ -24,16 +24,6 @@ Grain grain_for(const Kernel& kernel) {
   return kernel.tokens.size() > 8'000 ? Grain::statements : Grain::expressions;
 }
 
-// The optimiser folds it, and with it more work than the tokens that it replaces show.
-bool brings_a_constant(const passes::Change& change) {
-  const auto is_constant = [](const passes::Piece& piece) {
-    return piece.text.starts_with('1') || piece.text.find(" 1") != std::string::npos;
-  };
-  return change.risk > passes::Risk::slight && std::ranges::any_of(change.edits, [&](const passes::Edit& edit) {
-           return std::ranges::any_of(edit.pieces, is_constant);
-         });
-}
-
 std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp clean_up) {
   std::uint64_t key = std::hash<std::string>{}(change.pass) + static_cast<std::uint64_t>(clean_up);
   const auto mix = [&](std::uint64_t value) { key = (key ^ (key >> 29) ^ value) * 0x9e3779b97f4a7c15; };
@@ -77,6 +67,8 @@ std::optional<Candidate> Search::propose() {
       fragility_ = {};
       extravagance_ = least_extravagance;
       odds_.reset();
+    } else if (settings_.threshold && !std::exchange(is_polishing_, true)) {
+      odds_.reset();
     } else if (evidence_.forget_stale(best_) || has_stale_invalids_) {
       // The last sweep: what a larger kernel needed, or could not parse without, this one may not.
       has_stale_invalids_ = false;
@@ -103,8 +95,7 @@ void Search::weigh_options() {
   const Draft::Mark empty = draft.mark();
   const double all_work = std::accumulate(analysis_->work.begin(), analysis_->work.end(), 1.0);
   for (const passes::Change& change : analysis_->changes) {
-    if (settings_.threshold && (change.may_enlarge || (extravagance_ < most_extravagance && brings_a_constant(change))))
-      continue;
+    if (settings_.threshold && change.may_enlarge) continue;
     for (const CleanUp clean_up : {CleanUp::yes, CleanUp::no}) {
       // Dead code costs a compiler next to nothing.
       if ((settings_.threshold && clean_up == CleanUp::no) || !draft.add(change, clean_up)) break;
@@ -124,6 +115,7 @@ void Search::weigh_options() {
 // How far the kernel lies past a threshold is a store that every cut draws on, and nothing refills. So it is spent
 // first on the cuts that remove the most tokens for it.
 bool Search::spends_too_much(std::span<const passes::Loss> losses, long gain, double all_work) const {
+  if (gain <= 0) return !is_polishing_;
   double work = 0;
   for (const auto [token, risk] : losses) work += risk > passes::Risk::slight ? analysis_->work[token] : 0;
   const double gained = static_cast<double>(gain) / static_cast<double>(best_.tokens.size());

@@ -60,6 +60,7 @@ class Search {
   Fragility fragility_;
   double extravagance_;  // the share of the work that a cut may remove, over its share of the tokens
   double tokens_at_fresh_start_;
+  bool is_polishing_ = false;  // cuts that save no token, such as a lower count, may spend what is left
   passes::Grain least_grain_ = passes::Grain::declarations;
 
   std::optional<passes::Analysis> analysis_;  // of the best
