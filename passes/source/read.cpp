@@ -27,6 +27,7 @@ class Paster : public clang::PPCallbacks {
     }
   }
 
+  // NOLINTNEXTLINE(readability-function-size): the parameters are Clang's
   void InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/, llvm::StringRef name,
                           bool /*angled*/, clang::CharSourceRange range, clang::OptionalFileEntryRef file,
                           llvm::StringRef /*folder*/, llvm::StringRef /*relative*/, const clang::Module* /*module*/,
