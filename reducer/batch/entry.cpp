@@ -28,12 +28,6 @@ Job without_kernel(Job job) {
 
 }  // namespace
 
-Digest digest_of(std::string_view bytes, Digest earlier) {
-  Digest digest = earlier ^ 0xcbf29ce484222325;
-  for (const unsigned char byte : bytes) digest = (digest ^ byte) * 0x100000001b3;
-  return digest;
-}
-
 Way::Way(Job whole)
     : job(without_kernel(std::move(whole))),
       target(describe(job.target)),

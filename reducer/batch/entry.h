@@ -1,18 +1,14 @@
 // One input of a batch: a kernel, and the way to build it.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "reducer/digest.h"
 #include "reducer/reduction/job.h"
 
 namespace clshrink::batch {
-
-// Of text that must be recognised in a later run, or on another machine.
-using Digest = std::uint64_t;
-Digest digest_of(std::string_view bytes, Digest earlier = 0);
 
 // A job without its kernel. Thousands of entries share one.
 struct Way {

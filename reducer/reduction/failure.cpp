@@ -22,13 +22,13 @@ bool counts_as_failure(const Job& job, const Verdict& verdict) {
 }
 
 // A failure may come only now and then, so a kernel that builds is tried again, for as long as that is quick.
-Verdict build_input(const Job& job, const oracle::Build& build, Rate& rate, Journal& journal,
+Verdict build_input(const Job& job, const oracle::Build& build, const Guess& next, Rate& rate, Journal& journal,
                     const std::stop_token& stop) {
   constexpr int most_attempts = 10;
   constexpr oracle::Seconds patience(5);
   oracle::Seconds spent{};
   while (true) {
-    Verdict verdict = journal.build(build, stop);
+    Verdict verdict = journal.build(build, stop, next);
     ++rate.attempts;
     spent += verdict.cost.wall_time;
     if (counts_as_failure(job, verdict)) ++rate.failed;
@@ -119,13 +119,15 @@ Failure learn_failure(const Job& job, const Input& input, const Limits& defaults
                       const std::stop_token& stop) {
   const oracle::Words options = build_options(job.options);
   const Limits first = job.limits(defaults);
+  const Limits generous{std::max(first.memory, defaults.memory), std::max(first.time, oracle::Seconds(60))};
+  const oracle::Build control{empty_kernel, options, generous};
   Failure failure;
-  failure.verdict = build_input(job, {input.source.text, options, first}, failure.rate, journal, stop);
+  failure.verdict =
+      build_input(job, {input.source.text, options, first}, guess_of(control), failure.rate, journal, stop);
   refuse_missing_header(input, failure.verdict);
   if (failure.verdict.outcome == Outcome::builds) refuse_no_failure(job, failure.verdict, failure.rate);
 
-  const Limits generous{std::max(first.memory, defaults.memory), std::max(first.time, oracle::Seconds(60))};
-  const Verdict empty = journal.build({empty_kernel, options, generous}, stop);
+  const Verdict empty = journal.build(control, stop);
   if (empty.outcome != Outcome::builds) {
     throw oracle::UnusableTarget(
         fmt::format("{} fails on an empty kernel too, so {} is not the cause: {}\n\n{}\nCheck the "

@@ -13,19 +13,21 @@ GuardedSyntax::GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel
   dialect_ = dialect.value_or(passes::Dialect{});
 }
 
-Syntax GuardedSyntax::for_search() {
-  return {[this](const passes::Kernel& kernel, passes::Grain grain) { return analyse(kernel, grain); },
-          [this](const passes::Kernel& kernel) { return is_valid(kernel); }};
-}
-
-passes::Analysis GuardedSyntax::analyse(const passes::Kernel& kernel, passes::Grain grain) {
+Survey GuardedSyntax::survey(const passes::Kernel& kernel, passes::Grain grain) {
   passes::Analyse request{render(kernel), dialect_, grain, skipped_passes_};
-  // A fault that has gone may not come back.
-  if (!allowed_ || !allowed_->empty()) allowed_ = passes_.ask(passes::Inspect{request.kernel.text, dialect_}, stop_);
-  if (!allowed_) warn_once("our own Clang cannot get through this kernel; cutting lines and tokens instead");
+  // A candidate may have these faults and no others, so one that has gone may not come back.
+  std::optional<passes::Faults> allowed = passes::Faults{};
+  if (is_input_clean_ != true) allowed = passes_.ask(passes::Inspect{request.kernel.text, dialect_}, stop_);
+  if (!is_input_clean_) is_input_clean_ = allowed && allowed->empty();
+  if (!allowed) warn_once("our own Clang cannot get through this kernel; cutting lines and tokens instead");
 
   const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
-  if (allowed_ && !in_whole_lines) {
+  return {analyse(std::move(request), allowed && !in_whole_lines),
+          [this, allowed](const passes::Kernel& candidate) { return is_valid(candidate, allowed); }};
+}
+
+passes::Analysis GuardedSyntax::analyse(passes::Analyse request, bool is_parsed) {
+  if (is_parsed) {
     if (auto analysis = passes_.ask(request, stop_)) return std::move(*analysis);
     if (auto analysis = skip_broken_passes(request)) return std::move(*analysis);
     warn_once("the passes cannot analyse this kernel; cutting lines and tokens instead");
@@ -54,11 +56,11 @@ std::optional<passes::Analysis> GuardedSyntax::skip_broken_passes(passes::Analys
   return analysis;
 }
 
-bool GuardedSyntax::is_valid(const passes::Kernel& kernel) {
+bool GuardedSyntax::is_valid(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed) {
   if (kernel.tokens.empty()) return false;
-  if (!allowed_) return true;
+  if (!allowed) return true;
   const auto faults = passes_.ask(passes::Inspect{render(kernel).text, dialect_}, stop_);
-  return faults && std::ranges::includes(*allowed_, *faults);
+  return faults && std::ranges::includes(*allowed, *faults);
 }
 
 void GuardedSyntax::warn_once(const std::string& warning) {

@@ -18,20 +18,20 @@ class GuardedSyntax {
   GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel, const std::vector<std::string>& options, Warn warn,
                 std::stop_token stop);
 
-  // Valid for as long as this object is.
-  Syntax for_search();
+  // Its `is_valid` lasts for as long as this object does.
+  Survey survey(const passes::Kernel& kernel, passes::Grain grain);
 
  private:
-  passes::Analysis analyse(const passes::Kernel& kernel, passes::Grain grain);
+  passes::Analysis analyse(passes::Analyse request, bool is_parsed);
   std::optional<passes::Analysis> skip_broken_passes(passes::Analyse& request);
-  bool is_valid(const passes::Kernel& kernel);
+  bool is_valid(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed);
   void warn_once(const std::string& warning);
 
   PassesProcess& passes_;
   Warn warn_;
   std::stop_token stop_;
   passes::Dialect dialect_;
-  std::optional<passes::Faults> allowed_;  // those of the best kernel; unknown while it crashes Clang
+  std::optional<bool> is_input_clean_;  // then so is every kernel that the search makes of it
   std::set<std::string> skipped_passes_, warnings_;
 };
 

@@ -13,6 +13,7 @@ namespace clshrink {
 class PassesProcess {
  public:
   PassesProcess();
+  virtual ~PassesProcess() = default;
 
   // Nothing if Clang crashed, hung or ran away with the memory. Throws Interrupted.
   template <class Request>
@@ -24,9 +25,11 @@ class PassesProcess {
 
   oracle::Bytes peak_memory() const { return peak_memory_; }
 
- private:
-  std::optional<std::string> exchange(const passes::Request& request, const std::stop_token& stop);
+ protected:
+  // Virtual, since no kernel crashes one pass on demand, and a test must.
+  virtual std::optional<std::string> exchange(const passes::Request& request, const std::stop_token& stop);
 
+ private:
   oracle::Server server_;
   oracle::Bytes peak_memory_;
 };

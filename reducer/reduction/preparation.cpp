@@ -26,7 +26,7 @@ bool fails_after_first_cut(Prepared& prepared, const Trials& trials, const std::
 bool fails(Prepared& prepared, Trials& trials, const std::stop_token& stop) {
   const std::string text = render(prepared.kernel).text;
   std::optional<oracle::Verdict> verdict;
-  if (trials.failure().verdict.over_limit) verdict = trials.try_candidate(text, 0, stop).shown;
+  if (trials.failure().verdict.over_limit) verdict = trials.try_candidate(text, stop).shown;
   if (!verdict) {
     verdict = trials.confirm(text, stop);
     if (!verdict) return false;
@@ -39,7 +39,17 @@ bool fails(Prepared& prepared, Trials& trials, const std::stop_token& stop) {
 }  // namespace
 
 Search new_search(passes::Kernel kernel, GuardedSyntax& syntax, const Failure& failure) {
-  return {std::move(kernel), syntax.for_search(), {blame_in(failure.verdict), failure.is_threshold()}};
+  return {std::move(kernel),
+          std::bind_front(&GuardedSyntax::survey, &syntax),
+          {blame_in(failure.verdict), failure.is_threshold()}};
+}
+
+Guess guess_from(Lookahead& search, const Trials& trials) {
+  return [&]() -> std::optional<oracle::Build> {
+    const Candidate* candidate = search.guess();
+    if (candidate == nullptr) return std::nullopt;
+    return trials.build_of_candidate(render(candidate->kernel).text);
+  };
 }
 
 Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, const GuardedSyntax::Warn& warn,
@@ -51,7 +61,11 @@ Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, cons
     Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
     prepared.before = extent_of(prepared.kernel, input.source.text);
     prepared.syntax = std::make_unique<GuardedSyntax>(passes, prepared.kernel, input.predefined.options, warn, stop);
-    if (fails_after_first_cut(prepared, trials, stop) || fails(prepared, trials, stop)) return prepared;
+    const bool is_confirmed = fails_after_first_cut(prepared, trials, stop);
+    prepared.search = std::make_unique<Lookahead>(new_search(prepared.kernel, *prepared.syntax, trials.failure()));
+    trials.guess_with(guess_from(*prepared.search, trials));
+    if (is_confirmed || fails(prepared, trials, stop)) return prepared;
+    trials.guess_with({});
   }
   const oracle::Verdict& once = trials.failure().verdict;
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",

@@ -6,6 +6,7 @@
 #include "reducer/reduction/guarded_syntax.h"
 #include "reducer/reduction/result.h"
 #include "reducer/reduction/trials.h"
+#include "reducer/search/lookahead.h"
 
 namespace clshrink {
 
@@ -15,6 +16,7 @@ struct Prepared {
   passes::Preparation preparation = passes::Preparation::expanded;
   Extent before;
   std::unique_ptr<GuardedSyntax> syntax;
+  std::unique_ptr<Lookahead> search;  // from the kernel; spare jobs have begun on it
 };
 
 // Throws NoFailure if no form fails, and BadInput if the input is past a limit.
@@ -22,5 +24,6 @@ Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, cons
                  const std::stop_token& stop);
 
 Search new_search(passes::Kernel kernel, GuardedSyntax& syntax, const Failure& failure);
+Guess guess_from(Lookahead& search, const Trials& trials);
 
 }  // namespace clshrink

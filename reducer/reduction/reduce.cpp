@@ -37,6 +37,10 @@ class Alarm {
   std::jthread timer_;
 };
 
+std::string describe(const oracle::Verdict& verdict) {
+  return verdict.over_limit ? fmt::format("{} ({})", verdict.signature, verdict.message) : verdict.signature;
+}
+
 unsigned jobs_that_fit(unsigned jobs, const Failure& failure, const oracle::Limits& defaults,
                        const Progress& progress) {
   const auto room = static_cast<unsigned>(
@@ -74,7 +78,7 @@ void run(ResultFolder& folder, const Job& job, const Effort& effort, const Progr
   const oracle::Seconds earlier_time = result.time;
   PassesProcess passes;
   std::vector<oracle::Oracle> oracles;
-  for (unsigned slot = 0; slot < effort.jobs; ++slot) oracles.emplace_back(job.target);
+  while (oracles.size() < effort.jobs) oracles.emplace_back(job.target);
 
   progress.status({.activity = "reading"});
   const Input input = folder.is_resumed() ? folder.stored_input(passes)
@@ -87,9 +91,14 @@ void run(ResultFolder& folder, const Job& job, const Effort& effort, const Progr
   }
   for (const std::string& protection : oracle::missing_protections(job.target)) progress.note("Warning: " + protection);
 
+  Builders builders(effort.jobs, [&](unsigned at, const oracle::Build& build, const std::stop_token& stop) {
+    return oracles[at].build(build, stop);
+  });
+  const int unused_earlier = result.unused_builds;
   Journal journal(folder.path() / result_file::journal,
-                  [&](unsigned slot, const oracle::Build& build, const std::stop_token& stop) {
-                    oracle::Verdict verdict = oracles[slot].build(build, stop);
+                  [&](const oracle::Build& build, const std::stop_token& stop, const Guess& guess) {
+                    oracle::Verdict verdict = builders.build(build, stop, guess);
+                    result.unused_builds = unused_earlier + builders.unused();
                     if (progress.vet) progress.vet(verdict);
                     return verdict;
                   });
@@ -103,15 +112,18 @@ void run(ResultFolder& folder, const Job& job, const Effort& effort, const Progr
                        progress.note};
   result.status = Result::Status::running;
   progress.status({.activity = "first builds"});
-  Reduction reduction(folder, input, journal, passes, timed, stops.search);
-  warn_of_slow_builds(reduction.failure(), progress);
+  const Failure failure = learn_failure(result.job, input, result.default_limits, journal, stops.search);
+  progress.note("The failure: " + describe(failure.verdict));
+  warn_of_slow_builds(failure, progress);
+  builders.use_at_most(jobs_that_fit(effort.jobs, failure, result.default_limits, progress));
+  Reduction reduction(folder, input, failure, journal, passes, timed, stops.search);
 
   std::optional<Clock::time_point> deadline;
   if (effort.budget) deadline = start + std::chrono::duration_cast<Clock::duration>(*effort.budget);
   const Alarm alarm(stops.search, deadline);
   Result::Status status = Result::Status::finished;
   try {
-    reduction.search(jobs_that_fit(effort.jobs, reduction.failure(), result.default_limits, progress), alarm.token());
+    reduction.search(alarm.token());
   } catch (const oracle::Interrupted&) {
     status = Result::Status::stopped;
   }

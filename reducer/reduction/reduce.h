@@ -21,7 +21,7 @@ struct Status {
 struct Progress {
   std::function<void(const Status&)> status;
   std::function<void(const std::string&)> note;
-  // Sees each new verdict before it is recorded, on the building thread. It may throw to reject it.
+  // Sees each new verdict before it is recorded. It may throw to reject it.
   std::function<void(const oracle::Verdict&)> vet;
 };
 

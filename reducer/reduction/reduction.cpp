@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
-#include <future>
 #include <utility>
 
 #include "oracle/errors.h"
@@ -16,23 +14,14 @@ using oracle::Verdict;
 using passes::Kernel;
 using passes::Preparation;
 
-namespace {
-
-std::string describe(const Verdict& verdict) {
-  return verdict.over_limit ? fmt::format("{} ({})", verdict.signature, verdict.message) : verdict.signature;
-}
-
-}  // namespace
-
-Reduction::Reduction(ResultFolder& folder, const Input& input, Journal& journal, PassesProcess& passes,
+Reduction::Reduction(ResultFolder& folder, const Input& input, Failure failure, Journal& journal, PassesProcess& passes,
                      Progress progress, const std::stop_token& stop)
     : folder_(folder),
       journal_(journal),
       passes_(passes),
       progress_(std::move(progress)),
-      trials_(journal, learn_failure(folder.result().job, input, folder.result().default_limits, journal, stop),
-              build_options(folder.result().job.options)) {
-  progress_.note(fmt::format("The failure: {}", describe(failure().verdict)));
+      trials_(journal, std::move(failure), build_options(folder.result().job.options)),
+      payoff_(trials_.failure().verdict.cost) {
   // These are counted again as the journal is replayed.
   folder_.result().passes.clear();
   folder_.result().history.clear();
@@ -43,59 +32,47 @@ Reduction::Reduction(ResultFolder& folder, const Input& input, Journal& journal,
     progress_.note("The failure goes with preprocessing, so the macros stay.");
   is_in_lines_ = prepared.preparation == Preparation::lines;
   syntax_ = std::move(prepared.syntax);
+  search_ = std::move(prepared.search);
   folder_.result().before = prepared.before;
   folder_.result().history.emplace_back(0, prepared.before.tokens);
   save(prepared.kernel, render(prepared.kernel).text, prepared.verdict);
 }
 
 void Reduction::restart() {
-  search_ = new_search(confirmed_.back(), *syntax_, failure());
+  *search_ = Lookahead(new_search(confirmed_.back(), *syntax_, failure()));
+  trials_.guess_with(guess_from(*search_, trials_));
   unconfirmed_gains_ = doubt_ = 0;
   payoff_ = Payoff(failure().verdict.cost);
 }
 
-void Reduction::search(unsigned jobs, const std::stop_token& stop) {
-  restart();
-
+void Reduction::search(const std::stop_token& stop) {
   do {
-    while (!(failure().is_threshold() && payoff_.has_ended()) && play_round(jobs, stop)) {
+    while (!(failure().is_threshold() && payoff_.has_ended()) && try_next(stop)) {
       if (stop.stop_requested()) throw oracle::Interrupted();
     }
   } while (!finish_search(stop));
 }
 
-bool Reduction::play_round(unsigned jobs, const std::stop_token& stop) {
-  std::vector<Candidate> candidates;
-  std::vector<std::string> texts;
-  std::vector<std::future<Trial>> trials;
-  for (unsigned slot = 0; slot < jobs; ++slot) {
-    std::optional<Candidate> candidate = search_->propose();
-    if (!candidate) break;
-    if (slot == 0) report(candidate->pass);
-    texts.push_back(render(candidate->kernel).text);
-    candidates.push_back(std::move(*candidate));
-    trials.push_back(std::async(std::launch::async, &Trials::try_candidate, &trials_, texts.back(), slot, stop));
-  }
+bool Reduction::try_next(const std::stop_token& stop) {
+  const std::optional<Candidate> candidate = search_->propose();
+  if (!candidate) return false;
+  report(candidate->pass);
+  const std::string text = render(candidate->kernel).text;
+  const Trial trial = trials_.try_candidate(text, stop);
+  account(*candidate, trial, text);
 
-  std::vector<Answer> answers;
-  std::vector<std::optional<Verdict>> verdicts;
-  for (std::size_t slot = 0; slot < candidates.size(); ++slot) {
-    const Trial trial = trials[slot].get();
-    account(candidates[slot], trial, texts[slot]);
-    const bool fails = trial.shown && (!checks_every_gain_ || trials_.is_cured(texts[slot], stop));
-    const bool builds = trial.last.outcome == oracle::Outcome::builds;
-    answers.push_back(fails ? Answer::same_failure : builds ? Answer::builds : Answer::other_failure);
-    verdicts.push_back(trial.shown);
-  }
+  const bool fails = trial.shown && (!checks_every_gain_ || trials_.is_cured(text, stop));
+  const bool builds = trial.last.outcome == oracle::Outcome::builds;
+  const Answer answer = fails ? Answer::same_failure : builds ? Answer::builds : Answer::other_failure;
   const std::size_t tokens_before = size_of(search_->best()).tokens;
-  const std::optional<std::size_t> winner = search_->record(candidates, answers);
+  search_->record(answer);
   payoff_.add_size(size_of(search_->best()).tokens);
-  if (winner) {
-    folder_.result().passes[candidates[*winner].pass].tokens_removed += tokens_before - size_of(search_->best()).tokens;
-    take_gain(candidates[*winner], *verdicts[*winner], stop);
+  if (fails) {
+    folder_.result().passes[candidate->pass].tokens_removed += tokens_before - size_of(candidate->kernel).tokens;
+    take_gain(*candidate, *trial.shown, stop);
   }
-  if (!candidates.empty()) add_doubt(candidates.front(), answers.front(), stop);
-  return !candidates.empty();
+  add_doubt(*candidate, answer, stop);
+  return true;
 }
 
 // Misses, and above all surprises, may mean that the best kernel itself does not always fail. A control build tells.
@@ -181,7 +158,8 @@ void Reduction::step_back(const std::stop_token& stop) {
 // The kernel laid out is the one to confirm. That one build also checks the search.
 bool Reduction::finish_search(const std::stop_token& stop) {
   report("confirming");
-  const Kernel best = search_ ? search_->best() : confirmed_.back();
+  trials_.guess_with({});
+  const Kernel best = search_->best();
   const std::string plain = render(best).text;
   constexpr std::size_t most_tokens_laid_out = 50'000;
   const bool keeps_layout = is_in_lines_ || best.tokens.size() > most_tokens_laid_out;
@@ -189,11 +167,11 @@ bool Reduction::finish_search(const std::stop_token& stop) {
   const bool was_flaky = failure().rate.is_flaky();
   const std::optional<Verdict> verdict = trials_.confirm(text, stop);
   if (!verdict || (unconfirmed_gains_ > 0 && !checks_every_gain_ && !trials_.is_cured(text, stop))) {
-    return !search_ || checkpoint(std::nullopt, stop);
+    return checkpoint(std::nullopt, stop);
   }
   unconfirmed_gains_ = 0;
   save(best, text, *verdict);
-  if (!search_ || failure().rate.is_flaky() == was_flaky) return true;
+  if (failure().rate.is_flaky() == was_flaky) return true;
   restart();
   return false;
 }
@@ -222,15 +200,14 @@ void Reduction::save(const Kernel& kernel, const std::string& text, const Verdic
 
 void Reduction::report(const std::string& activity) {
   Result& result = folder_.result();
-  result.builds = result.probes + journal_.builds();
+  result.builds = result.probes + result.unused_builds + journal_.builds();
   result.compiler_time = journal_.compiler_time();
   result.reproduced = failure().rate.failed;
   result.attempts = failure().rate.attempts;
   result.empty_cost = failure().empty_cost;
   result.cure = failure().cure;
   if (journal_.is_replaying()) return;
-  const Kernel& best = search_ ? search_->best() : confirmed_.back();
-  progress_.status({size_of(best).tokens, result.before.tokens, result.builds, activity});
+  progress_.status({size_of(search_->best()).tokens, result.before.tokens, result.builds, activity});
 }
 
 }  // namespace clshrink

@@ -13,21 +13,20 @@ namespace clshrink {
 
 class Reduction {
  public:
-  // Learns the failure, prepares the input, and saves it as the first result.
-  Reduction(ResultFolder& folder, const Input& input, Journal& journal, PassesProcess& passes, Progress progress,
-            const std::stop_token& stop);
-
-  const Failure& failure() const { return trials_.failure(); }
+  // Prepares the input, and saves it as the first result.
+  Reduction(ResultFolder& folder, const Input& input, Failure failure, Journal& journal, PassesProcess& passes,
+            Progress progress, const std::stop_token& stop);
 
   // Until no cut is worth a build. Throws Interrupted at a stop, and finish() may follow even then.
-  void search(unsigned jobs, const std::stop_token& stop);
+  void search(const std::stop_token& stop);
 
   // Lays the best kernel out, confirms it in a new process and saves it. If it is the last, trims the options too.
   void finish(Result::Status status, const std::stop_token& stop);
 
  private:
+  const Failure& failure() const { return trials_.failure(); }
   void restart();
-  bool play_round(unsigned jobs, const std::stop_token& stop);
+  bool try_next(const std::stop_token& stop);
   void account(const Candidate& candidate, const Trial& trial, const std::string& text);
   void add_doubt(const Candidate& candidate, Answer answer, const std::stop_token& stop);
   void take_gain(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
@@ -46,7 +45,7 @@ class Reduction {
   Trials trials_;
 
   std::unique_ptr<GuardedSyntax> syntax_;
-  std::optional<Search> search_;
+  std::unique_ptr<Lookahead> search_;
   std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
   bool is_in_lines_ = false;
   bool checks_every_gain_ = false;

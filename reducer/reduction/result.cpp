@@ -49,6 +49,7 @@ void each_field(auto& result, const auto& field) {
   field("before", result.before);
   field("after", result.after);
   field("builds", result.builds);
+  field("unused_builds", result.unused_builds);
   field("seconds", result.time);
   field("compiler_seconds", result.compiler_time);
   field("own_peak_memory_bytes", result.own_peak_memory);

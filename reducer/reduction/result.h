@@ -51,6 +51,7 @@ struct Result {
 
   Extent before, after;
   int builds = 0;
+  int unused_builds = 0;  // of those: wrong guesses of spare jobs
   oracle::Seconds time{}, compiler_time{};
   oracle::Bytes own_peak_memory;
   std::map<std::string, PassFigures> passes;

@@ -15,22 +15,27 @@ Trials::Trials(Journal& journal, Failure failure, oracle::Words options)
       options_(std::move(options)),
       is_warm_trusted_(!failure_.is_threshold()) {}
 
-Trial Trials::repeat(const oracle::Build& build, int attempts, unsigned slot, const std::stop_token& stop) const {
+Trial Trials::repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const {
   Trial trial;
+  const Guess further_attempts = guess_of(build, attempts - 1);
   for (int attempt = 0; attempt < attempts && !trial.shown; ++attempt) {
-    trial.last = journal_.build(build, stop, slot);
+    trial.last = journal_.build(build, stop, attempts == 1 ? guess_ : further_attempts);
     if (failure_.is_shown_by(trial.last)) trial.shown = trial.last;
     if (trial.last.outcome == Outcome::source_error) break;
   }
   return trial;
 }
 
-Trial Trials::try_candidate(const std::string& text, unsigned slot, const std::stop_token& stop) const {
-  const oracle::Build build{text, options_, failure_.with_margin, !is_warm_trusted_};
+oracle::Build Trials::build_of_candidate(std::string text) const {
+  return {std::move(text), options_, failure_.with_margin, !is_warm_trusted_};
+}
+
+Trial Trials::try_candidate(const std::string& text, const std::stop_token& stop) const {
+  const oracle::Build build = build_of_candidate(text);
   const int attempts = failure_.rate.builds_to_be_sure();
-  const Trial trial = repeat(build, attempts, slot, stop);
+  const Trial trial = repeat(build, attempts, stop);
   // One lucky failure could lead to a kernel that hardly ever fails.
-  return trial.shown && failure_.rate.is_flaky() ? repeat(build, 2 * attempts, slot, stop) : trial;
+  return trial.shown && failure_.rate.is_flaky() ? repeat(build, 2 * attempts, stop) : trial;
 }
 
 std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_token& stop) {
@@ -40,7 +45,7 @@ std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_
   std::optional<Verdict> shown;
   Rate rate = failure_.rate;
   for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
-    Verdict verdict = journal_.build({text, options_, failure_.limits}, stop);
+    Verdict verdict = journal_.build({text, options_, failure_.limits}, stop, guess_);
     ++rate.attempts;
     if (!failure_.is_shown_by(verdict)) continue;
     ++rate.failed;
@@ -52,7 +57,7 @@ std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_
 
 std::optional<Verdict> Trials::try_variant(const std::string& text, const oracle::Words& options,
                                            const std::stop_token& stop) const {
-  return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), 0, stop).shown;
+  return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), stop).shown;
 }
 
 // All at once, then the definitions together, then one at a time.
@@ -74,7 +79,7 @@ bool Trials::is_cured(const std::string& text, const std::stop_token& stop) cons
   if (failure_.cure.empty()) return true;
   oracle::Words options = options_;
   options.insert(options.end(), failure_.cure.begin(), failure_.cure.end());
-  return journal_.build({text, options, failure_.limits}, stop).outcome == Outcome::builds;
+  return journal_.build({text, options, failure_.limits}, stop, guess_).outcome == Outcome::builds;
 }
 
 oracle::Cost Trials::measure(const std::string& text, const oracle::Limits& most, const std::stop_token& stop) const {

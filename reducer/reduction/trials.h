@@ -21,8 +21,12 @@ class Trials {
   // The input itself does not cross the limit by a margin.
   void drop_margin() { failure_.with_margin = failure_.limits; }
 
-  // A new kernel. Different slots may be tried at once.
-  Trial try_candidate(const std::string& text, unsigned slot, const std::stop_token& stop) const;
+  // What spare jobs build while any of these waits.
+  void guess_with(Guess guess) { guess_ = std::move(guess); }
+
+  // A new kernel.
+  oracle::Build build_of_candidate(std::string text) const;
+  Trial try_candidate(const std::string& text, const std::stop_token& stop) const;
 
   // A kernel that should fail, in a new process, under the user's own limits. If it does so only at a later attempt,
   // the failure is flaky, and its rate is measured.
@@ -41,12 +45,13 @@ class Trials {
   oracle::Cost measure(const std::string& text, const oracle::Limits& most, const std::stop_token& stop) const;
 
  private:
-  Trial repeat(const oracle::Build& build, int attempts, unsigned slot, const std::stop_token& stop) const;
+  Trial repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const;
 
   Journal& journal_;
   Failure failure_;
   oracle::Words options_;
   bool is_warm_trusted_;
+  Guess guess_;
 };
 
 }  // namespace clshrink

@@ -40,7 +40,7 @@ class Growth {
     // Some change loses no world by luck alone, so each one costs a little.
     const double luck = std::pow(1 - luck_of_a_change, static_cast<double>(batch.size()));
     const std::string& pass = (batch.empty() ? option : batch.front())->change->pass;
-    const double new_chance = outlook_.fragility.correct(pass, outlook_.chance(lost)) * luck;
+    const double new_chance = outlook_.fragility.correct(pass, chance_of(lost)) * luck;
     const double new_worth = worth(outlook_.kernel, draft_.gain(), batch.size() + 1);
     const bool adds = draft_.mark().losses > before.losses && (draft_.gain() > before.gain || option->gain == 0);
     if (!adds || promise_of(new_chance, new_worth) <= promise() || new_chance < least_survival * chance_) {
@@ -69,7 +69,7 @@ class Growth {
 Batch queue_of(const Outlook& outlook, const Batch& options) {
   std::vector<std::pair<double, const Option*>> ranked;
   for (const Option* option : options) {
-    const double chance = outlook.chance(option->lost);
+    const double chance = chance_of(option->lost);
     if (chance > 0) ranked.emplace_back(promise_of(chance, worth(outlook.kernel, option->gain, 1)), option);
   }
   std::ranges::stable_sort(ranked, std::greater{}, [](const auto& entry) { return entry.first; });
@@ -79,11 +79,6 @@ Batch queue_of(const Outlook& outlook, const Batch& options) {
 }
 
 }  // namespace
-
-double Outlook::chance(const Worlds& lost) const {
-  return static_cast<double>((possible & ~lost).count()) /
-         static_cast<double>(std::max<std::size_t>(possible.count(), 1));
-}
 
 double Fragility::correct(const std::string& pass, double chance) const {
   const auto known = exponents_.find(pass);

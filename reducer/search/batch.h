@@ -32,10 +32,7 @@ struct Outlook {
   const passes::Kernel& kernel;
   const passes::Analysis& analysis;
   const Odds& odds;
-  const Worlds& possible;
   const Fragility& fragility;
-
-  double chance(const Worlds& lost) const;
 };
 
 // The most promising batch of these options. Empty if none is expected to gain `least_gain` tokens.

@@ -21,7 +21,7 @@ class Evidence {
   // A candidate with these losses did not fail.
   void add_miss(const passes::Kernel& kernel, std::span<const passes::Loss> losses, double trust);
 
-  // A candidate with these losses failed, and is the new best; or would have been, but for a smaller one.
+  // A candidate with these losses failed, and is the new best.
   void add_gain(const passes::Kernel& kernel, std::span<const passes::Loss> losses);
 
   // The compiler's words may name a function, or an operation much like a built-in of the kernel.

@@ -13,6 +13,10 @@ namespace clshrink {
 
 using Worlds = std::bitset<1024>;
 
+inline double chance_of(const Worlds& lost) {
+  return 1 - static_cast<double>(lost.count()) / static_cast<double>(lost.size());
+}
+
 class Odds {
  public:
   // `suspicion` has, for each token, how likely it is to be needed before any clue.

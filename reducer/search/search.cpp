@@ -38,9 +38,9 @@ std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp
 
 }  // namespace
 
-Search::Search(Kernel kernel, Syntax syntax, Settings settings)
+Search::Search(Kernel kernel, Surveyor surveyor, Settings settings)
     : best_(std::move(kernel)),
-      syntax_(std::move(syntax)),
+      surveyor_(std::move(surveyor)),
       settings_(std::move(settings)),
       extravagance_(least_extravagance),
       tokens_at_fresh_start_(static_cast<double>(best_.tokens.size())) {
@@ -49,14 +49,13 @@ Search::Search(Kernel kernel, Syntax syntax, Settings settings)
 
 std::optional<Candidate> Search::propose() {
   while (true) {
-    if (!analysis_) analyse();
+    if (!survey_) survey();
     if (!odds_) weigh_options();
     if (auto candidate = propose_at_this_grain()) return candidate;
-    if (has_pending_) return std::nullopt;
 
     if (grain_ != Grain::expressions) {
       least_grain_ = static_cast<Grain>(static_cast<int>(grain_) + 1);
-      analysis_.reset();
+      survey_.reset();
     } else if (settings_.threshold && extravagance_ < most_extravagance) {
       extravagance_ *= 2.5;
       odds_.reset();
@@ -80,21 +79,21 @@ std::optional<Candidate> Search::propose() {
   }
 }
 
-void Search::analyse() {
+void Search::survey() {
   grain_ = std::max(least_grain_, grain_for(best_));
-  analysis_ = syntax_.analyse(best_, grain_);
+  survey_ = std::make_shared<Survey>(surveyor_(best_, grain_));
   odds_.reset();
 }
 
 void Search::weigh_options() {
-  odds_.emplace(best_, settings_.threshold ? suspicion_by_work(best_, analysis_->work) : suspicion_by_rarity(best_),
+  odds_.emplace(best_,
+                settings_.threshold ? suspicion_by_work(best_, survey_->analysis.work) : suspicion_by_rarity(best_),
                 evidence_);
-  possible_.set();
   options_.clear();
-  Draft draft(best_, analysis_->dependents);
+  Draft draft(best_, survey_->analysis.dependents);
   const Draft::Mark empty = draft.mark();
-  const double all_work = std::accumulate(analysis_->work.begin(), analysis_->work.end(), 1.0);
-  for (const passes::Change& change : analysis_->changes) {
+  const double all_work = std::accumulate(survey_->analysis.work.begin(), survey_->analysis.work.end(), 1.0);
+  for (const passes::Change& change : survey_->analysis.changes) {
     if (settings_.threshold && change.may_enlarge) continue;
     for (const CleanUp clean_up : {CleanUp::yes, CleanUp::no}) {
       // Dead code costs a compiler next to nothing.
@@ -117,7 +116,7 @@ void Search::weigh_options() {
 bool Search::spends_too_much(std::span<const passes::Loss> losses, long gain, double all_work) const {
   if (gain <= 0) return !is_polishing_;
   double work = 0;
-  for (const auto [token, risk] : losses) work += risk > passes::Risk::slight ? analysis_->work[token] : 0;
+  for (const auto [token, risk] : losses) work += risk > passes::Risk::slight ? survey_->analysis.work[token] : 0;
   const double gained = static_cast<double>(gain) / static_cast<double>(best_.tokens.size());
   return extravagance_ < most_extravagance && work / all_work > extravagance_ * gained;
 }
@@ -136,21 +135,19 @@ Batch Search::choose(const std::unordered_set<const Option*>& left_out) const {
 }
 
 Candidate Search::combine(std::span<const Option* const> batch) const {
-  Draft draft(best_, analysis_->dependents);
+  Draft draft(best_, survey_->analysis.dependents);
   const Draft::Mark empty = draft.mark();
   for (const Option* option : batch) draft.add(*option->change, option->clean_up);
   const auto losses = draft.losses_since(empty);
-  return {draft.apply(),
-          batch.front()->change->pass,
-          outlook().chance(odds_->lost_in(losses)),
-          {losses.begin(), losses.end()}};
+  return {
+      draft.apply(), batch.front()->change->pass, chance_of(odds_->lost_in(losses)), {losses.begin(), losses.end()}};
 }
 
 std::size_t Search::first_invalid(const Batch& batch) const {
   std::size_t valid = 0;
   for (std::size_t invalid = batch.size(); valid + 1 < invalid;) {
     const std::size_t middle = (valid + invalid) / 2;
-    (syntax_.is_valid(combine(std::span(batch).first(middle)).kernel) ? valid : invalid) = middle;
+    (survey_->is_valid(combine(std::span(batch).first(middle)).kernel) ? valid : invalid) = middle;
   }
   return valid;
 }
@@ -165,10 +162,10 @@ std::optional<Candidate> Search::propose_at_this_grain() {
     const auto is_new = [&] {
       return size_of(candidate.kernel) < best_size && !built_.contains(fingerprint(candidate.kernel));
     };
-    if (is_new() && !syntax_.is_valid(candidate.kernel)) {
+    if (is_new() && !survey_->is_valid(candidate.kernel)) {
       const std::size_t culprit = first_invalid(batch);
       left_out.insert(batch[culprit]);
-      if (culprit == 0 || !syntax_.is_valid(combine(std::span(batch).subspan(culprit, 1)).kernel))
+      if (culprit == 0 || !survey_->is_valid(combine(std::span(batch).subspan(culprit, 1)).kernel))
         invalid_.insert(batch[culprit]->key);
       if (culprit == 0 || ++repairs < most_repairs) continue;
       batch.resize(culprit);
@@ -180,41 +177,26 @@ std::optional<Candidate> Search::propose_at_this_grain() {
       continue;
     }
     built_.insert(fingerprint(candidate.kernel));
-    possible_ &= odds_->lost_in(candidate.losses);
-    has_pending_ = true;
     return candidate;
   }
   return std::nullopt;
 }
 
-std::optional<std::size_t> Search::record(const std::vector<Candidate>& candidates,
-                                          const std::vector<Answer>& answers) {
-  std::optional<std::size_t> winner;
-  for (std::size_t at = 0; at < candidates.size(); ++at) {
-    const Candidate& candidate = candidates[at];
-    const bool failed = answers[at] == Answer::same_failure;
-    if (!winner) {  // a later chance was reckoned on the earlier candidates missing
-      evidence_.calibrate(candidate.chance, failed);
-      fragility_.learn(candidate.pass, candidate.chance, failed);
-    }
-    if (!failed) {
-      evidence_.add_miss(best_, candidate.losses,
-                         answers[at] == Answer::builds ? trust_in_a_miss : trust_in_another_failure);
-      continue;
-    }
-    // The changes of a smaller win now count as safe, so they come along with the next candidate.
-    evidence_.add_gain(best_, candidate.losses);
-    if (!winner || size_of(candidate.kernel) < size_of(candidates[*winner].kernel)) winner = at;
-  }
+void Search::record(const Candidate& candidate, Answer answer) {
+  const bool failed = answer == Answer::same_failure;
+  evidence_.calibrate(candidate.chance, failed);
+  fragility_.learn(candidate.pass, candidate.chance, failed);
   odds_.reset();
-  has_pending_ = false;
-  if (winner) {
-    best_ = candidates[*winner].kernel;
-    analysis_.reset();
-    spent_.clear();
-    has_stale_invalids_ = !invalid_.empty();
+  options_.clear();
+  if (!failed) {
+    evidence_.add_miss(best_, candidate.losses, answer == Answer::builds ? trust_in_a_miss : trust_in_another_failure);
+    return;
   }
-  return winner;
+  evidence_.add_gain(best_, candidate.losses);
+  best_ = candidate.kernel;
+  survey_.reset();
+  spent_.clear();
+  has_stale_invalids_ = !invalid_.empty();
 }
 
 }  // namespace clshrink

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <unordered_set>
 
@@ -9,11 +10,12 @@
 
 namespace clshrink {
 
-// What the search asks of the passes.
-struct Syntax {
-  std::function<passes::Analysis(const passes::Kernel&, passes::Grain)> analyse;
-  std::function<bool(const passes::Kernel&)> is_valid;
+// What the passes say of one kernel.
+struct Survey {
+  passes::Analysis analysis;
+  std::function<bool(const passes::Kernel&)> is_valid;  // of a candidate that is made from it
 };
+using Surveyor = std::function<Survey(const passes::Kernel&, passes::Grain)>;
 
 struct Candidate {
   passes::Kernel kernel;
@@ -24,6 +26,7 @@ struct Candidate {
 
 enum class Answer : std::uint8_t { same_failure, other_failure, builds };
 
+// A copy goes on by itself.
 class Search {
  public:
   struct Settings {
@@ -31,30 +34,28 @@ class Search {
     bool threshold = false;  // the failure comes from the amount of code, not from one construct
   };
 
-  Search(passes::Kernel kernel, Syntax syntax, Settings settings);
+  Search(passes::Kernel kernel, Surveyor surveyor, Settings settings);
 
   const passes::Kernel& best() const { return best_; }
 
   // A valid candidate that is smaller than the best, and new. Nothing when none is worth a build.
-  // Further calls before record() speculate that the earlier candidates will miss.
   std::optional<Candidate> propose();
 
-  // Takes the candidates proposed since the last call, and how each went. Returns the one that is
-  // the new best, if any.
-  std::optional<std::size_t> record(const std::vector<Candidate>& candidates, const std::vector<Answer>& answers);
+  // How the candidate that was just proposed went. With the same failure, it is the new best.
+  void record(const Candidate& candidate, Answer answer);
 
  private:
-  void analyse();
+  void survey();
   void weigh_options();
   bool spends_too_much(std::span<const passes::Loss> losses, long gain, double all_work) const;
-  Outlook outlook() const { return {best_, *analysis_, *odds_, possible_, fragility_}; }
+  Outlook outlook() const { return {best_, survey_->analysis, *odds_, fragility_}; }
   Batch choose(const std::unordered_set<const Option*>& left_out) const;
   Candidate combine(std::span<const Option* const> batch) const;
   std::optional<Candidate> propose_at_this_grain();
   std::size_t first_invalid(const Batch& batch) const;
 
   passes::Kernel best_;
-  Syntax syntax_;
+  Surveyor surveyor_;
   Settings settings_;
   Evidence evidence_;
   Fragility fragility_;
@@ -63,12 +64,10 @@ class Search {
   bool is_polishing_ = false;  // cuts that save no token, such as a lower count, may spend what is left
   passes::Grain least_grain_ = passes::Grain::declarations;
 
-  std::optional<passes::Analysis> analysis_;  // of the best
+  std::shared_ptr<const Survey> survey_;  // of the best
   passes::Grain grain_ = passes::Grain::declarations;
   std::optional<Odds> odds_;
   std::vector<Option> options_;
-  Worlds possible_;  // those in which every pending candidate misses
-  bool has_pending_ = false;
 
   std::unordered_set<std::uint64_t> built_;    // fingerprints
   std::unordered_set<std::uint64_t> invalid_;  // options that did not parse, here or in an earlier kernel

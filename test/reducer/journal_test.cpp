@@ -11,7 +11,7 @@ namespace {
 TEST_CASE("a journal gives each recorded verdict once, in order, and survives a torn last line") {
   const Folder folder;
   int calls = 0;
-  const Compiler compiler = [&](unsigned /*slot*/, const oracle::Build& /*build*/, const std::stop_token& /*stop*/) {
+  const Journal::Compiler compiler = [&](const auto&... /*build*/) {
     return oracle::Verdict{oracle::Outcome::crash, "crash " + std::to_string(++calls)};
   };
   const oracle::Build build{"kernel void k() {}"};
@@ -29,6 +29,20 @@ TEST_CASE("a journal gives each recorded verdict once, in order, and survives a 
     CHECK(second.build(build, {}).signature == "crash 4");
   }
   CHECK(Journal(folder / "journal", compiler).builds() == 4);
+}
+
+TEST_CASE("a journal of format 1 is replayed") {
+  const Folder folder;
+  const auto file =
+      folder.write("journal", R"({"build":"465a2ed537965811-27","format":1,"verdict":)"
+                              R"({"cost":{"cpu_seconds":0.66,"memory_bytes":154066944,"wall_seconds":0.669363239},)"
+                              R"("log":"","matched":false,"message":"","outcome":"builds","over_limit":false,)"
+                              R"("signature":"","stack":[],"stage":"","warm":false}})"
+                              "\n");
+  Journal journal(file, [](const auto&... /*build*/) { return oracle::Verdict{}; });
+  CHECK(journal.build({"kernel void empty(void) {}\n", {}, {{18522362880}, oracle::Seconds(600)}}, {})
+            .cost.memory.count == 154066944);
+  CHECK(journal.is_replaying());
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "reducer/search/hints.h"
+#include "reducer/search/lookahead.h"
 #include "test/passes/generator.h"
 #include "test/passes/kernels.h"
 #include "test/support/catch.h"
@@ -18,24 +19,26 @@ using Fails = std::function<bool(const std::string&)>;
 struct Run {
   Kernel best;
   std::vector<std::string> built;
+  std::size_t foreseen = 0;  // of those
 };
 
-Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned jobs = 1) {
-  const Syntax syntax{[](const Kernel& kernel, passes::Grain /*grain*/) { return analysis_of(kernel); },
-                      [](const Kernel& kernel) { return !kernel.tokens.empty() && faults_of(kernel).empty(); }};
-  Search search(kernel_of(source), syntax, std::move(settings));
+Survey survey(const Kernel& kernel, passes::Grain /*grain*/) {
+  return {analysis_of(kernel),
+          [](const Kernel& candidate) { return !candidate.tokens.empty() && faults_of(candidate).empty(); }};
+}
+
+Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned guesses = 0) {
+  Lookahead search({kernel_of(source), survey, std::move(settings)});
   Run run;
-  while (true) {
-    std::vector<Candidate> candidates;
-    std::vector<Answer> answers;
-    for (std::optional<Candidate> next; candidates.size() < jobs && (next = search.propose());) {
-      REQUIRE(size_of(next->kernel) < size_of(search.best()));
-      run.built.push_back(spaced(next->kernel));
-      answers.push_back(fails(run.built.back()) ? Answer::same_failure : Answer::builds);
-      candidates.push_back(std::move(*next));
+  std::set<std::string> guessed;
+  while (const auto& candidate = search.propose()) {
+    REQUIRE(size_of(candidate->kernel) < size_of(search.best()));
+    run.built.push_back(spaced(candidate->kernel));
+    run.foreseen += guessed.count(run.built.back());
+    for (unsigned count = 0; count < guesses; ++count) {
+      if (const Candidate* guess = search.guess()) guessed.insert(spaced(guess->kernel));
     }
-    if (candidates.empty()) break;
-    search.record(candidates, answers);
+    search.record(fails(run.built.back()) ? Answer::same_failure : Answer::builds);
   }
   run.best = search.best();
   return run;
@@ -68,9 +71,16 @@ TEST_CASE("a hint from the compiler saves builds") {
 
 TEST_CASE("two statements that are needed together both stay") {
   const auto fails = [](const std::string& text) { return has_atomic(text) && contains(text, "barrier"); };
-  const Run run = search(haystack("barrier(1); p[3] = n; atomic_xchg(p, x + 1);"), fails, {}, GENERATE(1U, 3U));
+  const Run run = search(haystack("barrier(1); p[3] = n; atomic_xchg(p, x + 1);"), fails);
   CHECK(fails(spaced(run.best)));
   CHECK(run.best.tokens.size() <= 22);
+}
+
+TEST_CASE("guesses foresee most candidates, and change none") {
+  const std::string source = haystack("atomic_xchg(p, x + 1);");
+  const Run run = search(source, has_atomic, {}, 2);
+  CHECK(run.built == search(source, has_atomic).built);
+  CHECK(2 * run.foreseen > run.built.size());
 }
 
 TEST_CASE("a helper stays without its callers where dead code is the trigger") {
@@ -107,11 +117,10 @@ TEST_CASE("with any oracle, a run ends with a kernel that it accepted, builds no
   const unsigned seed = GENERATE(1U, 2U, 3U, 4U);
   const auto fails = [&](const std::string& text) { return (std::hash<std::string>{}(text) >> 8) % (seed + 1) == 0; };
   const std::string source = Generator(seed).kernel(1);
-  const unsigned jobs = 1 + seed % 2;
-  Run run = search(source, fails, {}, jobs);
+  Run run = search(source, fails);
   CHECK((fails(spaced(run.best)) || spaced(run.best) == spaced(source)));
   CHECK(faults_of(run.best).empty());
-  if (seed < 3) CHECK(search(source, fails, {}, jobs).built == run.built);
+  if (seed < 3) CHECK(search(source, fails, {}, seed).built == run.built);
   std::ranges::sort(run.built);
   CHECK(std::ranges::adjacent_find(run.built) == run.built.end());
 }
