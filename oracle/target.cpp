@@ -2,6 +2,12 @@
 
 namespace clshrink::oracle {
 
+bool takes_options(const Target& target) {
+  if (const auto* command = std::get_if<Command>(&target.compiler))
+    return shell_quote(command->words).find("{options}") != std::string::npos;
+  return !std::holds_alternative<Script>(target.compiler);
+}
+
 std::string to_string(const Target& target) {
   struct {
     std::string operator()(const Device& device) const {

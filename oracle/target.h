@@ -59,6 +59,12 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
+// The control: a target that fails on this says nothing about any other kernel.
+constexpr const char* empty_kernel = "kernel void empty(void) {}\n";
+
+// A script gets no build options, nor does a command without "{options}".
+bool takes_options(const Target& target);
+
 // For people: "device pocl", "ocloc skl", "clang-15"
 std::string to_string(const Target& target);
 

@@ -33,6 +33,10 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(spaces) + 1);
 }
 
+std::string counted(std::size_t count, std::string_view thing) {
+  return std::to_string(count) + ' ' + std::string(thing) + (count == 1 ? "" : "s");
+}
+
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {

@@ -12,6 +12,9 @@ std::string printable(std::string_view bytes);
 
 std::string_view trim(std::string_view text);
 
+// "1 build", "2 builds"
+std::string counted(std::size_t count, std::string_view thing);
+
 // Trimmed, and without the empty ones.
 std::vector<std::string_view> lines_of(std::string_view text);
 

@@ -13,6 +13,9 @@ enum class Outcome { builds, source_error, resource_limit, internal_error, crash
 // "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time"
 std::string_view to_string(Outcome outcome);
 
+// It comes from the amount of code: no single line is guilty, and any other hog has the same signature.
+constexpr bool is_threshold(Outcome outcome) { return outcome == Outcome::memory || outcome == Outcome::time; }
+
 struct Verdict {
   Outcome outcome = Outcome::builds;
   // One readable line: equal signatures mean the same failure. It survives changed addresses, paths, line numbers,

@@ -48,6 +48,23 @@ bool OpenFile::try_lock() const {
   return fcntl(descriptor_, F_OFD_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
+std::unique_ptr<OpenFile> hold_folder(const fs::path& folder, std::string_view kind, const char* lock,
+                                      const char* mark) {
+  const std::string name = folder.string();
+  const bool is_free = !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
+  if (!is_free && !fs::exists(folder / lock) && !fs::exists(folder / mark))
+    throw oracle::BadInput(fmt::format("{} exists, and is not {}. Name a new folder with -o.", name, kind));
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    throw oracle::BadInput(fmt::format("cannot make {}: {}. Name another folder with -o.", name, error.message()));
+  auto held = std::make_unique<OpenFile>(folder / lock, O_WRONLY | O_CREAT);
+  if (!held->try_lock())
+    throw oracle::BadInput(
+        fmt::format("{} is in use by another clshrink. Wait for it, or name another folder with -o.", name));
+  return held;
+}
+
 std::string read_file(const fs::path& file) {
   const std::ifstream stream(file, std::ios::binary);
   if (!stream) fail("read", file, errno);

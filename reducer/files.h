@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -37,5 +38,10 @@ class OpenFile {
   std::filesystem::path file_;
   int descriptor_;
 };
+
+// Makes a folder for our output, and locks it until the returned file, `lock` within it, is closed. Throws BadInput if
+// it is in use, or holds other things than `kind`. A copy may lack the hidden lock, so `mark` shows the kind too.
+std::unique_ptr<OpenFile> hold_folder(const std::filesystem::path& folder, std::string_view kind, const char* lock,
+                                      const char* mark);
 
 }  // namespace clshrink

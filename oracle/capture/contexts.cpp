@@ -2,6 +2,7 @@
 #include "oracle/capture/hooks.h"
 #include "oracle/capture/protocol.h"
 #include "oracle/capture/record.h"
+#include "oracle/target.h"
 
 namespace clshrink::oracle::capture {
 
@@ -13,8 +14,7 @@ template <typename Describe, typename Create>
 cl_context watch(Describe describe, Create create, const Status& status) {
   std::optional<Call> call;
   guarded([&] {
-    call = start_build({.sources = {.files = {{kernel_file, "kernel void empty(void) {}\n"}}}, .device = describe()},
-                       context_call);
+    call = start_build({.sources = {.files = {{kernel_file, empty_kernel}}}, .device = describe()}, context_call);
   });
   cl_context context = create();
   // Programs ask for a GPU to learn whether there is one.

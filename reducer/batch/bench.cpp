@@ -125,7 +125,7 @@ void Bench::build_empty_kernel(const Job& job, const std::stop_token& stop) {
   oracle::Limits limits = oracle_->default_limits(stop);
   limits.time = std::clamp(job.timeout.value_or(limits.time), oracle::Seconds(10), oracle::Seconds(60));
   const auto build = [&](const oracle::Words& options) {
-    return oracle_->build({"kernel void empty(void) {}\n", options, limits, false}, stop);
+    return oracle_->build({oracle::empty_kernel, options, limits, false}, stop);
   };
   const oracle::Words options = build_options(job.options);
   const Verdict verdict = build(options);

@@ -50,7 +50,7 @@ std::vector<Finding> findings_of(const Batch& batch) {
       const Record& record = batch.records[entry];
       return std::tuple(record.tokens == 0, record.tokens, record.bytes, entry);
     });
-    if (batch.records[group.front()].is_threshold()) {
+    if (is_threshold(batch.records[group.front()].outcome)) {
       split_by_likeness(batch, group, findings);
     } else {
       findings.push_back(std::move(group));

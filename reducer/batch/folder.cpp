@@ -1,31 +1,17 @@
 #include "reducer/batch/folder.h"
 
-#include <fcntl.h>
-#include <fmt/format.h>
-
 #include <set>
 #include <unordered_map>
 
-#include "oracle/errors.h"
 #include "reducer/reduction/result.h"
 
 namespace clshrink::batch {
 
 namespace fs = std::filesystem;
-using oracle::BadInput;
 using State = Record::State;
 
 std::unique_ptr<OpenFile> hold_folder(const fs::path& folder) {
-  const bool is_free = !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
-  if (!is_free && !fs::exists(folder / batch_file::lock))
-    throw BadInput(fmt::format("{} exists, and is not a batch's folder. Name a new folder with -o.", folder.string()));
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error)
-    throw BadInput(fmt::format("cannot make {}: {}. Name another folder with -o.", folder.string(), error.message()));
-  auto lock = std::make_unique<OpenFile>(folder / batch_file::lock, O_WRONLY | O_CREAT);
-  if (!lock->try_lock())
-    throw BadInput(fmt::format("another batch is running in {}. Wait for it, or stop it.", folder.string()));
+  auto lock = clshrink::hold_folder(folder, "a batch's folder", batch_file::lock, "records/000001.jsonl");
   fs::create_directories(folder / batch_file::records);
   return lock;
 }

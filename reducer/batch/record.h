@@ -35,8 +35,6 @@ struct Record {
 
   bool is_failure() const { return trouble.empty() && (state == State::failing || state == State::reduced); }
   bool needs_work() const { return trouble.empty() && (state == State::unchecked || state == State::failing); }
-  // Any other hog has the same signature.
-  bool is_threshold() const { return outcome == oracle::Outcome::memory || outcome == oracle::Outcome::time; }
 };
 
 void to_json(nlohmann::json& json, const Record& record);

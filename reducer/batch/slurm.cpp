@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <utility>
 
 #include "oracle/errors.h"
@@ -11,6 +10,7 @@
 #include "oracle/text.h"
 #include "reducer/batch/runners.h"
 #include "reducer/batch/task.h"
+#include "reducer/rest.h"
 
 namespace clshrink::batch {
 namespace {
@@ -19,12 +19,6 @@ namespace fs = std::filesystem;
 using oracle::Seconds;
 using oracle::Words;
 using namespace std::chrono_literals;
-
-void rest(Seconds time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-}
 
 // The jobs of one batch. They are found by a name made from its folder, so that a kill cannot lose track of them.
 class Queue {

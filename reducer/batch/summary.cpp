@@ -17,6 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
+using oracle::counted;
 using State = Record::State;
 
 std::optional<Result> saved_result(const fs::path& folder) {
@@ -112,10 +113,6 @@ void list_apart(json& summary, const Batch& batch, std::size_t entry) {
   } else if (!record.is_failure()) {
     summary[record.state == State::builds ? "builds" : "unchecked"].push_back(name);
   }
-}
-
-std::string counted(std::size_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 std::string finding_text(const json& finding, const fs::path& folder) {

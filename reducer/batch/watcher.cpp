@@ -60,7 +60,7 @@ std::string Watcher::status(const Tally& tally) const {
   std::string text = tally.unchecked > 0
                          ? fmt::format("checked {} of {}", all - tally.unchecked, all)
                          : fmt::format("reduced {} of {}", tally.reduced, tally.reduced + tally.failing);
-  text += fmt::format(", {} finding{}", findings_, findings_ == 1 ? "" : "s");
+  text += ", " + oracle::counted(findings_, "finding");
   if (!outages_.empty() && !schedule_.has_unusable_target()) return text + ", paused";
   if (!tally.work_left) return text;
   Seconds left = *tally.work_left / pace(tally);

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <algorithm>
 
@@ -32,21 +31,17 @@ struct BatchFlags {
   void end_by(batch::Time time) { deadline = std::min(time, deadline.value_or(time)); }
 };
 
-// Fewer than the machine has, under taskset or inside a cluster's job.
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
-}
-
 batch::Means means_for(const BatchFlags& flags) {
   // How many tasks a cluster will run at once is not known, so time is shared as if it ran one.
   if (flags.uses_slurm) return {.deadline = flags.deadline};
-  return {flags.jobs.value_or(std::max(1U, usable_cores())), oracle::free_memory() * 0.75, flags.deadline};
+  return {flags.jobs.value_or(usable_cores()), oracle::free_memory() * 0.75, flags.deadline};
 }
 
 void warn_of_risks(const Batch& batch) {
-  const auto launches = [](const batch::Entry& entry) { return entry.way->job.target.launch.has_value(); };
-  if (std::ranges::any_of(batch.entries, launches)) fmt::print(stderr, "{}\n", launch_warning);
+  std::set<std::string> warnings;
+  for (const batch::Entry& entry : batch.entries)
+    std::ranges::move(warnings_for(entry.way->job), std::inserter(warnings, warnings.end()));
+  for (const std::string& warning : warnings) fmt::print(stderr, "{}\n", warning);
   const oracle::Target& target = batch.entries.front().way->job.target;
   if (!target.worker.empty()) return;
   for (const std::string& protection : oracle::missing_protections(target))

@@ -6,6 +6,7 @@
 
 #include "oracle/errors.h"
 #include "oracle/status.h"
+#include "oracle/text.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/run_program.h"
 #include "reducer/commands/commands.h"
@@ -22,8 +23,6 @@ struct CaptureFlags {
   oracle::Words command;
 };
 
-std::string counted(size_t builds) { return fmt::format("{} build{}", builds, builds == 1 ? "" : "s"); }
-
 void prepare(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
@@ -33,7 +32,8 @@ void prepare(const fs::path& folder) {
         fmt::format("cannot write in {}: {}. Give -o another folder.", folder.string(), error.message()));
   }
   if (const size_t earlier = captured_builds_in(folder).size(); earlier > 0) {
-    fmt::print(stderr, "Adding to the {} in {}. Earlier failures stay listed.\n", counted(earlier), folder.string());
+    fmt::print(stderr, "Adding to the {} in {}. Earlier failures stay listed.\n", oracle::counted(earlier, "build"),
+               folder.string());
   }
 }
 
@@ -59,7 +59,7 @@ int list_failures(const fs::path& capture_folder) {
       list += fmt::format("\n{}: {}\n  {}\n", folder.filename().string(), build.failure, next_step(folder, build));
     }
   }
-  fmt::print("Captured {} in {}; {} failed.\n{}", counted(folders.size()), capture_folder.string(),
+  fmt::print("Captured {} in {}; {} failed.\n{}", oracle::counted(folders.size(), "build"), capture_folder.string(),
              failures == 0 ? "none" : std::to_string(failures), list);
   if (failures > most_listed) fmt::print("\n... and {} more.\n", failures - most_listed);
   if (failures > 1) {

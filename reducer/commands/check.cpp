@@ -26,7 +26,7 @@ void print(const oracle::Verdict& verdict) {
 
 int run(const CheckFlags& flags, const std::stop_token& stop) {
   const Job job = flags.job.job_for(flags.kernel);
-  if (job.target.launch) fmt::print(stderr, "{}\n", launch_warning);
+  for (const std::string& warning : warnings_for(job)) fmt::print(stderr, "{}\n", warning);
   PassesProcess passes;
   oracle::Oracle oracle(job.target);
   const oracle::Verdict verdict = check(job, passes, oracle, stop);

@@ -1,6 +1,7 @@
 #include "reducer/commands/job_flags.h"
 
 #include <fmt/format.h>
+#include <sched.h>
 
 #include <charconv>
 
@@ -67,6 +68,22 @@ Job JobFlags::job_for(const fs::path& kernel) const {
   if (auto* script = std::get_if<oracle::Script>(&job.target.compiler)) script->kernel_name = job.kernel.filename();
   job.target.sandbox = !no_sandbox_;
   return job;
+}
+
+std::vector<std::string> warnings_for(const Job& job) {
+  std::vector<std::string> warnings;
+  if (job.target.launch)
+    warnings.emplace_back("Warning: --launch runs each kernel, and a reduced kernel can hang a GPU.");
+  const bool is_command = std::holds_alternative<oracle::Command>(job.target.compiler);
+  if (is_command && !takes_options(job.target) && !build_options(job.options).empty())
+    warnings.emplace_back("Warning: the command has no {options}, so the compiler does not get your build options.");
+  return warnings;
+}
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(1U, std::thread::hardware_concurrency());
 }
 
 unsigned parse_jobs(const std::string& text) {

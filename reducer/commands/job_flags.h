@@ -22,7 +22,11 @@ class JobFlags {
   bool no_sandbox_ = false, launch_ = false;
 };
 
-constexpr const char* launch_warning = "Warning: --launch runs each kernel, and a reduced kernel can hang a GPU.";
+// What the user should hear before the job is built.
+std::vector<std::string> warnings_for(const Job& job);
+
+// Fewer than the machine has, under taskset or inside a cluster's job.
+unsigned usable_cores();
 
 // "-j": a number of at least 1. Throws BadInput.
 unsigned parse_jobs(const std::string& text);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "oracle/text.h"
 #include "reducer/commands/commands.h"
 #include "reducer/commands/job_flags.h"
 #include "reducer/commands/status_line.h"
@@ -17,11 +18,11 @@ struct ReduceFlags {
   JobFlags job;
   fs::path folder;
   // Further jobs are guesses at guesses, and seldom pay.
-  Effort effort{.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, 4U)};
+  Effort effort{.jobs = std::min(usable_cores(), 4U)};
 };
 
 std::string to_string(const Extent& extent) {
-  return fmt::format("{} line{}, {} tokens", extent.lines, extent.lines == 1 ? "" : "s", extent.tokens);
+  return fmt::format("{}, {} tokens", oracle::counted(extent.lines, "line"), extent.tokens);
 }
 
 void print_failure(const Result& result) {
@@ -50,7 +51,8 @@ void print(const Result& result, const fs::path& folder) {
   fmt::print("Spent:    {} builds, {}\n", result.builds, oracle::to_string(result.time));
   fmt::print("Saved:    {}\n", kernel.string());
   if (!result.other_failures.empty()) {
-    fmt::print("Also met: {} other failure(s), in {}\n", result.other_failures.size(), (folder / "other").string());
+    fmt::print("Also met: {}, in {}\n", oracle::counted(result.other_failures.size(), "other failure"),
+               (folder / "other").string());
   }
   if (result.status != Result::Status::finished) fmt::print("\nStopped early. The same command goes on from here.\n");
   fmt::print(
@@ -69,7 +71,7 @@ Result reduce_with_status(const Job& job, const fs::path& folder, const Effort& 
                                                status.builds, status.activity),
               is_news);
   };
-  if (job.target.launch) line.note(launch_warning);
+  for (const std::string& warning : warnings_for(job)) line.note(warning);
   return reduce(job, folder, effort, {show, [&](const std::string& note) { line.note(note); }}, stops);
 }
 

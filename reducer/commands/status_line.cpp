@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <condition_variable>
+#include "reducer/rest.h"
 
 namespace clshrink {
 namespace {
@@ -24,10 +24,10 @@ void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 StatusLine::StatusLine() : is_terminal_(can_redraw()) {
   if (!is_terminal_) return;
   ticker_ = std::jthread([this](const std::stop_token& ended) {
-    std::unique_lock lock(mutex_);
-    std::condition_variable_any idle;
-    while (!idle.wait_for(lock, ended, std::chrono::milliseconds(500), [&] { return ended.stop_requested(); }))
+    while (rest(std::chrono::milliseconds(500), ended)) {
+      const std::scoped_lock lock(mutex_);
       redraw();
+    }
   });
 }
 

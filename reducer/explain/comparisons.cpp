@@ -13,8 +13,6 @@ using oracle::Outcome;
 using oracle::Target;
 using oracle::Verdict;
 
-constexpr const char* empty_kernel = "kernel void empty(void) {}\n";
-
 Finding name_of(const Target& target, oracle::Facts facts) {
   const std::string worker = oracle::shell_quote(target.worker);
   if (const auto* command = std::get_if<oracle::Command>(&target.compiler))
@@ -48,7 +46,7 @@ Verdict build_on(oracle::Oracle& oracle, const Inquiry& inquiry) {
   const Reduced& reduced = inquiry.reduced;
   const oracle::Words& options = reduced.result.needed_options;
   const oracle::Limits defaults = oracle.default_limits(inquiry.stop);
-  const Verdict empty = oracle.build({empty_kernel, options, defaults}, inquiry.stop);
+  const Verdict empty = oracle.build({oracle::empty_kernel, options, defaults}, inquiry.stop);
   if (empty.outcome != Outcome::builds)
     throw oracle::UnusableTarget("it fails on an empty kernel too: " + empty.message);
   Verdict verdict;

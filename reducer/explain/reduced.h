@@ -12,7 +12,7 @@ struct Reduced {
   std::string kernel;
 
   Rate rate() const { return {result.reproduced, result.attempts}; }
-  bool is_threshold() const { return Failure{result.verdict}.is_threshold(); }
+  bool is_threshold() const { return oracle::is_threshold(result.verdict.outcome); }
   // The user's limits. Where they set no time, a changed kernel that hangs is still not waited for for long.
   oracle::Limits patient_limits() const;
   // With which Clang sees the macros that the target saw.

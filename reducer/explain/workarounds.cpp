@@ -98,7 +98,7 @@ class Search {
   oracle::Target target_with_options() {
     oracle::Target target = result_.job.target;
     auto* command = std::get_if<oracle::Command>(&target.compiler);
-    if (command != nullptr && oracle::shell_quote(command->words).find("{options}") == std::string::npos) {
+    if (command != nullptr && !takes_options(target)) {
       command->words.emplace_back("{options}");
       options_.clear();
     }

@@ -14,8 +14,6 @@ using oracle::Limits;
 using oracle::Outcome;
 using oracle::Verdict;
 
-constexpr const char* empty_kernel = "kernel void empty(void) {}\n";
-
 bool counts_as_failure(const Job& job, const Verdict& verdict) {
   if (!job.target.match.empty()) return verdict.matched;
   return verdict.outcome != Outcome::builds && verdict.outcome != Outcome::source_error;
@@ -120,7 +118,7 @@ Failure learn_failure(const Job& job, const Input& input, const Limits& defaults
   const oracle::Words options = build_options(job.options);
   const Limits first = job.limits(defaults);
   const Limits generous{std::max(first.memory, defaults.memory), std::max(first.time, oracle::Seconds(60))};
-  const oracle::Build control{empty_kernel, options, generous};
+  const oracle::Build control{oracle::empty_kernel, options, generous};
   Failure failure;
   failure.verdict =
       build_input(job, {input.source.text, options, first}, guess_of(control), failure.rate, journal, stop);
@@ -143,9 +141,8 @@ Failure learn_failure(const Job& job, const Input& input, const Limits& defaults
   if (failure.is_threshold()) {
     oracle::Words cured = options;
     cured.emplace_back("-cl-opt-disable");
-    const auto* command = std::get_if<oracle::Command>(&job.target.compiler);
-    const bool takes_options = command == nullptr || std::ranges::count(command->words, "{options}") > 0;
-    if (takes_options && journal.build({input.source.text, cured, failure.limits}, stop).outcome == Outcome::builds) {
+    if (takes_options(job.target) &&
+        journal.build({input.source.text, cured, failure.limits}, stop).outcome == Outcome::builds) {
       failure.cure = {cured.back()};
     }
   }

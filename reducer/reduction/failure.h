@@ -32,10 +32,7 @@ struct Failure {
   oracle::Limits with_margin;  // for a failure at a limit, a little above it; else the same
   oracle::Words cure;          // for a threshold failure, options that make the input build
 
-  // It comes from the amount of code: no single line is guilty, and any other hog would pass for it.
-  bool is_threshold() const {
-    return verdict.outcome == oracle::Outcome::memory || verdict.outcome == oracle::Outcome::time;
-  }
+  bool is_threshold() const { return oracle::is_threshold(verdict.outcome); }
   bool is_shown_by(const oracle::Verdict& other) const {
     return other.outcome == verdict.outcome && other.signature == verdict.signature;
   }

@@ -4,12 +4,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <thread>
 
 #include "oracle/errors.h"
 #include "reducer/reduction/passes_process.h"
 #include "reducer/reduction/reduction.h"
+#include "reducer/rest.h"
 
 namespace clshrink {
 namespace {
@@ -23,10 +23,7 @@ class Alarm {
       : relay_(stop, [this] { source_.request_stop(); }) {
     if (!deadline) return;
     timer_ = std::jthread([this, deadline](const std::stop_token& cancelled) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any().wait_until(lock, cancelled, *deadline, [] { return false; });
-      source_.request_stop();
+      if (rest(*deadline - Clock::now(), cancelled)) source_.request_stop();
     });
   }
   std::stop_token token() const { return source_.get_token(); }

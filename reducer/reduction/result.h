@@ -76,6 +76,7 @@ constexpr const char* origins = "origins.json";
 constexpr const char* log = "log.txt";
 constexpr const char* journal = "journal.jsonl";
 constexpr const char* whole_input = "input/whole.cl";  // with its headers pasted in: what was built first
+constexpr const char* script = "input/test-script";
 }  // namespace result_file
 
 // These throw BadInput if the folder holds no result, a damaged one, or one of a newer format.

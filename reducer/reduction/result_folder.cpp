@@ -1,6 +1,5 @@
 #include "reducer/reduction/result_folder.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -35,22 +34,7 @@ Extent extent_of(const passes::Kernel& kernel, const std::string& text) {
 }
 
 ResultFolder::ResultFolder(fs::path path, const Job& job) : path_(std::move(path)), was_there_(fs::exists(path_)) {
-  const bool is_ours = fs::exists(path_ / lock_file) || fs::exists(path_ / result_file::journal);
-  if (was_there_ && !is_ours && !(fs::is_directory(path_) && fs::is_empty(path_))) {
-    throw oracle::BadInput(
-        fmt::format("{} exists, and is not a result folder. Name a new folder with -o.", path_.string()));
-  }
-  std::error_code error;
-  fs::create_directories(path_, error);
-  if (error)
-    throw oracle::BadInput(
-        fmt::format("cannot make {}: {}. Name another folder with -o.", path_.string(), error.message()));
-  lock_ = std::make_unique<OpenFile>(path_ / lock_file, O_WRONLY | O_CREAT);
-  if (!lock_->try_lock()) {
-    throw oracle::BadInput(
-        fmt::format("{} is in use by another clshrink. Wait for it, or name another folder with -o.", path_.string()));
-  }
-
+  lock_ = hold_folder(path_, "a result folder", lock_file, result_file::journal);
   is_resumed_ = fs::exists(path_ / result_file::summary);
   if (is_resumed_) {
     result_ = read_result(path_);
@@ -91,6 +75,9 @@ void ResultFolder::begin(const Input& input, const oracle::Limits& default_limit
     write_file(path_ / input_copy(result_, result_.files.size() - 1), read_file(file.path));
   }
   write_file(path_ / result_file::whole_input, input.source.text);
+  if (const auto* script = std::get_if<oracle::Script>(&result_.job.target.compiler);
+      script != nullptr && fs::is_regular_file(script->file))
+    write_file(path_ / result_file::script, read_file(script->file));
   write();
 }
 

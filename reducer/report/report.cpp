@@ -31,11 +31,13 @@ std::vector<Topic> diagnosis_of(const Reduced& reduced, const ReportSettings& se
   return topics_of(*explanation, settings.anonymise ? Reader::vendor_of_secret_code : Reader::vendor);
 }
 
-// The result folder has no copy of it.
-std::string text_of_script(const oracle::Target& target) {
-  const auto* script = std::get_if<oracle::Script>(&target.compiler);
-  if (script == nullptr || !fs::is_regular_file(script->file)) return "";
-  const std::string text = read_file(script->file);
+std::string text_of_script(const Reduced& reduced) {
+  const auto* script = std::get_if<oracle::Script>(&reduced.result.job.target.compiler);
+  if (script == nullptr) return "";
+  // Not every folder of this format has a copy.
+  const fs::path copy = reduced.folder / result_file::script;
+  const fs::path file = fs::exists(copy) ? copy : script->file;
+  const std::string text = fs::is_regular_file(file) ? read_file(file) : "";
   return text.find('\0') == std::string::npos ? text : "";
 }
 
@@ -45,7 +47,7 @@ Case case_of(const Reduced& reduced) {
                .options = result.needed_options,
                .target = result.job.target,
                .command = offline_command(result.job.target, result.needed_options),
-               .script = text_of_script(result.job.target),
+               .script = text_of_script(reduced),
                .verdict = result.verdict,
                .facts = result.facts,
                .limits = result.limits(),

@@ -99,7 +99,7 @@ std::string summary_of(const Case& failure) {
                                                             : verdict.matched ? "makes the compiler print this message"
                                                                               : outcomes.at(verdict.outcome));
   if (stages.contains(verdict.stage) && !verdict.over_limit) summary += stages.at(verdict.stage);
-  if (verdict.outcome == Outcome::memory || verdict.outcome == Outcome::time) {
+  if (is_threshold(verdict.outcome)) {
     summary +=
         fmt::format(" The build {} after {}; an empty kernel takes {}.", verdict.over_limit ? "was stopped" : "gave up",
                     cost_in_words(verdict.cost), cost_in_words(failure.empty_cost));

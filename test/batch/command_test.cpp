@@ -24,8 +24,8 @@ void check_page_in_browser(const Night& night) {
                  "--user-data-dir=browser",
                  "--dump-dom"};
   if (geteuid() == 0) chromium.emplace_back("--no-sandbox");
-  const std::string url = "file://" + (night.folder / "out/index.html").string();
-  const std::string dom = Background(night.process(chromium + Words{url})).wait().output;
+  const std::string url = "file://" + (night / "out/index.html").string();
+  const std::string dom = night.run(chromium + Words{url}).output;
   INFO(dom);
   CHECK(contains(dom, "<h1>2 distinct failures</h1>"));
   CHECK(contains(dom, R"(id="finding-2")"));
@@ -60,14 +60,14 @@ TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
     Words bare = oracle::split_words(nvptx[1]);
     bare.resize(bare.size() - 2);
     bare.push_back("out/" + finding["kernel"].get<std::string>());
-    CHECK(contains(Background(night.process(bare)).wait().output, "Cannot select: intrinsic %llvm.amdgcn.workitem"));
+    CHECK(contains(night.run(bare).output, "Cannot select: intrinsic %llvm.amdgcn.workitem"));
   }
-  check_links(night.folder / "out");
+  check_links(night / "out");
   check_page_in_browser(night);
 
   INFO("killed, then resumed");
   for (const char* file : {"journal.jsonl", "reduced.cl", "report"}) {
-    const Background killed(night.batch(Words{"in", "-o", "killed", "-j1"} + nvptx));
+    const Background killed(night, batch_command(Words{"in", "-o", "killed", "-j1"} + nvptx));
     REQUIRE(killed.reaches([&] { return night.has_result_with(file, "killed"); }));
   }
   CHECK(essence_of(night.summary_after(Words{"in"} + nvptx, "killed")) == essence_of(summary));
@@ -80,8 +80,8 @@ TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
   for (const json& recheck : fixed["rechecks"]) CHECK(recheck["status"] == "fixed");
 
   INFO("with one file changed and one new");
-  night.folder.write(fs::path("in") / awkward_name, kernel_that_builds);
-  night.folder.write("in/new.cl", kernel_that_builds);
+  night.write(fs::path("in") / awkward_name, kernel_that_builds);
+  night.write("in/new.cl", kernel_that_builds);
   const json later = night.summary_after(Words{"in"} + nvptx);
   CHECK(later["findings"] == json::array({findings[0]}));
   CHECK(later["builds"].size() == 3);
@@ -89,26 +89,27 @@ TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
 
 TEST_CASE("a changed header is picked up") {
   const Night night;
-  night.folder.write("in/a.cl", "#include \"a.h\"\n");
-  night.folder.write("headers/a.h", kernel_that_builds);
+  night.write("in/a.cl", "#include \"a.h\"\n");
+  night.write("headers/a.h", kernel_that_builds);
   const Words arguments = Words{"in", "--options=-Iheaders"} + nvptx;
   CHECK(night.summary_after(arguments)["builds"].size() == 1);
-  night.folder.write("headers/a.h", "#error changed\n");
+  night.write("headers/a.h", "#error changed\n");
   CHECK(night.summary_after(arguments)["source_errors"].size() == 1);
 }
 
 TEST_CASE("a capture needs no other flags") {
-  const Night night{.environment = fake_driver("crash words=clz")};
-  night.folder.write("host.py", R"py(import pyopencl as cl
+  Night night;
+  night.environment = fake_driver("crash words=clz");
+  night.write("host.py", R"py(import pyopencl as cl
 context = cl.Context(cl.get_platforms()[0].get_devices())
 for value in ("1", "clz(*out)"):
     cl.Program(context, "kernel void f(global int *out) { out[N] = %s; }" % value).build("-DN=2", cache_dir=False)
 )py");
   const Words python{"/usr/bin/python3"};
-  const bool has_pyopencl = Background(night.process(python + Words{"-c", "import pyopencl"})).wait().code == 0;
+  const bool has_pyopencl = night.run(python + Words{"-c", "import pyopencl"}).code == 0;
   if (skipped_unless(has_pyopencl, "PyOpenCL is not installed")) return;
   const Words capture{in_build("clshrink"), "capture", "-o", "captured", "--"};
-  INFO(Background(night.process(capture + python + Words{"host.py"})).wait().output);
+  INFO(night.run(capture + python + Words{"host.py"}).output);
   const json summary = night.summary_after({"captured"});
   INFO(summary.dump(2));
   CHECK(summary["builds"].size() == 1);
@@ -117,14 +118,14 @@ for value in ("1", "clz(*out)"):
 
 TEST_CASE("a manifest gives each kernel its own way, and no bad input stops the night") {
   const Night night;
-  night.folder.write("suite/a.cl", "#include <a.h>\n");
-  night.folder.write("suite/headers/a.h", "kernel void f(global int *out) { *out = N; }\n");
-  night.folder.write("suite/binary.cl", std::string("\x7f"
-                                                    "ELF\0\0\0\1",
-                                                    8));
-  night.folder.write("broken.json", "{");
-  mkfifo((night.folder / "suite/pipe.cl").c_str(), 0600);
-  night.folder.write("suite/list.json", R"({"format": 1, "kernels": [
+  night.write("suite/a.cl", "#include <a.h>\n");
+  night.write("suite/headers/a.h", "kernel void f(global int *out) { *out = N; }\n");
+  night.write("suite/binary.cl", std::string("\x7f"
+                                             "ELF\0\0\0\1",
+                                             8));
+  night.write("broken.json", "{");
+  mkfifo((night / "suite/pipe.cl").c_str(), 0600);
+  night.write("suite/list.json", R"({"format": 1, "kernels": [
       {"kernel": "a.cl", "options": "-Iheaders -DN=1", "timeout": "30s"},
       {"kernel": "a.cl", "options": "-Iheaders"},
       {"kernel": "a.cl"},
@@ -144,8 +145,8 @@ TEST_CASE("a manifest gives each kernel its own way, and no bad input stops the 
 
 TEST_CASE("a batch that cannot run says why") {
   const Night night;
-  night.folder.write("in/a.cl", kernel_that_builds);
-  night.folder.write("empty/notes.txt", "");
+  night.write("in/a.cl", kernel_that_builds);
+  night.write("empty/notes.txt", "");
   const auto [arguments, status, advice] = GENERATE(table<Words, int, std::string>({
       {{"in"}, 2, "-o"},
       {{"missing", "-o", "out"}, 2, "does not exist"},
@@ -156,7 +157,7 @@ TEST_CASE("a batch that cannot run says why") {
       {{"in", "-o", "out", "--ocloc", "skl", "--device", "0"}, 2, "only one"},
       {{"in", "-o", "out", "--command", "no-such-compiler {}"}, 3, "no-such-compiler"},
   }));
-  const oracle::Finished finished = night.run(arguments);
+  const oracle::Finished finished = night.run(batch_command(arguments));
   INFO(finished.output);
   CHECK(finished.code == status);
   CHECK(contains(finished.output, advice));

@@ -15,17 +15,17 @@ std::string kernel_with(const std::string& statement) {
 TEST_CASE("a device that stops answering pauses the batch, and leaves no false verdict") {
   const std::string fault = GENERATE("gone", "context", "internal-error");
   Night night;
-  const fs::path outage = night.folder / "outage";
+  const fs::path outage = night / "outage";
   night.environment = fake_driver(fault + " file=" + outage.string() + "; crash words=clz; spin amount=1");
-  night.folder.write("in/a.cl", kernel_with("out[1] = clz(n)"));
-  night.folder.write("in/b.cl", kernel_with("out[1] = clz(n) + 2"));
-  night.folder.write("in/c.cl", kernel_that_builds);
+  night.write("in/a.cl", kernel_with("out[1] = clz(n)"));
+  night.write("in/b.cl", kernel_with("out[1] = clz(n) + 2"));
+  night.write("in/c.cl", kernel_that_builds);
 
-  Background running(night.batch({"in", "-j1", "-o", "out"}));
+  Background running(night, batch_command({"in", "-j1", "-o", "out"}));
   REQUIRE(running.reaches([&] { return night.has_result_with("reduced.cl"); }));
-  night.folder.write("outage", "");
-  REQUIRE(running.reaches([&] { return contains(read(night.folder / "out/index.html"), "Paused until"); }));
-  CHECK(contains(night.run({"in", "-o", "out"}).output, "another batch is running"));
+  night.write("outage", "");
+  REQUIRE(running.reaches([&] { return contains(read(night / "out/index.html"), "Paused until"); }));
+  CHECK(contains(night.run(batch_command({"in", "-o", "out"})).output, "in use by another clshrink"));
   fs::remove(outage);
   const oracle::Finished finished = running.wait();
   INFO(finished.output);
@@ -38,9 +38,10 @@ TEST_CASE("a device that stops answering pauses the batch, and leaves no false v
 }
 
 TEST_CASE("a kernel that hangs does not use up the budget") {
-  const Night night{.environment = fake_driver("hang words=popcount; crash words=clz")};
-  night.folder.write("in/a.cl", kernel_with("out[1] = popcount(n)"));
-  night.folder.write("in/b.cl", kernel_with("out[1] = clz(n)"));
+  Night night;
+  night.environment = fake_driver("hang words=popcount; crash words=clz");
+  night.write("in/a.cl", kernel_with("out[1] = popcount(n)"));
+  night.write("in/b.cl", kernel_with("out[1] = clz(n)"));
   const json summary = night.summary_after({"in", "-j1", "--budget", "6s"});
   INFO(summary.dump(2));
   CHECK(summary["status"] == "stopped");
@@ -49,10 +50,11 @@ TEST_CASE("a kernel that hangs does not use up the budget") {
 }
 
 TEST_CASE("memory failures are merged only if their results are alike") {
-  const Night night{.environment = fake_driver("out-of-memory words=clz; out-of-memory words=while,popcount")};
-  night.folder.write("in/a.cl", kernel_with("out[1] = clz(n)"));
-  night.folder.write("in/b.cl", "kernel void other(global int *to, int m) { m += 2; to[m] = clz(m); }\n");
-  night.folder.write("in/c.cl", kernel_with("while (popcount(n)) n--"));
+  Night night;
+  night.environment = fake_driver("out-of-memory words=clz; out-of-memory words=while,popcount");
+  night.write("in/a.cl", kernel_with("out[1] = clz(n)"));
+  night.write("in/b.cl", "kernel void other(global int *to, int m) { m += 2; to[m] = clz(m); }\n");
+  night.write("in/c.cl", kernel_with("while (popcount(n)) n--"));
   const json findings = night.summary_after({"in"})["findings"];
   INFO(findings.dump(2));
   REQUIRE(findings.size() == 2);
@@ -61,14 +63,15 @@ TEST_CASE("memory failures are merged only if their results are alike") {
 }
 
 TEST_CASE("a recheck tells fixed, same and changed apart") {
-  Night night{.environment =
-                  fake_driver("crash words=clz; assert words=popcount; internal-error words=abs; exit words=rotate")};
-  night.folder.write("in/fixed.cl", kernel_with("out[1] = clz(n)"));
-  night.folder.write("in/same.cl", kernel_with("out[1] = popcount(n)"));
-  night.folder.write("in/changed.cl", kernel_with("out[1] = abs(n)"));
-  night.folder.write("in/half-fixed.cl", kernel_with("out[1] = rotate(n, 1); out[3] = max(n, 2)"));
+  Night night;
+  night.environment =
+      fake_driver("crash words=clz; assert words=popcount; internal-error words=abs; exit words=rotate");
+  night.write("in/fixed.cl", kernel_with("out[1] = clz(n)"));
+  night.write("in/same.cl", kernel_with("out[1] = popcount(n)"));
+  night.write("in/changed.cl", kernel_with("out[1] = abs(n)"));
+  night.write("in/half-fixed.cl", kernel_with("out[1] = rotate(n, 1); out[3] = max(n, 2)"));
   REQUIRE(night.summary_after({"in"})["findings"].size() == 4);
-  fs::remove_all(night.folder / "in");
+  fs::remove_all(night / "in");
 
   night.environment = fake_driver("assert words=popcount; out-of-memory words=abs; exit words=rotate,max");
   const json summary = night.summary_after({"out"}, "later");
@@ -81,12 +84,13 @@ TEST_CASE("a recheck tells fixed, same and changed apart") {
 }
 
 TEST_CASE("a failure that only a reduction meets is no finding") {
-  const Night night{.environment = fake_driver("crash words=clz,popcount; assert words=run")};
-  night.folder.write("in/a.cl", kernel_with("out[1] = clz(n); out[3] = popcount(n)"));
+  Night night;
+  night.environment = fake_driver("crash words=clz,popcount; assert words=run");
+  night.write("in/a.cl", kernel_with("out[1] = clz(n); out[3] = popcount(n)"));
   const json summary = night.summary_after({"in"});
   CHECK(summary["findings"].size() == 1);
   REQUIRE(summary["met_while_reducing"].size() == 1);
-  CHECK(fs::exists(night.folder / "out" / summary["met_while_reducing"][0]["kernel"].get<std::string>()));
+  CHECK(fs::exists(night / "out" / summary["met_while_reducing"][0]["kernel"].get<std::string>()));
 }
 
 }  // namespace

@@ -2,11 +2,8 @@
 #pragma once
 
 #include <future>
-#include <nlohmann/json.hpp>
 
-#include "oracle/process.h"
-#include "test/support/catch.h"
-#include "test/support/fixtures.h"
+#include "test/support/shell.h"
 
 namespace clshrink::test {
 
@@ -21,12 +18,11 @@ constexpr const char* kernel_that_builds = "kernel void fine(global int *out) { 
 constexpr const char* awkward_name = "<b>x;$(y).cl";
 
 bool is_installed(const std::string& program);
-Words operator+(Words words, const Words& more);
 
 // A program that runs beside the test. Its whole tree is killed when this goes.
 class Background {
  public:
-  explicit Background(const oracle::Process& process);
+  Background(const UserShell& shell, const Words& command);
   ~Background() { stop_.request_stop(); }
   // Waits for it, however busy the machine is. False if the program has ended without it.
   bool reaches(const std::function<bool()>& condition) const;
@@ -37,14 +33,9 @@ class Background {
   std::future<oracle::Finished> finished_;
 };
 
-struct Night {
-  Folder folder;
-  std::map<std::string, std::string> environment;
+Words batch_command(const Words& arguments);
 
-  oracle::Process process(const Words& command) const { return {command, folder.path(), environment}; }
-  oracle::Process batch(const Words& arguments) const;
-  oracle::Finished run(const Words& arguments) const { return Background(batch(arguments)).wait(); }
-
+struct Night : UserShell {
   // Of a batch that must run. It gets "-o `output`".
   nlohmann::json summary_after(const Words& arguments, const std::string& output = "out") const;
   // Null while there is none.

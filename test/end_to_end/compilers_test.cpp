@@ -9,22 +9,17 @@ namespace {
 
 using oracle::Words;
 
-Words joined(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 // Null if this system's compiler does not have the bug.
 nlohmann::json reduce(const UserShell& shell, const std::string& kernel, const Words& target) {
-  const oracle::Finished input = shell.run(joined({in_build("clshrink"), "check", kernel, "--json"}, target));
+  const oracle::Finished input = shell.run(Words{in_build("clshrink"), "check", kernel, "--json"} + target);
   if (skipped_unless(input.code == 1, kernel + " does not fail with " + oracle::shell_quote(target))) return {};
   const std::string before = read(shell / kernel);
-  const std::string output = shell.clshrink(joined({"reduce", kernel, "-o", "out", "-j", "2"}, target));
+  const std::string output = shell.clshrink(Words{"reduce", kernel, "-o", "out", "-j", "2"} + target);
   CHECK(read(shell / kernel) == before);
   CHECK(contains(output, read(shell / "out/reduced.cl")));
 
   nlohmann::json result = shell.json("out/result.json");
-  const auto verdict = nlohmann::json::parse(shell.clshrink(joined({"check", "out/reduced.cl", "--json"}, target), 1));
+  const auto verdict = nlohmann::json::parse(shell.clshrink(Words{"check", "out/reduced.cl", "--json"} + target, 1));
   CHECK(verdict["signature"] == nlohmann::json::parse(input.output)["signature"]);
   CHECK(verdict["signature"] == result["signature"]);
   CHECK(result["status"] == "finished");
@@ -129,6 +124,7 @@ TEST_CASE("each refusal names its cause") {
   CHECK(contains(shell.clshrink({"reduce", "k.cl", "-j", "0"}, 2), "-j"));
   CHECK(contains(shell.clshrink({"reduce", "k.cl", "-o", "."}, 2), "not a result folder"));
   CHECK(contains(shell.clshrink({"check", "--options=", "k.cl", "--device", "pocl"}), "builds"));
+  CHECK(contains(shell.clshrink({"check", "k.cl", "--command", "true {}", "--options=-w"}), "no {options}"));
   CHECK(contains(shell.clshrink({"devices"}), "Portable Computing Language"));
 }
 

@@ -1,4 +1,6 @@
 // clshrink on the fake driver, for what real ones do not do on demand.
+#include <algorithm>
+
 #include "test/support/fake_driver.h"
 #include "test/support/shell.h"
 
@@ -92,6 +94,19 @@ TEST_CASE("another failure is not taken for ours, and is kept") {
   const std::string other =
       shell.clshrink({"check", "out" / fs::path(result["other_failures"][0]["kernel"].get<std::string>())}, 1);
   CHECK(contains(other, result["other_failures"][0]["signature"].get<std::string>()));
+}
+
+TEST_CASE("more jobs give the same result, and resume what fewer began") {
+  const FakeShell alone("crash words=barrier,mem_fence; spin amount=20");
+  const nlohmann::json expected = alone.reduce();
+  const FakeShell shell("crash words=barrier,mem_fence; spin amount=20");
+  shell.reduce({"--budget", "1ms"});
+  const nlohmann::json result = shell.reduce({"-j", "3"});
+  CHECK(result["history"] == expected["history"]);
+  CHECK(shell.reduced() == alone.reduced());
+  CHECK(expected["unused_builds"] == 0);
+  CHECK(result["builds"] ==
+        std::ranges::count(read(shell / "out/journal.jsonl"), '\n') + result["unused_builds"].get<int>());
 }
 
 TEST_CASE("a stopped run resumes without repeating a build, and needs nothing but its folder") {

@@ -142,4 +142,13 @@ TEST_CASE("a test script goes into a plain report only") {
   CHECK_FALSE(contains(desk.whole_report(), "my kernel"));
 }
 
+TEST_CASE("a report takes the test script from the result folder, or else from where it was") {
+  const Desk desk;
+  desk.compiler("grep heat k.cl");
+  desk.reduce_nothing({desk.write("k.cl", small_kernel), "--test", "compiler"});
+  std::filesystem::remove(desk / GENERATE("compiler", "result/input/test-script"));
+  desk.clshrink({"report", "result"});
+  CHECK(desk.follow_steps().code == 0);
+}
+
 }  // namespace clshrink::test

@@ -9,12 +9,18 @@
 
 namespace clshrink::test {
 
+inline oracle::Words operator+(oracle::Words words, const oracle::Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
 struct UserShell : Folder {
   std::map<std::string, std::string> environment{{"POCL_CACHE_DIR", path() / "cache"}};
 
-  oracle::Finished run(const oracle::Words& command) const {
-    return oracle::run({command, path(), environment}, {oracle::parse_bytes("6G"), oracle::Seconds(600)});
-  }
+  static constexpr oracle::Limits limits{{std::uint64_t{8} << 30}, oracle::Seconds(600)};
+
+  oracle::Process process(const oracle::Words& command) const { return {command, path(), environment}; }
+  oracle::Finished run(const oracle::Words& command) const { return oracle::run(process(command), limits); }
 
   // Gives what it printed.
   std::string clshrink(oracle::Words arguments, int status = 0) const {
