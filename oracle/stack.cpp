@@ -33,7 +33,12 @@ std::optional<Frame> parse_frame(std::string_view line) {
   // 2  libLLVM-16.so.1    0x00007f1f19b0314e llvm::sys::RunSignalHandlers() + 80
   // It has no offset into the library, but the place within a page is the same in every run.
   static const RE2 llvm_plain(R"(\d+ +(\S+) +0x[0-9a-f]{5,}([0-9a-f]{3})(?: (.*) \+ \d+)?)");
+  // #3 0x00007f4fad8a35de llvm::foo(int) /src/foo.cpp:10:3
+  static const RE2 llvm_with_lines(R"(#\d+ 0x[0-9a-fA-F]+ (.*) (\S+):\d+:\d+)");
+  static const RE2 glibc_source(R"((?:^|/)(?:nptl|signal|stdlib|assert|sysdeps)/)");
   Frame frame;
+  if (std::string source; RE2::FullMatch(piece(line), llvm_with_lines, &frame.symbol, &source))
+    return Frame{RE2::PartialMatch(source, glibc_source) ? "libc.so" : "", frame.symbol};
   if (RE2::FullMatch(piece(line), glibc, &frame.library, &frame.symbol, &frame.offset) ||
       RE2::FullMatch(piece(line), llvm, &frame.symbol, &frame.library, &frame.offset) ||
       RE2::FullMatch(piece(line), llvm_plain, &frame.library, &frame.offset, &frame.symbol))

@@ -34,7 +34,7 @@ class Writer {
       Token token = from_.tokens[index];
       if (written_[index]) token.id = result_.next_id++;
       written_[index] = true;
-      write(std::move(token));
+      write(std::move(token), index == span.begin);
     }
   }
 
@@ -43,7 +43,8 @@ class Writer {
     for (const Piece& piece : edit.pieces) {
       if (piece.copy.valid()) copy(piece.copy);
       std::istringstream words(piece.text);
-      for (std::string word; words >> word && !word.starts_with('@');) write({.text = word, .id = result_.next_id++});
+      for (std::string word; words >> word && !word.starts_with('@');)
+        write({.text = word, .id = result_.next_id++}, true);
     }
   }
 
@@ -53,9 +54,10 @@ class Writer {
   }
 
  private:
-  void write(Token token) {
+  void write(Token token, bool at_seam) {
     auto& tokens = result_.tokens;
-    const bool ends_list = token.text == ")" || token.text == ";" || token.text == "}";
+    // A macro's last argument may be empty.
+    const bool ends_list = (token.text == ")" && at_seam) || token.text == ";" || token.text == "}";
     if (ends_list && !tokens.empty() && tokens.back().text == "," && !tokens.back().kept) tokens.pop_back();
     token.starts_line = token.starts_line || new_line_;
     new_line_ = false;

@@ -43,7 +43,7 @@ void watch_creation(cl_program program, const char* function, const std::string&
 
 void remember(cl_kernel kernel, cl_program program) {
   guarded([&] {
-    const std::string name = ask_text(driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+    const std::string name = query_text(driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
     const std::lock_guard lock(objects.mutex);
     objects.kernels[kernel] = {program, name};
   });
@@ -85,7 +85,7 @@ cl_mem create_buffer(Arguments... arguments) {
   cl_mem buffer = (driver.*create)(arguments...);
   if (!buffer) return buffer;
   guarded([&] {
-    const auto size = ask_value<size_t>(driver.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
+    const auto size = query_value<size_t>(driver.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
     const std::lock_guard lock(objects.mutex);
     objects.buffer_sizes[buffer] = size;
   });
@@ -118,13 +118,13 @@ std::optional<Call> start_launch(cl_command_queue queue, cl_kernel handle, Enque
   lock.unlock();
 
   const Folders folders = folders_of(kernel.program);
-  auto folder = folders.find(ask_value<cl_device_id>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
+  auto folder = folders.find(query_value<cl_device_id>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
   if (folder == folders.end()) return std::nullopt;
   enqueue.kernel = kernel.name;
   for (const auto& [index, argument] : kernel.arguments) {
     enqueue.arguments.resize(index + 1);
     enqueue.arguments[index] = argument;
-    enqueue.arguments[index].name = ask_text(driver.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME);
+    enqueue.arguments[index].name = query_text(driver.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME);
   }
   return start_call(folder->second, launch_call, enqueue);
 }

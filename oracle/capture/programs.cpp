@@ -34,11 +34,11 @@ void remember(cl_program handle, const Calls& calls, std::vector<Build> units = 
   programs.by_handle[handle] = std::move(program);
 }
 
-std::string source_of(cl_program program) { return ask_text(driver.clGetProgramInfo, program, CL_PROGRAM_SOURCE); }
+std::string source_of(cl_program program) { return query_text(driver.clGetProgramInfo, program, CL_PROGRAM_SOURCE); }
 
 Devices chosen(cl_uint count, const cl_device_id* devices, cl_program program) {
   if (count && devices) return {devices, devices + count};
-  return ask_list<cl_device_id>(driver.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+  return query_list<cl_device_id>(driver.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
 }
 
 std::optional<Build> describe(cl_program program, const char* options,
@@ -82,7 +82,7 @@ void finish_on_each(const Calls& calls, cl_program program, cl_int status) {
     cl_build_status state = CL_BUILD_ERROR;
     std::string log;
     if (status != CL_SUCCESS && program) {
-      log = ask_text(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+      log = query_text(driver.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
       if (calls.size() > 1) {
         driver.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_STATUS, sizeof state, &state, nullptr);
       }

@@ -6,8 +6,9 @@
 #include <CL/cl.h>
 
 #include <memory>
-#include <string>
 #include <type_traits>
+
+#include "oracle/worker/query.h"
 
 namespace clshrink::worker {
 
@@ -25,23 +26,5 @@ struct Release {
 
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
-
-// The answer of a clGet...Info function; empty or zero if there is none.
-template <class Query, class... Arguments>
-std::string query_text(Query query, Arguments... arguments) {
-  std::size_t size = 0;
-  if (query(arguments..., 0, nullptr, &size) != CL_SUCCESS) return "";
-  std::string text(size + 1, '\0');
-  query(arguments..., size, text.data(), nullptr);
-  text.resize(text.find('\0'));
-  return text;
-}
-
-template <class Value, class Query, class... Arguments>
-Value query_value(Query query, Arguments... arguments) {
-  Value value{};
-  query(arguments..., sizeof value, &value, nullptr);
-  return value;
-}
 
 }  // namespace clshrink::worker

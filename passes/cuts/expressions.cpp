@@ -2,9 +2,9 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "passes/cuts/passes.h"
+#include "passes/syntax/counts.h"
 #include "passes/syntax/repairs.h"
 #include "passes/syntax/values.h"
-#include "passes/syntax/work.h"
 
 namespace clshrink::passes {
 
@@ -115,7 +115,7 @@ void simplify_notation(const Program& program, Changes& changes) {
     if (element->getLHS()->getType()->isExtVectorType()) continue;
     if (base_of(outer) == element && isa<MemberExpr, ExtVectorElementExpr>(outer)) {
       changes.offer(risk, Rewrite().replace({index.begin, index.end + 1}, "->"));
-    } else if (base_of(outer) != element) {
+    } else if (base_of(outer) != element && !is_postfix(outer)) {
       const Span first = one(whole.begin);
       changes.offer(risk, Rewrite().replace(first, {words("*"), copy_of(first)}).remove(index));
     }

@@ -2,6 +2,7 @@
 
 #include "passes/cuts/passes.h"
 #include "passes/syntax/changes.h"
+#include "passes/syntax/counts.h"
 #include "passes/syntax/dead_code.h"
 #include "passes/syntax/parse.h"
 #include "passes/syntax/work.h"
@@ -50,6 +51,17 @@ constexpr std::array table{
     Pass{"tokens", Grain::expressions, remove_tokens},
 };
 
+// Code inside a macro has no span, and a place that is reckoned from one lies far outside the kernel.
+bool lies_within(const Change& change, Span kernel) {
+  const auto is_placed = [&](const Edit& edit) {
+    return kernel.holds(edit.span) && llvm::all_of(edit.pieces, [&](const Piece& piece) {
+             return !piece.copy.valid() || kernel.holds(piece.copy);
+           });
+  };
+  return llvm::all_of(change.edits, is_placed) &&
+         llvm::all_of(change.needs, [&](Index token) { return token < kernel.end; });
+}
+
 Analysis analyse(const Program& program, const Analyse& request) {
   Analysis analysis;
   for (const Pass& pass : table) {
@@ -57,6 +69,8 @@ Analysis analyse(const Program& program, const Analyse& request) {
     Changes changes(pass.name, analysis.changes);
     pass.offer(program, changes);
   }
+  llvm::erase_if(analysis.changes,
+                 [&](const Change& change) { return !lies_within(change, {0, program.tokens().size()}); });
   analysis.dependents = dependent_declarations(program);
   if (request.grain > Grain::declarations) llvm::append_range(analysis.dependents, dependent_code(program));
   analysis.work = estimate_work(program);

@@ -68,7 +68,7 @@ Rewrite replace_by_neighbour(const Program& program, const VarDecl* variable) {
       Rewrite rewrite = remove_variable(program, variable).need(program.name(other));
       for (const Expr* use : uses) {
         const std::string name = other->getName().str();
-        const bool is_base = base_of(program.parent(use)) == use;
+        const bool is_base = base_of(program.parent(use)) == use || is_postfix(program.parent(use));
         rewrite.replace(program.span(use), !through_pointer ? name : is_base ? name + " [ 0 ]" : "* " + name);
       }
       return rewrite;

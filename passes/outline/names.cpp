@@ -5,6 +5,7 @@
 
 #include "passes/outline/places.h"
 #include "passes/source/compiler.h"
+#include "passes/source/options.h"
 
 namespace clshrink::passes {
 

@@ -50,9 +50,7 @@ class Constructs {
     if (isa<AsmStmt>(node)) return "inline assembly";
     if (isa<BlockExpr>(node)) return "a block";
     const auto* binary = dyn_cast<BinaryOperator>(node);
-    const bool divides =
-        binary != nullptr && llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, binary->getOpcode());
-    if (!divides || binary->containsErrors()) return "";
+    if (binary == nullptr || !is_division(binary) || binary->containsErrors()) return "";
     const bool is_wide = binary->getType()->isIntegerType() && program_.tree().getTypeSize(binary->getType()) == 64;
     return is_wide ? "64-bit division" : "division";
   }

@@ -4,9 +4,6 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <fmt/format.h>
-
-#include <set>
 
 #include "passes/source/files.h"
 
@@ -62,46 +59,6 @@ void preprocess(clang::CompilerInstance& compiler, const std::string& predefinit
   };
   compiler.getPreprocessorOpts().DisablePragmaDebugCrash = true;
   compiler.ExecuteAction(action);
-}
-
-std::vector<std::string> values_of(const std::string& flag, const std::vector<std::string>& options) {
-  std::vector<std::string> values;
-  for (std::size_t at = 0; at < options.size(); ++at) {
-    if (options[at] == flag && at + 1 < options.size()) {
-      values.push_back(options[++at]);
-    } else if (options[at].starts_with(flag)) {
-      values.push_back(options[at].substr(flag.size()));
-    }
-  }
-  return values;
-}
-
-std::vector<std::string> language_options(const std::vector<std::string>& options) {
-  static const std::set<std::string> known{"-cl-std=CL1.0",         "-cl-std=CL1.1",
-                                           "-cl-std=CL1.2",         "-cl-std=CL2.0",
-                                           "-cl-std=CL3.0",         "-cl-std=CLC++",
-                                           "-cl-std=CLC++1.0",      "-cl-std=CLC++2021",
-                                           "-cl-fast-relaxed-math", "-cl-single-precision-constant"};
-  std::vector<std::string> language;
-  for (std::string option : options) {
-    constexpr std::string_view standard = "-cl-std=";
-    if (option.starts_with(standard))
-      option = std::string(standard) + llvm::StringRef(option).substr(standard.size()).upper();
-    if (known.contains(option)) language.push_back(option);
-  }
-  return language;
-}
-
-std::string macro_definitions(const std::vector<std::string>& options) {
-  std::string directives;
-  for (const std::string& definition : values_of("-D", options)) {
-    const auto [name, value] = llvm::StringRef(definition).split('=');
-    const bool has_value = name.size() < definition.size();
-    directives += fmt::format("#undef {}\n#define {} {}\n", name.split('(').first.str(), name.str(),
-                              has_value ? value.split('\n').first.str() : "1");
-  }
-  for (const std::string& name : values_of("-U", options)) directives += fmt::format("#undef {}\n", name);
-  return directives;
 }
 
 }  // namespace clshrink::passes

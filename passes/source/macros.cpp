@@ -7,6 +7,7 @@
 
 #include "passes/source/compiler.h"
 #include "passes/source/lexing.h"
+#include "passes/source/options.h"
 
 namespace clshrink::passes {
 namespace {

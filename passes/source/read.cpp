@@ -9,6 +9,7 @@
 #include "passes/source/files.h"
 #include "passes/source/lexing.h"
 #include "passes/source/macros.h"
+#include "passes/source/options.h"
 
 namespace clshrink::passes {
 namespace {
@@ -40,7 +41,8 @@ class Paster : public clang::PPCallbacks {
     const unsigned name_end = sources_.getFileOffset(sources_.getExpansionRange(range.getEnd()).getEnd());
     // What follows the name may open a comment, so only a plain rest of the line is dropped.
     const std::size_t line_end = text.find('\n', name_end);
-    open_.back().done = std::min(line_end, text.substr(0, line_end).find("/*", name_end));
+    const std::size_t rest_end = std::min(line_end, text.find("//", name_end));
+    open_.back().done = std::min(line_end, text.substr(0, rest_end).find("/*", name_end));
   }
 
   void EndOfMainFile() override {

@@ -8,6 +8,7 @@
 #include <llvm/Support/Regex.h>
 
 #include "passes/source/compiler.h"
+#include "passes/source/options.h"
 
 namespace clshrink::passes {
 namespace {

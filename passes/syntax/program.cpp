@@ -13,10 +13,7 @@ using namespace clang;
 namespace {
 
 bool stays_local(const Stmt* node) {
-  if (const auto* call = dyn_cast<CallExpr>(node)) {
-    const FunctionDecl* callee = call->getDirectCallee();
-    return callee != nullptr && (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>());
-  }
+  if (const auto* call = dyn_cast<CallExpr>(node)) return is_pure(call);
   const auto* binary = dyn_cast<BinaryOperator>(node);
   const auto* unary = dyn_cast<UnaryOperator>(node);
   const Expr* changed = binary != nullptr && binary->isAssignmentOp()         ? binary->getLHS()
@@ -45,6 +42,20 @@ const Stmt* written(const Stmt* node) {
 }
 
 bool is_kernel(const FunctionDecl* function) { return function->hasAttr<OpenCLKernelAttr>(); }
+
+bool is_division(const BinaryOperator* operation) {
+  return llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, operation->getOpcode());
+}
+
+bool is_postfix(const Stmt* node) {
+  const auto* unary = dyn_cast_or_null<UnaryOperator>(node);
+  return unary != nullptr && unary->isPostfix();
+}
+
+bool is_pure(const CallExpr* call) {
+  const FunctionDecl* callee = call->getDirectCallee();
+  return callee != nullptr && (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>());
+}
 
 bool is_loop(const Stmt* node) { return isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(node); }
 

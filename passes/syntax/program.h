@@ -101,6 +101,9 @@ const clang::Expr* written(const clang::Expr* node);
 
 bool is_kernel(const clang::FunctionDecl* function);
 bool is_loop(const clang::Stmt* node);
+bool is_division(const clang::BinaryOperator* operation);
+bool is_postfix(const clang::Stmt* node);  // x++ or x--
+bool is_pure(const clang::CallExpr* call);
 
 // The statements that a branch, a loop or a label governs.
 std::vector<const clang::Stmt*> bodies_of(const clang::Stmt* node);

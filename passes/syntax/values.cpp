@@ -43,7 +43,7 @@ bool writes(const Stmt* user, const Expr* expression) {
   return unary != nullptr && unary->isIncrementDecrementOp();
 }
 
-bool is_condition(const Stmt* user, const Expr* expression) {
+bool is_tested(const Stmt* user, const Expr* expression) {
   if (const auto* choice = dyn_cast_or_null<ConditionalOperator>(user)) return is(choice->getCond(), expression);
   if (const auto* binary = dyn_cast_or_null<BinaryOperator>(user)) return binary->isLogicalOp();
   return isa_and_nonnull<IfStmt>(user) || is_loop(user);
@@ -160,7 +160,7 @@ bool fits(const Program& program, const Expr* place, QualType type) {
   if (same_type(wanted, type) || is_discarded(program, place)) return true;
   const Stmt* user = user_of(program, place);
   if (user == nullptr || wants_exact_type(user, place)) return false;
-  if (is_condition(user, place) && wanted->isScalarType()) return type->isScalarType();
+  if (is_tested(user, place) && wanted->isScalarType()) return type->isScalarType();
   if (wanted->isArithmeticType() && type->isExtVectorType()) {
     return writes(user, place) && is_discarded(program, llvm::cast<Expr>(user));  // a scalar is assigned to all lanes
   }
@@ -211,9 +211,8 @@ bool has_effects(const Program& program, const Stmt* node) {
     const auto* binary = dyn_cast<BinaryOperator>(inner);
     const auto* unary = dyn_cast<UnaryOperator>(inner);
     const auto* call = dyn_cast<CallExpr>(inner);
-    const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
     return (binary != nullptr && binary->isAssignmentOp()) || (unary != nullptr && unary->isIncrementDecrementOp()) ||
-           (call != nullptr && (callee == nullptr || !(callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>())));
+           (call != nullptr && !is_pure(call));
   });
 }
 
@@ -222,7 +221,7 @@ bool needs_parentheses(const Program& program, const Expr* place, const Expr* in
   const Stmt* outer = program.parent(place);
   const auto* binary = dyn_cast<BinaryOperator>(inner);
   if (binary != nullptr && binary->isCommaOp()) return !is_discarded(program, place);
-  if (is(base_of(outer), place) && !isa<UnaryOperator>(outer)) {
+  if (is_postfix(outer) || (is(base_of(outer), place) && !isa<UnaryOperator>(outer))) {
     return isa<BinaryOperator, ConditionalOperator, UnaryOperator, CStyleCastExpr, CompoundLiteralExpr>(inner);
   }
   const auto* outer_binary = dyn_cast_or_null<BinaryOperator>(outer);

@@ -4,21 +4,13 @@
 
 #include <map>
 
+#include "passes/syntax/counts.h"
+
 namespace clshrink::passes {
 
 using namespace clang;
 
 namespace {
-
-// The N of a loop's "i < N", if it is a constant.
-const Expr* constant_bound(const Program& program, const Stmt* node) {
-  const auto* loop = dyn_cast<ForStmt>(node);
-  const auto* test = loop != nullptr ? dyn_cast_or_null<BinaryOperator>(written(loop->getCond())) : nullptr;
-  if (test == nullptr || (test->getOpcode() != BO_LT && test->getOpcode() != BO_LE) || test->containsErrors())
-    return nullptr;
-  return test->getRHS()->isEvaluatable(program.tree()) && test->getRHS()->getType()->isIntegerType() ? test->getRHS()
-                                                                                                     : nullptr;
-}
 
 float unroll_count(const Program& program, const Stmt* node) {
   constexpr std::int64_t most_unrolled = 64;
@@ -64,10 +56,7 @@ float instructions(const Stmt* node) {
   const auto* vector = expression->getType()->getAs<ExtVectorType>();
   const auto lanes = static_cast<float>(vector != nullptr ? vector->getNumElements() : 1);
   if (isa<CallExpr>(node)) return lanes * library_call;
-  if (const auto* binary = dyn_cast<BinaryOperator>(node)) {
-    const bool divides = llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, binary->getOpcode());
-    return lanes * (divides ? division : 1);
-  }
+  if (const auto* binary = dyn_cast<BinaryOperator>(node)) return lanes * (is_division(binary) ? division : 1);
   return isa<UnaryOperator, ArraySubscriptExpr, ConditionalOperator>(node) ? lanes : 0;
 }
 
@@ -136,53 +125,6 @@ std::vector<float> estimate_work(const Program& program) {
       charge(program.token(forced->getLocation()), sizes.of(function->getBody()) * repetitions.of(function) / 2);
   }
   return work;
-}
-
-std::vector<ArraySize> array_sizes(const Program& program) {
-  std::vector<ArraySize> sizes;
-  for (const auto* named : program.all<NamedDecl>()) {
-    QualType type;
-    if (const auto* value = dyn_cast<ValueDecl>(named)) type = value->getType();
-    if (const auto* alias = dyn_cast<TypedefDecl>(named)) type = alias->getUnderlyingType();
-    Index next = one(program.name(named)).end;
-    while (!type.isNull() && program.tokens()[next] == "[" && program.tokens().bracketed(next).valid()) {
-      const ConstantArrayType* array = program.tree().getAsConstantArrayType(type);
-      if (array == nullptr) break;
-      sizes.push_back({program.tokens().bracketed(next), array->getZExtSize()});
-      next = sizes.back().brackets.end;
-      type = array->getElementType();
-    }
-  }
-  return sizes;
-}
-
-std::vector<Index> counts_in(const Program& program) {
-  std::vector<Index> counts;
-  for (const auto& [brackets, elements] : array_sizes(program)) {
-    if (brackets.size() == 3) counts.push_back(brackets.begin + 1);
-  }
-  for (const auto* loop : program.all<ForStmt>()) {
-    const Span bound = program.span(constant_bound(program, loop));
-    if (bound.size() == 1) counts.push_back(bound.begin);
-  }
-  return counts;
-}
-
-void mark_enlarging(const Program& program, std::vector<Change>& changes) {
-  std::vector<Span> guarded(program.tokens().size() + 1);  // for each token, the brackets around it that count
-  const auto guard = [&](Span brackets) {
-    for (Index token = brackets.begin + 1; brackets.valid() && token < brackets.end; ++token) guarded[token] = brackets;
-  };
-  for (const ArraySize& size : array_sizes(program)) guard(size.brackets);
-  for (const auto* loop : program.all<ForStmt>()) {
-    if (constant_bound(program, loop) != nullptr)
-      guard(program.tokens().bracketed(program.token(loop->getLParenLoc())));
-  }
-  for (const Index count : counts_in(program)) guarded[count] = {};
-  for (Change& change : changes) {
-    const auto is_guarded = [&](const Edit& edit) { return guarded[edit.span.begin].holds(edit.span); };
-    change.may_enlarge = change.risk > Risk::cosmetic && llvm::any_of(change.edits, is_guarded);
-  }
 }
 
 }  // namespace clshrink::passes

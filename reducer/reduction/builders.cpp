@@ -5,16 +5,6 @@
 #include "oracle/errors.h"
 
 namespace clshrink {
-namespace {
-
-bool is_same(const oracle::Build& one, const oracle::Build& other) {
-  const auto fields = [](const oracle::Build& build) {
-    return std::tie(build.cold, build.limits.memory, build.limits.time, build.options, build.source);
-  };
-  return fields(one) == fields(other);
-}
-
-}  // namespace
 
 Guess guess_of(oracle::Build build, int times) {
   return [build = std::move(build), times]() mutable { return times-- > 0 ? std::optional(build) : std::nullopt; };
@@ -25,11 +15,11 @@ oracle::Verdict Builders::build(const oracle::Build& build, const std::stop_toke
   const auto wait_until = [&](const auto& condition) {
     if (ended_.wait(lock, stop, condition)) return;
     lock.unlock();
-    runs_.clear();
+    drop_guesses();
     throw oracle::Interrupted();
   };
 
-  auto needed = std::ranges::find_if(runs_, [&](const Run& run) { return is_same(run.build, build); });
+  auto needed = find(build);
   if (needed == runs_.end()) {
     wait_until([&] { return has_idle_job(); });
     needed = start(build);
@@ -42,7 +32,8 @@ oracle::Verdict Builders::build(const oracle::Build& build, const std::stop_toke
     std::optional<oracle::Build> next = guess();
     lock.lock();
     may_guess = next.has_value();
-    if (next) start(std::move(*next));
+    // Only the needed build is worth having twice: a flaky failure takes several attempts.
+    if (next && (find(*next) == runs_.end() || find(*next) == needed)) start(std::move(*next));
   }
 
   std::future<oracle::Verdict> verdict = std::move(needed->verdict);
@@ -51,12 +42,19 @@ oracle::Verdict Builders::build(const oracle::Build& build, const std::stop_toke
   return verdict.get();
 }
 
-bool Builders::has_idle_job() const { return std::ranges::count(jobs_, true, &Job::is_busy) < most_jobs_; }
+bool Builders::has_idle_job() { return !std::ranges::all_of(usable_jobs(), &Job::is_busy); }
+
+std::list<Builders::Run>::iterator Builders::find(const oracle::Build& build) {
+  const auto fields = [](const oracle::Build& of) {
+    return std::tie(of.cold, of.limits.memory, of.limits.time, of.options, of.source);
+  };
+  return std::ranges::find_if(runs_, [&](const Run& run) { return fields(run.build) == fields(build); });
+}
 
 std::list<Builders::Run>::iterator Builders::start(oracle::Build build) {
   // A cold build would throw a warm driver away.
-  const auto job = std::ranges::min_element(
-      jobs_, {}, [&](const Job& each) { return std::pair(each.is_busy, each.is_warm == build.cold); });
+  Job* job = &*std::ranges::min_element(
+      usable_jobs(), {}, [&](const Job& each) { return std::pair(each.is_busy, each.is_warm == build.cold); });
   job->is_busy = true;
   ++started_;
   const auto run = runs_.insert(runs_.end(), {std::move(build)});
@@ -65,7 +63,7 @@ std::list<Builders::Run>::iterator Builders::start(oracle::Build build) {
   run->thread = std::jthread([this, job, run, promise = std::move(promise)](const std::stop_token& stop) mutable {
     bool is_warm = false;
     try {
-      oracle::Verdict verdict = compiler_(job - jobs_.begin(), run->build, stop);
+      oracle::Verdict verdict = compiler_(job - jobs_.data(), run->build, stop);
       is_warm = verdict.outcome == oracle::Outcome::builds;
       promise.set_value(std::move(verdict));
     } catch (...) {

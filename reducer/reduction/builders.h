@@ -7,6 +7,7 @@
 #include <future>
 #include <list>
 #include <mutex>
+#include <span>
 #include <thread>
 
 #include "oracle/oracle.h"
@@ -25,10 +26,14 @@ class Builders {
 
   Builders(unsigned jobs, Compiler compiler) : compiler_(std::move(compiler)), jobs_(jobs), most_jobs_(jobs) {}
 
+  // An idle job may keep a driver, and its memory, so the others are left alone.
   void use_at_most(unsigned jobs) { most_jobs_ = jobs; }
 
   // A build that was guessed is not started again. Each verdict is given out once. Throws what the compiler does.
   oracle::Verdict build(const oracle::Build& build, const std::stop_token& stop, const Guess& guess = {});
+
+  // Ends what is still being built, so that the next build has the machine to itself.
+  void drop_guesses() { runs_.clear(); }
 
   // Builds that were started and never asked for.
   int unused() const { return started_ - used_; }
@@ -45,7 +50,9 @@ class Builders {
     std::jthread thread;
   };
 
-  bool has_idle_job() const;
+  std::span<Job> usable_jobs() { return std::span(jobs_).first(most_jobs_); }
+  bool has_idle_job();
+  std::list<Run>::iterator find(const oracle::Build& build);
   std::list<Run>::iterator start(oracle::Build build);
   void forget_old_guesses(const Run& needed);
 

@@ -13,43 +13,50 @@ GuardedSyntax::GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel
   dialect_ = dialect.value_or(passes::Dialect{});
 }
 
-Survey GuardedSyntax::survey(const passes::Kernel& kernel, passes::Grain grain) {
-  passes::Analyse request{render(kernel), dialect_, grain, skipped_passes_};
+Surveyor GuardedSyntax::surveyor(Lessons lessons) {
+  return std::bind_front(&GuardedSyntax::survey, this, std::move(lessons));
+}
+
+Survey GuardedSyntax::survey(Lessons lessons, const passes::Kernel& kernel, passes::Grain grain) {
+  passes::Analyse request{render(kernel), dialect_, grain, lessons.broken_passes};
   // A candidate may have these faults and no others, so one that has gone may not come back.
   std::optional<passes::Faults> allowed = passes::Faults{};
-  if (is_input_clean_ != true) allowed = passes_.ask(passes::Inspect{request.kernel.text, dialect_}, stop_);
-  if (!is_input_clean_) is_input_clean_ = allowed && allowed->empty();
+  if (!lessons.is_clean) allowed = passes_.ask(passes::Inspect{request.kernel.text, dialect_}, stop_);
+  lessons.is_clean = allowed && allowed->empty();
   if (!allowed) warn_once("our own Clang cannot get through this kernel; cutting lines and tokens instead");
 
   const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
-  return {analyse(std::move(request), allowed && !in_whole_lines),
-          [this, allowed](const passes::Kernel& candidate) { return is_valid(candidate, allowed); }};
+  passes::Analysis analysis = analyse(std::move(request), allowed && !in_whole_lines, lessons.broken_passes);
+  return {std::move(analysis),
+          [this, allowed](const passes::Kernel& candidate) { return is_valid(candidate, allowed); },
+          surveyor(std::move(lessons))};
 }
 
-passes::Analysis GuardedSyntax::analyse(passes::Analyse request, bool is_parsed) {
+passes::Analysis GuardedSyntax::analyse(passes::Analyse request, bool is_parsed, std::set<std::string>& broken_passes) {
   if (is_parsed) {
     if (auto analysis = passes_.ask(request, stop_)) return std::move(*analysis);
-    if (auto analysis = skip_broken_passes(request)) return std::move(*analysis);
+    if (auto analysis = skip_broken_passes(request, broken_passes)) return std::move(*analysis);
     warn_once("the passes cannot analyse this kernel; cutting lines and tokens instead");
   }
   request.dialect.reset();
-  request.skipped_passes = skipped_passes_;
+  request.skipped_passes = broken_passes;
   return passes_.ask(request, stop_).value_or(passes::Analysis{});
 }
 
-std::optional<passes::Analysis> GuardedSyntax::skip_broken_passes(passes::Analyse& request) {
+std::optional<passes::Analysis> GuardedSyntax::skip_broken_passes(passes::Analyse& request,
+                                                                  std::set<std::string>& broken_passes) {
   const auto names = passes_.ask(passes::ListPasses{}, stop_).value_or(std::vector<std::string>{});
   request.skipped_passes = {names.begin(), names.end()};
   std::optional<passes::Analysis> analysis = passes_.ask(request, stop_);
   if (!analysis) return std::nullopt;
   for (const std::string& name : names) {
-    if (skipped_passes_.contains(name)) continue;
+    if (broken_passes.contains(name)) continue;
     request.skipped_passes.erase(name);
     if (auto with_it = passes_.ask(request, stop_)) {
       analysis = std::move(with_it);
     } else {
       request.skipped_passes.insert(name);
-      skipped_passes_.insert(name);
+      broken_passes.insert(name);
       warn_once("the pass \"" + name + "\" crashed or hung, and is skipped from now on");
     }
   }

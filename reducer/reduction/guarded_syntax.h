@@ -18,12 +18,20 @@ class GuardedSyntax {
   GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel, const std::vector<std::string>& options, Warn warn,
                 std::stop_token stop);
 
-  // Its `is_valid` lasts for as long as this object does.
-  Survey survey(const passes::Kernel& kernel, passes::Grain grain);
+  // Valid for as long as this object is.
+  Surveyor surveyor() { return surveyor({}); }
 
  private:
-  passes::Analysis analyse(passes::Analyse request, bool is_parsed);
-  std::optional<passes::Analysis> skip_broken_passes(passes::Analyse& request);
+  // What one kernel teaches about those that are made from it. A guess must teach the real search nothing.
+  struct Lessons {
+    bool is_clean = false;
+    std::set<std::string> broken_passes;
+  };
+
+  Surveyor surveyor(Lessons lessons);
+  Survey survey(Lessons lessons, const passes::Kernel& kernel, passes::Grain grain);
+  passes::Analysis analyse(passes::Analyse request, bool is_parsed, std::set<std::string>& broken_passes);
+  std::optional<passes::Analysis> skip_broken_passes(passes::Analyse& request, std::set<std::string>& broken_passes);
   bool is_valid(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed);
   void warn_once(const std::string& warning);
 
@@ -31,8 +39,7 @@ class GuardedSyntax {
   Warn warn_;
   std::stop_token stop_;
   passes::Dialect dialect_;
-  std::optional<bool> is_input_clean_;  // then so is every kernel that the search makes of it
-  std::set<std::string> skipped_passes_, warnings_;
+  std::set<std::string> warnings_;
 };
 
 }  // namespace clshrink

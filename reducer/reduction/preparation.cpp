@@ -39,9 +39,7 @@ bool fails(Prepared& prepared, Trials& trials, const std::stop_token& stop) {
 }  // namespace
 
 Search new_search(passes::Kernel kernel, GuardedSyntax& syntax, const Failure& failure) {
-  return {std::move(kernel),
-          std::bind_front(&GuardedSyntax::survey, &syntax),
-          {blame_in(failure.verdict), failure.is_threshold()}};
+  return {std::move(kernel), syntax.surveyor(), {blame_in(failure.verdict), failure.is_threshold()}};
 }
 
 Guess guess_from(Lookahead& search, const Trials& trials) {

@@ -113,7 +113,7 @@ void run(ResultFolder& folder, const Job& job, const Effort& effort, const Progr
   progress.note("The failure: " + describe(failure.verdict));
   warn_of_slow_builds(failure, progress);
   builders.use_at_most(jobs_that_fit(effort.jobs, failure, result.default_limits, progress));
-  Reduction reduction(folder, input, failure, journal, passes, timed, stops.search);
+  Reduction reduction(folder, input, failure, builders, journal, passes, timed, stops.search);
 
   std::optional<Clock::time_point> deadline;
   if (effort.budget) deadline = start + std::chrono::duration_cast<Clock::duration>(*effort.budget);

@@ -14,9 +14,10 @@ using oracle::Verdict;
 using passes::Kernel;
 using passes::Preparation;
 
-Reduction::Reduction(ResultFolder& folder, const Input& input, Failure failure, Journal& journal, PassesProcess& passes,
-                     Progress progress, const std::stop_token& stop)
+Reduction::Reduction(ResultFolder& folder, const Input& input, Failure failure, Builders& builders, Journal& journal,
+                     PassesProcess& passes, Progress progress, const std::stop_token& stop)
     : folder_(folder),
+      builders_(builders),
       journal_(journal),
       passes_(passes),
       progress_(std::move(progress)),
@@ -159,6 +160,7 @@ void Reduction::step_back(const std::stop_token& stop) {
 bool Reduction::finish_search(const std::stop_token& stop) {
   report("confirming");
   trials_.guess_with({});
+  builders_.drop_guesses();
   const Kernel best = search_->best();
   const std::string plain = render(best).text;
   constexpr std::size_t most_tokens_laid_out = 50'000;

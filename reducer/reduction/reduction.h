@@ -14,8 +14,8 @@ namespace clshrink {
 class Reduction {
  public:
   // Prepares the input, and saves it as the first result.
-  Reduction(ResultFolder& folder, const Input& input, Failure failure, Journal& journal, PassesProcess& passes,
-            Progress progress, const std::stop_token& stop);
+  Reduction(ResultFolder& folder, const Input& input, Failure failure, Builders& builders, Journal& journal,
+            PassesProcess& passes, Progress progress, const std::stop_token& stop);
 
   // Until no cut is worth a build. Throws Interrupted at a stop, and finish() may follow even then.
   void search(const std::stop_token& stop);
@@ -39,6 +39,7 @@ class Reduction {
   void report(const std::string& activity);
 
   ResultFolder& folder_;
+  Builders& builders_;
   Journal& journal_;
   PassesProcess& passes_;
   Progress progress_;

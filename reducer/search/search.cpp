@@ -82,6 +82,7 @@ std::optional<Candidate> Search::propose() {
 void Search::survey() {
   grain_ = std::max(least_grain_, grain_for(best_));
   survey_ = std::make_shared<Survey>(surveyor_(best_, grain_));
+  surveyor_ = survey_->next;
   odds_.reset();
 }
 

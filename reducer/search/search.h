@@ -10,12 +10,15 @@
 
 namespace clshrink {
 
+struct Survey;
+using Surveyor = std::function<Survey(const passes::Kernel&, passes::Grain)>;
+
 // What the passes say of one kernel.
 struct Survey {
   passes::Analysis analysis;
   std::function<bool(const passes::Kernel&)> is_valid;  // of a candidate that is made from it
+  Surveyor next;                                        // for what the search makes of it
 };
-using Surveyor = std::function<Survey(const passes::Kernel&, passes::Grain)>;
 
 struct Candidate {
   passes::Kernel kernel;

@@ -126,6 +126,13 @@ TEST_CASE("a crash is known by its top frames, wherever they were loaded") {
   CHECK(signature(stack("0x7f10000", "a")) == signature(stack("0x55e0000", "b")));
 }
 
+TEST_CASE("a stack with source lines tells crashes apart") {
+  const std::string c_library = GENERATE("(/lib/libc.so.6+0x42520)", "raise ./signal/../sysdeps/posix/raise.c:27:6");
+  CHECK(signature("Stack dump:\n#0 0x00007f01 SignalHandler(int) /src/Signals.inc:413:1\n#1 0x00007f02 " + c_library +
+                  "\n#2 0x00007f03 llvm::foo(int) /src/foo.cpp:10:3\n#3 0x00007f04 main /src/main.cpp:2:0\n") ==
+        "crash: in llvm::foo < main");
+}
+
 TEST_CASE("LLVM's way out is not the place of a failure whose message was swallowed") {
   CHECK(signature("fatal error: too many errors emitted\nStack dump:\n"
                   "libLLVM.so(_ZN4llvm3sys15PrintStackTraceEv+0x31)[0x7f000001]\n"

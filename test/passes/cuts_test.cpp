@@ -266,6 +266,7 @@ TEST_CASE("an address space goes only where no caller or callee depends on it") 
 
 TEST_CASE("notation gets shorter") {
   CHECK(in_body("notation", "p[0] = (c) * (c + d);") == these({"*p = (c) * (c + d);", "p[0] = c * (c + d);"}));
+  CHECK(in_body("notation", "p[0]++; (*p)--;").empty());
 }
 
 TEST_CASE("qualifiers and attributes go") {
@@ -293,6 +294,37 @@ TEST_CASE("changes that could raise a count are marked") {
     if (change.pass == "numbers" || change.pass == "statements") CHECK_FALSE(change.may_enlarge);
     if (change.pass == "loops" && first == "i") CHECK(change.may_enlarge);
   }
+}
+
+TEST_CASE("no change of a threshold search makes a named count larger") {
+  const std::string type = GENERATE("const int", "int");
+  const passes::Kernel kernel = kernel_of("void f(global int *p) { " + type + " m = 9000; " + type +
+                                          " n = 8000 - 7996; for (int i = 0; i < n; i++) p[i] = m; }");
+  const passes::Analysis analysis = analysis_of(kernel);
+  for (const passes::Change& change : analysis.changes) {
+    passes::Draft draft(kernel, analysis.dependents);
+    if (change.may_enlarge || !draft.add(change, CleanUp::no)) continue;
+    const std::string text = spaced(draft.apply());
+    INFO(change.pass << ": " << text);
+    for (const char* larger : {"i < m", "n = 8000 ;", "n = 7996 ;", "n = m", "i < n ; )"})
+      CHECK(text.find(larger) == std::string::npos);
+  }
+}
+
+TEST_CASE("a macro that ends a list or a block gives no change outside the kernel") {
+  const passes::Kernel kernel = kernel_of(
+      "#define TWO 3, 4\n#define END p[2] = 0; }\n"
+      "void f(global int *p) { int t[] = {1, 2, TWO}; if (*p) { int x = abs(p[1]); *p = t[x]; END }");
+  const auto size = static_cast<passes::Index>(kernel.tokens.size());
+  for (const passes::Change& change : analysis_of(kernel).changes) {
+    for (const passes::Edit& edit : change.edits) CHECK(edit.span.end <= size);
+    for (const passes::Index token : change.needs) CHECK(token < size);
+  }
+}
+
+TEST_CASE("a macro's empty argument survives a change elsewhere") {
+  CHECK(offers("declarations", "#define F(a, b) a b\nint g(); kernel void k() { F(1,); }",
+               "#define F(a, b) a b\nkernel void k() { F(1,); }"));
 }
 
 TEST_CASE("a pragma goes, and a conditional collapses") {

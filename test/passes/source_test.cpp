@@ -36,6 +36,7 @@ TEST_CASE("the user's macros are expanded, and OpenCL's stay") {
 TEST_CASE("every form of -D works") {
   CHECK(expanded("A B C F(2) D", {{"-D", "A=1", "-DB=x y", "-DC", "-DF(n)=n+n", "-DD=1", "-UD"}}) ==
         spaced("1 x y 1 2+2 D"));
+  CHECK(expanded("A B", {{"-UA", "-DA=2", "-DB", "-U", "B"}}) == "2 B");
 }
 
 TEST_CASE("pragmas stay, with their counts expanded") {
@@ -67,6 +68,13 @@ TEST_CASE("headers are pasted in, and each token knows its file and line") {
   REQUIRE(spaced(kernel) == "int from_header ; int from_kernel ;");
   CHECK(kernel.tokens[1].origin == passes::Origin{1, 2});
   CHECK(kernel.tokens[4].origin == passes::Origin{0, 6});
+}
+
+TEST_CASE("a comment after an include ends where it did") {
+  const Folder folder;
+  folder.write("a.h", "int a;");
+  CHECK(spaced(expand(folder, "#include \"a.h\" // gen/*.h\nint b; /* c */")) == "int a ; int b ;");
+  CHECK(spaced(expand(folder, "#include \"a.h\" /* a//b\nint c; */\nint b;")) == "int a ; int b ;");
 }
 
 TEST_CASE("a computed include is followed, and a missing header is named") {

@@ -45,11 +45,17 @@ TEST_CASE("a wrong guess holds nothing up, and never stands in for a cold build"
   CHECK(builders.unused() == 1);
 }
 
-TEST_CASE("jobs that do not fit in memory guess nothing") {
-  Builders builders(4, [](const auto&... /*build*/) { return Verdict{}; });
+TEST_CASE("jobs that do not fit in memory are never used") {
+  std::atomic<unsigned> other_jobs = 0;
+  Builders builders(4, [&](unsigned job, const auto&... /*build*/) {
+    other_jobs += job;
+    return Verdict{};
+  });
   builders.use_at_most(1);
-  builders.build({"first"}, {}, guess_of({"second"}));
+  builders.build({"first"}, {}, guess_of({"guessed"}));
+  builders.build({"second"}, {});
   CHECK(builders.unused() == 0);
+  CHECK(other_jobs == 0);
 }
 
 TEST_CASE("after a stop or an error, the jobs are free for the last check") {

@@ -35,9 +35,10 @@ TEST_CASE("a pass that crashes is skipped with one warning, and the others go on
   OneBrokenPass process;
   std::vector<std::string> warnings;
   GuardedSyntax syntax(process, kernel, {}, [&](const std::string& warning) { warnings.push_back(warning); }, {});
-  CHECK(passes_in(syntax.survey(kernel, passes::Grain::expressions)) == others);
+  const Survey first = syntax.surveyor()(kernel, passes::Grain::expressions);
+  CHECK(passes_in(first) == others);
   const int crashes = process.crashes;
-  CHECK(passes_in(syntax.survey(kernel, passes::Grain::expressions)) == others);
+  CHECK(passes_in(first.next(kernel, passes::Grain::expressions)) == others);
   CHECK(process.crashes == crashes);
   CHECK(warnings == std::vector<std::string>{"the pass \"branches\" crashed or hung, and is skipped from now on"});
 }

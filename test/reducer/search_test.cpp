@@ -24,7 +24,7 @@ struct Run {
 
 Survey survey(const Kernel& kernel, passes::Grain /*grain*/) {
   return {analysis_of(kernel),
-          [](const Kernel& candidate) { return !candidate.tokens.empty() && faults_of(candidate).empty(); }};
+          [](const Kernel& candidate) { return !candidate.tokens.empty() && faults_of(candidate).empty(); }, survey};
 }
 
 Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned guesses = 0) {
