@@ -6,6 +6,7 @@ add_subdirectory(capture)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clshrink_oracle STATIC ${sources} worker/message.cpp)
+compile_by_folder(clshrink_oracle)
 target_link_libraries(clshrink_oracle
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE Boost::headers PkgConfig::RE2)

@@ -7,6 +7,7 @@ find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFA
 
 file(GLOB sources CONFIGURE_DEPENDS source/*.cpp syntax/*.cpp cuts/*.cpp outline/*.cpp)
 add_library(clshrink_passes STATIC ${sources})
+compile_by_folder(clshrink_passes)
 target_include_directories(clshrink_passes SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(clshrink_passes PUBLIC clshrink_changes clang-cpp LLVM)
 # g++ 12 sees null pointers in Clang's inline functions that are not there.

@@ -11,6 +11,7 @@ set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -USOURCE
 function(add_test_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test-${name} ${sources})
+  compile_by_folder(test-${name})
   target_link_libraries(test-${name} PRIVATE test_support ${ARGN})
   list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
   foreach(source ${sources})

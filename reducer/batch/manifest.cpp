@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 using oracle::BadInput;
 
-constexpr int format = 1;
+constexpr int manifest_format = 1;
 
 void set(ManifestItem& item, const std::string& key, const std::string& text, const fs::path& folder) {
   Job& job = item.changes;
@@ -71,8 +71,9 @@ std::vector<ManifestItem> read_manifest(const fs::path& file) {
     throw BadInput(fmt::format(R"({} is no manifest. Write it as {{"format": 1, "kernels": [{{"kernel": "a.cl"}}]}}.)",
                                file.string()));
   }
-  if (from.contains("format") && from["format"] != format)
-    throw BadInput(fmt::format("{} has another format than {}. Upgrade clshrink to read it.", file.string(), format));
+  if (from.contains("format") && from["format"] != manifest_format)
+    throw BadInput(
+        fmt::format("{} has another format than {}. Upgrade clshrink to read it.", file.string(), manifest_format));
   std::vector<ManifestItem> items;
   for (const json& item : from["kernels"]) items.push_back(read_item(item, file, items.size() + 1));
   return items;

@@ -17,7 +17,7 @@ using nlohmann::json;
 
 namespace {
 
-constexpr int format = 1;
+constexpr int record_format = 1;
 constexpr std::array state_names{"unchecked", "builds", "source-error", "failing", "reduced"};
 
 void each_plain_field(auto& record, const auto& field) {
@@ -85,7 +85,7 @@ RecordLog::RecordLog(const fs::path& file) : file_(file, O_WRONLY | O_CREAT | O_
 
 void RecordLog::add(const Entry& entry, const Record& record) const {
   json line = record;
-  line.update({{"format", format}, {"key", entry.key()}, {"input", entry.name}});
+  line.update({{"format", record_format}, {"key", entry.key()}, {"input", entry.name}});
   file_.write(to_text(line) + '\n');
 }
 
@@ -96,7 +96,7 @@ void read_records(const fs::path& file, std::size_t& offset, const TakeRecord& t
     offset += line.size() + 1;
     try {
       const json from = json::parse(line);
-      if (from.at("format") > format)
+      if (from.at("format") > record_format)
         throw oracle::BadInput(fmt::format("{} is from a newer clshrink. Upgrade to go on with it.", file.string()));
       take(from.at("key"), from.get<Record>());
     } catch (const json::exception&) {

@@ -161,7 +161,7 @@ std::string text_of(const json& summary, const fs::path& folder) {
         item["status"] == "changed" ? "  now     " + item["signature_now"].get<std::string>() + '\n' : "");
   });
   text += fmt::format("{} in {}.", counted(summary["findings"].size(), "finding"), counted(summary["inputs"], "input"));
-  for (const auto& [list, label] : {std::pair{"builds", "Build"},
+  for (const auto& [list, label] : {std::pair{"builds", "No failure"},
                                     {"source_errors", "Source errors"},
                                     {"set_aside", "Set aside"},
                                     {"not_replayed", "Failed only in the captured program"},

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-constexpr int format = 1;
+constexpr int task_format = 1;
 
 Record take_turn(Slots& slot, const json& planned, const Entry& entry, const Record& record) {
   Turn turn;
@@ -34,11 +34,11 @@ void write_task(const fs::path& file, const Batch& batch, const std::vector<Turn
     if (turn.slice) planned["seconds"] = turn.slice->count();
     task["turns"].push_back(std::move(planned));
   }
-  write_json(file, std::move(task), format);
+  write_json(file, std::move(task), task_format);
 }
 
 void run_task(const fs::path& file, const std::stop_token& stop) {
-  const json task = read_json(file, format);
+  const json task = read_json(file, task_format);
   const fs::path records = task.at("records").get<std::string>();
   std::optional<Time> deadline;
   if (task.contains("deadline")) deadline = Time(oracle::Seconds(task["deadline"].get<double>()));

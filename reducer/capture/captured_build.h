@@ -16,9 +16,10 @@ struct CapturedBuild {
   oracle::Target target;                 // its launch is left empty: kernels run only if the user asks
   std::optional<oracle::Launch> launch;  // the one that failed, else the first
   bool failed = false;
-  bool failed_at_launch = false;   // only a target with `launch` can show it
+  bool failed_at_launch = false;   // it may take a target with `launch` to show it
   bool failed_at_context = false;  // the kernel is then an empty one
-  std::string failure;             // one line for people
+  bool has_source_error = false;
+  std::string failure;  // one line for people
   std::string log;
   oracle::Facts device;
   std::vector<std::string> libraries;  // loaded in the program, in that order

@@ -99,6 +99,11 @@ struct Finding {
 Finding search(Replay& replay, const CapturedBuild& captured, std::ostream& out) {
   const oracle::Verdict clean = replay.build();
   if (clean.outcome != Outcome::builds) return {clean.stage == "context" ? "installation" : "kernel", clean.signature};
+  if (captured.failed_at_launch) {
+    throw oracle::BadInput(
+        fmt::format("the kernel builds, and explain runs none. This does, and so can hang a GPU: {}",
+                    oracle::shell_quote({"clshrink", "reduce", captured.kernel.parent_path(), "--launch"})));
+  }
   out << "It does not happen in a clean process, so the kernel alone is not at fault." << std::endl;
   replay.limit_time_after(clean);
 
@@ -160,10 +165,6 @@ int explain_captured_build(const fs::path& folder, std::ostream& out, const std:
   if (!captured.failed) {
     out << "This build did not fail in the program, so there is nothing to explain.\n";
     return 1;
-  }
-  if (captured.failed_at_launch) {
-    throw oracle::BadInput(fmt::format("{}, and explain runs no kernel. Try: {}", captured.failure,
-                                       oracle::shell_quote({"clshrink", "reduce", folder, "--launch"})));
   }
   out << "In the program: " << captured.failure << std::endl;
 

@@ -38,9 +38,10 @@ void prepare(const fs::path& folder) {
 }
 
 std::string next_step(const fs::path& folder, const CapturedBuild& build) {
-  oracle::Words command{"clshrink", build.failed_at_context ? "explain" : "reduce", folder};
-  if (build.failed_at_launch) command.emplace_back("--launch");
-  return oracle::shell_quote(command);
+  const auto command = [&](const char* name) { return oracle::shell_quote({"clshrink", name, folder}); };
+  if (build.has_source_error) return command("check") + "   # a mistake in the source: this shows the whole log";
+  if (build.failed_at_launch) return command("reduce") + " --launch   # runs reduced kernels, which can hang a GPU";
+  return command(build.failed_at_context ? "explain" : "reduce");
 }
 
 int list_failures(const fs::path& capture_folder) {

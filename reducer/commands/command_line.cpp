@@ -60,6 +60,19 @@ std::vector<std::string> reversed_words(int argc, char** argv) {
   return {words.rbegin(), words.rend()};
 }
 
+std::string refusal_of(const CLI::ExtrasError& error, const CLI::App& program) {
+  const std::vector<std::string> extras = program.remaining(true);
+  if (program.get_subcommands().empty() && !extras.empty() && !extras.front().starts_with('-'))
+    return fmt::format("there is no command \"{}\". `clshrink --help` lists them.", extras.front());
+  const auto is_build_option = [](const std::string& word) {
+    return word.starts_with("-I") || word.starts_with("-D") || word.starts_with("-cl-");
+  };
+  return fmt::format("{}\n{}", error.what(),
+                     std::ranges::any_of(extras, is_build_option)
+                         ? "The compiler's options go in --options='-Iinclude -DN=4'."
+                         : "Run with --help for the flags.");
+}
+
 }  // namespace
 
 void Flags::option(const std::string& names, const std::string& value_name, const std::string& help, const Take& take) {
@@ -101,6 +114,8 @@ int run_command_line(int argc, char** argv, const std::vector<Subcommand>& comma
 
   try {
     program.parse(reversed_words(argc, argv));
+  } catch (const CLI::ExtrasError& error) {
+    return complain(oracle::BadInput(refusal_of(error, program)), bad_input);
   } catch (const CLI::ParseError& error) {
     return program.exit(error) == 0 ? 0 : bad_input;
   } catch (const oracle::BadInput& error) {

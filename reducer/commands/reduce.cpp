@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "oracle/errors.h"
 #include "oracle/text.h"
 #include "reducer/commands/commands.h"
 #include "reducer/commands/job_flags.h"
@@ -67,8 +68,8 @@ Result reduce_with_status(const Job& job, const fs::path& folder, const Effort& 
   const auto show = [&](const Status& status) {
     const bool is_news = std::exchange(last_tokens, status.tokens) != status.tokens;
     line.show(status.tokens == 0 ? status.activity
-                                 : fmt::format("{} of {} tokens, {} builds, {}", status.tokens, status.tokens_at_start,
-                                               status.builds, status.activity),
+                                 : fmt::format("{} of {} tokens left, {} builds, {}", status.tokens,
+                                               status.tokens_at_start, status.builds, status.activity),
               is_news);
   };
   for (const std::string& warning : warnings_for(job)) line.note(warning);
@@ -84,6 +85,9 @@ int run(const ReduceFlags& flags, const Stops& stops) {
   }
   try {
     print(reduce_with_status(job, folder, flags.effort, stops), folder);
+  } catch (const oracle::Interrupted&) {
+    fmt::print(stderr, "The builds so far are kept in {}. The same command goes on from there.\n", folder.string());
+    throw;
   } catch (const NoFailure& refusal) {
     const std::string advice =
         refusal.verdict.outcome == oracle::Outcome::builds ? captured_failure_advice(flags.kernel, job) : "";

@@ -8,22 +8,22 @@
 namespace clshrink {
 namespace {
 
-using Lines = std::set<Original::Line>;
+using LineSet = std::set<Original::Line>;
 
 // Laying the kernel out has changed nothing but its white space.
 std::ptrdiff_t ink_in(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char letter) { return std::isspace(letter) == 0; });
 }
 
-Lines lines_within(const Original& original, const passes::Outline::Function& function, const Lines& lines) {
+LineSet lines_within(const Original& original, const passes::Outline::Function& function, const LineSet& lines) {
   const Original::Line first = original.line_at(function.bytes.begin), last = original.line_at(function.bytes.end);
-  return first <= last ? Lines(lines.lower_bound(first), lines.upper_bound(last)) : Lines{};
+  return first <= last ? LineSet(lines.lower_bound(first), lines.upper_bound(last)) : LineSet{};
 }
 
 void name_constructs(const Inquiry& inquiry, Explanation& explanation) {
   constexpr std::size_t most_places = 500;
   std::vector<std::string> names;
-  std::map<std::string, Lines> places;
+  std::map<std::string, LineSet> places;
   for (const auto& [name, offset] : inquiry.traits.constructs) {
     if (!places.contains(name)) names.push_back(name);
     if (places[name].size() < most_places) places[name].insert(inquiry.origin_of(offset));
@@ -55,15 +55,15 @@ Finding resource_limit(const Result& result) {
 
 }  // namespace
 
-Lines Inquiry::surviving_lines() const {
-  Lines lines;
+LineSet Inquiry::surviving_lines() const {
+  LineSet lines;
   for (const Origin& origin : origins)
     if (origin.line != 0 && origin.code.find_first_not_of("{}(); ") != std::string::npos)
       lines.insert({origin.file, origin.line});
   return lines;
 }
 
-bool Inquiry::has_survived(const passes::Outline::Function& function, const Lines& surviving) const {
+bool Inquiry::has_survived(const passes::Outline::Function& function, const LineSet& surviving) const {
   return !lines_within(original, function, surviving).empty();
 }
 
@@ -79,9 +79,9 @@ Original::Line Inquiry::origin_of(passes::Index offset) const {
 
 void find_sources(const Inquiry& inquiry, Explanation& explanation) {
   const Original& original = inquiry.original;
-  Lines rest = inquiry.surviving_lines();
+  LineSet rest = inquiry.surviving_lines();
   for (const auto& function : original.outline().functions) {
-    const Lines own = lines_within(original, function, rest);
+    const LineSet own = lines_within(original, function, rest);
     if (!own.empty()) explanation.sources.push_back(fmt::format("{}(): {}", function.name, original.in_words(own)));
     for (const Original::Line& line : own) rest.erase(line);
   }

@@ -39,11 +39,11 @@ Verdict build_input(const Job& job, const oracle::Build& build, const Guess& nex
   const std::string name = job.kernel.string();
   const std::string target = to_string(job.target);
   if (verdict.outcome == Outcome::source_error && job.target.match.empty()) {
-    throw NoFailure(
-        fmt::format("{} has a plain mistake, says {}:\n\n{}\nCorrect it. If the compiler is wrong to reject "
-                    "the code, reduce that with --match 'PART OF THE MESSAGE'.",
-                    name, target, verdict.log),
-        verdict);
+    throw NoFailure(fmt::format("{} has a plain mistake, says {}:\n\n{}\nCorrect it, or give its definitions with "
+                                "--options=-DNAME=VALUE.\nIf the compiler is wrong to reject "
+                                "the code, reduce that with --match 'PART OF THE MESSAGE'.",
+                                name, target, verdict.log),
+                    verdict);
   }
   if (verdict.outcome != Outcome::builds) {
     throw NoFailure(

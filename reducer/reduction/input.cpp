@@ -76,9 +76,14 @@ Input read_input(const Job& job, Reading reading, PassesProcess& passes, oracle:
 void refuse_missing_header(const Input& input, const oracle::Verdict& verdict) {
   for (const std::string& header : input.source.missing_headers) {
     if (verdict.outcome != oracle::Outcome::source_error || verdict.log.find(header) == std::string::npos) continue;
-    throw oracle::BadInput(
-        fmt::format("cannot find the header \"{}\" that {} needs. Name its folder with --options=-IFOLDER.", header,
-                    input.source.files.front().path));
+    std::string advice = "Name its folder with --options=-IFOLDER.";
+    for (const std::string& option : input.predefined.options) {
+      std::error_code ignored;
+      if (option.starts_with("-I") && option.size() > 2 && !fs::is_directory(option.substr(2), ignored))
+        advice = fmt::format("{} names no folder from here. Correct it in --options.", option);
+    }
+    throw oracle::BadInput(fmt::format("cannot find the header \"{}\" that {} needs. {}", header,
+                                       input.source.files.front().path, advice));
   }
 }
 

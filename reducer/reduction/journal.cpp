@@ -12,7 +12,7 @@
 namespace clshrink {
 namespace {
 
-constexpr int format = 1;
+constexpr int journal_format = 1;
 
 std::string key_of(const oracle::Build& build) {
   const std::string settings = to_text(nlohmann::json{build.options, build.limits, build.cold});
@@ -29,7 +29,7 @@ Journal::Journal(const std::filesystem::path& file, Compiler compiler)
   std::istringstream lines(text.substr(0, text.rfind('\n') + 1));
   for (std::string line; std::getline(lines, line);) {
     const auto entry = nlohmann::json::parse(line, nullptr, false);
-    if (!entry.is_object() || entry.value("format", 0) != format) continue;
+    if (!entry.is_object() || entry.value("format", 0) != journal_format) continue;
     const auto verdict = entry.at("verdict").get<oracle::Verdict>();
     unreplayed_[entry.at("build")].push_back(verdict);
     ++builds_;
@@ -49,7 +49,7 @@ oracle::Verdict Journal::build(const oracle::Build& build, const std::stop_token
 
   oracle::Verdict verdict = compiler_(build, stop, guess);
   if (verdict.outcome == oracle::Outcome::builds) verdict.log.clear();
-  const nlohmann::json entry{{"format", format}, {"build", key}, {"verdict", verdict}};
+  const nlohmann::json entry{{"format", journal_format}, {"build", key}, {"verdict", verdict}};
   ++builds_;
   compiler_time_ += verdict.cost.wall_time;
   file_.write(to_text(entry) + '\n');

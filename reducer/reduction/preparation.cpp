@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "oracle/errors.h"
 #include "reducer/reduction/passes_process.h"
 #include "reducer/reduction/result_folder.h"
@@ -10,6 +12,14 @@ namespace clshrink {
 namespace {
 
 using passes::Preparation;
+
+// As the user has them: the pasted text has directives of ours too.
+std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
+  std::size_t lines = 0;
+  for (const auto& [path, text] : files)
+    lines += std::ranges::count(text, '\n') + (text.empty() || text.ends_with('\n') ? 0 : 1);
+  return lines;
+}
 
 // A huge kernel is slow to build, and mostly code that nothing calls. If it fails without that, a build is saved.
 bool fails_after_first_cut(Prepared& prepared, const Trials& trials, const std::stop_token& stop) {
@@ -58,6 +68,7 @@ Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, cons
     if (!reply->refusal.empty()) throw oracle::BadInput(reply->refusal);
     Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
     prepared.before = extent_of(prepared.kernel, input.source.text);
+    prepared.before.lines = lines_in(input.source.files);
     prepared.syntax = std::make_unique<GuardedSyntax>(passes, prepared.kernel, input.predefined.options, warn, stop);
     const bool is_confirmed = fails_after_first_cut(prepared, trials, stop);
     prepared.search = std::make_unique<Lookahead>(new_search(prepared.kernel, *prepared.syntax, trials.failure()));

@@ -21,7 +21,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, file, line, code)
 
 namespace {
 
-constexpr int format = 1;
+constexpr int result_format = 1;
 constexpr std::array status_names{"running", "stopped", "finished"};
 
 // Each field of result.json once, for writing and for reading.
@@ -87,9 +87,11 @@ Result read_result(const fs::path& folder) {
   const fs::path file = folder / result_file::summary;
   if (!fs::exists(file)) {
     throw oracle::BadInput(
-        fmt::format("{} holds no reduction. Give the folder that `clshrink reduce` wrote.", folder.string()));
+        fmt::format("{} holds no reduction. Give a folder that `clshrink reduce` wrote, such as KERNEL.shrink, or a "
+                    "batch's results/NAME.\nA kernel or a captured build has to be reduced first.",
+                    folder.string()));
   }
-  const json from = read_json(file, format);
+  const json from = read_json(file, result_format);
   Result result;
   try {
     each_field(result, [&](const char* name, auto& value) {
@@ -112,12 +114,12 @@ void write_result(const fs::path& folder, const Result& result) {
           {"reproduction_rate", result.attempts == 0 ? 0 : 1.0 * result.reproduced / result.attempts}};
   each_field(result, [&](const char* name, const auto& value) { to[name] = stored(value); });
   to["verdict"].erase("log");
-  write_json(folder / result_file::summary, std::move(to), format);
+  write_json(folder / result_file::summary, std::move(to), result_format);
 }
 
 std::vector<Origin> read_origins(const fs::path& folder) {
   try {
-    return read_json(folder / result_file::origins, format).at("origins");
+    return read_json(folder / result_file::origins, result_format).at("origins");
   } catch (const json::exception& error) {
     refuse_damaged(folder / result_file::origins, error);
   }
@@ -132,7 +134,7 @@ void write_origins(const fs::path& folder, const passes::Kernel& kernel) {
       origins.back().code += ' ' + token.text;
     }
   }
-  write_json(folder / result_file::origins, {{"origins", origins}}, format);
+  write_json(folder / result_file::origins, {{"origins", origins}}, result_format);
 }
 
 fs::path input_copy(const Result& result, std::size_t file) {

@@ -4,6 +4,9 @@
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
+#include "oracle/text.h"
 #include "reducer/version.h"
 
 namespace clshrink {
@@ -72,10 +75,11 @@ std::string title_of(const Case& failure) {
   std::string cause =
       verdict.matched || colon == std::string::npos ? verdict.message : verdict.signature.substr(colon + 2);
   if (!verdict.stack.empty()) cause = cause.substr(0, cause.find(" < "));
+  const std::string size = oracle::counted(std::ranges::count(failure.kernel, '\n'), "line");
   if (verdict.over_limit && verdict.outcome == Outcome::memory)
-    cause = fmt::format("a small kernel needs more than {} to build", to_string(failure.limits.memory));
+    cause = fmt::format("a kernel of {} needs more than {} to build", size, to_string(failure.limits.memory));
   if (verdict.over_limit && verdict.outcome == Outcome::time)
-    cause = fmt::format("a small kernel takes more than {} to build", oracle::to_string(failure.limits.time));
+    cause = fmt::format("a kernel of {} takes more than {} to build", size, oracle::to_string(failure.limits.time));
   const auto* ocloc = std::get_if<oracle::Ocloc>(&failure.target.compiler);
   return fmt::format("{}{}: {}", maker_of(failure.facts).name, ocloc != nullptr ? " on " + ocloc->device : "",
                      clipped(cause, longest_cause));
@@ -156,7 +160,9 @@ Document document_for(const Case& failure, const Steps& steps) {
   // A log with a stack in it says the same as the message and the stack, at length.
   const bool shows_log =
       verdict.stack.empty() && !verdict.over_limit && verdict.log.find(verdict.message) != std::string::npos;
-  sections.push_back({"Failure", summary_of(failure), excerpt(verdict.message, log_lines, "log.txt")});
+  // At a limit the message is ours, and must not look like the compiler's.
+  sections.push_back(
+      {"Failure", summary_of(failure), verdict.over_limit ? "" : excerpt(verdict.message, log_lines, "log.txt")});
   if (shows_log && verdict.log.size() > verdict.message.size() + 2)
     sections.push_back({"", "The log:", excerpt(verdict.log, log_lines, "log.txt")});
   if (!verdict.stack.empty())

@@ -11,7 +11,7 @@ using passes::Draft;
 // The numbers in this folder were tuned on the corpus. None of them is critical.
 constexpr double caution = 1.4;
 constexpr double luck_of_a_change = 0.004;
-constexpr double learning_rate = 0.6;
+constexpr double fragility_learning_rate = 0.6;
 constexpr std::size_t small_kernel = 90;  // so few changes are left that one pass seldom fills a batch
 
 // A reduction is a number of halvings, so a cut is worth its logarithm: that makes a long shot at the whole pay.
@@ -88,7 +88,7 @@ double Fragility::correct(const std::string& pass, double chance) const {
 void Fragility::learn(const std::string& pass, double chance, bool failed) {
   const double surprise = correct(pass, chance) - (failed ? 1 : 0);
   double& exponent = exponents_.try_emplace(pass, 1).first->second;
-  exponent = std::clamp(exponent * std::exp(learning_rate * surprise), 0.6, 3.0);
+  exponent = std::clamp(exponent * std::exp(fragility_learning_rate * surprise), 0.6, 3.0);
 }
 
 // The passes compete with a batch each, since a miss of like changes is easier to read than one of a mixture.

@@ -107,6 +107,7 @@ TEST_CASE("a tuner's kernels fail in three ways: in the front end, at the launch
                              "build", generate("fused", "c[0] = mad(c[1], c[2], c[3]);")});
   CHECK(contains(output, "Captured 4 builds in captured; 3 failed."));
   CHECK(contains(output, "the launch of large returned CL_OUT_OF_RESOURCES (-5)"));
+  CHECK(contains(output, "a mistake in the source"));
 
   shell.clshrink({"batch", "captured", "-o", "failures"});
   const std::string summary = read(shell / "failures/summary.json");
@@ -115,6 +116,7 @@ TEST_CASE("a tuner's kernels fail in three ways: in the front end, at the launch
 
   const std::string large = shell.captured("large");
   CHECK(contains(shell.clshrink({"check", large}), "Add --launch"));
+  CHECK(contains(shell.clshrink({"explain", large}, 2), "hang a GPU"));
   CHECK(contains(shell.clshrink({"reduce", large, "--launch", "-o", "result"}), "hang a GPU"));
   CHECK(shell.json("result/result.json")["outcome"] == "resource-limit");
   CHECK(contains(read(shell / "result/reduced.cl"), "barrier"));

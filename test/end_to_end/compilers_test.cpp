@@ -76,6 +76,7 @@ TEST_CASE("headers and definitions end up in the result, and only the options th
       reduce(shell, "it's a kernel.cl",
              {"--ocloc", "skl", "--options=-cl-std=CL2.0 -I \"my headers\" -D FLAGS=0 -cl-mad-enable"});
   if (result.is_null()) return;
+  CHECK(result["before"]["lines"] == 6);
   CHECK(result["needed_options"] == Words{"-cl-std=CL2.0"});
   CHECK_FALSE(contains(read(shell / "out/reduced.cl"), "#"));
 }
@@ -119,6 +120,9 @@ TEST_CASE("each refusal names its cause") {
   CHECK(contains(shell.clshrink({"reduce", "gone.cl", "--device", "pocl"}, 2), "gone.cl"));
   CHECK(contains(shell.clshrink({"reduce", "header.cl", "--device", "pocl"}, 2), "--options=-I"));
   CHECK(contains(shell.clshrink({"reduce", "k.cl", "--device", "no such device"}, 3), "Portable Computing Language"));
+  CHECK(contains(shell.clshrink({"check", "header.cl", "--device", "pocl", "--options=-Igone"}, 2), "-Igone names no"));
+  CHECK(contains(shell.clshrink({"redcue", "k.cl"}, 2), "no command \"redcue\""));
+  CHECK(contains(shell.clshrink({"reduce", "k.cl", "-Iinclude"}, 2), "--options="));
   CHECK(contains(shell.clshrink({"check", "k.spv"}, 2), "spirv-reduce"));
   CHECK(contains(shell.clshrink({"check", "k.cl", "--ocloc", "skl", "--device", "0"}, 2), "only one"));
   CHECK(contains(shell.clshrink({"reduce", "k.cl", "-j", "0"}, 2), "-j"));
