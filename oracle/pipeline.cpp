@@ -3,6 +3,7 @@
 #define BOOST_PROCESS_USE_STD_FS
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <spawn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,7 +16,6 @@
 #include <boost/process/v2/process.hpp>
 #include <csignal>
 #include <optional>
-#include <sstream>
 #include <utility>
 
 #include "oracle/errors.h"
@@ -32,34 +32,36 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t longest_complaint = 1 << 14;
 
-// In a session of its own, the child is spared the terminal's Ctrl-C: there is a last build to make after that.
-struct ChildSetup {
-  std::array<int, 3> streams;
+// Not by Boost's launchers: they allocate between fork and exec, when another thread may have held the allocator's
+// lock.
+pid_t spawn(Words command, const std::array<int, 3>& streams) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
 
-  template <class Launcher>
-  error_code on_exec_setup(Launcher& /*launcher*/, const std::filesystem::path& /*program*/,
-                           const char* const* /*arguments*/) const {
-    setsid();
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
-    // By way of high numbers, in case we were started with a standard stream closed and a pipe took its place.
-    std::array<int, 3> copies{};
-    std::ranges::transform(streams, copies.begin(), [](int stream) { return fcntl(stream, F_DUPFD_CLOEXEC, 3); });
-    for (int number = 0; const int copy : copies) dup2(copy, number++);
-    return {};
-  }
-};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  // By way of high numbers, in case we were started with a standard stream closed and a pipe took its place.
+  std::vector<worker::Descriptor> copies;
+  for (int number = 0; const int stream : streams)
+    posix_spawn_file_actions_adddup2(&actions, copies.emplace_back(fcntl(stream, F_DUPFD_CLOEXEC, 3)).get(), number++);
+  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
 
-std::filesystem::path find_program(const std::string& name) {
-  if (name.find('/') != std::string::npos && access(name.c_str(), X_OK) == 0) return name;
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    std::filesystem::path program = std::filesystem::path(folder) / name;
-    if (access(program.c_str(), X_OK) == 0 && !is_directory(program)) return program;
-  }
-  throw UnusableTarget(fmt::format("cannot run {}. Install it, or give its full path.", name));
+  // In a session of its own, the child is spared the terminal's Ctrl-C: there is a last build to make after that.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return child;
+  throw UnusableTarget(fmt::format("cannot run {}: {}. Install it, or give its full path.", command.front(),
+                                   std::generic_category().message(error)));
 }
 
 }  // namespace
@@ -103,14 +105,9 @@ struct Pipeline::State {
 };
 
 Pipeline::Pipeline(const Words& command) : state_(std::make_unique<State>()) {
-  const std::filesystem::path program = find_program(command.front());
   worker::Pipe input, output, errors;
-  try {
-    state_->child.emplace(state_->context, program, Words(command.begin() + 1, command.end()),
-                          ChildSetup{{input.reader.get(), output.writer.get(), errors.writer.get()}});
-  } catch (const boost::system::system_error& error) {
-    throw UnusableTarget(fmt::format("cannot run {}: {}", command.front(), error.code().message()));
-  }
+  state_->child.emplace(state_->context.get_executor(),
+                        spawn(command, {input.reader.get(), output.writer.get(), errors.writer.get()}));
   state_->input.assign(input.writer.release());
   state_->output.assign(output.reader.release());
   state_->errors.assign(errors.reader.release());

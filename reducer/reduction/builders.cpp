@@ -13,7 +13,7 @@ Guess guess_of(oracle::Build build, int times) {
 oracle::Verdict Builders::build(const oracle::Build& build, const std::stop_token& stop, const Guess& guess) {
   std::unique_lock lock(mutex_);
   const auto wait_until = [&](const auto& condition) {
-    if (ended_.wait(lock, stop, condition)) return;
+    if (!stop.stop_requested() && ended_.wait(lock, stop, condition)) return;
     lock.unlock();
     drop_guesses();
     throw oracle::Interrupted();

@@ -51,7 +51,7 @@ struct Result {
 
   Extent before, after;
   int builds = 0;
-  int unused_builds = 0;  // of those: wrong guesses of spare jobs
+  int unused_builds = 0;  // of those: wrong guesses, and builds that a stop cut short
   oracle::Seconds time{}, compiler_time{};
   oracle::Bytes own_peak_memory;
   std::map<std::string, PassFigures> passes;

@@ -115,7 +115,9 @@ TEST_CASE("a stopped run resumes without repeating a build, and needs nothing bu
   CHECK(shell.reduce({"--budget", "1ms"})["status"] == "stopped");
   shell.clshrink({"check", "out/reduced.cl"}, 1);
   fs::remove(shell / "k.cl");
-  CHECK(shell.reduce()["builds"] <= builds + 1);  // the one that confirmed the kernel at the stop
+  const nlohmann::json result = shell.reduce();
+  const int used = result["builds"].get<int>() - result["unused_builds"].get<int>();
+  CHECK(used <= builds + 1);  // the one that confirmed the kernel at the stop
   CHECK(shell.reduced() == both_calls);
 
   const std::string journal = read(shell / "out/journal.jsonl");
