@@ -102,7 +102,8 @@ void Watcher::tick() {
 std::string Watcher::close() {
   const json summary = summary_of(batch_, schedule_.is_done() ? "finished" : "stopped", schedule_.outages());
   write(summary);
-  return text_of(summary, std::filesystem::proximate(batch_.folder));
+  const std::filesystem::path nearby = std::filesystem::proximate(batch_.folder);
+  return text_of(summary, nearby.string().starts_with("..") ? batch_.folder : nearby);
 }
 
 }  // namespace clshrink::batch

@@ -159,13 +159,13 @@ void Reduction::step_back(const std::stop_token& stop) {
 // The kernel laid out is the one to confirm. That one build also checks the search.
 bool Reduction::finish_search(const std::stop_token& stop) {
   report("confirming");
-  trials_.guess_with({});
   builders_.drop_guesses();
   const Kernel best = search_->best();
   const std::string plain = render(best).text;
   constexpr std::size_t most_tokens_laid_out = 50'000;
   const bool keeps_layout = is_in_lines_ || best.tokens.size() > most_tokens_laid_out;
   const std::string text = keeps_layout ? plain : passes_.ask(passes::LayOut{best}, stop).value_or(plain);
+  trials_.guess_with(trials_.guess_no_options(text));
   const bool was_flaky = failure().rate.is_flaky();
   const std::optional<Verdict> verdict = trials_.confirm(text, stop);
   if (!verdict || (unconfirmed_gains_ > 0 && !checks_every_gain_ && !trials_.is_cured(text, stop))) {

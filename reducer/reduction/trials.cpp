@@ -60,6 +60,11 @@ std::optional<Verdict> Trials::try_variant(const std::string& text, const oracle
   return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), stop).shown;
 }
 
+Guess Trials::guess_no_options(const std::string& text) const {
+  // Load could push a kernel over a limit.
+  return options_.empty() || failure_.is_threshold() ? Guess{} : guess_of({text, {}, failure_.limits});
+}
+
 // All at once, then the definitions together, then one at a time.
 oracle::Words Trials::needed_options(const std::string& text, const std::stop_token& stop) const {
   oracle::Words needed = options_;

@@ -35,6 +35,8 @@ class Trials {
   std::optional<oracle::Verdict> try_variant(const std::string& text, const oracle::Words& options,
                                              const std::stop_token& stop) const;
 
+  // The first build that needed_options() makes.
+  Guess guess_no_options(const std::string& text) const;
   // The fewest of the options with which the text still fails.
   oracle::Words needed_options(const std::string& text, const std::stop_token& stop) const;
 

@@ -23,10 +23,11 @@ void Lookahead::record(Answer answer) {
 }
 
 Lookahead::Branch Lookahead::likeliest_new_branch(Turn& turn, double chance) {
-  constexpr double least_doubt = 0.15;  // the search is sometimes surer than it should be
+  // The search picks what looks best, so it hopes for too much, and it is sometimes surer than it should be.
+  constexpr double optimism = 0.1, least_doubt = 0.15;
   Branch likeliest;
   if (!turn.candidate) return likeliest;
-  const double gain = std::clamp(turn.candidate->chance, least_doubt, 1 - least_doubt);
+  const double gain = std::clamp(turn.search.prospect(*turn.candidate) - optimism, least_doubt, 1 - least_doubt);
   for (Branch branch :
        {Branch{&turn, Answer::same_failure, chance * gain}, {&turn, Answer::builds, chance * (1 - gain)}}) {
     if (const auto& next = turn.after(branch.answer)) branch = likeliest_new_branch(*next, branch.chance);

@@ -44,6 +44,9 @@ class Search {
   // A valid candidate that is smaller than the best, and new. Nothing when none is worth a build.
   std::optional<Candidate> propose();
 
+  // Its chance, corrected by how its pass has fared.
+  double prospect(const Candidate& candidate) const { return fragility_.correct(candidate.pass, candidate.chance); }
+
   // How the candidate that was just proposed went. With the same failure, it is the new best.
   void record(const Candidate& candidate, Answer answer);
 
