@@ -13,6 +13,7 @@ import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -36,25 +37,34 @@ def own_peak_mb(pid: int) -> float:
     return int(peak[1]) / 1024 if peak else 0
 
 
+def cost_of(batch: list[str], count: int) -> tuple[float, float, float, float]:
+    """Seconds, CPU seconds, the batch's own CPU seconds, and its own peak in MB."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for number in range(count):
+            value = number if number % 10 else "undeclared"
+            Path(scratch, f"{number}.cl").write_text(f"kernel void k(global int *out) {{ *out = {value}; }}\n")
+        start, peak, ticks = time.monotonic(), 0.0, 0
+        cpu_before = sum(os.times()[2:4])
+        command = [*batch, scratch, "--command", CHEAP_COMPILER, "-o", f"{scratch}/out"]
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        while child.poll() is None:
+            peak = max(peak, own_peak_mb(child.pid))
+            ticks = sum(map(int, Path(f"/proc/{child.pid}/stat").read_text().split()[13:15]))
+            time.sleep(0.02)
+        seconds, cpu = time.monotonic() - start, sum(os.times()[2:4]) - cpu_before
+        if child.returncode or len(summary_in(Path(scratch, "out"))["builds"]) != count * 0.9:
+            raise SystemExit(f"the batch of {count} went wrong")
+    return seconds, cpu, ticks / os.sysconf("SC_CLK_TCK"), peak
+
+
 def scale(batch: list[str]) -> bool:
+    # A machine's speed drifts, so the short runs surround the long one, and take as long in all.
+    counts = [500] * 5 + [5000] + [500] * 5
+    costs = [(count, cost_of(batch, count)) for count in counts]
     print(f"{'inputs':>7} {'seconds':>8} {'CPU seconds':>12} {'own CPU seconds':>16} {'own MB':>7}")
-    for count in (500, 5000):
-        with tempfile.TemporaryDirectory() as scratch:
-            for number in range(count):
-                value = number if number % 10 else "undeclared"
-                Path(scratch, f"{number}.cl").write_text(f"kernel void k(global int *out) {{ *out = {value}; }}\n")
-            start, peak, ticks = time.monotonic(), 0.0, 0
-            cpu_before = sum(os.times()[2:4])
-            command = [*batch, scratch, "--command", CHEAP_COMPILER, "-o", f"{scratch}/out"]
-            child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            while child.poll() is None:
-                peak = max(peak, own_peak_mb(child.pid))
-                ticks = sum(map(int, Path(f"/proc/{child.pid}/stat").read_text().split()[13:15]))
-                time.sleep(0.02)
-            seconds, cpu = time.monotonic() - start, sum(os.times()[2:4]) - cpu_before
-            if child.returncode or len(summary_in(Path(scratch, "out"))["builds"]) != count * 0.9:
-                return False
-        print(f"{count:7} {seconds:8.1f} {cpu:12.1f} {ticks / os.sysconf('SC_CLK_TCK'):16.2f} {peak:7.1f}", flush=True)
+    for size in (500, 5000):
+        seconds, cpu, own, peak = map(statistics.fmean, zip(*(cost for count, cost in costs if count == size)))
+        print(f"{size:7} {seconds:8.1f} {cpu:12.1f} {own:16.2f} {peak:7.1f}")
     return True
 
 
