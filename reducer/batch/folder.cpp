@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 using State = Record::State;
 
 std::unique_ptr<OpenFile> hold_folder(const fs::path& folder) {
-  auto lock = clshrink::hold_folder(folder, "a batch's folder", batch_file::lock, "records/000001.jsonl");
+  auto lock = clshrink::hold_folder(folder, "a batch's folder", batch_file::lock, batch_file::lock);
   fs::create_directories(folder / batch_file::records);
   return lock;
 }
