@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "oracle/errors.h"
+#include "oracle/status.h"
 #include "oracle/text.h"
 
 namespace clshrink::oracle {
@@ -56,8 +57,8 @@ Message Connection::ask(const Message& request, const std::stop_token& stop) {
   return *reply;
 }
 
-// A login banner may come before the greeting.
-void Connection::connect(const std::stop_token& stop) {
+// A login banner may come before the greeting. False if the command ends without any output.
+bool Connection::connect(const std::stop_token& stop) {
   pipeline_.emplace(command_.empty() ? Words{own_file("clshrink-worker")} : without_caches(command_));
   static const RE2 greeting(std::string(worker::greeting) + R"((\d+)(\r?)\n)");
   std::string output, carriage_return;
@@ -65,8 +66,8 @@ void Connection::connect(const std::stop_token& stop) {
   while (!RE2::PartialMatch(output, greeting, &version, &carriage_return)) {
     const std::string more = pipeline_->read(patience, stop);
     output += more;
-    if (more.empty() || output.size() > longest_banner)
-      fail("no worker answers", "The command must start clshrink-worker without asking for a password.", output);
+    if (output.empty() && pipeline_->has_ended()) return false;
+    if (more.empty() || output.size() > longest_banner) fail_to_connect(output);
   }
   if (!carriage_return.empty()) throw worker::Garbled();
   if (version != worker::protocol_version)
@@ -74,10 +75,12 @@ void Connection::connect(const std::stop_token& stop) {
          "Use a clshrink-worker of the same version as clshrink.");
   frames_ = {};
   pipeline_->take_complaints();
+  return true;
 }
 
 std::optional<Message> Connection::exchange(const Message& request, const std::stop_token& stop) {
-  if (!pipeline_) connect(stop);
+  // A launcher can fail by chance, as a line can.
+  if (!pipeline_ && !connect(stop) && !connect(stop)) fail_to_connect("");
   pipeline_->write(worker::frame(request.encode()));
   for (;;) {
     while (const auto frame = frames_.next())
@@ -88,12 +91,21 @@ std::optional<Message> Connection::exchange(const Message& request, const std::s
   }
 }
 
+void Connection::fail_to_connect(const std::string& output) {
+  fail("no worker answers", "The command must start clshrink-worker without asking for a password.", output);
+}
+
 void Connection::fail(const std::string& what, const std::string& advice, const std::string& output) {
   pipeline_->await_end(std::chrono::milliseconds(500));
   const std::string said(trim(printable(output.substr(0, 500) + pipeline_->take_complaints().substr(0, 2000))));
+  const std::optional<int> status = pipeline_->wait_status();
   pipeline_.reset();
-  const std::string command = command_.empty() ? "" : fmt::format(" (`{}`)", shell_quote(command_));
-  throw UnusableTarget(fmt::format("{}{}. {}{}", what, command, advice, said.empty() ? "" : " It said:\n" + said));
+  std::string message = what;
+  if (!command_.empty()) message += fmt::format(" (`{}`)", shell_quote(command_));
+  message += ". " + advice;
+  if (status && *status != 0) message += fmt::format(" It {}.", how_it_ended(*status));
+  if (!said.empty()) message += " It said:\n" + said;
+  throw UnusableTarget(message);
 }
 
 Message work_request(std::string_view kind, const Limits& limits,

@@ -22,8 +22,9 @@ class Connection {
   Message ask(const Message& request, const std::stop_token& stop);
 
  private:
-  void connect(const std::stop_token& stop);
+  bool connect(const std::stop_token& stop);
   std::optional<Message> exchange(const Message& request, const std::stop_token& stop);
+  [[noreturn]] void fail_to_connect(const std::string& output);
   [[noreturn]] void fail(const std::string& what, const std::string& advice, const std::string& output = "");
 
   Words command_;

@@ -1,10 +1,7 @@
 #include "oracle/pipeline.h"
 
 #define BOOST_PROCESS_USE_STD_FS
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -19,6 +16,7 @@
 #include <utility>
 
 #include "oracle/errors.h"
+#include "oracle/spawn.h"
 #include "oracle/worker/linux/descriptor.h"
 
 namespace clshrink::oracle {
@@ -32,36 +30,12 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t longest_complaint = 1 << 14;
 
-// Not by Boost's launchers: they allocate between fork and exec, when another thread may have held the allocator's
-// lock.
-pid_t spawn(Words command, const std::array<int, 3>& streams) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  // By way of high numbers, in case we were started with a standard stream closed and a pipe took its place.
-  std::vector<worker::Descriptor> copies;
-  for (int number = 0; const int stream : streams)
-    posix_spawn_file_actions_adddup2(&actions, copies.emplace_back(fcntl(stream, F_DUPFD_CLOEXEC, 3)).get(), number++);
-  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
-
-  // In a session of its own, the child is spared the terminal's Ctrl-C: there is a last build to make after that.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error == 0) return child;
-  throw UnusableTarget(fmt::format("cannot run {}: {}. Install it, or give its full path.", command.front(),
-                                   std::generic_category().message(error)));
+// Apart from the terminal, since there is a last build to make after Ctrl-C.
+pid_t start_child(const Words& command, const std::array<int, 3>& streams) try {
+  return spawn_apart(command, streams);
+} catch (const std::system_error& error) {
+  throw UnusableTarget(
+      fmt::format("cannot run {}: {}. Install it, or give its full path.", command.front(), error.code().message()));
 }
 
 }  // namespace
@@ -107,7 +81,7 @@ struct Pipeline::State {
 Pipeline::Pipeline(const Words& command) : state_(std::make_unique<State>()) {
   worker::Pipe input, output, errors;
   state_->child.emplace(state_->context.get_executor(),
-                        spawn(command, {input.reader.get(), output.writer.get(), errors.writer.get()}));
+                        start_child(command, {input.reader.get(), output.writer.get(), errors.writer.get()}));
   state_->input.assign(input.writer.release());
   state_->output.assign(output.reader.release());
   state_->errors.assign(errors.reader.release());
@@ -135,6 +109,10 @@ std::string Pipeline::read(std::chrono::seconds patience, const std::stop_token&
 }
 
 bool Pipeline::has_ended() const { return state_->output_closed || state_->exited; }
+
+std::optional<int> Pipeline::wait_status() const {
+  return state_->exited ? std::optional(state_->child->native_exit_code()) : std::nullopt;
+}
 
 std::string Pipeline::take_complaints() { return std::exchange(state_->complaints, {}); }
 

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -22,6 +23,7 @@ class Pipeline {
   std::string read(std::chrono::seconds patience, const std::stop_token& stop);
 
   bool has_ended() const;
+  std::optional<int> wait_status() const;  // once it has exited
   // The last of its standard error since the previous call.
   std::string take_complaints();
   void await_end(std::chrono::milliseconds at_most);

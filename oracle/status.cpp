@@ -1,6 +1,7 @@
 #include "oracle/status.h"
 
 #include <fmt/core.h>
+#include <sys/wait.h>
 
 #include <csignal>
 #include <cstring>
@@ -44,6 +45,11 @@ std::string signal_name(int code) {
   if (code < 0 || code >= NSIG) return fmt::format("exception 0x{:08X}", static_cast<unsigned>(code));
   const char* name = sigabbrev_np(code);
   return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", code);
+}
+
+std::string how_it_ended(int wait_status) {
+  return WIFSIGNALED(wait_status) ? "was ended by " + signal_name(WTERMSIG(wait_status))
+                                  : fmt::format("exited with status {}", WEXITSTATUS(wait_status));
 }
 
 }  // namespace clshrink::oracle

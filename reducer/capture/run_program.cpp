@@ -1,18 +1,17 @@
 #include "reducer/capture/run_program.h"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
+#include <system_error>
 #include <thread>
 
 #include "oracle/capture/protocol.h"
 #include "oracle/errors.h"
 #include "oracle/process.h"
+#include "oracle/spawn.h"
 
 namespace clshrink {
 
@@ -28,29 +27,11 @@ void ask_for_layer(const std::filesystem::path& capture_folder) {
   setenv("PYOPENCL_NO_CACHE", "1", 0);  // From its cache, PyOpenCL would hand the driver a binary.
 }
 
-pid_t start(oracle::Words command) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  // We block some signals and ignore one, and the program must not inherit that.
-  sigset_t blocked, reset;
-  sigemptyset(&blocked);
-  sigemptyset(&reset);
-  sigaddset(&reset, SIGXFSZ);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &blocked);
-  posix_spawnattr_setsigdefault(&attributes, &reset);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], nullptr, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) {
-    throw oracle::BadInput(fmt::format("cannot start {}: {}. After --, give the command as you would type it.",
-                                       command[0], std::strerror(error)));
-  }
-  return child;
+pid_t start(const oracle::Words& command) try {
+  return oracle::spawn(command);
+} catch (const std::system_error& error) {
+  throw oracle::BadInput(fmt::format("cannot start {}: {}. After --, give the command as you would type it.",
+                                     command[0], error.code().message()));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -73,11 +72,7 @@ int list_failures(const fs::path& capture_folder) {
 int run(const CaptureFlags& flags, const Stops& stops) {
   prepare(flags.folder);
   const int status = run_captured(flags.command, flags.folder, stops);
-  if (WIFSIGNALED(status)) {
-    fmt::print("\nThe program was ended by {}.\n", oracle::signal_name(WTERMSIG(status)));
-  } else {
-    fmt::print("\nThe program exited with status {}.\n", WEXITSTATUS(status));
-  }
+  fmt::print("\nThe program {}.\n", oracle::how_it_ended(status));
   return list_failures(flags.folder);
 }
 

@@ -28,11 +28,12 @@ start_ssh() {
 start_wine() {
   need wine x86_64-w64-mingw32-g++-posix
   expect 0 Built "$root/scripts/build-windows-worker" "$build/windows"
-  export WINEPREFIX=$build/windows/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' POCL_CACHE_DIR=$work/pocl
+  export WINEDEBUG=-all,err+virtual,err+module,err+environ # only why a program does not start
+  export WINEPREFIX=$build/windows/wine WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' POCL_CACHE_DIR=$work/pocl
   mkdir -p "$WINEPREFIX"
   wineserver --persistent=30 >/dev/null 2>&1 || true
   stop_server=(wineserver --kill)
-  wine cmd /c exit >/dev/null 2>&1
+  expect 0 ready wine cmd /c echo ready
   worker=(wine "$build/windows/clshrink-worker.exe")
   system=Windows
 }
