@@ -38,13 +38,19 @@ struct Edit {
 };
 
 struct Change {
+  enum class Company : std::uint8_t {
+    any,
+    alone,  // it can lose a failure in any part of the kernel, so it would mislead in a batch
+    first,  // a long shot at the whole: worth one build before all others, and its miss says nothing of any token
+  };
+
   std::string pass;
   Risk risk = Risk::full;
   std::vector<Edit> edits;
   std::vector<Index> needs;  // tokens that no other change in the same candidate may remove
+  Company company = Company::any;
   bool may_enlarge = false;  // it could raise an array's size or a loop's count
-  bool goes_alone = false;   // it can lose a failure in any part of the kernel, so it would mislead in a batch
-  void serialize(auto& archive) { archive(pass, risk, edits, needs, may_enlarge, goes_alone); }
+  void serialize(auto& archive) { archive(pass, risk, edits, needs, company, may_enlarge); }
 };
 
 // Code that is dead once all of `uses` are gone, and how to remove it.
@@ -63,7 +69,8 @@ struct Analysis {
   std::vector<Dependent> dependents;
   // For each token, how much it gives the compiler to do, with inlining and unrolling. Empty if Clang cannot tell.
   std::vector<float> work;
-  void serialize(auto& archive) { archive(changes, dependents, work); }
+  std::vector<Span> idle_code;  // what an optimiser drops
+  void serialize(auto& archive) { archive(changes, dependents, work, idle_code); }
 };
 
 }  // namespace clshrink::passes

@@ -91,11 +91,17 @@ struct FindDialect {
 // Errors, and what a vendor would dismiss as the reporter's own bug, such as an uninitialised read. No places.
 using Faults = std::set<std::string>;
 
+struct Inspection {
+  Faults faults;
+  std::vector<Span> idle_code;  // what an optimiser drops
+  void serialize(auto& archive) { archive(faults, idle_code); }
+};
+
 struct Inspect {
-  using Reply = Faults;
-  std::string text;
+  using Reply = Inspection;
+  Text kernel;
   Dialect dialect;
-  void serialize(auto& archive) { archive(text, dialect); }
+  void serialize(auto& archive) { archive(kernel, dialect); }
 };
 
 struct Analyse {
@@ -126,7 +132,7 @@ Source answer(const Read& request);
 std::string answer(const Decode& request);
 Prepare::Reply answer(const Prepare& request);
 Dialect answer(const FindDialect& request);
-Faults answer(const Inspect& request);
+Inspection answer(const Inspect& request);
 Analysis answer(const Analyse& request);
 std::vector<std::string> answer(const ListPasses& request);
 std::string answer(const LayOut& request);

@@ -83,7 +83,8 @@ void replace_by_values(const Program& program, Changes& changes) {
     if (isa_and_nonnull<ParenExpr>(program.parent(expression))) continue;
     const Span span = program.span(expression);
     const FunctionDecl* function = program.function_of(expression);
-    if (function != nullptr && span.size() > new_parameter_tokens && program.calls(function).empty()) {
+    if (function != nullptr && span.size() > new_parameter_tokens - (function->param_empty() ? 1 : 0) &&
+        program.calls(function).empty()) {
       const std::string name = "$" + std::to_string(span.begin) + "_" + std::to_string(span.end);
       changes.offer(Risk::moderate, add_parameter(program, function, expression->getType(), name).replace(span, name));
     }

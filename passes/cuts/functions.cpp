@@ -61,6 +61,46 @@ Rewrite return_stored_value(const Program& program, const FunctionDecl* function
   return rewrite.replace({program.span(store).begin, stored.begin}, "return");
 }
 
+// void f(int *p) { if (c) { *p = g(); return; } }  ->  int f(int *p) { if (c) { return g(); } return 1; }
+Rewrite return_at_each_store(const Program& program, const FunctionDecl* function, const ParmVarDecl* pointer) {
+  const QualType type = pointer->getType()->getPointeeType();
+  if (type.isNull() || !is_number(type) || is_kernel(function) || !llvm::hasSingleElement(function->redecls()))
+    return Rewrite::impossible();
+  Rewrite rewrite = remove_variable(program, pointer).replace(result_type(program, function), spell(type));
+  llvm::SmallPtrSet<const Stmt*, 4> stores;
+  for (const Stmt* use : program.references(pointer)) {
+    const auto* store = dyn_cast_or_null<BinaryOperator>(program.statement_of(use));
+    if (store == nullptr || !store->isAssignmentOp() || base_of(written(store->getLHS())) != use)
+      return Rewrite::impossible();
+    rewrite.replace({program.span(store).begin, program.span(store->getRHS()).begin}, "return");
+    stores.insert(store);
+  }
+  for (const ReturnStmt* exit : returns_of(program, function)) {
+    const auto& siblings = program.children(program.parent(exit));
+    const auto place = llvm::find(siblings, exit);
+    if (isa<CompoundStmt>(program.parent(exit)) && place != siblings.begin() && stores.contains(*std::prev(place))) {
+      rewrite.add(remove_statement(program, exit));
+    } else {
+      rewrite.insert(program.span(exit).end, "1");
+    }
+  }
+  if (stores.empty() || stores.contains(last_statement(function))) return Rewrite::impossible();
+  return rewrite.insert(program.span(function->getBody()).end - 1, "return 1 ;");
+}
+
+// float f() { return g().x; }  ->  float4 f() { return g(); }
+Rewrite return_whole_vector(const Program& program, const FunctionDecl* function) {
+  const std::vector<const ReturnStmt*> returns = returns_of(program, function);
+  const auto* part =
+      returns.size() == 1 ? dyn_cast_or_null<ExtVectorElementExpr>(written(returns[0]->getRetValue())) : nullptr;
+  if (part == nullptr || part->isArrow() || !program.calls(function).empty() ||
+      !llvm::hasSingleElement(function->redecls()))
+    return Rewrite::impossible();
+  return Rewrite()
+      .replace(result_type(program, function), spell(part->getBase()->getType()))
+      .keep_only(program.span(part), program.span(part->getBase()));
+}
+
 // A function's code as it reads at one call.
 class Inlining {
  public:
@@ -206,8 +246,11 @@ void change_results(const Program& program, Changes& changes) {
   for (const FunctionDecl* function : program.definitions()) {
     if (function->getReturnType()->isVoidType()) {
       changes.offer(Risk::moderate, return_stored_value(program, function));
+      for (const ParmVarDecl* parameter : function->parameters())
+        changes.offer(Risk::moderate, return_at_each_store(program, function, parameter));
     } else {
       changes.offer(Risk::high, drop_result(program, function));
+      changes.offer(Risk::moderate, return_whole_vector(program, function));
     }
   }
 }

@@ -6,6 +6,9 @@ namespace clshrink::passes {
 class Program;
 class Changes;
 
+// built_ins.cpp
+void keep_built_ins(const Program& program, Changes& changes);
+
 // declarations.cpp
 void remove_unused_declarations(const Program& program, Changes& changes);
 void remove_unused_code(const Program& program, Changes& changes);
@@ -46,6 +49,7 @@ void lower_numbers(const Program& program, Changes& changes);
 
 // types.cpp
 void make_scalars(const Program& program, Changes& changes);
+void split_aggregates(const Program& program, Changes& changes);
 void inline_types(const Program& program, Changes& changes);
 
 // text.cpp

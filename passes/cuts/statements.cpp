@@ -13,6 +13,9 @@ namespace {
 bool gives_result(const Program& program, const Stmt* statement) {
   const FunctionDecl* function = program.function_of(statement);
   if (function == nullptr || function->getReturnType()->isVoidType()) return false;
+  const auto& siblings = program.children(program.parent(statement));
+  if (isa<CompoundStmt>(program.parent(statement)) && siblings.size() > 1 && isa<ReturnStmt>(siblings.end()[-2]))
+    return false;
   for (const Stmt* outer = program.parent(statement); outer != nullptr; outer = program.parent(statement = outer)) {
     if (isa<CompoundStmt>(outer) && program.children(outer).back() != statement) return false;
   }
@@ -47,6 +50,33 @@ Rewrite remove_jumps(const Program& program, const Stmt* control) {
   return rewrite;
 }
 
+// As macros have it: do { A } while (0), or switch (1) { case 1: A }
+bool runs_once(const Program& program, const Stmt* control) {
+  if (const auto* choice = dyn_cast<SwitchStmt>(control)) {
+    const SwitchCase* label = choice->getSwitchCaseList();
+    return is_constant(program, choice->getCond()) && (label == nullptr || label->getNextSwitchCase() == nullptr);
+  }
+  return isa<DoStmt>(control) && is_constant(program, llvm::cast<DoStmt>(control)->getCond());
+}
+
+// switch (c) { case 1: A break; case 2: B }  ->  { A }, or { B }
+void keep_one_case(const Program& program, const SwitchStmt* choice, Changes& changes) {
+  constexpr std::size_t most_statements = 200;  // each change spans them all
+  const auto& statements = program.children(choice->getBody());
+  const Span braces = program.span(choice->getBody());
+  if (!isa<CompoundStmt>(choice->getBody()) || statements.size() > most_statements || gives_result(program, choice))
+    return;
+  const Rewrite unwrapped = remove_jumps(program, choice).keep_only(program.span(choice), braces);
+  const auto is_label = [](const Stmt* statement) { return isa<SwitchCase>(statement); };
+  for (auto first = llvm::find_if(statements, is_label), last = first; first != statements.end(); first = last) {
+    last = std::find_if(first + 1, statements.end(), is_label);
+    const Span kept{program.span(*first).begin, program.statement_span(*(last - 1)).end};
+    Rewrite rewrite = Rewrite(unwrapped).keep_only({program.span(statements.front()).begin, braces.end - 1}, kept);
+    if (llvm::none_of(llvm::make_range(statements.begin(), first), llvm::IsaPred<DeclStmt>))
+      changes.offer(Risk::high, rewrite);
+  }
+}
+
 // for (int i = 0; i < n; i++) A  ->  { int i = 0; A }
 Rewrite unwrap_for(const Program& program, const ForStmt* loop) {
   const Span whole = program.statement_span(loop);
@@ -59,8 +89,19 @@ Rewrite unwrap_for(const Program& program, const ForStmt* loop) {
       .insert(whole.end, "} @" + std::to_string(whole.begin));
 }
 
+bool share_a_variable(const Program& program, const Stmt* left, const Stmt* right) {
+  return llvm::any_of(program.within(left), [&](const Stmt* node) {
+    const auto* reference = dyn_cast<DeclRefExpr>(node);
+    return reference != nullptr && llvm::any_of(program.within(right), [&](const Stmt* other) {
+             return isa<DeclRefExpr>(other) && llvm::cast<DeclRefExpr>(other)->getDecl() == reference->getDecl();
+           });
+  });
+}
+
 void shorten_header(const Program& program, const ForStmt* loop, Changes& changes) {
-  if (loop->getInc() != nullptr) changes.offer(Risk::full, Rewrite().remove(program.span(loop->getInc())));
+  // Without the step of its counter, the loop would never end.
+  if (loop->getInc() != nullptr && !share_a_variable(program, loop->getInc(), loop->getCond()))
+    changes.offer(Risk::full, Rewrite().remove(program.span(loop->getInc())));
   if (isa_and_nonnull<Expr>(loop->getInit())) {
     changes.offer(Risk::high,
                   Rewrite().remove(program.span(loop->getInit())).add(repair_after(program, loop->getInit())));
@@ -97,6 +138,7 @@ void remove_statements(const Program& program, Changes& changes) {
 
 // if (c) A else B  ->  A, or B, or if (c) A
 void keep_one_branch(const Program& program, Changes& changes) {
+  for (const auto* choice : program.all<SwitchStmt>()) keep_one_case(program, choice, changes);
   for (const auto* branch : program.all<IfStmt>()) {
     const Span whole = program.statement_span(branch);
     const Span first = program.statement_span(branch->getThen());
@@ -124,7 +166,8 @@ void unwrap_loops(const Program& program, Changes& changes) {
       shorten_header(program, loop, changes);
     } else if (is_loop(control) || isa<SwitchStmt>(control)) {
       const Span body = program.statement_span(bodies_of(control).front());
-      changes.offer(Risk::high, remove_jumps(program, control).keep_only(program.statement_span(control), body));
+      changes.offer(runs_once(program, control) ? Risk::slight : Risk::high,
+                    remove_jumps(program, control).keep_only(program.statement_span(control), body));
     }
     // do ; while (c);  ->  while (c);
     if (const auto* loop = dyn_cast<DoStmt>(control); loop != nullptr && isa<NullStmt>(loop->getBody())) {
@@ -133,8 +176,13 @@ void unwrap_loops(const Program& program, Changes& changes) {
   }
 }
 
-// { A }  ->  A
+// { A }  ->  A;    ({ A });  ->  { A }
 void unwrap_blocks(const Program& program, Changes& changes) {
+  for (const auto* wrapped : program.all<StmtExpr>()) {
+    if (program.is_statement(wrapped))
+      changes.offer(Risk::cosmetic,
+                    Rewrite().keep_only(program.statement_span(wrapped), program.span(wrapped->getSubStmt())));
+  }
   for (const auto* block : program.all<CompoundStmt>()) {
     const Span span = program.span(block);
     if (!program.is_statement(block) || span.size() < 2) continue;

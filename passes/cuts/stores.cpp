@@ -10,12 +10,6 @@ using namespace clang;
 
 namespace {
 
-bool is_built_in_call(const Stmt* node) {
-  const auto* call = dyn_cast<CallExpr>(node);
-  return call != nullptr && call->getDirectCallee() != nullptr && !call->getDirectCallee()->hasBody() &&
-         !call->getDirectCallee()->getName().starts_with("get_");
-}
-
 // Each change here spans most of its function, so a long function gets only a sample of them.
 std::vector<const Stmt*> sample_of(const Program& program, const FunctionDecl* function,
                                    llvm::function_ref<bool(const Stmt*)> is_wanted) {

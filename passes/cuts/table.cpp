@@ -4,6 +4,7 @@
 #include "passes/syntax/changes.h"
 #include "passes/syntax/counts.h"
 #include "passes/syntax/dead_code.h"
+#include "passes/syntax/idle_code.h"
 #include "passes/syntax/parse.h"
 #include "passes/syntax/work.h"
 
@@ -18,6 +19,7 @@ struct Pass {
 
 // The search orders changes by their prospects. This order only breaks ties.
 constexpr std::array table{
+    Pass{"built-ins", Grain::declarations, keep_built_ins},
     Pass{"declarations", Grain::declarations, remove_unused_declarations},
     Pass{"kernels", Grain::declarations, remove_kernels},
     Pass{"functions", Grain::declarations, remove_functions},
@@ -42,6 +44,7 @@ constexpr std::array table{
     Pass{"inline-variable", Grain::expressions, inline_variables},
     Pass{"inline-type", Grain::expressions, inline_types},
     Pass{"scalars", Grain::expressions, make_scalars},
+    Pass{"split", Grain::expressions, split_aggregates},
     Pass{"blocks", Grain::expressions, unwrap_blocks},
     Pass{"notation", Grain::expressions, simplify_notation},
     Pass{"qualifiers", Grain::expressions, remove_qualifiers},
@@ -74,6 +77,7 @@ Analysis analyse(const Program& program, const Analyse& request) {
   analysis.dependents = dependent_declarations(program);
   if (request.grain > Grain::declarations) llvm::append_range(analysis.dependents, dependent_code(program));
   analysis.work = estimate_work(program);
+  analysis.idle_code = idle_code(program);
   need_named_types(program, analysis.changes);
   mark_enlarging(program, analysis.changes);
   return analysis;

@@ -1,4 +1,6 @@
 // Types: structs, arrays, pointers and vectors become what they hold.
+#include <llvm/ADT/StringExtras.h>
+
 #include <map>
 
 #include "passes/cuts/passes.h"
@@ -81,7 +83,7 @@ void make_private(const Program& program, const VarDecl* variable, Changes& chan
   }
 }
 
-// float4  ->  float, everywhere, and the swizzles go.
+// float4  ->  float, everywhere. The swizzles go, and so do the casts of numbers.
 void narrow_vectors(const Program& program, Changes& changes) {
   std::map<std::string, Rewrite> rewrites;
   for (const auto* swizzle : program.all<ExtVectorElementExpr>()) {
@@ -89,11 +91,40 @@ void narrow_vectors(const Program& program, Changes& changes) {
     if (!type->isExtVectorType()) continue;
     rewrites[spell(type)].keep_only(program.span(swizzle), program.span(swizzle->getBase()));
   }
+  for (const auto* cast : program.all<CStyleCastExpr>()) {
+    if (const auto* vector = cast->getType()->getAs<ExtVectorType>(); vector != nullptr && is_constant(program, cast))
+      rewrites[spell(cast->getType())].replace(program.span(cast), constant_of(vector->getElementType()));
+  }
   for (auto& [vector, rewrite] : rewrites) {
     const std::string scalar = vector.substr(0, vector.find_first_of("0123456789"));
     for (const Index mention : program.mentions(vector)) rewrite.replace(one(mention), scalar);
-    changes.offer(Risk::full, rewrite);
+    changes.offer(Risk::high, rewrite);
   }
+}
+
+// Only where each use is of one part, which is always the same.
+Rewrite split(const Program& program, const VarDecl* variable) {
+  const DeclStmt* declaration = program.declaration_of(variable);
+  const bool is_own = declaration != nullptr
+                          ? declaration->isSingleDecl() && !variable->hasInit()
+                          : owner_of(variable) != nullptr && program.calls(owner_of(variable)).empty();
+  const QualType type = variable->getType();
+  if (!is_own || (!type->isArrayType() && !type->isStructureType()) || type.getAddressSpace() == LangAS::opencl_local)
+    return Rewrite::impossible();
+  Rewrite rewrite;
+  std::map<std::string, std::string> parts;
+  for (const Stmt* use : program.references(variable)) {
+    const Expr* access = access_of(program, use);
+    const std::optional<std::int64_t> number = access != nullptr ? part_number(program, access) : std::nullopt;
+    if (!number || !is_number(access->getType())) return Rewrite::impossible();
+    const auto* unary = dyn_cast_or_null<UnaryOperator>(user_of(program, access));
+    if (unary != nullptr && unary->getOpcode() == UO_AddrOf) return Rewrite::impossible();
+    const std::string name = "$part" + std::to_string(program.name(variable)) + "_" + std::to_string(*number);
+    parts[name] = spell(access->getType()) + " " + name;
+    rewrite.replace(program.span(access), name);
+  }
+  return rewrite.replace(program.span(variable),
+                         llvm::join(llvm::make_second_range(parts), declaration != nullptr ? " ; " : " , "));
 }
 
 // Puts `type` wherever the declaration's name stands, and removes the declaration.
@@ -144,6 +175,13 @@ void make_scalars(const Program& program, Changes& changes) {
     make_private(program, variable, changes);
   }
   narrow_vectors(program, changes);
+}
+
+// float t[8]; t[2] = t[5];  ->  float a; float b; a = b;    and the same for structs
+void split_aggregates(const Program& program, Changes& changes) {
+  for (const auto* variable : program.all<VarDecl>()) {
+    if (variable->isLocalVarDeclOrParm()) changes.offer(Risk::slight, split(program, variable));
+  }
 }
 
 // typedef float real; real x;  ->  float x;    enum { N = 3 }; N  ->  3

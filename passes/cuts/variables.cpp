@@ -32,6 +32,23 @@ Rewrite replace_by_constant(const Program& program, const VarDecl* variable) {
   return rewrite;
 }
 
+// float4 f(float4 a) { return pow(a, a); }  ->  float4 f() { return pow(1.f, 1.f); }
+Rewrite replace_by_scalar(const Program& program, const VarDecl* variable) {
+  const auto* vector = variable->getType()->getAs<ExtVectorType>();
+  if (vector == nullptr) return Rewrite::impossible();
+  const std::vector<const Expr*> uses = uses_of(program, variable);
+  const auto is_use = [&](const Expr* argument) { return llvm::is_contained(uses, written(argument)); };
+  Rewrite rewrite = remove_any_variable(program, variable);
+  for (const Expr* use : uses) {
+    const auto* call = dyn_cast_or_null<CallExpr>(program.parent(use));
+    if (!is_built_in_call(program.parent(use)) || !llvm::all_of(call->arguments(), is_use) ||
+        !same_type(call->getType(), use->getType()) || !fits(program, call, vector->getElementType()))
+      return Rewrite::impossible();
+    rewrite.replace(program.span(use), constant_of(vector->getElementType()));
+  }
+  return rewrite;
+}
+
 // The variables that are in scope wherever `variable` is, the nearest first.
 std::vector<const VarDecl*> neighbours(const Program& program, const VarDecl* variable) {
   constexpr std::size_t most_looked_at = 16;
@@ -53,28 +70,36 @@ std::vector<const VarDecl*> neighbours(const Program& program, const VarDecl* va
 }
 
 // Its uses become another variable, or a load through one.
-Rewrite replace_by_neighbour(const Program& program, const VarDecl* variable) {
+Rewrite replace_by_neighbour(const Program& program, const VarDecl* variable, bool through_pointer) {
   const std::vector<const Expr*> uses = uses_of(program, variable);
   const auto stands_in = [&](QualType type) {
     return llvm::all_of(uses, [&](const Expr* use) {
       return fits(program, use, type) && !(type.isConstQualified() && is_assigned(program, use));
     });
   };
-  const std::vector<const VarDecl*> others = neighbours(program, variable);
-  for (const bool through_pointer : {false, true}) {
-    for (const VarDecl* other : others) {
-      const QualType type = through_pointer ? other->getType()->getPointeeType() : other->getType();
-      if (type.isNull() || !stands_in(type)) continue;
-      Rewrite rewrite = remove_variable(program, variable).need(program.name(other));
-      for (const Expr* use : uses) {
-        const std::string name = other->getName().str();
-        const bool is_base = base_of(program.parent(use)) == use || is_postfix(program.parent(use));
-        rewrite.replace(program.span(use), !through_pointer ? name : is_base ? name + " [ 0 ]" : "* " + name);
-      }
-      return rewrite;
+  for (const VarDecl* other : neighbours(program, variable)) {
+    const QualType type = through_pointer ? other->getType()->getPointeeType() : other->getType();
+    if (type.isNull() || !stands_in(type)) continue;
+    Rewrite rewrite = remove_variable(program, variable).need(program.name(other));
+    for (const Expr* use : uses) {
+      const std::string name = other->getName().str();
+      const bool is_base = base_of(program.parent(use)) == use || is_postfix(program.parent(use));
+      rewrite.replace(program.span(use), !through_pointer ? name : is_base ? name + " [ 0 ]" : "* " + name);
     }
+    return rewrite;
   }
   return Rewrite::impossible();
+}
+
+// constant int n = 3; void f() { g(n); }  ->  void f(int n) { g(n); }
+Rewrite pass_constant(const Program& program, const VarDecl* constant) {
+  const auto& uses = program.references(constant);
+  const FunctionDecl* function = program.function_of(uses.front());
+  if (!llvm::all_of(uses, [&](const Stmt* use) { return program.function_of(use) == function; }) ||
+      function == nullptr || !program.calls(function).empty())
+    return Rewrite::impossible();
+  return add_parameter(program, function, constant->getType(), constant->getName().str())
+      .add(remove_any_variable(program, constant));
 }
 
 void cut_list(const Program& program, const InitListExpr* list, Changes& changes) {
@@ -98,7 +123,9 @@ void cut_list(const Program& program, const InitListExpr* list, Changes& changes
 // void f() { int x = a * b; ... }  ->  void f(int x) { ... }
 void make_parameters(const Program& program, Changes& changes) {
   for (const auto* variable : program.all<VarDecl>()) {
-    if (program.declaration_of(variable) == nullptr || program.references(variable).empty()) continue;
+    if (program.references(variable).empty()) continue;
+    if (variable->isFileVarDecl()) changes.offer(Risk::moderate, pass_constant(program, variable));
+    if (program.declaration_of(variable) == nullptr) continue;
     const bool stays_opaque = owner_of(variable) != nullptr && program.calls(owner_of(variable)).empty();
     changes.offer(stays_opaque ? Risk::moderate : Risk::full, make_parameter(program, variable));
   }
@@ -108,8 +135,10 @@ void make_parameters(const Program& program, Changes& changes) {
 void replace_variables(const Program& program, Changes& changes) {
   for (const auto* variable : program.all<VarDecl>()) {
     if (program.references(variable).empty()) continue;
-    changes.offer(Risk::high, replace_by_neighbour(program, variable));
+    for (const bool through_pointer : {false, true})
+      changes.offer(Risk::high, replace_by_neighbour(program, variable, through_pointer));
     changes.offer(Risk::full, replace_by_constant(program, variable));
+    changes.offer(Risk::full, replace_by_scalar(program, variable));
   }
 }
 

@@ -37,16 +37,10 @@ std::vector<Edit> Rewrite::edits() const {
   return sorted;
 }
 
-void Changes::offer(Risk risk, const Rewrite& rewrite) {
+void Changes::offer(Risk risk, const Rewrite& rewrite, Change::Company company) {
   if (!rewrite.possible()) return;
   std::vector<Edit> edits = rewrite.edits();
-  if (!edits.empty()) offered_.push_back({pass_, risk, std::move(edits), rewrite.needs()});
-}
-
-void Changes::offer_alone(Risk risk, const Rewrite& rewrite) {
-  const std::size_t before = offered_.size();
-  offer(risk, rewrite);
-  if (offered_.size() > before) offered_.back().goes_alone = true;
+  if (!edits.empty()) offered_.push_back({pass_, risk, std::move(edits), rewrite.needs(), company});
 }
 
 }  // namespace clshrink::passes

@@ -42,8 +42,8 @@ class Changes {
  public:
   Changes(std::string pass, std::vector<Change>& offered) : pass_(std::move(pass)), offered_(offered) {}
 
-  void offer(Risk risk, const Rewrite& rewrite);
-  void offer_alone(Risk risk, const Rewrite& rewrite);
+  void offer(Risk risk, const Rewrite& rewrite, Change::Company company = Change::Company::any);
+  void offer_alone(Risk risk, const Rewrite& rewrite) { offer(risk, rewrite, Change::Company::alone); }
 
  private:
   std::string pass_;

@@ -10,8 +10,6 @@ namespace clshrink::passes {
 
 using namespace clang;
 
-namespace {
-
 bool stays_local(const Stmt* node) {
   if (const auto* call = dyn_cast<CallExpr>(node)) return is_pure(call);
   const auto* binary = dyn_cast<BinaryOperator>(node);
@@ -25,8 +23,6 @@ bool stays_local(const Stmt* node) {
     changed = base_of(changed)->IgnoreParens();
   return isa<DeclRefExpr>(changed) && changed->getType().getAddressSpace() == LangAS::opencl_private;
 }
-
-}  // namespace
 
 const Expr* written(const Expr* node) {
   if (node == nullptr) return nullptr;
@@ -55,6 +51,12 @@ bool is_postfix(const Stmt* node) {
 bool is_pure(const CallExpr* call) {
   const FunctionDecl* callee = call->getDirectCallee();
   return callee != nullptr && (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>());
+}
+
+bool is_built_in_call(const Stmt* node) {
+  const auto* call = dyn_cast_or_null<CallExpr>(node);
+  return call != nullptr && call->getDirectCallee() != nullptr && !call->getDirectCallee()->hasBody() &&
+         !call->getDirectCallee()->getName().starts_with("get_");
 }
 
 bool is_loop(const Stmt* node) { return isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(node); }

@@ -102,8 +102,11 @@ const clang::Expr* written(const clang::Expr* node);
 bool is_kernel(const clang::FunctionDecl* function);
 bool is_loop(const clang::Stmt* node);
 bool is_division(const clang::BinaryOperator* operation);
-bool is_postfix(const clang::Stmt* node);  // x++ or x--
+bool is_postfix(const clang::Stmt* node);        // x++ or x--
+bool is_built_in_call(const clang::Stmt* node);  // other than get_global_id() and its like
 bool is_pure(const clang::CallExpr* call);
+// Whether the node itself changes nothing but its function's own private variables.
+bool stays_local(const clang::Stmt* node);
 
 // The statements that a branch, a loop or a label governs.
 std::vector<const clang::Stmt*> bodies_of(const clang::Stmt* node);

@@ -87,6 +87,19 @@ const Expr* base_of(const Stmt* node) {
   return unary != nullptr && unary->getOpcode() == UO_Deref ? written(unary->getSubExpr()) : nullptr;
 }
 
+std::optional<std::int64_t> part_number(const Program& program, const Expr* access) {
+  if (const auto* member = dyn_cast<MemberExpr>(access)) {
+    const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
+    if (field == nullptr || field->getParent()->isUnion()) return std::nullopt;
+    return field->getFieldIndex();
+  }
+  if (isa<UnaryOperator>(access)) return 0;
+  const auto* element = dyn_cast<ArraySubscriptExpr>(access);
+  if (element == nullptr || !is_constant(program, element->getRHS())) return std::nullopt;
+  const std::optional<llvm::APSInt> index = element->getRHS()->getIntegerConstantExpr(program.tree());
+  return index ? index->tryExtValue() : std::nullopt;
+}
+
 std::string spell(QualType type) {
   if (type->isPointerType() || type->isArrayType()) {
     const QualType inner =
@@ -102,6 +115,11 @@ std::string spell(QualType type) {
   }
   if (const RecordDecl* record = type->getAsRecordDecl()) {
     return record->getName().empty() ? "" : record->getKindName().str() + " " + record->getName().str();
+  }
+  if (type->isSamplerT()) return "sampler_t";
+  if (type->isImageType()) {
+    const std::string name = QualType(type->getCanonicalTypeUnqualified()).getAsString();  // "__read_only image2d_t"
+    return name.starts_with("__read_only") ? llvm::StringRef(name).split(' ').second.str() : name.substr(2);
   }
   if (type->isEnumeralType()) return "int";
   if (type->isBooleanType()) return "bool";
@@ -232,6 +250,7 @@ bool needs_parentheses(const Program& program, const Expr* place, const Expr* in
     return binary->getOpcode() > outer_binary->getOpcode() ||
            (!on_left && !(binary->isMultiplicativeOp() && !outer_binary->isMultiplicativeOp()));
   }
+  if (binary != nullptr && isa_and_nonnull<ConditionalOperator>(outer)) return binary->isAssignmentOp();
   return isa<BinaryOperator, ConditionalOperator>(inner) &&
          isa_and_nonnull<BinaryOperator, ConditionalOperator, UnaryOperator, CStyleCastExpr>(outer);
 }

@@ -1,6 +1,7 @@
 // How an expression's value is used, and what could stand in its place.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "passes/syntax/program.h"
@@ -43,5 +44,8 @@ const clang::Stmt* user_of(const Program& program, const clang::Expr* expression
 
 // The a of a[i], a.f, a->f, a.xy or *a; null for any other node.
 const clang::Expr* base_of(const clang::Stmt* node);
+
+// The 2 of a[2], the 0 of *a, or the number of the field in a.f. Nothing if the part varies, or overlaps others.
+std::optional<std::int64_t> part_number(const Program& program, const clang::Expr* access);
 
 }  // namespace clshrink::passes

@@ -21,14 +21,16 @@ Survey GuardedSyntax::survey(Lessons lessons, const passes::Kernel& kernel, pass
   passes::Analyse request{render(kernel), dialect_, grain, lessons.broken_passes};
   // A candidate may have these faults and no others, so one that has gone may not come back.
   std::optional<passes::Faults> allowed = passes::Faults{};
-  if (!lessons.is_clean) allowed = passes_.ask(passes::Inspect{request.kernel.text, dialect_}, stop_);
+  if (!lessons.is_clean) {
+    const auto found = passes_.ask(passes::Inspect{request.kernel, dialect_}, stop_);
+    allowed = found ? std::optional(found->faults) : std::nullopt;
+  }
   lessons.is_clean = allowed && allowed->empty();
   if (!allowed) warn_once("our own Clang cannot get through this kernel; cutting lines and tokens instead");
 
   const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
   passes::Analysis analysis = analyse(std::move(request), allowed && !in_whole_lines, lessons.broken_passes);
-  return {std::move(analysis),
-          [this, allowed](const passes::Kernel& candidate) { return is_valid(candidate, allowed); },
+  return {std::move(analysis), [this, allowed](const passes::Kernel& candidate) { return inspect(candidate, allowed); },
           surveyor(std::move(lessons))};
 }
 
@@ -63,11 +65,13 @@ std::optional<passes::Analysis> GuardedSyntax::skip_broken_passes(passes::Analys
   return analysis;
 }
 
-bool GuardedSyntax::is_valid(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed) {
-  if (kernel.tokens.empty()) return false;
-  if (!allowed) return true;
-  const auto faults = passes_.ask(passes::Inspect{render(kernel).text, dialect_}, stop_);
-  return faults && std::ranges::includes(*allowed, *faults);
+std::optional<IdleCode> GuardedSyntax::inspect(const passes::Kernel& kernel,
+                                               const std::optional<passes::Faults>& allowed) {
+  if (kernel.tokens.empty()) return std::nullopt;
+  if (!allowed) return IdleCode{};
+  auto found = passes_.ask(passes::Inspect{render(kernel), dialect_}, stop_);
+  if (!found || !std::ranges::includes(*allowed, found->faults)) return std::nullopt;
+  return std::move(found->idle_code);
 }
 
 void GuardedSyntax::warn_once(const std::string& warning) {

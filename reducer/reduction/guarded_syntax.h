@@ -32,7 +32,7 @@ class GuardedSyntax {
   Survey survey(Lessons lessons, const passes::Kernel& kernel, passes::Grain grain);
   passes::Analysis analyse(passes::Analyse request, bool is_parsed, std::set<std::string>& broken_passes);
   std::optional<passes::Analysis> skip_broken_passes(passes::Analyse& request, std::set<std::string>& broken_passes);
-  bool is_valid(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed);
+  std::optional<IdleCode> inspect(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed);
   void warn_once(const std::string& warning);
 
   PassesProcess& passes_;

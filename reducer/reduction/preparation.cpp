@@ -25,7 +25,8 @@ std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
 bool fails_after_first_cut(Prepared& prepared, const Trials& trials, const std::stop_token& stop) {
   constexpr std::size_t huge = 40'000;
   if (prepared.kernel.tokens.size() <= huge || trials.failure().is_threshold()) return false;
-  std::optional<Candidate> cut = new_search(prepared.kernel, *prepared.syntax, trials.failure()).propose();
+  const Search::Settings settings{.hints = blame_in(trials.failure().verdict), .tries_long_shots = false};
+  std::optional<Candidate> cut = Search(prepared.kernel, prepared.syntax->surveyor(), settings).propose();
   const auto verdict = cut ? trials.try_variant(render(cut->kernel).text, trials.options(), stop) : std::nullopt;
   if (!verdict) return false;
   prepared.kernel = std::move(cut->kernel);

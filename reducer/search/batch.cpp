@@ -26,6 +26,8 @@ double worth(const passes::Kernel& kernel, long gain, std::size_t changes) {
 // A miss teaches less than a gain gives, so a batch should be a little safer than the best expected gain asks.
 double promise_of(double chance, double worth) { return std::pow(chance, caution) * worth; }
 
+bool goes_alone(const Option& option) { return option.change->company != passes::Change::Company::any; }
+
 // A batch that takes each option that raises its promise.
 class Growth {
  public:
@@ -33,10 +35,10 @@ class Growth {
 
   // `least_survival` is the share of the batch's chance that must be left.
   void offer(const Option* option, double least_survival = 0) {
-    if (!batch.empty() && (option->change->goes_alone || batch.front()->change->goes_alone)) return;
+    if (!batch.empty() && (goes_alone(*option) || goes_alone(*batch.front()))) return;
     const Draft::Mark before = draft_.mark();
     if (!draft_.add(*option->change, option->clean_up)) return;
-    const Worlds lost = lost_ | outlook_.odds.lost_in(draft_.losses_since(before));
+    const Worlds lost = lost_ | option->lost | outlook_.odds.lost_in(draft_.losses_since(before));
     // Some change loses no world by luck alone, so each one costs a little.
     const double luck = std::pow(1 - luck_of_a_change, static_cast<double>(batch.size()));
     const std::string& pass = (batch.empty() ? option : batch.front())->change->pass;
@@ -64,6 +66,14 @@ class Growth {
   Worlds lost_;
   double chance_ = 0, worth_ = 0;
 };
+
+// Such changes come along with any other batch, so they get a build of their own only at the end.
+bool is_mere_tidying(const passes::Kernel& kernel, const Growth& growth) {
+  constexpr double most_share = 0.15;
+  const auto is_cosmetic = [](const Option* option) { return option->change->risk == passes::Risk::cosmetic; };
+  return std::ranges::all_of(growth.batch, is_cosmetic) &&
+         growth.expected_gain() < most_share * static_cast<double>(kernel.tokens.size());
+}
 
 // The most promising first.
 Batch queue_of(const Outlook& outlook, const Batch& options) {
@@ -105,7 +115,8 @@ Batch choose_batch(const Outlook& outlook, const Batch& options, double least_ga
     Growth growth(outlook, draft);
     for (const Option* option : own) growth.offer(option);
     // The fewer changes, the more a miss tells: this is what puts coarse cuts first.
-    const double merit = growth.promise() / std::pow(growth.batch.size(), 0.25);
+    double merit = growth.promise() / std::pow(growth.batch.size(), 0.25);
+    if (is_mere_tidying(outlook.kernel, growth)) merit /= 100;
     if (merit > best_merit) std::tie(best, best_merit) = std::tie(growth.batch, merit);
   }
 

@@ -5,9 +5,12 @@
 #include <numeric>
 #include <utility>
 
+#include "reducer/search/long_shots.h"
+
 namespace clshrink {
 namespace {
 
+using Company = passes::Change::Company;
 using passes::CleanUp;
 using passes::Draft;
 using passes::Grain;
@@ -16,6 +19,7 @@ using passes::Kernel;
 constexpr double least_extravagance = 1.2;
 constexpr double most_extravagance = 20;
 constexpr double least_expected_tokens = 0.15;
+constexpr float suspicion_of_idle_code = 0.1F;
 constexpr double trust_in_a_miss = 0.98;
 constexpr double trust_in_another_failure = 0.85;  // it may only have come first, and hidden ours
 
@@ -50,6 +54,7 @@ Search::Search(Kernel kernel, Surveyor surveyor, Settings settings)
 std::optional<Candidate> Search::propose() {
   while (true) {
     if (!survey_) survey();
+    if (auto candidate = propose_long_shot()) return candidate;
     if (!odds_) weigh_options();
     if (auto candidate = propose_at_this_grain()) return candidate;
 
@@ -86,22 +91,43 @@ void Search::survey() {
   odds_.reset();
 }
 
+std::optional<Candidate> Search::propose_long_shot() {
+  constexpr double chance = 0.35;
+  if (!settings_.tries_long_shots || settings_.threshold) return std::nullopt;
+  for (const passes::Change* change : long_shots(best_, survey_->analysis.changes, settings_.hints)) {
+    Draft draft(best_, survey_->analysis.dependents);
+    if (!draft.add(*change, CleanUp::no)) continue;
+    Candidate candidate{draft.apply(), change->pass, chance, {}};
+    if (2 * candidate.kernel.tokens.size() < best_.tokens.size() &&
+        built_.insert(fingerprint(candidate.kernel)).second && survey_->inspector(candidate.kernel))
+      return candidate;
+  }
+  settings_.tries_long_shots = false;
+  return std::nullopt;
+}
+
 void Search::weigh_options() {
-  odds_.emplace(best_,
-                settings_.threshold ? suspicion_by_work(best_, survey_->analysis.work) : suspicion_by_rarity(best_),
-                evidence_);
+  std::vector<float> suspicion =
+      settings_.threshold ? suspicion_by_work(best_, survey_->analysis.work) : suspicion_by_rarity(best_);
+  for (const passes::Span span : survey_->analysis.idle_code) {
+    for (passes::Index token = span.begin; token < span.end; ++token) suspicion[token] *= suspicion_of_idle_code;
+  }
+  odds_.emplace(best_, suspicion, evidence_);
   options_.clear();
   Draft draft(best_, survey_->analysis.dependents);
   const Draft::Mark empty = draft.mark();
   const double all_work = std::accumulate(survey_->analysis.work.begin(), survey_->analysis.work.end(), 1.0);
   for (const passes::Change& change : survey_->analysis.changes) {
-    if (settings_.threshold && change.may_enlarge) continue;
+    if (change.company == Company::first || (settings_.threshold && change.may_enlarge)) continue;
     for (const CleanUp clean_up : {CleanUp::yes, CleanUp::no}) {
       // Dead code costs a compiler next to nothing.
       if ((settings_.threshold && clean_up == CleanUp::no) || !draft.add(change, clean_up)) break;
-      const Option option{&change, clean_up, key_of(best_, change, clean_up), draft.gain(),
-                          odds_->lost_in(draft.losses_since(empty))};
-      const bool is_wasteful = settings_.threshold && spends_too_much(draft.losses_since(empty), option.gain, all_work);
+      const std::uint64_t key = key_of(best_, change, clean_up);
+      const auto known = known_losses_.find(key);
+      const auto losses =
+          known != known_losses_.end() ? std::span<const passes::Loss>(known->second) : draft.losses_since(empty);
+      const Option option{&change, clean_up, key, draft.gain(), odds_->lost_in(losses)};
+      const bool is_wasteful = settings_.threshold && spends_too_much(losses, option.gain, all_work);
       draft.undo(empty);
       if (is_wasteful) continue;
       const bool is_twin =
@@ -135,22 +161,15 @@ Batch Search::choose(const std::unordered_set<const Option*>& left_out) const {
   return choose_batch(outlook(), open, least_gain);
 }
 
-Candidate Search::combine(std::span<const Option* const> batch) const {
-  Draft draft(best_, survey_->analysis.dependents);
-  const Draft::Mark empty = draft.mark();
-  for (const Option* option : batch) draft.add(*option->change, option->clean_up);
-  const auto losses = draft.losses_since(empty);
-  return {
-      draft.apply(), batch.front()->change->pass, chance_of(odds_->lost_in(losses)), {losses.begin(), losses.end()}};
-}
-
-std::size_t Search::first_invalid(const Batch& batch) const {
-  std::size_t valid = 0;
-  for (std::size_t invalid = batch.size(); valid + 1 < invalid;) {
-    const std::size_t middle = (valid + invalid) / 2;
-    (survey_->is_valid(combine(std::span(batch).first(middle)).kernel) ? valid : invalid) = middle;
-  }
-  return valid;
+// False if there is nothing wrong with the option by itself.
+bool Search::learn_from(const Option& culprit) {
+  Candidate alone = combine(outlook(), Batch{&culprit});
+  if (!inspect(outlook(), survey_->inspector, alone)) return invalid_.insert(culprit.key).second;
+  const Worlds lost = culprit.lost | odds_->lost_in(alone.losses);
+  if (lost == culprit.lost) return false;
+  options_[&culprit - options_.data()].lost = lost;
+  known_losses_[culprit.key] = std::move(alone.losses);
+  return true;
 }
 
 std::optional<Candidate> Search::propose_at_this_grain() {
@@ -159,18 +178,17 @@ std::optional<Candidate> Search::propose_at_this_grain() {
   std::unordered_set<const Option*> left_out;
   int repairs = 0;
   for (Batch batch = choose(left_out); !batch.empty(); batch = choose(left_out)) {
-    Candidate candidate = combine(batch);
+    Candidate candidate = combine(outlook(), batch);
     const auto is_new = [&] {
       return size_of(candidate.kernel) < best_size && !built_.contains(fingerprint(candidate.kernel));
     };
-    if (is_new() && !survey_->is_valid(candidate.kernel)) {
-      const std::size_t culprit = first_invalid(batch);
-      left_out.insert(batch[culprit]);
-      if (culprit == 0 || !survey_->is_valid(combine(std::span(batch).subspan(culprit, 1)).kernel))
-        invalid_.insert(batch[culprit]->key);
+    if (is_new() && !is_sound(outlook(), survey_->inspector, candidate)) {
+      const std::size_t culprit = first_unsound(outlook(), survey_->inspector, batch);
+      if (!learn_from(*batch[culprit])) left_out.insert(batch[culprit]);
       if (culprit == 0 || ++repairs < most_repairs) continue;
       batch.resize(culprit);
-      candidate = combine(batch);
+      candidate = combine(outlook(), batch);
+      inspect(outlook(), survey_->inspector, candidate);
     }
     if (batch.size() == 1) spent_.insert(batch.front()->key);
     if (!is_new()) {
@@ -185,7 +203,7 @@ std::optional<Candidate> Search::propose_at_this_grain() {
 
 void Search::record(const Candidate& candidate, Answer answer) {
   const bool failed = answer == Answer::same_failure;
-  evidence_.calibrate(candidate.chance, failed);
+  if (!candidate.losses.empty()) evidence_.calibrate(candidate.chance, failed);
   fragility_.learn(candidate.pass, candidate.chance, failed);
   odds_.reset();
   options_.clear();
@@ -195,8 +213,10 @@ void Search::record(const Candidate& candidate, Answer answer) {
   }
   evidence_.add_gain(best_, candidate.losses);
   best_ = candidate.kernel;
+  settings_.tries_long_shots = false;
   survey_.reset();
   spent_.clear();
+  known_losses_.clear();
   has_stale_invalids_ = !invalid_.empty();
 }
 

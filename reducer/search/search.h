@@ -6,7 +6,7 @@
 #include <optional>
 #include <unordered_set>
 
-#include "reducer/search/batch.h"
+#include "reducer/search/candidate.h"
 
 namespace clshrink {
 
@@ -16,15 +16,8 @@ using Surveyor = std::function<Survey(const passes::Kernel&, passes::Grain)>;
 // What the passes say of one kernel.
 struct Survey {
   passes::Analysis analysis;
-  std::function<bool(const passes::Kernel&)> is_valid;  // of a candidate that is made from it
-  Surveyor next;                                        // for what the search makes of it
-};
-
-struct Candidate {
-  passes::Kernel kernel;
-  std::string pass;  // of the change that gains most
-  double chance = 0;
-  std::vector<passes::Loss> losses;
+  Inspector inspector;  // for the candidates that are made from it
+  Surveyor next;        // for what the search makes of it
 };
 
 enum class Answer : std::uint8_t { same_failure, other_failure, builds };
@@ -33,8 +26,9 @@ enum class Answer : std::uint8_t { same_failure, other_failure, builds };
 class Search {
  public:
   struct Settings {
-    std::string hints;       // the compiler's words
-    bool threshold = false;  // the failure comes from the amount of code, not from one construct
+    std::string hints;             // the compiler's words
+    bool threshold = false;        // the failure comes from the amount of code, not from one construct
+    bool tries_long_shots = true;  // until the first gain
   };
 
   Search(passes::Kernel kernel, Surveyor surveyor, Settings settings);
@@ -52,13 +46,13 @@ class Search {
 
  private:
   void survey();
+  std::optional<Candidate> propose_long_shot();
   void weigh_options();
   bool spends_too_much(std::span<const passes::Loss> losses, long gain, double all_work) const;
   Outlook outlook() const { return {best_, survey_->analysis, *odds_, fragility_}; }
   Batch choose(const std::unordered_set<const Option*>& left_out) const;
-  Candidate combine(std::span<const Option* const> batch) const;
   std::optional<Candidate> propose_at_this_grain();
-  std::size_t first_invalid(const Batch& batch) const;
+  bool learn_from(const Option& culprit);
 
   passes::Kernel best_;
   Surveyor surveyor_;
@@ -67,6 +61,7 @@ class Search {
   Fragility fragility_;
   double extravagance_;  // the share of the work that a cut may remove, over its share of the tokens
   double tokens_at_fresh_start_;
+
   bool is_polishing_ = false;  // cuts that save no token, such as a lower count, may spend what is left
   passes::Grain least_grain_ = passes::Grain::declarations;
 
@@ -78,6 +73,7 @@ class Search {
   std::unordered_set<std::uint64_t> built_;    // fingerprints
   std::unordered_set<std::uint64_t> invalid_;  // options that did not parse, here or in an earlier kernel
   std::unordered_set<std::uint64_t> spent_;    // options that have nothing more to give for the best
+  std::unordered_map<std::uint64_t, std::vector<passes::Loss>> known_losses_;  // of options, with what they leave idle
   bool has_stale_invalids_ = false;
 };
 

@@ -44,6 +44,21 @@ Variants in_body(const std::string& pass, const std::string& statements) {
   return bodies;
 }
 
+TEST_CASE("each built-in is called once for each type, on parameters, and its result is stored") {
+  CHECK(variants("built-ins",
+                 "float f(float a) { return sin(a) + sin(2 * a) * fmax(a, 1.f); } "
+                 "kernel void g(global float *p) { p[get_global_id(0)] = f(*p); }") ==
+        these({"kernel void k(float v1, float v2, global float *v3) { *v3 = sin(v1); v3[1] = fmax(v1, v2); }",
+               "kernel void k(float v1, float v2, global float *v3) { *v3 = fmax(v1, v2); }",
+               "kernel void k(float v1, global float *v2) { *v2 = sin(v1); }"}));
+  CHECK(variants("built-ins",
+                 "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nvoid f(write_only image2d_t out, half4 a) { "
+                 "write_imageh(out, (int2)0, a); }") ==
+        these({"#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(half4 v1, int2 v2, write_only image2d_t "
+               "v3) { write_imageh(v3, v2, v1); }"}));
+  CHECK(variants("built-ins", "float f(float a) { float b; return sincos(a, &b); }").empty());
+}
+
 TEST_CASE("a declaration that nothing mentions goes, with what only it used") {
   CHECK(variants("declarations", "typedef int T; T f(T a) { return f(a); } kernel void k() {}", CleanUp::yes) ==
         these({"kernel void k() {}"}));
@@ -111,6 +126,10 @@ TEST_CASE("the return that gives a function its value stays") {
         these({"int f(int c) { return 2; }", "int f(int c) { if (c); return 2; }"}));
 }
 
+TEST_CASE("a return after a return goes") {
+  CHECK(offers("statements", "int f() { return 1; return 2; }", "int f() { return 1; }"));
+}
+
 TEST_CASE("a variable whose only write goes becomes a parameter") {
   CHECK(offers("statements", "int f() { int x; x = 2; return x; }", "int f(int x) { return x; }"));
 }
@@ -141,6 +160,16 @@ TEST_CASE("an if statement collapses to either branch") {
   CHECK(in_body("branches", "if (c) a(); else b();") == these({"a();", "b();", "if (c) a();"}));
 }
 
+TEST_CASE("a switch collapses to any of its cases") {
+  CHECK(in_body("branches", "switch (c) { case 1: case 2: a(); break; default: b(); }") ==
+        these({"{ a(); }", "{ b(); }"}));
+}
+
+TEST_CASE("a loop keeps the step of its counter") {
+  CHECK(in_body("loops", "for (; c; c--) a();") == these({"a();"}));
+  CHECK(in_body("loops", "for (; c; d--) a();") == these({"a();", "for (; c;) a();"}));
+}
+
 TEST_CASE("a loop or switch is unwrapped, and loses its own jumps only") {
   CHECK(in_body("loops", "while (c) { a(); break; }") == these({"{ a(); }"}));
   CHECK(in_body("loops", "switch (c) { case 1: a(); break; default: while (d) break; }")
@@ -154,6 +183,7 @@ TEST_CASE("braces go where the grammar allows") {
   CHECK(in_body("blocks", "{ a(); b(); }") == these({"a(); b();"}));
   CHECK(in_body("blocks", "if (c) { a(); } else {}") == these({"if (c) a(); else {}", "if (c) { a(); } else;"}));
   CHECK(in_body("blocks", "if (c) { a(); b(); }").empty());
+  CHECK(in_body("blocks", "({ a(); });") == these({"{ a(); }"}));
 }
 
 TEST_CASE("a call outlives the statement around it") {
@@ -179,6 +209,15 @@ TEST_CASE("a local variable becomes a parameter that a kernel can have") {
         these({"kernel void k(global float *t) { t[1]++; }"}));
   CHECK(variants("parameters", "int f() { uint x = 2 * 3; return x; } int g() { return f(); }") ==
         these({"int f(uint x) { return x; } int g() { return f(1); }"}));
+}
+
+TEST_CASE("a constant that one function uses becomes its parameter") {
+  CHECK(variants("parameters", "constant int n = 3; int f() { return n; }") == these({"int f(int n) { return n; }"}));
+  CHECK(variants("parameters", "constant int n = 3; int f() { return n; } int g() { return n; }").empty());
+}
+
+TEST_CASE("a vector that only a built-in takes becomes a scalar constant") {
+  CHECK(offers("variables", "float4 f(float4 a) { return pow(a, a); }", "float4 f() { return pow(1.f, 1.f); }"));
 }
 
 TEST_CASE("a variable becomes another, a load, or a constant") {
@@ -234,6 +273,9 @@ TEST_CASE("a function loses its result, or returns what it stored") {
         these({"void f(global int *p) { atomic_inc(p); }"}));
   CHECK(variants("results", "void f(global float *p, float x) { *p = exp(x); }", CleanUp::yes) ==
         these({"float f(float x) { return exp(x); }"}));
+  CHECK(variants("results", "void f(int *p, int c) { if (c) { *p = c; return; } if (c > 2) return; }") ==
+        these({"int f(int c) { if (c) { return c; } if (c > 2) return 1; return 1; }"}));
+  CHECK(offers("results", "float f(float4 v) { return exp(v).x; }", "float4 f(float4 v) { return exp(v); }"));
 }
 
 TEST_CASE("a function is inlined, unless it calls itself") {
@@ -257,6 +299,15 @@ TEST_CASE("arrays, structs and vectors become scalars") {
   CHECK(offers("scalars", "struct S { int a, b; }; int f(struct S s) { return s.b; }", "int f(int s) { return s; }",
                CleanUp::yes));
   CHECK(offers("scalars", "float4 f(float4 v) { return v * v.x; }", "float f(float v) { return v * v; }"));
+  CHECK(offers("scalars", "float4 f() { return exp((float4)1); }", "float f() { return exp(1.f); }"));
+}
+
+TEST_CASE("an array or struct is split where each use is of one fixed part") {
+  CHECK(in_body("split", "int t[8]; t[2] = c; t[5] = d; *p = t[2] + t[5];") ==
+        these({"int v1; int v2; v1 = c; v2 = d; *p = v1 + v2;"}));
+  CHECK(variants("split", "struct S { int a; float b; }; int f(struct S s) { return s.a + s.b; }", CleanUp::yes) ==
+        these({"int f(int v1, float v2) { return v1 + v2; }"}));
+  CHECK(in_body("split", "int t[8]; t[2] = c; *p = t[d];").empty());
 }
 
 TEST_CASE("an address space goes only where no caller or callee depends on it") {
@@ -267,6 +318,7 @@ TEST_CASE("an address space goes only where no caller or callee depends on it") 
 TEST_CASE("notation gets shorter") {
   CHECK(in_body("notation", "p[0] = (c) * (c + d);") == these({"*p = (c) * (c + d);", "p[0] = c * (c + d);"}));
   CHECK(in_body("notation", "p[0]++; (*p)--;").empty());
+  CHECK(in_body("notation", "*p = (c && d) ? 1 : (c = 2);") == these({"*p = c && d ? 1 : (c = 2);"}));
 }
 
 TEST_CASE("qualifiers and attributes go") {

@@ -23,7 +23,7 @@ inline std::string spaced(const passes::Kernel& kernel) {
 inline std::string spaced(const std::string& text) { return spaced(kernel_of(text)); }
 
 inline passes::Faults faults_of(const passes::Kernel& kernel, const passes::Dialect& dialect = {}) {
-  return answer(passes::Inspect{render(kernel).text, dialect});
+  return answer(passes::Inspect{render(kernel), dialect}).faults;
 }
 
 inline passes::Analysis analysis_of(const passes::Kernel& kernel, const passes::Dialect& dialect = {}) {

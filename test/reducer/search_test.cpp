@@ -22,9 +22,13 @@ struct Run {
   std::size_t foreseen = 0;  // of those
 };
 
+std::optional<IdleCode> idle_code_if_valid(const Kernel& candidate) {
+  const passes::Inspection found = answer(passes::Inspect{render(candidate), {}});
+  return !candidate.tokens.empty() && found.faults.empty() ? std::optional(found.idle_code) : std::nullopt;
+}
+
 Survey survey(const Kernel& kernel, passes::Grain /*grain*/) {
-  return {analysis_of(kernel),
-          [](const Kernel& candidate) { return !candidate.tokens.empty() && faults_of(candidate).empty(); }, survey};
+  return {analysis_of(kernel), idle_code_if_valid, survey};
 }
 
 Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned guesses = 0) {
@@ -57,8 +61,37 @@ std::string haystack(const std::string& needle) {
 
 bool has_atomic(const std::string& text) { return contains(text, "atomic_xchg"); }
 
+TEST_CASE("the built-ins are tried by themselves first, and those that the compiler hints at before the rest") {
+  const std::string source = haystack("atomic_xchg(p, x + 1);");
+  const std::string all = search(source, has_atomic).built.front();
+  CHECK((has_atomic(all) && contains(all, "min") && !contains(all, "if")));
+  CHECK(search(source, has_atomic, {.hints = "Cannot select: AtomicSwap"}).built.front() ==
+        spaced("kernel void k(global int *v1, int v2) { *v1 = atomic_xchg(v1, v2); }"));
+}
+
+TEST_CASE("a long shot that misses costs one build, and changes nothing else") {
+  const auto fails = [](const std::string& text) { return contains(text, "^="); };
+  std::vector<std::string> built = search(haystack("p[n] ^= x;"), fails).built;
+  built.erase(built.begin());
+  CHECK(built == search(haystack("p[n] ^= x;"), fails, {.tries_long_shots = false}).built);
+}
+
+TEST_CASE("a candidate that leaves the guilty call for the optimiser to drop is seldom built") {
+  const auto is_wasted = [](const std::string& text) {
+    const Kernel kernel = kernel_of(text);
+    return std::ranges::any_of(analysis_of(kernel).idle_code, [&](passes::Span span) {
+      return std::any_of(&kernel.tokens[span.begin], &kernel.tokens[span.end],
+                         [](const auto& token) { return token.text == "clz"; });
+    });
+  };
+  const auto fails = [&](const std::string& text) { return contains(text, "clz") && !is_wasted(text); };
+  const Run run = search(haystack("p[3] = clz(x);"), fails, {.hints = "clz", .tries_long_shots = false});
+  CHECK(run.best.tokens.size() <= 12);
+  CHECK(std::ranges::count_if(run.built, is_wasted) <= 1);
+}
+
 TEST_CASE("one guilty call is found among many kernels, in few builds") {
-  const Run run = search(haystack("atomic_xchg(p, x + 1);"), has_atomic);
+  const Run run = search(haystack("atomic_xchg(p, x + 1);"), has_atomic, {.tries_long_shots = false});
   CHECK(run.best.tokens.size() <= 17);
   CHECK(run.built.size() <= 25);
 }
@@ -78,8 +111,9 @@ TEST_CASE("two statements that are needed together both stay") {
 
 TEST_CASE("guesses foresee most candidates, and change none") {
   const std::string source = haystack("atomic_xchg(p, x + 1);");
-  const Run run = search(source, has_atomic, {}, 2);
-  CHECK(run.built == search(source, has_atomic).built);
+  const Search::Settings step_by_step{.tries_long_shots = false};
+  const Run run = search(source, has_atomic, step_by_step, 2);
+  CHECK(run.built == search(source, has_atomic, step_by_step).built);
   CHECK(2 * run.foreseen > run.built.size());
 }
 

@@ -1,0 +1,105 @@
+// Many failures come from one built-in function on one type, wherever it is called.
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+#include <set>
+
+#include "passes/cuts/passes.h"
+#include "passes/syntax/repairs.h"
+#include "passes/syntax/values.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+// A kernel that makes some calls, on values that the optimiser cannot know.
+class CallSheet {
+ public:
+  explicit CallSheet(const Program& program) : program_(program) {}
+
+  // Unless a like call is there, or this one needs what a kernel cannot be given.
+  void add(const CallExpr* call) {
+    const Span callee = program_.span(call->getCallee());
+    const QualType result = call->getType();
+    if (callee.size() != 1 || (!result->isVoidType() && !is_number(result))) return;
+    std::vector<QualType> types;
+    std::string overload = call->getDirectCallee()->getName().str();
+    for (const Expr* argument : call->arguments()) {
+      types.push_back(argument->getType());
+      if (!can_be_kernel_parameter(types.back()) || spell(types.back()).empty()) return;
+      if (types.back()->isRecordType() || (types.back()->isPointerType() && !is_number(types.back()->getPointeeType())))
+        return;
+      overload += "," + spell(types.back());
+    }
+    if (!overloads_.insert(overload).second) return;
+
+    std::map<std::string, int> taken;
+    std::vector<std::string> arguments;
+    for (const QualType type : types) arguments.push_back(parameter(spell(type), taken[spell(type)]++));
+    if (!result->isVoidType()) {
+      const std::string pointer = "global " + spell(result) + " *";
+      const int slot = slots_[pointer]++;
+      const std::string name = parameter(pointer, 0);
+      body_.push_back(words(slot == 0 ? "* " + name + " =" : name + " [ " + std::to_string(slot) + " ] ="));
+    }
+    body_.push_back(copy_of(callee));
+    body_.push_back(words("( " + llvm::join(arguments, " , ") + " ) ;"));
+  }
+
+  // Empty if it makes no call.
+  Pieces kernel() const {
+    if (body_.empty()) return {};
+    std::string head = "kernel void k (";
+    for (const auto& [key, name] : parameters_) head += " " + key.first + " " + name + " ,";
+    Pieces pieces{words(head + " ) {")};
+    llvm::append_range(pieces, body_);
+    pieces.push_back(words("}"));
+    return pieces;
+  }
+
+ private:
+  const std::string& parameter(const std::string& type, int number) {
+    return parameters_.try_emplace({type, number}, "$" + std::to_string(parameters_.size())).first->second;
+  }
+
+  const Program& program_;
+  std::set<std::string> overloads_;
+  std::map<std::pair<std::string, int>, std::string> parameters_;
+  std::map<std::string, int> slots_;  // a store that is overwritten would be dropped
+  Pieces body_;
+};
+
+// An extension may be what makes a call valid.
+Rewrite replace_all_but_extensions(const Tokens& tokens, const std::vector<Index>& extensions, const Pieces& kernel) {
+  if (kernel.empty()) return Rewrite::impossible();
+  Rewrite rewrite;
+  Index begin = 0;
+  for (const Index extension : extensions) {
+    rewrite.remove({begin, extension});
+    begin = extension + 1;
+  }
+  return rewrite.replace({begin, tokens.size()}, kernel);
+}
+
+}  // namespace
+
+// The whole file  ->  kernel void k(float a, global float *b) { *b = sin(a); b[1] = exp(a); }, or one function of these
+void keep_built_ins(const Program& program, Changes& changes) {
+  const Tokens& tokens = program.tokens();
+  std::vector<Index> extensions;
+  for (Index token = 0; token < tokens.size(); ++token) {
+    if (tokens[token].starts_with("#pragma OPENCL EXTENSION")) extensions.push_back(token);
+  }
+  std::map<std::string, CallSheet> sheets;  // by function; all of them under no name
+  for (const auto* call : program.all<CallExpr>()) {
+    if (!is_built_in_call(call)) continue;
+    for (const std::string& name : {std::string(), call->getDirectCallee()->getName().str()})
+      sheets.try_emplace(name, program).first->second.add(call);
+  }
+  for (const auto& [name, sheet] : sheets)
+    changes.offer(Risk::high, replace_all_but_extensions(tokens, extensions, sheet.kernel()), Change::Company::first);
+}
+
+}  // namespace clshrink::passes
