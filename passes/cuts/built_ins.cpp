@@ -14,6 +14,18 @@ using namespace clang;
 
 namespace {
 
+// The user's own types go with the rest of the file.
+bool can_be_given(QualType type) {
+  const bool is_built_in = type->isPointerType() ? is_number(type->getPointeeType()) : !type->isRecordType();
+  return is_built_in && can_be_kernel_parameter(type) && !spell(type).empty();
+}
+
+// Such as CLK_LOCAL_MEM_FENCE, which reads better than any value in its place.
+bool is_flag(const Program& program, const Expr* argument) {
+  const Span span = program.span(argument);
+  return span.size() == 1 && program.tokens()[span.begin].starts_with("CLK_");
+}
+
 // A kernel that makes some calls, on values that the optimiser cannot know.
 class CallSheet {
  public:
@@ -24,20 +36,20 @@ class CallSheet {
     const Span callee = program_.span(call->getCallee());
     const QualType result = call->getType();
     if (callee.size() != 1 || (!result->isVoidType() && !is_number(result))) return;
-    std::vector<QualType> types;
     std::string overload = call->getDirectCallee()->getName().str();
     for (const Expr* argument : call->arguments()) {
-      types.push_back(argument->getType());
-      if (!can_be_kernel_parameter(types.back()) || spell(types.back()).empty()) return;
-      if (types.back()->isRecordType() || (types.back()->isPointerType() && !is_number(types.back()->getPointeeType())))
-        return;
-      overload += "," + spell(types.back());
+      if (!can_be_given(argument->getType())) return;
+      overload += "," + spell(argument->getType());
     }
     if (!overloads_.insert(overload).second) return;
 
     std::map<std::string, int> taken;
     std::vector<std::string> arguments;
-    for (const QualType type : types) arguments.push_back(parameter(spell(type), taken[spell(type)]++));
+    for (const Expr* argument : call->arguments()) {
+      const std::string type = spell(argument->getType());
+      arguments.push_back(is_flag(program_, argument) ? std::string(program_.tokens()[program_.span(argument).begin])
+                                                      : parameter(type, taken[type]++));
+    }
     if (!result->isVoidType()) {
       const std::string pointer = "global " + spell(result) + " *";
       const int slot = slots_[pointer]++;

@@ -13,15 +13,16 @@ void keep_built_ins(const Program& program, Changes& changes);
 void remove_unused_declarations(const Program& program, Changes& changes);
 void remove_unused_code(const Program& program, Changes& changes);
 void remove_kernels(const Program& program, Changes& changes);
-
 void make_plain_function(const Program& program, Changes& changes);
 
 // functions.cpp
 void remove_functions(const Program& program, Changes& changes);
 void empty_bodies(const Program& program, Changes& changes);
 void make_kernels(const Program& program, Changes& changes);
-void change_results(const Program& program, Changes& changes);
 void inline_functions(const Program& program, Changes& changes);
+
+// results.cpp
+void change_results(const Program& program, Changes& changes);
 
 // statements.cpp
 void remove_statements(const Program& program, Changes& changes);

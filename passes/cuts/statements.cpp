@@ -50,13 +50,16 @@ Rewrite remove_jumps(const Program& program, const Stmt* control) {
   return rewrite;
 }
 
-// As macros have it: do { A } while (0), or switch (1) { case 1: A }
+// As macros have it: do { A } while (0), or switch (1) { case 1: A }, with no jump out of A.
 bool runs_once(const Program& program, const Stmt* control) {
-  if (const auto* choice = dyn_cast<SwitchStmt>(control)) {
-    const SwitchCase* label = choice->getSwitchCaseList();
-    return is_constant(program, choice->getCond()) && (label == nullptr || label->getNextSwitchCase() == nullptr);
-  }
-  return isa<DoStmt>(control) && is_constant(program, llvm::cast<DoStmt>(control)->getCond());
+  const std::size_t jumps_and_labels = remove_jumps(program, control).edits().size();
+  if (const auto* loop = dyn_cast<DoStmt>(control))
+    return jumps_and_labels == 0 && integer_value(program, loop->getCond()) == 0;
+  const auto* choice = dyn_cast<SwitchStmt>(control);
+  const auto* label = choice != nullptr ? dyn_cast_or_null<CaseStmt>(choice->getSwitchCaseList()) : nullptr;
+  if (label == nullptr || jumps_and_labels != 1) return false;
+  const std::optional<std::int64_t> value = integer_value(program, choice->getCond());
+  return value && value == integer_value(program, label->getLHS());
 }
 
 // switch (c) { case 1: A break; case 2: B }  ->  { A }, or { B }
@@ -100,7 +103,8 @@ bool share_a_variable(const Program& program, const Stmt* left, const Stmt* righ
 
 void shorten_header(const Program& program, const ForStmt* loop, Changes& changes) {
   // Without the step of its counter, the loop would never end.
-  if (loop->getInc() != nullptr && !share_a_variable(program, loop->getInc(), loop->getCond()))
+  if (loop->getInc() != nullptr && loop->getCond() != nullptr &&
+      !share_a_variable(program, loop->getInc(), loop->getCond()))
     changes.offer(Risk::full, Rewrite().remove(program.span(loop->getInc())));
   if (isa_and_nonnull<Expr>(loop->getInit())) {
     changes.offer(Risk::high,

@@ -116,7 +116,8 @@ Rewrite split(const Program& program, const VarDecl* variable) {
   for (const Stmt* use : program.references(variable)) {
     const Expr* access = access_of(program, use);
     const std::optional<std::int64_t> number = access != nullptr ? part_number(program, access) : std::nullopt;
-    if (!number || !is_number(access->getType())) return Rewrite::impossible();
+    if (!number || !is_number(access->getType()) || access->getType().isVolatileQualified())
+      return Rewrite::impossible();
     const auto* unary = dyn_cast_or_null<UnaryOperator>(user_of(program, access));
     if (unary != nullptr && unary->getOpcode() == UO_AddrOf) return Rewrite::impossible();
     const std::string name = "$part" + std::to_string(program.name(variable)) + "_" + std::to_string(*number);

@@ -36,10 +36,12 @@ Rewrite replace_by_constant(const Program& program, const VarDecl* variable) {
 Rewrite replace_by_scalar(const Program& program, const VarDecl* variable) {
   const auto* vector = variable->getType()->getAs<ExtVectorType>();
   if (vector == nullptr) return Rewrite::impossible();
-  const std::vector<const Expr*> uses = uses_of(program, variable);
-  const auto is_use = [&](const Expr* argument) { return llvm::is_contained(uses, written(argument)); };
+  const auto is_use = [&](const Expr* argument) {
+    const auto* reference = dyn_cast<DeclRefExpr>(written(argument));
+    return reference != nullptr && reference->getDecl() == variable;
+  };
   Rewrite rewrite = remove_any_variable(program, variable);
-  for (const Expr* use : uses) {
+  for (const Expr* use : uses_of(program, variable)) {
     const auto* call = dyn_cast_or_null<CallExpr>(program.parent(use));
     if (!is_built_in_call(program.parent(use)) || !llvm::all_of(call->arguments(), is_use) ||
         !same_type(call->getType(), use->getType()) || !fits(program, call, vector->getElementType()))

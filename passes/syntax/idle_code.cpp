@@ -10,9 +10,11 @@ using namespace clang;
 
 namespace {
 
-// An expression that is part of no other.
+// An expression that is part of no other, nor of a case label.
 bool is_step(const Program& program, const Stmt* node) {
-  return isa<Expr>(node) && !isa_and_nonnull<Expr>(program.parent(node));
+  const Stmt* outer = program.parent(node);
+  return isa<Expr>(node) && !isa_and_nonnull<Expr>(outer) &&
+         (!isa_and_nonnull<CaseStmt>(outer) || program.is_statement(node));
 }
 
 const Expr* condition_of(const Stmt* node) {
@@ -61,6 +63,8 @@ class Slice {
  private:
   // A loop that may not end has to stay, and only a for loop is likely to be counted.
   bool is_observable(const Stmt* node) const {
+    const auto* value = dyn_cast<Expr>(node);
+    if (value != nullptr && !value->getType().isNull() && value->getType().isVolatileQualified()) return true;
     return !stays_local(node) || isa<WhileStmt, DoStmt, GotoStmt, AsmStmt>(node) ||
            isa_and_nonnull<ReturnStmt>(program_.parent(node));
   }

@@ -95,9 +95,7 @@ std::optional<std::int64_t> part_number(const Program& program, const Expr* acce
   }
   if (isa<UnaryOperator>(access)) return 0;
   const auto* element = dyn_cast<ArraySubscriptExpr>(access);
-  if (element == nullptr || !is_constant(program, element->getRHS())) return std::nullopt;
-  const std::optional<llvm::APSInt> index = element->getRHS()->getIntegerConstantExpr(program.tree());
-  return index ? index->tryExtValue() : std::nullopt;
+  return element != nullptr ? integer_value(program, element->getRHS()) : std::nullopt;
 }
 
 std::string spell(QualType type) {
@@ -200,6 +198,12 @@ bool fits(const Program& program, const Expr* place, QualType type) {
 
 bool is_constant(const Program& program, const Expr* expression) {
   return !expression->containsErrors() && !expression->isValueDependent() && expression->isEvaluatable(program.tree());
+}
+
+std::optional<std::int64_t> integer_value(const Program& program, const Expr* expression) {
+  if (!is_constant(program, expression)) return std::nullopt;
+  const std::optional<llvm::APSInt> value = expression->getIntegerConstantExpr(program.tree());
+  return value ? value->tryExtValue() : std::nullopt;
 }
 
 bool is_discarded(const Program& program, const Expr* expression) {

@@ -23,6 +23,7 @@ bool is_number(clang::QualType type);  // a scalar or a vector
 bool can_be_kernel_parameter(clang::QualType type);
 
 bool is_constant(const Program& program, const clang::Expr* expression);
+std::optional<std::int64_t> integer_value(const Program& program, const clang::Expr* expression);
 
 // Whether nothing uses its value.
 bool is_discarded(const Program& program, const clang::Expr* expression);

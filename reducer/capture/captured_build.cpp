@@ -80,17 +80,6 @@ std::string describe_failure(const Json& failure) {
   return text;
 }
 
-bool is_source_error(const Json& failure, const fs::path& kernel) {
-  if (!failure.contains("status") || failure.value("log", "").empty()) return false;
-  try {
-    const oracle::Attempt attempt{
-        oracle::Attempt::Kind::driver, {.output = failure["log"]}, failure["status"].get<int>()};
-    return oracle::Judge()(attempt, read_file(kernel)).outcome == oracle::Outcome::source_error;
-  } catch (const oracle::UnusableTarget&) {
-    return false;  // the disk was full
-  }
-}
-
 // A call that returned an error, else one that never returned. A launch may only have been running when another died.
 Json failed_call(const Json& record) {
   if (record.contains("failure")) return record["failure"];
@@ -124,7 +113,7 @@ CapturedBuild from_record(const Json& record, const fs::path& folder) {
     build.failed_at_context = failure.at("call") == capture::context_call;
     build.failure = oracle::printable(describe_failure(failure));
     build.log = failure.value("log", "");
-    build.has_source_error = is_source_error(failure, build.kernel);
+    if (failure.contains("status")) build.status = failure["status"].get<int>();
     if (const int units = record.at("units"); units > 1) {
       build.failure += fmt::format(" (its {} compiled sources are joined in one file)", units);
     }
@@ -145,6 +134,16 @@ CapturedBuild read_captured_build(const fs::path& folder) {
     return from_record(read_json(file, capture::record_format), folder);
   } catch (const Json::exception& error) {
     throw oracle::BadInput(fmt::format("{} is damaged ({}). Capture the program again.", file.string(), error.what()));
+  }
+}
+
+bool has_source_error(const CapturedBuild& build) {
+  if (!build.status || build.log.empty()) return false;
+  try {
+    const oracle::Attempt attempt{oracle::Attempt::Kind::driver, {.output = build.log}, *build.status};
+    return oracle::Judge()(attempt, read_file(build.kernel)).outcome == oracle::Outcome::source_error;
+  } catch (const oracle::UnusableTarget&) {
+    return false;  // the disk was full
   }
 }
 

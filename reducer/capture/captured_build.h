@@ -18,8 +18,8 @@ struct CapturedBuild {
   bool failed = false;
   bool failed_at_launch = false;   // it may take a target with `launch` to show it
   bool failed_at_context = false;  // the kernel is then an empty one
-  bool has_source_error = false;
-  std::string failure;  // one line for people
+  std::optional<int> status;       // of the failed call, if it returned
+  std::string failure;             // one line for people
   std::string log;
   oracle::Facts device;
   std::vector<std::string> libraries;  // loaded in the program, in that order
@@ -29,6 +29,8 @@ bool is_captured_build(const std::filesystem::path& folder);
 
 // Throws BadInput if the folder is damaged, or of a newer format.
 CapturedBuild read_captured_build(const std::filesystem::path& folder);
+
+bool has_source_error(const CapturedBuild& build);
 
 // In the order of their names. Empty if it is no capture folder.
 std::vector<std::filesystem::path> captured_builds_in(const std::filesystem::path& capture_folder);

@@ -38,7 +38,7 @@ void prepare(const fs::path& folder) {
 
 std::string next_step(const fs::path& folder, const CapturedBuild& build) {
   const auto command = [&](const char* name) { return oracle::shell_quote({"clshrink", name, folder}); };
-  if (build.has_source_error) return command("check") + "   # a mistake in the source: this shows the whole log";
+  if (has_source_error(build)) return command("check") + "   # a mistake in the source: this shows the whole log";
   if (build.failed_at_launch) return command("reduce") + " --launch   # runs reduced kernels, which can hang a GPU";
   return command(build.failed_at_context ? "explain" : "reduce");
 }

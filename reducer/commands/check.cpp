@@ -5,6 +5,7 @@
 #include "oracle/json.h"
 #include "reducer/commands/commands.h"
 #include "reducer/commands/job_flags.h"
+#include "reducer/reduction/failure.h"
 #include "reducer/reduction/passes_process.h"
 
 namespace clshrink {
@@ -24,6 +25,12 @@ void print(const oracle::Verdict& verdict) {
   fmt::print("Cost:       {}, {}\n", oracle::to_string(verdict.cost.cpu_time), to_string(verdict.cost.memory));
 }
 
+void warn_of_tight_limit(const Job& job, oracle::Oracle& oracle, const std::stop_token& stop) {
+  const oracle::Verdict empty = oracle.build(control_build(job, oracle.default_limits(stop)), stop);
+  if (const auto complaint = too_tight_limit(job, empty.cost); complaint && empty.outcome == oracle::Outcome::builds)
+    fmt::print(stderr, "Warning: {}\n", *complaint);
+}
+
 int run(const CheckFlags& flags, const std::stop_token& stop) {
   const Job job = flags.job.job_for(flags.kernel);
   for (const std::string& warning : warnings_for(job)) fmt::print(stderr, "{}\n", warning);
@@ -31,6 +38,7 @@ int run(const CheckFlags& flags, const std::stop_token& stop) {
   oracle::Oracle oracle(job.target);
   const oracle::Verdict verdict = check(job, passes, oracle, stop);
   flags.json ? fmt::print("{}\n", to_text(verdict, 2)) : print(verdict);
+  if (verdict.over_limit && (job.max_memory || job.timeout)) warn_of_tight_limit(job, oracle, stop);
   if (verdict.outcome != oracle::Outcome::builds) return 1;
   if (const std::string advice = captured_failure_advice(flags.kernel, job); !advice.empty())
     fmt::print(stderr, "{}\n", advice);

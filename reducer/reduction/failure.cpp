@@ -66,23 +66,6 @@ Verdict build_input(const Job& job, const oracle::Build& build, const Guess& nex
       verdict);
 }
 
-// Any kernel would cross a limit that an empty one nearly does.
-void refuse_tight_limits(const Job& job, const oracle::Cost& empty) {
-  constexpr double least_room = 1.2;
-  if (job.max_memory && *job.max_memory < empty.memory * least_room) {
-    throw oracle::BadInput(
-        fmt::format("--max-memory {} is too close to the {} that an empty kernel needs on {}. Give more than {}.",
-                    to_string(*job.max_memory), to_string(empty.memory), to_string(job.target),
-                    to_string(empty.memory * least_room)));
-  }
-  if (job.timeout && *job.timeout < empty.cpu_time * least_room) {
-    throw oracle::BadInput(
-        fmt::format("--timeout {} is too close to the {} that an empty kernel needs on {}. Give more than {}.",
-                    oracle::to_string(*job.timeout), oracle::to_string(empty.cpu_time), to_string(job.target),
-                    oracle::to_string(empty.cpu_time * least_room)));
-  }
-}
-
 // A candidate that costs many times what the input did shows another failure, and should not hold up the run.
 Limits later_limits(const Job& job, const Limits& first, const Verdict& verdict) {
   Limits limits = first;
@@ -105,6 +88,27 @@ Limits add_margin(Limits limits, const Verdict& verdict) {
 
 }  // namespace
 
+oracle::Build control_build(const Job& job, const Limits& defaults) {
+  const Limits own = job.limits(defaults);
+  const Limits generous{std::max(own.memory, defaults.memory), std::max(own.time, oracle::Seconds(60))};
+  return {oracle::empty_kernel, build_options(job.options), generous};
+}
+
+std::optional<std::string> too_tight_limit(const Job& job, const oracle::Cost& empty) {
+  constexpr double least_room = 1.2;
+  if (job.max_memory && *job.max_memory < empty.memory * least_room) {
+    return fmt::format("--max-memory {} is too close to the {} that an empty kernel needs on {}. Give more than {}.",
+                       to_string(*job.max_memory), to_string(empty.memory), to_string(job.target),
+                       to_string(empty.memory * least_room));
+  }
+  if (job.timeout && *job.timeout < empty.cpu_time * least_room) {
+    return fmt::format("--timeout {} is too close to the {} that an empty kernel needs on {}. Give more than {}.",
+                       oracle::to_string(*job.timeout), oracle::to_string(empty.cpu_time), to_string(job.target),
+                       oracle::to_string(empty.cpu_time * least_room));
+  }
+  return std::nullopt;
+}
+
 int Rate::builds_to_be_sure() const {
   constexpr double accepted_misses = 0.05;
   constexpr double most_builds = 30;
@@ -117,8 +121,7 @@ Failure learn_failure(const Job& job, const Input& input, const Limits& defaults
                       const std::stop_token& stop) {
   const oracle::Words options = build_options(job.options);
   const Limits first = job.limits(defaults);
-  const Limits generous{std::max(first.memory, defaults.memory), std::max(first.time, oracle::Seconds(60))};
-  const oracle::Build control{oracle::empty_kernel, options, generous};
+  const oracle::Build control = control_build(job, defaults);
   Failure failure;
   failure.verdict =
       build_input(job, {input.source.text, options, first}, guess_of(control), failure.rate, journal, stop);
@@ -133,7 +136,7 @@ Failure learn_failure(const Job& job, const Input& input, const Limits& defaults
                     to_string(job.target), job.kernel.string(), empty.message, empty.log));
   }
   failure.empty_cost = empty.cost;
-  refuse_tight_limits(job, empty.cost);
+  if (const auto complaint = too_tight_limit(job, empty.cost)) throw oracle::BadInput(*complaint);
   if (failure.rate.failed == 0) refuse_no_failure(job, failure.verdict, failure.rate);
 
   failure.limits = later_limits(job, first, failure.verdict);

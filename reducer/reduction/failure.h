@@ -38,6 +38,12 @@ struct Failure {
   }
 };
 
+// An empty kernel with the job's options, under limits that it should not meet.
+oracle::Build control_build(const Job& job, const oracle::Limits& defaults);
+
+// Any kernel would cross a limit that an empty one nearly does. This says so, if the user has set one.
+std::optional<std::string> too_tight_limit(const Job& job, const oracle::Cost& empty);
+
 // Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
 Failure learn_failure(const Job& job, const Input& input, const oracle::Limits& defaults, Journal& journal,
                       const std::stop_token& stop);

@@ -51,7 +51,7 @@ void Reduction::search(const std::stop_token& stop) {
     while (!(failure().is_threshold() && payoff_.has_ended()) && try_next(stop)) {
       if (stop.stop_requested()) throw oracle::Interrupted();
     }
-  } while (!finish_search(stop));
+  } while (!add_last_controls(stop) || !finish_search(stop));
 }
 
 bool Reduction::try_next(const std::stop_token& stop) {
@@ -79,13 +79,27 @@ bool Reduction::try_next(const std::stop_token& stop) {
 // Misses, and above all surprises, may mean that the best kernel itself does not always fail. A control build tells.
 void Reduction::add_doubt(const Candidate& candidate, Answer answer, const std::stop_token& stop) {
   constexpr int controls_to_be_sure = 10;
+  constexpr double unlikely = 0.25, likely = 0.8;
+  constexpr int doubt_of_a_surprise = 4;  // that of a miss is 1
+  constexpr int most_doubt_at_first = 7, most_doubt_when_sure = 40;
   if (failure().verdict.over_limit) return;
   const bool failed = answer == Answer::same_failure;
-  const bool is_surprise = failed ? candidate.chance < 0.25 : candidate.chance > 0.8;
-  doubt_ += is_surprise ? 4 : failed ? 0 : 1;
-  if (doubt_ < (failure().rate.attempts < controls_to_be_sure ? 7 : 40)) return;
+  const bool is_surprise = failed ? candidate.chance < unlikely : candidate.chance > likely;
+  misses_ += failed ? 0 : 1;
+  doubt_ += is_surprise ? doubt_of_a_surprise : failed ? 0 : 1;
+  if (doubt_ < (failure().rate.attempts < controls_to_be_sure ? most_doubt_at_first : most_doubt_when_sure)) return;
   doubt_ = 0;
   checkpoint(std::nullopt, stop);
+}
+
+// A short search raises too little doubt for a control, yet any of its misses may have been bad luck.
+// True if the search stands.
+bool Reduction::add_last_controls(const std::stop_token& stop) {
+  constexpr int first_builds = 2, enough = 5;
+  while (!failure().verdict.over_limit && failure().rate.attempts < std::min(first_builds + misses_, enough)) {
+    if (!checkpoint(std::nullopt, stop)) return false;
+  }
+  return true;
 }
 
 void Reduction::account(const Candidate& candidate, const Trial& trial, const std::string& text) {

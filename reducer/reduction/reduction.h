@@ -27,6 +27,7 @@ class Reduction {
   const Failure& failure() const { return trials_.failure(); }
   void restart();
   bool try_next(const std::stop_token& stop);
+  bool add_last_controls(const std::stop_token& stop);
   void account(const Candidate& candidate, const Trial& trial, const std::string& text);
   void add_doubt(const Candidate& candidate, Answer answer, const std::stop_token& stop);
   void take_gain(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
@@ -51,7 +52,7 @@ class Reduction {
   bool is_in_lines_ = false;
   bool checks_every_gain_ = false;
   int unconfirmed_gains_ = 0, doubt_ = 0;
-  int candidates_ = 0, steps_back_ = 0;
+  int candidates_ = 0, misses_ = 0, steps_back_ = 0;
   Payoff payoff_;
 };
 

@@ -17,7 +17,7 @@ Trials::Trials(Journal& journal, Failure failure, oracle::Words options)
 
 Trial Trials::repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const {
   Trial trial;
-  const Guess further_attempts = guess_of(build, attempts - 1);
+  const Guess further_attempts = attempts > 1 ? guess_of(build, attempts - 1) : Guess{};
   for (int attempt = 0; attempt < attempts && !trial.shown; ++attempt) {
     trial.last = journal_.build(build, stop, attempts == 1 ? guess_ : further_attempts);
     if (failure_.is_shown_by(trial.last)) trial.shown = trial.last;

@@ -63,6 +63,13 @@ TEST_CASE("a limit near an empty kernel's cost is refused, with both numbers") {
   CHECK(contains(refusal, "--max-memory 60 MB is too close to the"));
 }
 
+TEST_CASE("check warns of such a limit, and of no other") {
+  const FakeShell shell("hog amount=10000");
+  CHECK(contains(shell.clshrink({"check", "k.cl", "--max-memory", "60M"}, 1),
+                 "Warning: --max-memory 60 MB is too close"));
+  CHECK_FALSE(contains(shell.clshrink({"check", "k.cl", "--max-memory", "400M"}, 1), "too close"));
+}
+
 TEST_CASE("what cures the input cures the result") {
   const FakeShell shell(
       "out-of-memory words=barrier,mem_fence cure=-cl-opt-disable; out-of-memory words=n without=barrier");
@@ -71,13 +78,22 @@ TEST_CASE("what cures the input cures the result") {
   CHECK(contains(shell.reduced(), "barrier"));
 }
 
-TEST_CASE("a flaky failure is reduced as a steady one is, and its rate recorded") {
-  FakeShell shell("");
-  shell.environment["FAKE_CL"] = "crash words=barrier,mem_fence rate=0.5 seed=" + std::to_string(GENERATE(1, 2)) +
-                                 " counter=" + (shell / "draws").string();
-  const nlohmann::json result = shell.reduce({"--no-sandbox"});
-  CHECK(shell.reduced() == both_calls);
-  CHECK(result["reproduction_rate"] < 0.9);
+// Six controls in a row all fail once in 64 runs, and such a run cannot know that it was flaky.
+TEST_CASE("a flaky failure is nearly always noticed, and then reduced as a steady one is") {
+  constexpr int seeds = 10, steady_tokens = 16;
+  int noticed = 0;
+  for (int seed = 1; seed <= seeds; ++seed) {
+    CAPTURE(seed);
+    FakeShell shell("");
+    shell.environment["FAKE_CL"] = "crash words=barrier,mem_fence rate=0.5 seed=" + std::to_string(seed) +
+                                   " counter=" + (shell / "draws").string();
+    const nlohmann::json result = shell.reduce({"--no-sandbox"});
+    CHECK(result["after"]["tokens"] <= 1.5 * steady_tokens);
+    if (result["reproduction_rate"] == 1) continue;
+    ++noticed;
+    CHECK(shell.reduced() == both_calls);
+  }
+  CHECK(noticed >= seeds - 1);
 }
 
 TEST_CASE("a failure that only a warm worker shows is never saved") {

@@ -165,6 +165,20 @@ TEST_CASE("a switch collapses to any of its cases") {
         these({"{ a(); }", "{ b(); }"}));
 }
 
+TEST_CASE("unwrapping is a slight change only where the body runs once anyway") {
+  const auto risk_of = [](const std::string& control) {
+    for (const passes::Change& change : analysis_of(kernel_of("void f(int c, int *p) {" + control + "}")).changes) {
+      if (change.pass == "loops") return change.risk;
+    }
+    return passes::Risk::full;
+  };
+  for (const char* once : {"do *p = 1; while (0);", "switch (1) { case 1: *p = 1; }"})
+    CHECK(risk_of(once) == passes::Risk::slight);
+  for (const char* other :
+       {"do *p = 1; while (1);", "do { if (c) break; *p = 1; } while (0);", "switch (2) { case 1: *p = 1; }"})
+    CHECK(risk_of(other) == passes::Risk::high);
+}
+
 TEST_CASE("a loop keeps the step of its counter") {
   CHECK(in_body("loops", "for (; c; c--) a();") == these({"a();"}));
   CHECK(in_body("loops", "for (; c; d--) a();") == these({"a();", "for (; c;) a();"}));
@@ -275,6 +289,7 @@ TEST_CASE("a function loses its result, or returns what it stored") {
         these({"float f(float x) { return exp(x); }"}));
   CHECK(variants("results", "void f(int *p, int c) { if (c) { *p = c; return; } if (c > 2) return; }") ==
         these({"int f(int c) { if (c) { return c; } if (c > 2) return 1; return 1; }"}));
+  CHECK(variants("results", "void f(int *p, int c) { while (c--) *p = c; }").empty());
   CHECK(offers("results", "float f(float4 v) { return exp(v).x; }", "float4 f(float4 v) { return exp(v); }"));
 }
 
@@ -308,6 +323,7 @@ TEST_CASE("an array or struct is split where each use is of one fixed part") {
   CHECK(variants("split", "struct S { int a; float b; }; int f(struct S s) { return s.a + s.b; }", CleanUp::yes) ==
         these({"int f(int v1, float v2) { return v1 + v2; }"}));
   CHECK(in_body("split", "int t[8]; t[2] = c; *p = t[d];").empty());
+  CHECK(in_body("split", "volatile int t[8]; t[2] = c;").empty());
 }
 
 TEST_CASE("an address space goes only where no caller or callee depends on it") {

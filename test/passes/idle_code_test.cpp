@@ -25,6 +25,7 @@ TEST_CASE("what a store depends on is not idle, nor what it runs under") {
   CHECK(idle_in("int t[2]; for (int i = 0; i < 2; i++) t[i] = d; if (c) return; *p = t[1];").empty());
   CHECK(idle_in("int x = c; int *q = &x; *p = *q;").empty());
   CHECK(idle_in("while (c) c = p[c];").empty());
+  CHECK(idle_in("volatile int x; x = c; switch (d) { case 1: *p = 1; }").empty());
 }
 
 TEST_CASE("what a constant condition cuts off is idle, with all that only it used") {

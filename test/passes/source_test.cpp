@@ -118,8 +118,9 @@ TEST_CASE("the dialect has the version and the built-ins that the kernel uses") 
 TEST_CASE("what a vendor would dismiss is a fault") {
   const std::string text =
       GENERATE("int f() { int a; return a; }", "int f(int c) { int a; if (c) a = 1; return a; }", "int f() {}",
-               "int f() { int t[2]; return t[1]; }", "int f() { int t[2]; t[0] = 1; return t[1]; }",
-               "int f(int i) { int t[2]; *t = 1; return t[i]; }", "int f() { int t[2]; t[1] = t[1] + 1; return 0; }",
+               "int f() { int t[2]; return t[1]; }", "int f() { int t[2]; return (t)[1] + sizeof(t); }",
+               "int f() { int t[2]; t[0] = 1; return t[1]; }", "int f(int i) { int t[2]; *t = 1; return t[i]; }",
+               "int f() { int t[2]; t[1] = t[1] + 1; return 0; }",
                "struct S { int a, b; }; int f() { struct S s; s.a = 1; return s.b; }", "int f(int a) { return a / 0; }",
                "int g(); int f() { return g(); }", "int f() { int t[2] = {0}; return t[2]; }");
   CAPTURE(text);
@@ -128,6 +129,10 @@ TEST_CASE("what a vendor would dismiss is a fault") {
 
 TEST_CASE("a part that some write may reach is no fault") {
   const std::string text = GENERATE("int f(int i) { int t[2]; t[i] = 1; return t[1]; }",
+                                    "int f(int i) { int t[2]; t[0] = 1; t[1] = 2; return t[i]; }",
+                                    "int f(int n) { int4 v; v[0] = n; return v.x; }",
+                                    "int f() { union { int i[1]; char c[4]; } u; u.i[0] = 1; return u.c[3]; }",
+                                    "void f() { int t[4]; for (int i = 0; i < 4; i++) t[i] = i ? t[i - 1] : 0; }",
                                     "union U { int a; float b; }; int f() { union U u; u.b = 1; return u.a; }",
                                     "struct S { int a; }; int f(struct S o) { struct S s; s = o; return s.a; }",
                                     "struct S { int a; }; struct S f() { struct S s; s.a = 1; return s; }");
