@@ -116,19 +116,21 @@ TEST_CASE("the dialect has the version and the built-ins that the kernel uses") 
 }
 
 TEST_CASE("what a vendor would dismiss is a fault") {
-  const std::string text =
-      GENERATE("int f() { int a; return a; }", "int f(int c) { int a; if (c) a = 1; return a; }", "int f() {}",
-               "int f() { int t[2]; return t[1]; }", "int f() { int t[2]; return (t)[1] + sizeof(t); }",
-               "int f() { int t[2]; t[0] = 1; return t[1]; }", "int f(int i) { int t[2]; *t = 1; return t[i]; }",
-               "int f() { int t[2]; t[1] = t[1] + 1; return 0; }",
-               "struct S { int a, b; }; int f() { struct S s; s.a = 1; return s.b; }", "int f(int a) { return a / 0; }",
-               "int g(); int f() { return g(); }", "int f() { int t[2] = {0}; return t[2]; }");
+  const std::string text = GENERATE(
+      "int f() { int a; return a; }", "int f(int c) { int a; if (c) a = 1; return a; }", "int f() {}",
+      "int f() { int t[2]; return t[1]; }", "int f() { int t[2]; return (t)[1] + sizeof(t); }",
+      "int f() { int t[2]; t[0] = 1; return t[1]; }", "int f(int i) { int t[2]; *t = 1; return t[i]; }",
+      "int f(int i) { int t[2]; while (i) t[i] = 1; return *t; }", "int f() { int t[2]; t[1] = t[1] + 1; return 0; }",
+      "struct S { int a, b; }; int f() { struct S s; s.a = 1; return s.b; }", "int f(int a) { return a / 0; }",
+      "int g(); int f() { return g(); }", "int f() { int t[2] = {0}; return t[2]; }");
   CAPTURE(text);
   CHECK_FALSE(faults_of(kernel_of(text)).empty());
 }
 
 TEST_CASE("a part that some write may reach is no fault") {
-  const std::string text = GENERATE("int f(int i) { int t[2]; t[i] = 1; return t[1]; }",
+  const std::string text = GENERATE("int f(int i) { int t[2]; t[i] = 1; return t[i]; }",
+                                    "int f(int i) { int t[2]; while (i--) t[i] = 1; return t[1]; }",
+                                    "kernel void k(global int *p) { local int t[8]; t[get_local_id(0)] = 1; *p = *t; }",
                                     "int f(int i) { int t[2]; t[0] = 1; t[1] = 2; return t[i]; }",
                                     "int f(int n) { int4 v; v[0] = n; return v.x; }",
                                     "int f() { union { int i[1]; char c[4]; } u; u.i[0] = 1; return u.c[3]; }",
