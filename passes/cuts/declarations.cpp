@@ -62,6 +62,11 @@ void make_plain_function(const Program& program, Changes& changes) {
     if (program.calls(helper).empty() || !program.calls(caller).empty()) continue;
     changes.offer_alone(Risk::moderate, remove_function(program, caller).need(program.name(helper)));
   }
+  // A table may be the whole cause.
+  for (const auto* table : program.all<VarDecl>()) {
+    if (functions.size() == 1 && table->isFileVarDecl() && table->getType()->isArrayType())
+      changes.offer_alone(Risk::moderate, remove_function(program, functions.front()).need(program.name(table)));
+  }
 }
 
 // kernel void k() {...}  ->

@@ -19,8 +19,8 @@ class Payoff {
 
   // The more has been spent, the more the latest builds must have gained.
   bool has_ended() const {
-    constexpr double window = 20;
-    constexpr double usual_effort = 130;
+    constexpr double window = 25;
+    constexpr double usual_effort = 150;
     if (effort_ < 2 * window || sizes_.empty()) return false;
     const auto earlier = std::ranges::lower_bound(sizes_, std::pair(sizes_.back().first - window, 0.0));
     const double least_gain = 0.01 + 0.3 * std::pow(effort_ / usual_effort, 4);

@@ -123,6 +123,12 @@ TEST_CASE("a helper stays without its callers where dead code is the trigger") {
                    .best) == spaced("int helper(int a) { return a / 7; }"));
 }
 
+TEST_CASE("a table stays without its reader where it is the trigger") {
+  const auto fails = [](const std::string& text) { return contains(text, "t [ 9 ] ="); };
+  CHECK(spaced(search("constant int t[9] = {1}; kernel void k(global int *p) { *p = t[*p]; }", fails).best) ==
+        spaced("constant int t[9] = {1};"));
+}
+
 TEST_CASE("kept code stays, though the failure does not need it") {
   const Run run = search(haystack("atomic_xchg(p, 1);\n// clshrink: keep\np[5] = 42;\n// clshrink: end\n"), has_atomic);
   CHECK(contains(spaced(run.best), "p [ 5 ] = 42 ;"));
