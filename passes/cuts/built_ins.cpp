@@ -1,4 +1,5 @@
 // Many failures come from one built-in function on one type, wherever it is called.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
@@ -83,6 +84,26 @@ class CallSheet {
   Pieces body_;
 };
 
+// Those that a kernel reaches, if there is one: a driver compiles no others, and they would get the blame.
+std::vector<const CallExpr*> built_in_calls(const Program& program) {
+  llvm::SetVector<const FunctionDecl*> reached;
+  const std::vector<const FunctionDecl*> functions = program.definitions();
+  const bool has_kernel = llvm::any_of(functions, is_kernel);
+  for (const FunctionDecl* function : functions) {
+    if (!has_kernel || is_kernel(function)) reached.insert(function);
+  }
+  std::vector<const CallExpr*> calls;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const Stmt* node : program.within(reached[next]->getBody())) {
+      const auto* call = dyn_cast<CallExpr>(node);
+      if (call == nullptr || call->getDirectCallee() == nullptr) continue;
+      if (const FunctionDecl* helper = call->getDirectCallee()->getDefinition()) reached.insert(helper);
+      if (is_built_in_call(call)) calls.push_back(call);
+    }
+  }
+  return calls;
+}
+
 // An extension may be what makes a call valid.
 Rewrite replace_all_but_extensions(const Tokens& tokens, const std::vector<Index>& extensions, const Pieces& kernel) {
   if (kernel.empty()) return Rewrite::impossible();
@@ -105,8 +126,7 @@ void keep_built_ins(const Program& program, Changes& changes) {
     if (tokens[token].starts_with("#pragma OPENCL EXTENSION")) extensions.push_back(token);
   }
   std::map<std::string, CallSheet> sheets;  // by function; all of them under no name
-  for (const auto* call : program.all<CallExpr>()) {
-    if (!is_built_in_call(call)) continue;
+  for (const CallExpr* call : built_in_calls(program)) {
     for (const std::string& name : {std::string(), call->getDirectCallee()->getName().str()})
       sheets.try_emplace(name, program).first->second.add(call);
   }

@@ -56,6 +56,7 @@ TEST_CASE("each built-in is called once for each type, on parameters, and its re
                  "write_imageh(out, (int2)0, a); }") ==
         these({"#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(half4 v1, int2 v2, write_only image2d_t "
                "v3) { write_imageh(v3, v2, v1); }"}));
+  CHECK(variants("built-ins", "float unused(float a) { return sin(a); } kernel void k() {}").empty());
   CHECK(variants("built-ins", "float f(float a) { float b; return sincos(a, &b); }").empty());
 }
 
