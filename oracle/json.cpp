@@ -15,14 +15,11 @@ void read(const Json& json, const char* name, Value& value) {
   if (json.contains(name) && !json.at(name).is_null()) json.at(name).get_to(value);
 }
 
-Outcome parse_outcome(const std::string& name) {
-  for (int i = 0; i <= static_cast<int>(Outcome::time); ++i)
-    if (to_string(static_cast<Outcome>(i)) == name) return static_cast<Outcome>(i);
-  throw BadInput("'" + name + "' is no outcome that this clshrink knows. Use the version that wrote the file.");
-}
-
 struct CompilerToJson {
-  Json operator()(const Device& device) const { return {{"device", device.name}}; }
+  Json operator()(const Device& device) const {
+    if (device.like.empty()) return {{"device", device.name}};
+    return {{"device", device.name}, {"device_like", device.like}};
+  }
   Json operator()(const Ocloc& ocloc) const { return {{"ocloc", ocloc.device}}; }
   Json operator()(const Command& command) const {
     return {{"command", command.words}, {"typed_in", command.typed_in.string()}};
@@ -36,7 +33,7 @@ decltype(Target::compiler) compiler_in(const Json& json) {
   if (json.contains("ocloc")) return Ocloc{json.value("ocloc", "")};
   if (json.contains("command")) return Command{json.value("command", Words{}), json.value("typed_in", "")};
   if (json.contains("test")) return Script{json.value("test", ""), json.value("kernel_name", "kernel.cl")};
-  return Device{json.value("device", "")};
+  return Device{json.value("device", ""), json.value("device_like", Facts{})};
 }
 
 }  // namespace
@@ -60,9 +57,33 @@ void from_json(const Json& json, Cost& cost) {
           Seconds(json.value("wall_seconds", 0.0))};
 }
 
+void put_signature(Json& object, const Signature& signature) {
+  object["signature"] = to_string(signature);
+  if (signature.is_coarse || signature.outcome == Outcome::builds) return;
+  object["signature_parts"] = {{"outcome", to_string(signature.outcome)},
+                               {"stage", signature.stage},
+                               {"message", signature.message},
+                               {"frames", signature.frames}};
+}
+
+Signature signature_in(const Json& object) {
+  if (!object.contains("signature_parts")) return parse_coarse_signature(object.value("signature", ""));
+  const Json& parts = object["signature_parts"];
+  return {parse_outcome(parts.value("outcome", "")), parts.at("stage"), parts.at("message"), parts.at("frames")};
+}
+
+void put_options(Json& object, const std::string& name, const BuildOptions& options) {
+  object[name] = words_of(options);
+  if (to_string(options) != to_string(options_from(words_of(options)))) object[name + "_string"] = to_string(options);
+}
+
+BuildOptions options_in(const Json& object, const std::string& name) {
+  if (object.contains(name + "_string")) return parse_options(object[name + "_string"].get<std::string>());
+  return options_from(object.value(name, Words{}));
+}
+
 void to_json(Json& json, const Verdict& verdict) {
   json = {{"outcome", to_string(verdict.outcome)},
-          {"signature", verdict.signature},
           {"stage", verdict.stage},
           {"message", verdict.message},
           {"log", verdict.log},
@@ -71,11 +92,11 @@ void to_json(Json& json, const Verdict& verdict) {
           {"matched", verdict.matched},
           {"warm", verdict.warm},
           {"cost", verdict.cost}};
+  put_signature(json, verdict.signature);
 }
 
 void from_json(const Json& json, Verdict& verdict) {
-  verdict = {.outcome = parse_outcome(json.value("outcome", "builds"))};
-  read(json, "signature", verdict.signature);
+  verdict = {.outcome = parse_outcome(json.value("outcome", "builds")), .signature = signature_in(json)};
   read(json, "stage", verdict.stage);
   read(json, "message", verdict.message);
   read(json, "log", verdict.log);
@@ -110,13 +131,18 @@ void to_json(Json& json, const Target& target) {
   json["via_spirv"] = target.via_spirv;
   if (target.link_options) json["link_options"] = *target.link_options;
   if (target.launch) json["launch"] = *target.launch;
+  if (!target.added_variables.empty()) json["added_variables"] = target.added_variables;
+  if (target.extension != Target().extension) json["extension"] = target.extension;
 }
 
 void from_json(const Json& json, Target& target) {
   target = {.compiler = compiler_in(json)};
   read(json, "match", target.match);
   read(json, "worker", target.worker);
-  read(json, "environment", target.environment);
+  read(json, "extension", target.extension);
+  read(json, "added_variables", target.added_variables);
+  // Older files may hold variables of other products.
+  target.environment = only_driver_variables(json.value("environment", Environment{}), target.added_variables);
   read(json, "sandbox", target.sandbox);
   read(json, "via_spirv", target.via_spirv);
   if (json.contains("link_options")) read(json, "link_options", target.link_options.emplace());

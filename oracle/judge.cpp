@@ -1,6 +1,7 @@
 #include "oracle/judge.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <csignal>
@@ -11,6 +12,7 @@
 #include "oracle/stack.h"
 #include "oracle/status.h"
 #include "oracle/text.h"
+#include "oracle/worker/launch_mistake.h"
 #include "oracle/worker/message.h"
 
 namespace clshrink::oracle {
@@ -19,6 +21,7 @@ namespace {
 struct Cause {
   Outcome outcome = Outcome::builds;
   std::string gist, message;
+  std::vector<std::string> frames;
 };
 
 Cause plainly(Outcome outcome, const std::string& text) { return {outcome, text, text}; }
@@ -58,11 +61,14 @@ Cause crash(const Attempt& attempt, const Reading& reading, std::string_view sou
     static const RE2 heading(std::string(worker::stack_heading) + "([^:]+)");
     RE2::PartialMatch(reading.death->line, heading, &how);
   }
-  std::string place = place_of_crash(reading.stack);
-  if (place.empty() && !reading.running_pass.empty()) place = fmt::format("in the pass '{}'", reading.running_pass);
-  if (how.empty() && place.empty() && reading.death)
-    return {Outcome::crash, gist_of(reading.death->line, source), reading.death->line};
-  return plainly(Outcome::crash, std::string(trim(fmt::format("{} {}", how, place))));
+  Cause cause = plainly(Outcome::crash, how);
+  if (!reading.stack.empty() || !reading.running_pass.empty()) return cause;
+  if (how.empty()) cause = {Outcome::crash, gist_of(reading.death->line, source), reading.death->line};
+  // With no place, only what the compiler said tells this crash from others. It says why before it aborts.
+  const bool has_error = reading.complaint && reading.complaint->outcome != Outcome::source_error;
+  const std::string said = has_error ? reading.complaint->line : how == "SIGABRT" ? reading.last_words : "";
+  if (!said.empty()) cause.gist = fmt::format("{}: {}", gist_of(said, source), cause.gist);
+  return cause;
 }
 
 // For a failure with nothing telling in its log.
@@ -74,6 +80,8 @@ Cause by_status(const Attempt& attempt) {
   static const std::map<int, Outcome> outcomes = {{-4, Outcome::resource_limit}, {-5, Outcome::resource_limit},
                                                   {-6, Outcome::memory},         {-43, Outcome::source_error},
                                                   {-66, Outcome::source_error},  {-67, Outcome::source_error}};
+  if (attempt.stage == "launch" && worker::is_launch_mistake(*attempt.status))
+    return plainly(Outcome::source_error, status_name(*attempt.status));
   const auto known = outcomes.find(*attempt.status);
   // A context's status says little: a broken installation gives "out of host memory" too.
   const bool telling = known != outcomes.end() && attempt.stage != "context";
@@ -85,18 +93,23 @@ Cause by_log(const Attempt& attempt, const Reading& reading, std::string_view so
     return Cause{finding.outcome, gist_of(finding.line, source), finding.line};
   };
   if (reading.fatal) {
-    Cause cause = quoting(*reading.fatal);
-    // A driver that traps its own crashes has one message for them all.
-    if (attempt.status && !reading.stack.empty()) cause.gist += " " + place_of_crash(reading.stack);
+    if (!reading.reason) return quoting(*reading.fatal);
+    Cause cause = quoting(*reading.reason);
+    cause.gist += ": " + quoting(*reading.fatal).gist;
     return cause;
   }
   if (attempt.status && !reading.stack.empty())
-    return {Outcome::internal_error, "a trapped crash " + place_of_crash(reading.stack),
-            crash(attempt, reading, source).message};
+    return {Outcome::internal_error, "a trapped crash", crash(attempt, reading, source).message};
   if (fatal_signal(attempt) || reading.death) return crash(attempt, reading, source);
 
   // What the log holds after a good build is not about a later step.
   Cause status = by_status(attempt);
+  if (!attempt.launch_mistake.empty()) {
+    // The device allows the size, and this kernel needs too many registers or too much local memory for it.
+    const bool is_resource = attempt.launch_mistake.ends_with(worker::for_this_kernel);
+    return {is_resource ? Outcome::resource_limit : status.outcome, is_resource ? status.gist : attempt.launch_mistake,
+            attempt.launch_mistake};
+  }
   if (attempt.status && (attempt.stage == "context" || attempt.stage == "launch")) return status;
   if (reading.complaint) {
     Cause cause = quoting(*reading.complaint);
@@ -110,11 +123,23 @@ Cause by_log(const Attempt& attempt, const Reading& reading, std::string_view so
 }
 
 // A build crosses a limit in whichever step it happens to be, so only the steps before and after it are told apart.
-std::string signature_of(const Cause& cause, const std::string& stage, bool over_limit) {
+std::string stage_to_name(const std::string& stage, bool over_limit) {
   const bool apart = stage == "context" || stage == "launch";
-  const bool named = over_limit ? apart : stage != "build";
-  return fmt::format("{}{}: {}", to_string(cause.outcome), named ? " at " + stage : "",
-                     cause.gist.empty() ? "no reason given" : cause.gist);
+  return (over_limit ? apart : stage != "build") ? stage : "";
+}
+
+// Memory runs out wherever the next allocation happens to be, so its stack says nothing.
+void add_site(Cause& cause, const Reading& reading) {
+  if (cause.outcome == Outcome::memory || cause.outcome == Outcome::source_error) return;
+  const bool is_only_a_signal = cause.outcome == Outcome::crash || cause.gist == "a trapped crash";
+  const CrashSite site = crash_site(reading.stack);
+  std::string place = site.is_overflow ? " from a stack overflow" : "";
+  if (site.frames.empty() && !reading.running_pass.empty())
+    place = fmt::format(" in the pass '{}'", reading.running_pass);
+  cause.gist = trim(cause.gist + place);
+  cause.frames = site.frames;
+  if (!site.frames.empty()) place += fmt::format(" in {}", fmt::join(site.frames, " < "));
+  if (is_only_a_signal) cause.message = trim(cause.message + place);
 }
 
 std::string line_around(std::string_view log, std::size_t at) {
@@ -147,6 +172,7 @@ Verdict Judge::operator()(const Attempt& attempt, std::string_view source) const
     if (reading.disk_full)
       throw UnusableTarget("the compiler's disk is full. Free some space, or set TMPDIR to another folder.");
     cause = by_log(attempt, reading, source);
+    add_site(cause, reading);
     verdict.stack = reading.stack;
   }
 
@@ -157,6 +183,7 @@ Verdict Judge::operator()(const Attempt& attempt, std::string_view source) const
   if (verdict.matched) {
     if (cause.outcome == Outcome::builds) cause.outcome = Outcome::internal_error;
     cause.gist = printable(fmt::format("the log matches '{}'", match_->pattern().substr(4)));
+    cause.frames.clear();
     cause.message = line_around(verdict.log, static_cast<std::size_t>(found.data() - verdict.log.data()));
   }
 
@@ -164,7 +191,8 @@ Verdict Judge::operator()(const Attempt& attempt, std::string_view source) const
   if (cause.outcome == Outcome::builds) return verdict;
   verdict.stage = attempt.stage;
   verdict.message = cause.message;
-  verdict.signature = signature_of(cause, verdict.matched ? "build" : attempt.stage, verdict.over_limit);
+  verdict.signature = {cause.outcome, verdict.matched ? "" : stage_to_name(attempt.stage, verdict.over_limit),
+                       cause.gist, cause.frames};
   return verdict;
 }
 

@@ -23,6 +23,7 @@ struct Attempt {
   std::optional<int> status;  // OpenCL's, if a driver lived to give one
   std::string stage = "build";
   Limits limits;
+  std::string launch_mistake;  // in the worker's words
 };
 
 class Judge {

@@ -29,10 +29,14 @@ const RE2 aside(R"((?i)^(?:[^ ]*|.*:\d+|".*", line \d+|ptxas) *:? *\b(?:warning|
 const RE2 routine(R"((?i)\bsucce+ded\b|^\d+ warnings? generated|^PLEASE |^Compilation (?:started|done)|^\[\.\.\.\]$)"
                   R"(|^Stack dump|^\d+\.\s|^#+ )");
 
-const RE2 out_of_memory(R"((?i)\bout of (?:host |heap )?memory|bad_alloc|(?:cannot|could not|unable to|failed to))"
-                        R"( allocate (?:enough )?memory|memory exhausted|allocation failed|not enough memory)");
+const RE2 out_of_memory(
+    R"((?i)\bout of (?:host |heap )?memory|bad_alloc|(?:cannot|could not|unable to|failed to))"
+    R"( allocate (?:enough )?memory|memory exhausted|(?:^|memory )allocation fail|not enough memory)");
 const RE2 giving_up(R"((?i)\bassertion\b.*\bfail|LLVM ERROR|error in backend|UNREACHABLE executed)"
-                    R"(|internal (?:compiler )?error|terminate called|\bfatal +:|panicked at)");
+                    R"(|internal (?:compiler )?error|terminate called|\bfatal +:|panicked at|Bad machine code)");
+// Fatal lines that close many different failures. The verifier's follow a finding that need not say "error".
+const RE2 closing(R"((?i)aborted due to errors|internal (?:compiler )?error(?:: [a-z]+ [a-z]+)?\.?$)");
+const RE2 verifier_closing("(?i)Broken (?:function|module)");
 const RE2 dying(R"((?i)^Stack dump:|segmentation fault|failed due to signal|unable to execute command|has crashed)"
                 R"(|core dumped|access violation|unhandled exception|illegal instruction$)");
 const RE2 out_of_resources(
@@ -91,16 +95,20 @@ class Reader {
     RE2::PartialMatch(line, running_pass, &reading_.running_pass);
     reading_.disk_full |= says(disk_full);
     const Outcome error = says(out_of_resources) ? Outcome::resource_limit : Outcome::internal_error;
-    if (says(out_of_memory) && error != Outcome::resource_limit) return note(reading_.fatal, Outcome::memory, line);
-    if (says(giving_up)) return note(reading_.fatal, error, line);
+    if (says(out_of_memory) && error != Outcome::resource_limit) return note_fatal(Outcome::memory, line);
+    if (says(giving_up)) return note_fatal(error, line);
     if (says(dying) || line.starts_with(worker::stack_heading)) return note(reading_.death, Outcome::crash, line);
     if (error == Outcome::resource_limit) return note(resource_error_, error, line);
     if (says(rejection)) return note(source_error_, Outcome::source_error, line);
     if (says(summary) || says(routine)) return;
     note(says(error_words) ? other_error_ : reading_.remark, error, line);
+    note(first_words_, error, line);
+    if (!reading_.death) reading_.last_words = line;
   }
 
   Reading finish() {
+    if (reading_.fatal && RE2::PartialMatch(reading_.fatal->line, closing) && !reading_.reason)
+      reading_.reason = resource_error_ ? resource_error_ : other_error_;
     reading_.complaint = source_error_ ? source_error_ : resource_error_ ? resource_error_ : other_error_;
     return reading_;
   }
@@ -110,8 +118,20 @@ class Reader {
     if (!first) first = {outcome, line};
   }
 
+  void note_fatal(Outcome outcome, const std::string& line) {
+    if (reading_.fatal) {
+      const bool tells_more = RE2::PartialMatch(reading_.fatal->line, closing) && !RE2::PartialMatch(line, closing);
+      if (tells_more) note(reading_.reason, outcome, line);
+      return;
+    }
+    reading_.fatal = {outcome, line};
+    if (RE2::PartialMatch(line, verifier_closing)) reading_.reason = first_words_;
+    if (line.starts_with("UNREACHABLE") && !reading_.last_words.empty())
+      reading_.reason = {outcome, reading_.last_words};
+  }
+
   Reading reading_;
-  std::optional<Finding> source_error_, resource_error_, other_error_;
+  std::optional<Finding> source_error_, resource_error_, other_error_, first_words_;
 };
 
 }  // namespace

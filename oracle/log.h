@@ -17,9 +17,11 @@ struct Finding {
 
 struct Reading {
   std::optional<Finding> fatal;      // the compiler gave up: an assertion, a back-end error, no memory
+  std::optional<Finding> reason;     // what led to `fatal`, where that line is the same for many bugs
   std::optional<Finding> death;      // it, or a process that it started, has crashed
   std::optional<Finding> complaint;  // the most telling of its other errors
   std::optional<Finding> remark;     // failing that, the first line that is not routine
+  std::string last_words;            // before `death`, or at the end
   std::vector<std::string> stack;
   std::string running_pass;  // by LLVM's account of a crash
   bool disk_full = false;

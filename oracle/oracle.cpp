@@ -50,6 +50,7 @@ Attempt attempt_in(const Message& reply, const Target& target, const Limits& lim
     attempt.kind = Attempt::Kind::driver;
     attempt.stage = reply.has("stage") ? printable(reply.text("stage")) : "context";
     if (reply.text("ending") == "answered") attempt.status = reply.number("status");
+    attempt.launch_mistake = printable(reply.text("launch_mistake"));
   }
   if (const std::string scratch = reply.text("scratch"); !scratch.empty())
     attempt.finished.output = worker::replace_all(attempt.finished.output, scratch, "");
@@ -144,7 +145,7 @@ Verdict Oracle::build(const Build& build, const std::stop_token& stop) {
 }
 
 std::optional<std::map<std::string, std::string>> Oracle::predefined_macros(const std::vector<std::string>& names,
-                                                                            const Words& options,
+                                                                            const BuildOptions& options,
                                                                             const std::stop_token& stop) {
   if (std::holds_alternative<Script>(state_->target.compiler)) return std::nullopt;
   return macros_in(build({macro_probe(names), options, question_limits, false}, stop).log);

@@ -15,13 +15,10 @@ namespace clshrink::oracle {
 
 struct Build {
   std::string source;  // self-contained: the oracle is given no headers
-  Words options;
+  BuildOptions options;
   Limits limits;
   bool cold = true;  // false lets a worker that has built before take it, which is faster and less sure
 };
-
-// What a vendor asks about a compiler or a device, such as "device", "vendor", "driver_version" and "os".
-using Facts = std::map<std::string, std::string>;
 
 // Runs one build at a time, so each job has an oracle of its own.
 // All calls throw UnusableTarget if the compiler cannot be reached, and Interrupted once `stop` is requested.
@@ -37,7 +34,7 @@ class Oracle {
   // Those of `names` that the compiler defines by itself, with their values. It costs one build.
   // A target that cannot tell, such as a script, gives nothing.
   std::optional<std::map<std::string, std::string>> predefined_macros(const std::vector<std::string>& names,
-                                                                      const Words& options,
+                                                                      const BuildOptions& options,
                                                                       const std::stop_token& stop = {});
 
   Facts facts(const std::stop_token& stop = {});

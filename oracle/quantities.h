@@ -29,6 +29,10 @@ struct Cost {
   Bytes memory;  // the peak
   Seconds cpu_time{};
   Seconds wall_time{};
+
+  // A script that waits for ssh or a container uses next to no CPU, and a compiler with threads uses more than the
+  // clock.
+  Seconds longer_time() const { return cpu_time > wall_time ? cpu_time : wall_time; }
 };
 
 // "800M", "1.5G"; "10s", "5m", "8h", "250ms". These throw BadInput, with the forms that are accepted.

@@ -47,19 +47,20 @@ std::string program_of(const Target& target) {
   return is_local_path ? fs::absolute(command.typed_in / program).lexically_normal().string() : program;
 }
 
-Words command_line(const Target& target, const Words& options) {
+Words command_line(const Target& target, const BuildOptions& options) {
   const auto& command = std::get<Command>(target.compiler);
   const fs::path typed_in = command.typed_in.empty() ? fs::current_path() : command.typed_in;
   Words words{program_of(target)};
   for (std::size_t i = 1; i < command.words.size(); ++i) {
     std::string word = command.words[i];
     if (word == "{options}") {
-      words.insert(words.end(), options.begin(), options.end());
+      std::ranges::move(words_of(options), std::back_inserter(words));
       continue;
     }
+    if (word == options_as_one_word) word = "{options}";
     if (target.worker.empty()) word = anchored(word, command.words[i - 1], typed_in);
-    word = worker::replace_all(word, "{}", fmt::format("{}/{}", worker::scratch_marker, kernel_file));
-    words.push_back(worker::replace_all(word, "{options}", join_options(options)));
+    word = worker::replace_all(word, "{}", fmt::format("{}/kernel{}", worker::scratch_marker, target.extension));
+    words.push_back(worker::replace_all(word, "{options}", to_string(options)));
   }
   return words;
 }
@@ -74,7 +75,7 @@ Message plan_of(const Launch& launch) {
 }
 
 Message driver_build_request(const Target& target, const Build& build, Message task) {
-  task.add("task", "build").add("options", join_options(build.options));
+  task.add("task", "build").add("options", to_string(build.options));
   if (std::holds_alternative<Ocloc>(target.compiler)) {
     const bool from_spirv = task.has("spirv");
     return driver_request(target, task, build.limits)
@@ -83,7 +84,7 @@ Message driver_build_request(const Target& target, const Build& build, Message t
   }
   // OpenCL takes a length of 0 to mean "up to the NUL", and some drivers refuse the empty string.
   task.add("source", build.source.empty() ? "\n" : build.source);
-  if (target.link_options) task.add("link_options", join_options(*target.link_options));
+  if (target.link_options) task.add("link_options", to_string(options_from(*target.link_options)));
   if (target.launch) task.add("launch", plan_of(*target.launch).encode());
   return driver_request(target, task, build.limits);
 }
@@ -109,7 +110,10 @@ bool has_driver(const Target& target) {
 
 Message driver_request(const Target& target, Message task, const Limits& limits) {
   if (const auto* ocloc = std::get_if<Ocloc>(&target.compiler)) task.add("ocloc", ocloc->device);
-  if (const auto* device = std::get_if<Device>(&target.compiler)) task.add("device", device->name);
+  if (const auto* device = std::get_if<Device>(&target.compiler)) {
+    task.add("device", device->name);
+    for (const auto& [fact, value] : device->like) task.add("like " + fact, value);
+  }
   return request_for("drive", target, limits).add("message", task.encode());
 }
 
@@ -120,7 +124,7 @@ Message build_request(const Target& target, const Build& build, const Message& e
     const std::string name = fs::path(script->kernel_name).filename();
     return request.add("word", fs::absolute(script->file).string()).add("file_name", name.empty() ? kernel_file : name);
   }
-  return request.add_all("word", command_line(target, build.options)).add("file_name", kernel_file);
+  return request.add_all("word", command_line(target, build.options)).add("file_name", "kernel" + target.extension);
 }
 
 Message version_request(const Target& target, const Limits& limits) {

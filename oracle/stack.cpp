@@ -66,8 +66,11 @@ bool is_runtime(const Frame& frame) {
 
 // LLVM also prints a stack as it gives up, with no signal. Its way out is the same for every failure.
 void drop_llvm_exit(std::vector<std::string>& stack) {
+  static const RE2 way_out(
+      R"(llvm::(?:report_fatal_error|llvm_unreachable_internal|sys::(?:CleanupOnSignal|PrintStackTrace|RunSignalHandlers)))"
+      R"(|SignalHandler|__restore_rt|abort|raise|__assert_fail\w*)");
   for (std::size_t i = std::min(stack.size(), most_handler_frames); i > 0; --i) {
-    if (stack[i - 1] != "llvm::report_fatal_error" && stack[i - 1] != "llvm::sys::CleanupOnSignal") continue;
+    if (!RE2::FullMatch(stack[i - 1], way_out)) continue;
     stack.erase(stack.begin(), stack.begin() + static_cast<long>(i));
     return;
   }
@@ -97,17 +100,15 @@ std::vector<std::string> stack_in(const std::vector<std::string_view>& lines) {
   return stack;
 }
 
-std::string place_of_crash(const std::vector<std::string>& stack) {
+CrashSite crash_site(const std::vector<std::string>& stack) {
   if (stack.size() >= overflowing_frames) {
     // The top frames are whatever ran when the stack gave out. The cycle under them is always the same.
     std::map<std::string, int> counts;
     for (const std::string& frame : stack) ++counts[frame];
     const auto repeated = std::ranges::find_if(counts, [](const auto& count) { return count.second >= 4; });
-    if (repeated != counts.end()) return "from a stack overflow in " + repeated->first;
+    if (repeated != counts.end()) return {{repeated->first}, true};
   }
-  std::string place;
-  for (std::size_t i = 0; i < std::min(stack.size(), telling_frames); ++i) place += (i == 0 ? "in " : " < ") + stack[i];
-  return place;
+  return {{stack.begin(), stack.begin() + static_cast<long>(std::min(stack.size(), telling_frames))}};
 }
 
 }  // namespace clshrink::oracle

@@ -13,7 +13,11 @@ bool is_stack_frame(std::string_view line);
 // The frames of signal handlers and of abort() are left out.
 std::vector<std::string> stack_in(const std::vector<std::string_view>& lines);
 
-// What tells this crash from others: "in A < B < C", or "from a stack overflow in A".
-std::string place_of_crash(const std::vector<std::string>& stack);
+// What tells this crash from others: its innermost frames, or for a stack overflow one frame of the cycle.
+struct CrashSite {
+  std::vector<std::string> frames;
+  bool is_overflow = false;
+};
+CrashSite crash_site(const std::vector<std::string>& stack);
 
 }  // namespace clshrink::oracle

@@ -30,13 +30,16 @@ std::string status_name(int status) {
                                                    {-48, "INVALID_KERNEL"},
                                                    {-51, "INVALID_ARG_SIZE"},
                                                    {-52, "INVALID_KERNEL_ARGS"},
+                                                   {-53, "INVALID_WORK_DIMENSION"},
                                                    {-54, "INVALID_WORK_GROUP_SIZE"},
                                                    {-55, "INVALID_WORK_ITEM_SIZE"},
+                                                   {-56, "INVALID_GLOBAL_OFFSET"},
                                                    {-59, "INVALID_OPERATION"},
                                                    {-61, "INVALID_BUFFER_SIZE"},
                                                    {-63, "INVALID_GLOBAL_WORK_SIZE"},
                                                    {-66, "INVALID_COMPILER_OPTIONS"},
-                                                   {-67, "INVALID_LINKER_OPTIONS"}};
+                                                   {-67, "INVALID_LINKER_OPTIONS"},
+                                                   {-1001, "PLATFORM_NOT_FOUND_KHR"}};
   const auto name = names.find(status);
   return name == names.end() ? fmt::format("status {}", status) : fmt::format("CL_{} ({})", name->second, status);
 }

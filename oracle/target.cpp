@@ -1,6 +1,25 @@
 #include "oracle/target.h"
 
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "oracle/errors.h"
+#include "oracle/piece.h"
+
 namespace clshrink::oracle {
+
+Command parse_command(std::string_view text, const std::filesystem::path& typed_in) {
+  static const RE2 shell_operator(R"([^'"\\]*(?:&&|\||;)|[\d&]?[<>].*|&)");
+  Command command{.typed_in = typed_in};
+  for (const auto& [word, spelling] : split_spelled(text, Quoting::shell)) {
+    if (RE2::FullMatch(piece(spelling), shell_operator)) {
+      throw BadInput(fmt::format(
+          "no shell runs --command, so its {} would be an argument of the compiler. Write it as sh -c '...'.", word));
+    }
+    command.words.push_back(word == "{options}" && spelling != word ? options_as_one_word : word);
+  }
+  return command;
+}
 
 bool takes_options(const Target& target) {
   if (const auto* command = std::get_if<Command>(&target.compiler))
@@ -20,6 +39,12 @@ std::string to_string(const Target& target) {
     std::string operator()(const Script& script) const { return script.file.filename().string(); }
   } const name;
   return std::visit(name, target.compiler) + (target.via_spirv ? " by way of SPIR-V" : "");
+}
+
+std::string describe(const Target& target, const Facts& facts) {
+  if (!std::holds_alternative<Device>(target.compiler) || !facts.contains("device") || !facts.contains("platform"))
+    return to_string(target);
+  return fmt::format("{} ({})", facts.at("device"), facts.at("platform"));
 }
 
 }  // namespace clshrink::oracle

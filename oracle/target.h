@@ -9,13 +9,19 @@
 #include <variant>
 #include <vector>
 
-#include "oracle/words.h"
+#include "oracle/build_options.h"
+#include "oracle/variables.h"
 
 namespace clshrink::oracle {
+
+// What a vendor asks about a compiler or a device, such as "device", "vendor", "driver_version" and "os".
+using Facts = std::map<std::string, std::string>;
 
 // A driver, by index or by part of its name. Empty: the first GPU, else the first device.
 struct Device {
   std::string name;
+  // Of a captured device. The "platform" and the "type" must be the same, and one with the same "device" goes first.
+  Facts like;
   bool operator==(const Device&) const = default;
 };
 
@@ -25,12 +31,18 @@ struct Ocloc {
   bool operator==(const Ocloc&) const = default;
 };
 
-// Any offline compiler. "{}" stands for the kernel's file, "{options}" for the build options.
+// Any offline compiler. "{}" stands for the kernel's file, and "{options}" for the build options: their words if it
+// stands alone, and else one string. `options_as_one_word` is that string alone.
 struct Command {
   Words words;
   std::filesystem::path typed_in;  // relative paths in `words` start here
   bool operator==(const Command&) const = default;
 };
+
+constexpr const char* options_as_one_word = "\"{options}\"";
+
+// Throws BadInput for what only a shell can do, such as &&.
+Command parse_command(std::string_view text, const std::filesystem::path& typed_in);
 
 // A C-Reduce script: it finds the kernel under `kernel_name` in its working directory, and exits 0 if it fails.
 struct Script {
@@ -49,13 +61,15 @@ struct Launch {
 
 struct Target {
   std::variant<Device, Ocloc, Command, Script> compiler;
-  std::string match;                               // a regular expression: only a log that matches it is the failure
-  Words worker;                                    // a command that runs the worker elsewhere; empty for this machine
-  std::map<std::string, std::string> environment;  // set for the compiler, on top of ours
+  std::string match;        // a regular expression: only a log that matches it is the failure
+  Words worker;             // a command that runs the worker elsewhere; empty for this machine
+  Environment environment;  // set for the compiler, on top of ours
   bool sandbox = true;
   std::optional<Words> link_options;  // if set, a device compiles and then links, as two steps
   std::optional<Launch> launch;
   bool via_spirv = false;  // ocloc's front end makes SPIR-V, and ocloc or the device builds that in another process
+  std::set<std::string> added_variables;  // of `environment`: those that the user named, and we do not know
+  std::string extension = ".cl";          // of the file that a command gets
   bool operator==(const Target&) const = default;
 };
 
@@ -67,5 +81,7 @@ bool takes_options(const Target& target);
 
 // For people: "device pocl", "ocloc skl", "clang-15"
 std::string to_string(const Target& target);
+// With the device that a name has led to: "Quadro P400 (NVIDIA CUDA)"
+std::string describe(const Target& target, const Facts& facts);
 
 }  // namespace clshrink::oracle

@@ -5,22 +5,16 @@
 #include <vector>
 
 #include "oracle/quantities.h"
+#include "oracle/signature.h"
 
 namespace clshrink::oracle {
-
-enum class Outcome { builds, source_error, resource_limit, internal_error, crash, memory, time };
-
-// "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time"
-std::string_view to_string(Outcome outcome);
 
 // It comes from the amount of code: no single line is guilty, and any other hog has the same signature.
 constexpr bool is_threshold(Outcome outcome) { return outcome == Outcome::memory || outcome == Outcome::time; }
 
 struct Verdict {
   Outcome outcome = Outcome::builds;
-  // One readable line: equal signatures mean the same failure. It survives changed addresses, paths, line numbers,
-  // counts and the names of the kernel's own functions and variables. Empty if the kernel builds.
-  std::string signature;
+  Signature signature;
   // The step that failed: "context" (before any kernel was seen), "spirv", "build" (or "compile" and "link"), "binary",
   // "kernel", "arguments" or "launch".
   std::string stage;

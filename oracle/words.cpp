@@ -14,34 +14,42 @@ namespace {
 
 bool is_space(char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; }
 
-// `escapes(c, quote)` says whether a backslash before `c` is dropped, inside `quote` or outside any (0).
-Words split(std::string_view text, bool (*escapes)(char, char)) {
-  Words words;
-  bool in_word = false;
+// Whether a backslash before `c` is dropped, inside `quote` or outside any (0).
+bool is_escaped(char c, char quote, Quoting quoting) {
+  if (quote == '\'') return false;
+  if (quoting == Quoting::shell) return quote == 0 || c == '"' || c == '\\' || c == '$' || c == '`';
+  return c == '"' || (quote == 0 && (c == '\'' || c == ' '));
+}
+
+// Of the 'a' or '\n' that `text` starts with; else 0.
+std::size_t character_constant_length(std::string_view text) {
+  const std::size_t length = text.starts_with("'\\") ? 4 : 3;
+  return text.size() >= length && text[0] == '\'' && text[1] != '\'' && text[length - 1] == '\'' ? length : 0;
+}
+
+// Takes the word that `text` starts with off it.
+std::string take_word(std::string_view& text, Quoting quoting) {
+  std::string word;
   char quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (quote == 0 && is_space(c)) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (c == '\\' && quote != '\'' && i + 1 < text.size() && escapes(text[i + 1], quote)) {
-      words.back() += text[++i];
+  std::size_t at = 0;
+  for (; at < text.size() && (quote != 0 || !is_space(text[at])); ++at) {
+    const char c = text[at];
+    const bool is_in_value = quoting == Quoting::build_options && word.find('=') != std::string::npos;
+    if (const std::size_t length = character_constant_length(text.substr(at));
+        length > 0 && is_in_value && quote == 0 && text[at - 1] != '"') {
+      word += text.substr(at, length);
+      at += length - 1;
+    } else if (c == '\\' && at + 1 < text.size() && is_escaped(text[at + 1], quote, quoting)) {
+      word += text[++at];
     } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
       quote = quote == 0 ? c : '\0';
     } else {
-      words.back() += c;
+      word += c;
     }
   }
   if (quote != 0) throw BadInput(fmt::format("a {} is never closed in: {}", quote, text));
-  return words;
-}
-
-std::string join(const Words& words, std::string (*quote)(const std::string&)) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : " ") + quote(word);
-  return text;
+  text.remove_prefix(at);
+  return word;
 }
 
 std::string quote_for_shell(const std::string& word) {
@@ -52,30 +60,29 @@ std::string quote_for_shell(const std::string& word) {
   return "'" + worker::replace_all(word, "'", R"('\'')") + "'";
 }
 
-// Drivers know double quotes best, and some only around the value: -I"my kernels" -DT="unsigned int"
-std::string quote_option(const std::string& option) {
-  const std::size_t special = option.find_first_of(" \t\n\v\f\r\"'\\");
-  const bool plain = option.find_first_of(" \t\n\v\f\r\"'") == std::string::npos && !option.ends_with('\\');
-  if (plain && !option.empty()) return option;
-  const std::size_t equals = option.find('=');
-  const std::size_t start = option.starts_with("-I") ? 2 : equals < special ? equals + 1 : 0;
-  const std::size_t end = option.find_last_not_of('\\') + 1;  // a last backslash would escape the closing quote
-  const std::string inside = worker::replace_all(option.substr(start, end - start), "\"", "\\\"");
-  return option.substr(0, start) + '"' + inside + '"' + (end < option.size() ? "'" + option.substr(end) + "'" : "");
-}
-
 }  // namespace
 
+std::vector<SpelledWord> split_spelled(std::string_view text, Quoting quoting) {
+  std::vector<SpelledWord> words;
+  while (true) {
+    while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+    if (text.empty()) return words;
+    const std::string_view before = text;
+    std::string word = take_word(text, quoting);
+    words.push_back({std::move(word), before.substr(0, before.size() - text.size())});
+  }
+}
+
 Words split_words(std::string_view text) {
-  return split(text, [](char c, char quote) { return quote == 0 || c == '"' || c == '\\' || c == '$' || c == '`'; });
+  Words words;
+  for (SpelledWord& spelled : split_spelled(text, Quoting::shell)) words.push_back(std::move(spelled.word));
+  return words;
 }
 
-Words split_options(std::string_view text) {
-  return split(text, [](char c, char quote) { return c == '"' || (quote == 0 && (c == '\'' || c == ' ')); });
+std::string shell_quote(const Words& words) {
+  std::string text;
+  for (const std::string& word : words) text += (text.empty() ? "" : " ") + quote_for_shell(word);
+  return text;
 }
-
-std::string shell_quote(const Words& words) { return join(words, quote_for_shell); }
-
-std::string join_options(const Words& options) { return join(options, quote_option); }
 
 }  // namespace clshrink::oracle

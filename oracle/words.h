@@ -1,4 +1,4 @@
-// Command lines and build options, split as a shell would, but with no expansion.
+// Command lines, split as a shell would, but with no expansion.
 #pragma once
 
 #include <string>
@@ -9,16 +9,22 @@ namespace clshrink::oracle {
 
 using Words = std::vector<std::string>;
 
-// Throws BadInput on an open quote.
-Words split_words(std::string_view text);
+struct SpelledWord {
+  std::string word;           // without its quotes
+  std::string_view spelling;  // in the text that was split
+};
 
-// The same for build options, where a backslash stays unless it comes before a quote or a space: -Isrc\kernels
-Words split_options(std::string_view text);
+enum class Quoting {
+  shell,
+  // A backslash stays unless it comes before a quote or a space (-Isrc\kernels), and so do the quotes of -DSEP=','.
+  build_options,
+};
+
+// These throw BadInput on an open quote.
+std::vector<SpelledWord> split_spelled(std::string_view text, Quoting quoting);
+Words split_words(std::string_view text);
 
 // For a POSIX shell, and for people to copy. split_words() undoes it.
 std::string shell_quote(const Words& words);
-
-// The string that clBuildProgram takes. split_options() undoes it.
-std::string join_options(const Words& options);
 
 }  // namespace clshrink::oracle

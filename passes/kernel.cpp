@@ -25,6 +25,15 @@ bool is_word(std::string_view token) {
   return !token.empty() && !is_digit(token.front()) && std::ranges::all_of(token, in_word);
 }
 
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (; !text.empty(); text.remove_prefix(lines.back().size())) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.push_back(text.substr(0, end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+  }
+  return lines;
+}
+
 Text render(const Kernel& kernel) {
   constexpr std::size_t deepest_indent = 16;
   Text result;

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace clshrink::passes {
@@ -73,5 +74,8 @@ std::size_t token_count(const Token& token);
 std::uint64_t fingerprint(const Kernel& kernel);
 
 bool is_word(std::string_view token);
+
+// Each with its end, which for Clang is LF, CRLF or CR.
+std::vector<std::string_view> split_lines(std::string_view text);
 
 }  // namespace clshrink::passes

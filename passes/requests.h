@@ -18,7 +18,7 @@ using Macros = std::map<std::string, std::string>;
 
 struct SourceFile {
   std::string path;  // absolute
-  std::string text;  // UTF-8 with LF
+  std::string text;  // its bytes, but UTF-16 as UTF-8
   void serialize(auto& archive) { archive(path, text); }
 };
 
@@ -29,14 +29,17 @@ struct Source {
   std::set<std::string> target_macros;  // names that conditionals test, and that only the target can know
   std::vector<std::string> missing_headers;
   bool has_includes = false;
-  std::string refusal;  // why the input cannot be a kernel; all else is then empty
-  void serialize(auto& archive) { archive(files, text, target_macros, missing_headers, has_includes, refusal); }
+  bool tests_features = false;  // such as __has_builtin(), which no probe can ask the target about
+  std::string refusal;          // why the input cannot be a kernel; all else is then empty
+  void serialize(auto& archive) {
+    archive(files, text, target_macros, missing_headers, has_includes, tests_features, refusal);
+  }
 };
 
 // What the preprocessor knows before the first line.
 struct Predefined {
-  std::vector<std::string> options;  // -I, -D, -U, -include and -cl-* count
-  std::set<std::string> asked;       // of these names, the target defines only `defined`
+  Options options;
+  std::set<std::string> asked;  // of these names, the target defines only `defined`
   Macros defined;
   void serialize(auto& archive) { archive(options, asked, defined); }
 };
@@ -45,10 +48,11 @@ struct Read {
   using Reply = Source;
   std::string path;
   Predefined predefined;
-  void serialize(auto& archive) { archive(path, predefined); }
+  bool in_all_branches = false;  // headers are also pasted into branches that seem dead
+  void serialize(auto& archive) { archive(path, predefined, in_all_branches); }
 };
 
-// One file's text, as UTF-8 with LF. Empty if it has none.
+// As SourceFile::text. Empty if it has none.
 struct Decode {
   using Reply = std::string;
   std::string path;
@@ -84,7 +88,7 @@ struct Dialect {
 struct FindDialect {
   using Reply = Dialect;
   std::string text;
-  std::vector<std::string> options;
+  Options options;
   void serialize(auto& archive) { archive(text, options); }
 };
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -48,11 +49,10 @@ bool OpenFile::try_lock() const {
   return fcntl(descriptor_, F_OFD_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
-std::unique_ptr<OpenFile> hold_folder(const fs::path& folder, std::string_view kind, const char* lock,
-                                      const char* mark) {
+std::unique_ptr<OpenFile> hold_folder(const fs::path& folder, std::string_view kind, const char* lock, bool is_ours) {
   const std::string name = folder.string();
   const bool is_free = !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
-  if (!is_free && !fs::exists(folder / lock) && !fs::exists(folder / mark))
+  if (!is_free && !fs::exists(folder / lock) && !is_ours)
     throw oracle::BadInput(fmt::format("{} exists, and is not {}. Name a new folder with -o.", name, kind));
   std::error_code error;
   fs::create_directories(folder, error);
@@ -88,6 +88,16 @@ void write_file(const fs::path& file, std::string_view bytes) {
   }
   fs::rename(part, file, error);
   if (error) fail("write", file, error.value());
+}
+
+fs::path absolute_path(const fs::path& path) {
+  const fs::path whole = fs::absolute(path);
+  if (std::find(whole.begin(), whole.end(), "..") == whole.end()) return whole.lexically_normal();
+  return (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_normal();
+}
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
 }
 
 std::string to_text(const nlohmann::json& json, int indent) {

@@ -13,6 +13,10 @@ namespace clshrink {
 std::string read_file(const std::filesystem::path& file);
 void write_file(const std::filesystem::path& file, std::string_view bytes);  // all or nothing; makes its folder
 
+// Without "." and "..", and still the same file where a folder on the way is a link.
+std::filesystem::path absolute_path(const std::filesystem::path& path);
+bool is_within(const std::filesystem::path& file, const std::filesystem::path& folder);
+
 // With "format": `format` added. Bytes that are not UTF-8 are replaced.
 void write_json(const std::filesystem::path& file, nlohmann::json json, int format);
 // Refuses a file that is damaged, or whose "format" is above `newest_format`.
@@ -40,8 +44,8 @@ class OpenFile {
 };
 
 // Makes a folder for our output, and locks it until the returned file, `lock` within it, is closed. Throws BadInput if
-// it is in use, or holds other things than `kind`. A copy may lack the hidden lock, so `mark` shows the kind too.
+// it is in use, or holds other things than `kind`. A copy may lack the hidden lock, and then `is_ours` decides.
 std::unique_ptr<OpenFile> hold_folder(const std::filesystem::path& folder, std::string_view kind, const char* lock,
-                                      const char* mark);
+                                      bool is_ours = false);
 
 }  // namespace clshrink

@@ -7,6 +7,14 @@ target_link_libraries(test_support PUBLIC Catch2::Catch2)
 target_compile_definitions(test_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -USOURCE_FOLDER)
 
+# It decides, with no help from clshrink, whether PoCL has a bug.
+find_package(OpenCL REQUIRED)
+add_executable(pocl-build ${PROJECT_SOURCE_DIR}/scripts/corpus/pocl_build.c)
+target_link_libraries(pocl-build PRIVATE OpenCL::OpenCL)
+target_compile_options(pocl-build PRIVATE -fno-sanitize=all)
+target_link_options(pocl-build PRIVATE -fno-sanitize=all)
+add_dependencies(test_support pocl-build)
+
 # One test program for the calling folder, named test-NAME. Each of its files is a CTest test.
 function(add_test_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -6,7 +6,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_library(clshrink_capture_sources STATIC files.cpp includes.cpp sources.cpp)
 
 add_library(clshrink-capture MODULE contexts.cpp driver.cpp kernels.cpp layer.cpp programs.cpp record.cpp
-            ../words.cpp ../worker/message.cpp)
+            ../build_options.cpp ../variables.cpp ../words.cpp ../worker/message.cpp)
 target_link_libraries(clshrink-capture
                       PRIVATE clshrink_capture_sources fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_link_options(clshrink-capture PRIVATE -fno-sanitize=all -static-libstdc++

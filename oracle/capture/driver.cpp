@@ -14,7 +14,7 @@ Facts facts_of(cl_device_id device) {
   facts["device_version"] = query_text(driver.clGetDeviceInfo, device, CL_DEVICE_VERSION);
   facts["driver_version"] = query_text(driver.clGetDeviceInfo, device, CL_DRIVER_VERSION);
   const auto type = query_value<cl_device_type>(driver.clGetDeviceInfo, device, CL_DEVICE_TYPE);
-  facts["type"] = type & CL_DEVICE_TYPE_GPU ? "GPU" : type & CL_DEVICE_TYPE_CPU ? "CPU" : "other";
+  facts["type"] = type & CL_DEVICE_TYPE_GPU ? "GPU" : type & CL_DEVICE_TYPE_CPU ? "CPU" : "accelerator";
   return facts;
 }
 

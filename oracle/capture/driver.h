@@ -1,13 +1,13 @@
 // The driver below the layer.
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
-
 #include <map>
 #include <string>
 
 #include "oracle/worker/query.h"
+
+// It needs the version that query.h sets.
+#include <CL/cl_layer.h>
 
 namespace clshrink::oracle::capture {
 

@@ -107,6 +107,14 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
   return status;
 }
 
+cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
+  guarded([&] {
+    const std::lock_guard lock(objects.mutex);
+    objects.kernels[kernel].arguments[index] = {.kind = "svm"};
+  });
+  return driver.clSetKernelArgSVMPointer(kernel, index, pointer);
+}
+
 // Nothing for a launch that is like an earlier one and had the same status: a program can make millions.
 std::optional<Call> start_launch(cl_command_queue queue, cl_kernel handle, Enqueue enqueue, cl_int status) {
   std::unique_lock lock(objects.mutex);
@@ -129,8 +137,25 @@ std::optional<Call> start_launch(cl_command_queue queue, cl_kernel handle, Enque
   return start_call(folder->second, launch_call, enqueue);
 }
 
+std::string launch_mistake(cl_command_queue queue, cl_kernel kernel, const Enqueue& enqueue, cl_int status) {
+  if (status != CL_INVALID_KERNEL_ARGS) {
+    const auto device = query_value<cl_device_id>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+    const auto limits = worker::query_limits(driver.clGetDeviceInfo, driver.clGetKernelWorkGroupInfo, device, kernel);
+    return worker::size_mistake(enqueue.global_size, enqueue.local_size, limits);
+  }
+  const auto count = query_value<cl_uint>(driver.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+  std::string unset;
+  const std::lock_guard lock(objects.mutex);
+  for (cl_uint index = 0; index < count; ++index)
+    if (!objects.kernels[kernel].arguments.contains(index))
+      unset += (unset.empty() ? "" : ", ") + std::to_string(index);
+  return unset.empty() ? "" : "of its " + std::to_string(count) + " arguments, the program has not set index " + unset;
+}
+
 void end_launch(cl_event event, cl_int state, void* /*data*/) {
   guarded([&] {
+    // PoCL 7 calls back with success for a kernel that it could not compile.
+    state = std::min(state, query_value<cl_int>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS));
     // Held throughout, so that the program's exit waits until the record is written.
     const std::lock_guard lock(objects.mutex);
     if (const auto launch = objects.running.extract(event)) finish_call(launch.mapped().second, std::min(state, 0));
@@ -162,11 +187,11 @@ void finish_with_event(const Call& call, cl_event event) {
 cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
                       const size_t* global, const size_t* local, cl_uint wait_count, const cl_event* wait_for,
                       cl_event* wanted_event) {
-  const auto start = [&](cl_int status) {
-    const auto sizes = [&](const size_t* first) { return std::vector(first, first + (first ? dimensions : 0)); };
-    if (dimensions > 3) return std::optional<Call>();
-    return start_launch(queue, kernel, {.global_size = sizes(global), .local_size = sizes(local)}, status);
+  const auto sizes = [&](const size_t* first) {
+    return std::vector(first, first + (first && dimensions <= 3 ? dimensions : 0));
   };
+  const Enqueue enqueue{.global_size = sizes(global), .local_size = sizes(local)};
+  const auto start = [&](cl_int status) { return start_launch(queue, kernel, enqueue, status); };
   std::optional<Call> call;
   guarded([&] { call = start(CL_SUCCESS); });
 
@@ -177,6 +202,8 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
   guarded([&] {
     if (!call && status != CL_SUCCESS) call = start(status);
     if (!call) return;
+    if (worker::is_launch_mistake(status))
+      return finish_call(*call, status, launch_mistake(queue, kernel, enqueue, status));
     if (status != CL_SUCCESS || !*event) return finish_call(*call, status);
     finish_with_event(*call, *event);
   });
@@ -195,6 +222,7 @@ void hook_kernels(cl_icd_dispatch& table) {
   table.clCreateSubBuffer = create_buffer<&cl_icd_dispatch::clCreateSubBuffer>;
   table.clCreateBufferWithProperties = create_buffer<&cl_icd_dispatch::clCreateBufferWithProperties>;
   table.clSetKernelArg = set_argument;
+  table.clSetKernelArgSVMPointer = set_svm_argument;
   table.clEnqueueNDRangeKernel = enqueue_kernel;
 }
 

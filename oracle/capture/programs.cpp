@@ -1,10 +1,12 @@
 // Builds, compiles and links, and the binary queries at which some drivers generate their code.
+#include <algorithm>
 #include <mutex>
 #include <set>
 
 #include "oracle/capture/hooks.h"
 #include "oracle/capture/protocol.h"
 #include "oracle/capture/record.h"
+#include "oracle/worker/message.h"
 
 namespace clshrink::oracle::capture {
 
@@ -50,21 +52,31 @@ std::optional<Build> describe(cl_program program, const char* options,
   return Build{.sources = gather_sources(unit), .options_as_given = unit.options};
 }
 
-// A worker builds one source, so the units of a link are put one after another.
+// A reduction works on one text, so the units of a link follow one another, and the worker takes them apart again.
+// A definition that not all of them have goes into the text.
 Build joined(const std::vector<Build>& units) {
-  Build all = units.front();
-  all.units = units.size();
-  for (size_t i = 1; i < units.size(); ++i) {
-    const Sources& more = units[i].sources;
-    all.sources.files[kernel_file] += "\n" + more.files.at(kernel_file);
-    all.sources.files.insert(more.files.begin(), more.files.end());
-    for (const auto words : {&Sources::include_folders, &Sources::options}) {
-      const std::set<std::string> known((all.sources.*words).begin(), (all.sources.*words).end());
-      for (const std::string& word : more.*words) {
-        if (!known.contains(word)) (all.sources.*words).push_back(word);
+  if (units.size() == 1) return units.front();
+  const auto has = [](const auto& list, const auto& item) { return std::ranges::find(list, item) != list.end(); };
+  Build all{.units = units.size()};
+  std::string text;
+  for (const Build& unit : units) {
+    BuildOptions own;
+    for (const BuildOption& option : unit.sources.options) {
+      const auto shares = [&](const Build& other) { return has(other.sources.options, option); };
+      if (option.is_about_a_macro() && !std::ranges::all_of(units, shares)) {
+        own.push_back(option);
+      } else if (!has(all.sources.options, option)) {
+        all.sources.options.push_back(option);
       }
     }
+    if (&unit != &units.front()) text += "\n" + std::string(worker::unit_separator) + "\n";
+    text += macro_directives(own) + unit.sources.files.at(kernel_file);
+    all.sources.files.insert(unit.sources.files.begin(), unit.sources.files.end());
+    for (const std::string& folder : unit.sources.include_folders)
+      if (!has(all.sources.include_folders, folder)) all.sources.include_folders.push_back(folder);
   }
+  all.sources.files[kernel_file] = text;
+  all.options_as_given = to_string(all.sources.options);
   return all;
 }
 
@@ -121,7 +133,7 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
     for (cl_uint i = 0; headers && names && i < header_count; ++i) embedded.emplace(names[i], source_of(headers[i]));
     auto build = describe(program, options, std::move(embedded));
     if (!build) return remember(program, {});
-    build->link_options = "";
+    build->link_options = "-create-library";  // until its link is seen, which may bring what it calls
     calls = start_on_each(chosen(count, devices, program), *build, "clCompileProgram");
     remember(program, calls, {*build});
   });
@@ -142,6 +154,12 @@ std::vector<Build> units_of(cl_uint count, const cl_program* inputs) {
   return units;
 }
 
+// The folder of the link stands for them from here on.
+void discard_units(cl_uint count, const cl_program* inputs) {
+  for (cl_uint i = 0; i < count; ++i)
+    for (const auto& [device, folder] : folders_of(inputs[i])) discard(folder);
+}
+
 cl_program link_program(cl_context context, cl_uint count, const cl_device_id* devices, const char* options,
                         cl_uint input_count, const cl_program* inputs, Notify notify, void* data, cl_int* error) {
   Calls calls;
@@ -152,6 +170,7 @@ cl_program link_program(cl_context context, cl_uint count, const cl_device_id* d
     Build build = joined(units);
     build.link_options = options ? options : "";
     calls = start_on_each(chosen(count, devices, inputs[0]), build, "clLinkProgram");
+    discard_units(input_count, inputs);
   });
   const Status status(error);
   cl_program program = driver.clLinkProgram(context, count, devices, options, input_count, inputs, nullptr,
@@ -170,7 +189,8 @@ cl_int get_program_info(cl_program program, cl_program_info name, size_t size, v
   if (name == CL_PROGRAM_BINARY_SIZES || name == CL_PROGRAM_BINARIES) {
     const char* function = name == CL_PROGRAM_BINARIES ? "CL_PROGRAM_BINARIES" : "CL_PROGRAM_BINARY_SIZES";
     guarded([&] {
-      for (const auto& [device, folder] : folders_of(program)) calls.push_back(start_call(folder, function));
+      for (const auto& [device, folder] : folders_of(program))
+        if (std::filesystem::exists(folder)) calls.push_back(start_call(folder, function));
     });
   }
   const cl_int status = driver.clGetProgramInfo(program, name, size, value, size_needed);

@@ -13,6 +13,7 @@
 
 #include "oracle/capture/files.h"
 #include "oracle/capture/protocol.h"
+#include "oracle/variables.h"
 
 namespace clshrink::oracle::capture {
 
@@ -28,15 +29,8 @@ const char* const capture_folder = strdup(std::getenv(folder_variable) ? std::ge
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
-Json driver_environment() {
-  Json environment = Json::object();
-  for (char** entry = environ; entry && *entry; ++entry) {
-    const std::string_view setting = *entry;
-    const std::string name(setting.substr(0, setting.find('=')));
-    if (is_driver_variable(name)) environment[name] = setting.substr(std::min(name.size() + 1, setting.size()));
-  }
-  return environment;
-}
+const char* const added_variables =
+    strdup(std::getenv(added_variables_variable) ? std::getenv(added_variables_variable) : "");
 
 std::vector<std::string> loaded_libraries() {
   std::vector<std::string> libraries;
@@ -93,14 +87,16 @@ Call add_call(const fs::path& folder, Json record, Json call, const std::vector<
 }  // namespace
 
 Call start_build(const Build& build, const std::string& function) {
+  const Words added = split_words(added_variables);
   Json record{{"format", record_format},
               {"device", build.device},
-              {"options", build.sources.options},
+              {"options", words_of(build.sources.options)},
               {"units", build.units},
-              {"environment", driver_environment()}};
+              {"environment", only_driver_variables(own_environment(), {added.begin(), added.end()})}};
+  if (!added.empty()) record["added_variables"] = added;
   if (build.link_options) record["link_options"] = *build.link_options;
   const std::string name =
-      function == context_call ? "context" : first_kernel_name(build.sources.files.at(kernel_file));
+      is_set_up_call(function) ? "context" : first_kernel_name(build.sources.files.at(kernel_file));
   const fs::path folder = fs::path(capture_folder) / (name + "-" + fingerprint(record, build.sources));
   const auto libraries = loaded_libraries();  // It takes the dynamic linker's lock, which must not nest in ours.
 
@@ -142,11 +138,19 @@ void finish_call(const Call& call, cl_int status, const std::string& log) {
     finished["log"] = log.substr(0, longest_log);
     record["failure"] = finished;
   }
-  if (finished["call"] == context_call && record["unfinished"].empty() && !record.contains("failure")) {
+  if (is_set_up_call(finished.value("call", "")) && record["unfinished"].empty() && !record.contains("failure")) {
     fs::remove_all(call.folder);  // A context is of interest only if it fails.
   } else {
     replace_file(call.folder / record_file, dump(record));
   }
+}
+
+void discard(const fs::path& folder, cl_int harmless) {
+  const FolderLock lock(capture_folder);
+  if (!fs::exists(folder / record_file)) return;
+  Json record = read_record(folder);
+  if (record["unfinished"].empty() && (!record.contains("failure") || record["failure"]["status"] == harmless))
+    fs::remove_all(folder);
 }
 
 }  // namespace clshrink::oracle::capture

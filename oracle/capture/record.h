@@ -24,7 +24,7 @@ struct Build {
 
 struct Argument {
   std::string name;  // empty if the driver does not tell
-  std::string kind;  // "buffer", "local" or "value"
+  std::string kind;  // "buffer", "local", "value" or "svm"
   std::uint64_t bytes = 0;
 };
 
@@ -46,6 +46,9 @@ Call start_call(const std::filesystem::path& folder, const std::string& function
                 const std::optional<Enqueue>& enqueue = {});
 // Only a build's first failure is kept: the others follow from it.
 void finish_call(const Call& call, cl_int status, const std::string& log = "");
+
+// Removes a build's folder, unless it holds a failure other than `harmless`, or a call that has not ended.
+void discard(const std::filesystem::path& folder, cl_int harmless = CL_SUCCESS);
 
 // A fault in our bookkeeping, such as a full disk, must not change what the program does.
 template <typename Action>

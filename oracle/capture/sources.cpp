@@ -6,7 +6,6 @@
 #include "oracle/capture/files.h"
 #include "oracle/capture/includes.h"
 #include "oracle/capture/protocol.h"
-#include "oracle/errors.h"
 
 namespace clshrink::oracle::capture {
 
@@ -22,38 +21,19 @@ fs::path under(const char* root, const fs::path& path) {
   return (root / ("/" / path).lexically_normal().relative_path() / "").parent_path();
 }
 
-// Splits the options, and joins "-I dir" and "-D NAME" into one word each.
-Words option_words(const std::string& options) {
-  Words given;
-  try {
-    given = split_options(options);
-  } catch (const BadInput&) {  // An open quote is for the driver to judge.
-    given = {options};
-  }
-  Words words;
-  for (const std::string& word : given) {
-    if (!words.empty() && (words.back() == "-I" || words.back() == "-D")) {
-      words.back() += word;
-    } else {
-      words.push_back(word);
-    }
-  }
-  return words;
-}
-
 class Gatherer {
  public:
   explicit Gatherer(const Unit& unit) : working_folder_(unit.working_folder) {
-    for (std::string word : option_words(unit.options)) {
-      if (word.starts_with("-I")) {
-        search_.push_back(working_folder_ / word.substr(2));
-        continue;
+    for (const BuildOption& option : parse_options(unit.options)) {
+      if (option.kind == BuildOption::Kind::include_folder) {
+        search_.push_back(working_folder_ / option.value);
+      } else {
+        sources_.options.push_back(option);
       }
-      sources_.options.push_back(word);
-      if (!word.starts_with("-D")) continue;
-      if (const size_t equals = word.find('='); equals != std::string::npos) word[equals] = ' ';
-      macros_.define(word.substr(2));
+      if (option.kind == BuildOption::Kind::forced_header)
+        includes_.push_back({'"' + option.value + '"', working_folder_});
     }
+    note_directives(macro_directives(sources_.options), working_folder_);
     add(kernel_file, unit.source, working_folder_);
     for (const auto& [name, text] : unit.embedded_headers) add(under(embedded_folder, name), text, working_folder_);
     if (!unit.embedded_headers.empty()) sources_.include_folders.push_back(embedded_folder);
@@ -80,6 +60,10 @@ class Gatherer {
 
   void add(const fs::path& stored, const std::string& text, const fs::path& folder) {
     sources_.files[stored] = text;
+    note_directives(text, folder);
+  }
+
+  void note_directives(const std::string& text, const fs::path& folder) {
     for (const Directive& directive : directives_in(text)) {
       if (directive.name == "define") macros_.define(directive.rest);
       if (directive.name.starts_with("include")) includes_.push_back({directive.rest, folder});
@@ -131,7 +115,10 @@ class Gatherer {
     for (auto& [path, text] : sources_.files) {
       rewrite_directives(text, [&](const Directive&, const std::string& line) { return without_root(line); });
     }
-    for (std::string& option : sources_.options) option = without_root(option);
+    for (BuildOption& option : sources_.options) {
+      const std::string text = without_root(option.text);
+      if (text != option.text) option = parse_options(text).front();
+    }
     sources_.include_folders.push_back(headers_folder);
   }
 

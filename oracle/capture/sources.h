@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "oracle/words.h"
+#include "oracle/build_options.h"
 
 namespace clshrink::oracle::capture {
 
@@ -21,7 +21,7 @@ struct Sources {
   // By their paths in the build's folder: kernel.cl, embedded/NAME, and headers/ABSOLUTE-PATH.
   std::map<std::filesystem::path, std::string> files;
   Words include_folders;  // in the build's folder, in the order of search
-  Words options;          // without -I
+  BuildOptions options;   // without -I
 };
 
 Sources gather_sources(const Unit& unit);

@@ -9,11 +9,11 @@ namespace clshrink::worker {
 namespace {
 
 // One for the life of the process: a context can cost far more than a build.
-const Context& context_on(const std::string& device_name) {
+const Context& context_on(const Message& request) {
   static Context context;
   if (context.id != nullptr) return context;
   enter_stage("context");
-  const Device device = choose_device(device_name);
+  const Device device = choose_device(request);
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                               reinterpret_cast<cl_context_properties>(device.platform), 0};
   cl_int status = CL_SUCCESS;
@@ -23,7 +23,7 @@ const Context& context_on(const std::string& device_name) {
   return context;
 }
 
-Owned<cl_program> create_program(const Context& context, const Message& request) {
+Owned<cl_program> create_program(const Context& context, const Message& request, const std::string& source) {
   cl_int status = CL_SUCCESS;
   Owned<cl_program> program;
   if (request.has("spirv")) {
@@ -32,7 +32,6 @@ Owned<cl_program> create_program(const Context& context, const Message& request)
     const std::string spirv = request.text("spirv");
     program.reset(CL(clCreateProgramWithIL)(context.id, spirv.data(), spirv.size(), &status));
   } else {
-    const std::string source = request.text("source");
     const char* text = source.c_str();
     const std::size_t size = source.size();
     program.reset(CL(clCreateProgramWithSource)(context.id, 1, &text, &size, &status));
@@ -50,23 +49,41 @@ void print_log_and_check(const Context& context, cl_program program, cl_int stat
   check(status);
 }
 
+std::vector<std::string> units_of(const std::string& source) {
+  std::vector<std::string> units;
+  for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + unit_separator.size()) {
+    end = source.find(unit_separator, begin);
+    units.push_back(source.substr(begin, end - begin) + (end == std::string::npos ? "" : "\n"));
+  }
+  return units;
+}
+
 Owned<cl_program> build_program(const Context& context, const Message& request) {
   const std::string keep_arguments = request.has("launch") ? " -cl-kernel-arg-info" : "";
   const std::string options = request.text("options") + keep_arguments;
-  const bool two_steps = request.has("link_options");
-  enter_stage(two_steps ? "compile" : "build");
-  Owned<cl_program> program = create_program(context, request);
-  cl_program id = program.get();
-  cl_int status =
-      two_steps ? CL(clCompileProgram)(id, 1, &context.device, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr)
-                : CL(clBuildProgram)(id, 1, &context.device, options.c_str(), nullptr, nullptr);
-  print_log_and_check(context, id, status);
-  if (!two_steps) return program;
+  if (!request.has("link_options")) {
+    enter_stage("build");
+    Owned<cl_program> program = create_program(context, request, request.text("source"));
+    print_log_and_check(context, program.get(),
+                        CL(clBuildProgram)(program.get(), 1, &context.device, options.c_str(), nullptr, nullptr));
+    return program;
+  }
+
+  enter_stage("compile");
+  std::vector<Owned<cl_program>> owners;
+  std::vector<cl_program> units;
+  cl_int status = CL_SUCCESS;
+  for (const std::string& source : units_of(request.text("source"))) {
+    cl_program unit = units.emplace_back(owners.emplace_back(create_program(context, request, source)).get());
+    status = CL(clCompileProgram)(unit, 1, &context.device, options.c_str(), 0, nullptr, nullptr, nullptr, nullptr);
+    print_log_and_check(context, unit, status);
+  }
 
   enter_stage("link");
   const auto link = [&](const std::string& link_options) {
-    return Owned<cl_program>(
-        CL(clLinkProgram)(context.id, 1, &context.device, link_options.c_str(), 1, &id, nullptr, nullptr, &status));
+    return Owned<cl_program>(CL(clLinkProgram)(context.id, 1, &context.device, link_options.c_str(),
+                                               static_cast<cl_uint>(units.size()), units.data(), nullptr, nullptr,
+                                               &status));
   };
   // PoCL wants the flag here too, and other drivers refuse it.
   Owned<cl_program> linked = link(request.text("link_options") + keep_arguments);
@@ -87,7 +104,7 @@ std::vector<Owned<cl_kernel>> create_kernels(cl_program program) {
 }  // namespace
 
 Message build_on_device(const Message& request) {
-  const Context& context = context_on(request.text("device"));
+  const Context& context = context_on(request);
   const Owned<cl_program> program = build_program(context, request);
 
   enter_stage("binary");

@@ -33,7 +33,13 @@ bool holds(const std::string& text, const std::string& part) {
   return std::search(text.begin(), text.end(), part.begin(), part.end(), same) != text.end();
 }
 
-// The platform comes first: PoCL's device is named after the processor, and "intel" should find Intel's driver.
+bool is_a_vendor(const std::string& name) {
+  const std::string vendors[] = {"intel", "amd", "arm", "apple", "nvidia", "qualcomm"};
+  return std::any_of(std::begin(vendors), std::end(vendors),
+                     [&](const std::string& vendor) { return name.size() == vendor.size() && holds(name, vendor); });
+}
+
+// The platform comes first. PoCL's device is named after the processor, but "intel" never means PoCL on a Xeon.
 int closeness(const Device& device, const std::string& name) {
   if (name.empty()) return type_of(device) == "GPU" ? 2 : 1;
   if (name.size() <= 2 && name.find_first_not_of("0123456789") == std::string::npos)
@@ -44,7 +50,18 @@ int closeness(const Device& device, const std::string& name) {
   const std::string own = text_of(device, CL_DEVICE_NAME) + "\n" + text_of(device, CL_DEVICE_VENDOR) + "\n" +
                           text_of(device, CL_DEVICE_VERSION);
   if (text_of(device, CL_DEVICE_NAME) == name) return 4;
-  return (holds(platform, name) ? 2 : 0) + (holds(own, name) ? 1 : 0);
+  if (holds(platform, name)) return holds(own, name) ? 3 : 2;
+  return holds(own, name) && !(is_a_vendor(name) && type_of(device) == "CPU") ? 1 : 0;
+}
+
+// Two platforms can give their devices the same name.
+int closeness(const Device& device, const Message& request) {
+  const auto differs = [&](const std::string& fact, const std::string& value) {
+    return request.has("like " + fact) && request.text("like " + fact) != value;
+  };
+  if (differs("platform", platform_text_of(device, CL_PLATFORM_NAME)) || differs("type", type_of(device))) return 0;
+  if (request.text("like device") == text_of(device, CL_DEVICE_NAME)) return 5;
+  return closeness(device, request.text("device"));
 }
 
 }  // namespace
@@ -74,17 +91,19 @@ std::vector<Device> all_devices() {
   return devices;
 }
 
-Device choose_device(const std::string& name) {
+Device choose_device(const Message& request) {
   const std::vector<Device> devices = all_devices();
   if (devices.empty())
     throw Unavailable{
         "there is no OpenCL device. Install a driver (pocl-opencl-icd needs no GPU), or use --ocloc or --command."};
   const Device& best = *std::max_element(devices.begin(), devices.end(), [&](const Device& a, const Device& b) {
-    return closeness(a, name) < closeness(b, name);
+    return closeness(a, request) < closeness(b, request);
   });
-  if (closeness(best, name) > 0) return best;
+  if (closeness(best, request) > 0) return best;
 
-  std::string reason = "no device matches '" + name + "'. Give --device the index, or part of the name, of one of:";
+  std::string reason = "no device matches '" + request.text("device") + "'";
+  if (request.has("like platform")) reason += " on the platform '" + request.text("like platform") + "'";
+  reason += ". Give --device the index, or part of the name, of one of:";
   for (const Device& device : devices)
     reason += "\n  " + std::to_string(device.index) + "  " + text_of(device, CL_DEVICE_NAME) + " (" +
               platform_text_of(device, CL_PLATFORM_NAME) + ")";

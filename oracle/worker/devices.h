@@ -17,8 +17,9 @@ struct Device {
 
 std::vector<Device> all_devices();
 
-// By index or by part of a name. Throws Unavailable, with the devices that exist.
-Device choose_device(const std::string& name);
+// By the request's "device", an index or part of a name, and its "like ..." facts.
+// Throws Unavailable, with the devices that exist.
+Device choose_device(const Message& request);
 
 // One field, "facts", which holds a message.
 Message describe(const Device& device);

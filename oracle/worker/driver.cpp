@@ -15,12 +15,12 @@ Message answer(const Message& request) {
   const bool ocloc = request.has("ocloc");
   try {
     if (task == "build") return ocloc ? build_with_ocloc(request) : build_on_device(request);
-    if (task == "describe") return ocloc ? describe_ocloc(request) : describe(choose_device(request.text("device")));
+    if (task == "describe") return ocloc ? describe_ocloc(request) : describe(choose_device(request));
     Message reply;
     for (const Device& device : all_devices()) reply.add("device", describe(device).encode());
     return reply;
   } catch (const Failed& failure) {
-    return Message().add("status", failure.status);
+    return Message().add("status", failure.status).add("launch_mistake", failure.launch_mistake);
   } catch (const Unavailable& error) {
     return Message().add("error", error.reason);
   }

@@ -16,6 +16,7 @@ void enter_stage(std::string_view stage);
 // An OpenCL status other than success, which ends a build.
 struct Failed {
   int status = 0;
+  std::string launch_mistake = {};
 };
 
 // The compiler or the device is not there, which says nothing about the kernel.

@@ -106,9 +106,18 @@ void launch_one(const Context& context, cl_kernel kernel, const Message& plan) {
   if (global.empty()) global = {1};
   std::vector<std::size_t> local = sizes(plan, "local_size");
   if (!local.empty()) local.resize(global.size(), 1);
-  check(CL(clEnqueueNDRangeKernel)(queue.get(), kernel, static_cast<cl_uint>(global.size()), nullptr, global.data(),
-                                   local.empty() ? nullptr : local.data(), 0, nullptr, nullptr));
+  cl_event event = nullptr;
+  status = CL(clEnqueueNDRangeKernel)(queue.get(), kernel, static_cast<cl_uint>(global.size()), nullptr, global.data(),
+                                      local.empty() ? nullptr : local.data(), 0, nullptr, &event);
+  const Owned<cl_event> owner(event);
+  if (is_launch_mistake(status)) {
+    const auto limits = query_limits(CL(clGetDeviceInfo), CL(clGetKernelWorkGroupInfo), context.device, kernel);
+    throw Failed{status, size_mistake(global, local, limits)};
+  }
+  check(status);
   check(CL(clFinish)(queue.get()));
+  // PoCL 7 tells only here that it could not compile the kernel for this launch.
+  check(std::min(0, query_value<cl_int>(CL(clGetEventInfo), event, CL_EVENT_COMMAND_EXECUTION_STATUS)));
 }
 
 }  // namespace

@@ -21,6 +21,9 @@ inline constexpr std::string_view scratch_marker = "<scratch>";
 // The line before the stack of a driver that has crashed.
 inline constexpr std::string_view stack_heading = "The compiler was stopped by ";
 
+// In a source that is compiled and then linked, this line ends one unit and starts the next.
+inline constexpr std::string_view unit_separator = "#pragma clshrink next_unit";
+
 struct Garbled : std::runtime_error {
   Garbled() : std::runtime_error("the data is not in the worker's protocol") {}
 };

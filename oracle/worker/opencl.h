@@ -1,10 +1,6 @@
 // OpenCL, loaded when first called: the worker also serves machines that have only an offline compiler.
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
-
 #include <memory>
 #include <type_traits>
 
@@ -20,6 +16,7 @@ struct Release {
   void operator()(cl_program program) const { CL(clReleaseProgram)(program); }
   void operator()(cl_kernel kernel) const { CL(clReleaseKernel)(kernel); }
   void operator()(cl_mem memory) const { CL(clReleaseMemObject)(memory); }
+  void operator()(cl_event event) const { CL(clReleaseEvent)(event); }
   void operator()(cl_sampler sampler) const { CL(clReleaseSampler)(sampler); }
   void operator()(cl_command_queue queue) const { CL(clReleaseCommandQueue)(queue); }
 };

@@ -1,8 +1,14 @@
 // Questions to a driver. One that it cannot answer gives an empty value.
 #pragma once
 
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+
 #include <string>
 #include <vector>
+
+#include "oracle/worker/launch_mistake.h"
 
 namespace clshrink::worker {
 
@@ -27,6 +33,14 @@ template <typename T, typename Get, typename... Question>
 T query_value(Get get, Question... question) {
   T value{};
   return get(question..., sizeof value, &value, nullptr) == 0 ? value : T{};
+}
+
+// `of_device` is clGetDeviceInfo, and `of_kernel` clGetKernelWorkGroupInfo.
+WorkGroupLimits query_limits(auto of_device, auto of_kernel, cl_device_id device, cl_kernel kernel) {
+  return {query_value<std::size_t>(of_device, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+          query_value<std::size_t>(of_kernel, kernel, device, CL_KERNEL_WORK_GROUP_SIZE),
+          query_list<std::size_t>(of_device, device, CL_DEVICE_MAX_WORK_ITEM_SIZES),
+          query_list<std::size_t>(of_kernel, kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)};
 }
 
 }  // namespace clshrink::worker

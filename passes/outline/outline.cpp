@@ -11,8 +11,8 @@ using namespace clang;
 namespace {
 
 Span line_around(StringRef text, Index offset) {
-  return {static_cast<Index>(text.take_front(offset).rfind('\n') + 1),
-          static_cast<Index>(std::min(text.find('\n', offset), text.size()))};
+  return {static_cast<Index>(text.take_front(offset).find_last_of("\r\n") + 1),
+          static_cast<Index>(std::min(text.find_first_of("\r\n", offset), text.size()))};
 }
 
 // Whether text that is put before the macro, if there is one, comes straight before this token.

@@ -10,7 +10,7 @@
 
 namespace clshrink::passes {
 
-inline void with_program(const std::string& text, const std::vector<std::string>& options,
+inline void with_program(const std::string& text, const Options& options,
                          const std::function<void(const Program&)>& use) {
   parse(text, answer(FindDialect{text, options}), [&](clang::ASTContext& tree) {
     const Text no_tokens;

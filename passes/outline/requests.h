@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "passes/kernel.h"
+#include "passes/options.h"
 
 namespace clshrink::passes {
 
@@ -43,7 +44,7 @@ struct Outline {
 struct FindOutline {
   using Reply = Outline;
   std::string text;
-  std::vector<std::string> options;
+  Options options;
   void serialize(auto& archive) { archive(text, options); }
 };
 
@@ -80,7 +81,7 @@ struct Traits {
 struct FindTraits {
   using Reply = Traits;
   std::string text;
-  std::vector<std::string> options;
+  Options options;
   void serialize(auto& archive) { archive(text, options); }
 };
 
@@ -103,7 +104,7 @@ struct Fragment {
 struct FindNames {
   using Reply = std::vector<Fragment>;
   std::string text;
-  std::vector<std::string> options;
+  Options options;
   bool parses = true;  // false for a text that crashes Clang
   void serialize(auto& archive) { archive(text, options, parses); }
 };

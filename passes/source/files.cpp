@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/ConvertUTF.h>
-#include <llvm/Support/JSON.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
 #include <algorithm>
@@ -13,7 +12,6 @@ namespace clshrink::passes {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_view_literals;
 
 struct Binary {
   std::string_view magic, name, advice;
@@ -31,44 +29,6 @@ constexpr std::array binaries{
     Binary{"\x1f\x8b", "a gzip archive", "unpack it first"},
 };
 
-std::string from_utf16(const std::string& path, const std::string& bytes) {
-  std::string text;
-  if (!llvm::convertUTF16ToUTF8String(llvm::ArrayRef(bytes.data(), bytes.size() & ~1UL), text)) {
-    throw Refusal(fmt::format("{} is damaged UTF-16. Save it again as UTF-8.", path));
-  }
-  return text;
-}
-
-std::string from_latin1(std::string_view bytes) {
-  std::string text;
-  for (const unsigned char byte : bytes) {
-    if (byte >= 0x80) text += static_cast<char>(0xC0 | byte >> 6);
-    text += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
-  }
-  return text;
-}
-
-std::string to_utf8(const std::string& path, std::string bytes) {
-  // Source starts with ASCII, so UTF-16 with no byte-order mark shows by its zeros.
-  if (bytes.size() >= 4 && bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0)
-    bytes.insert(0, "\xFF\xFE");
-  if (bytes.size() >= 4 && bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0)
-    bytes.insert(0, "\xFE\xFF");
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return from_utf16(path, bytes);
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  return llvm::json::isUTF8(bytes) ? bytes : from_latin1(bytes);
-}
-
-std::string with_lf(std::string_view text) {
-  std::string result;
-  result.reserve(text.size() + 1);
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!text.substr(at).starts_with("\r\n")) result += text[at] == '\r' ? '\n' : text[at];
-  }
-  if (!result.ends_with('\n')) result += '\n';
-  return result;
-}
-
 // The file that Windows would open for `path`; `path` itself if there is none.
 std::string find_file(std::string path) {
   std::error_code error;
@@ -85,6 +45,13 @@ std::string find_file(std::string path) {
     found = next;
   }
   return found;
+}
+
+// A ".." after a linked folder leads out of the folder that the link names.
+std::string absolute_path(const fs::path& file) {
+  const fs::path whole = fs::absolute(file);
+  if (std::find(whole.begin(), whole.end(), "..") == whole.end()) return whole.lexically_normal();
+  return fs::weakly_canonical(whole.parent_path()) / whole.filename();
 }
 
 class TextFile : public llvm::vfs::File {
@@ -121,7 +88,7 @@ class ForgivingFiles : public llvm::vfs::ProxyFileSystem {
     if (!found) return found.getError();
     if (found->isDirectory()) return std::make_error_code(std::errc::is_a_directory);
     try {
-      const std::string real_path = fs::absolute(find_file(path.str())).lexically_normal();
+      const std::string real_path = absolute_path(find_file(path.str()));
       return std::make_unique<TextFile>(*found, real_path, read_text(find_file(path.str())));
     } catch (const Refusal& refusal) {
       if (refusal_.empty()) refusal_ = refusal.what();
@@ -150,11 +117,18 @@ std::string read_text(const std::string& path) {
     if (bytes.starts_with(binary.magic)) throw Refusal(fmt::format("{} is {}; {}.", path, binary.name, binary.advice));
   }
 
-  std::string text = to_utf8(path, std::string(bytes));
-  // Programs that dump their source often write its terminator too, and DOS editors a Ctrl-Z.
-  text.erase(text.find_last_not_of("\0\x1a"sv) + 1);
-  if (text.find('\0') != std::string::npos) throw Refusal(fmt::format("{} is a binary file; {}.", path, need_source));
-  return with_lf(text);
+  if (const llvm::ArrayRef units(bytes.data(), bytes.size()); llvm::hasUTF16ByteOrderMark(units)) {
+    std::string text;
+    if (llvm::convertUTF16ToUTF8String(units, text)) return text;
+    throw Refusal(fmt::format("{} is damaged UTF-16. Save it again as UTF-8.", path));
+  }
+  // Programs that dump their source often write its terminator too.
+  if (bytes.substr(0, bytes.find_last_not_of('\0') + 1).find('\0') != std::string_view::npos) {
+    throw Refusal(fmt::format(
+        "{} has NUL bytes. If it is UTF-16 without a byte-order mark, save it as UTF-8. If it is a binary file: {}.",
+        path, need_source));
+  }
+  return std::string(bytes);
 }
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> forgiving_files(std::string& refusal) {

@@ -22,7 +22,7 @@ struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The file's text as UTF-8 with LF and a final newline, from UTF-8, UTF-16 or Latin-1. Throws Refusal.
+// The file's bytes, as a driver would get them. Only UTF-16 with a byte-order mark is converted. Throws Refusal.
 std::string read_text(const std::string& path);
 
 // The real files, through read_text(), and found as Windows would: with backslashes, and in any letter case.

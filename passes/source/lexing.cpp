@@ -13,7 +13,9 @@ namespace {
 
 std::string without_splices(llvm::StringRef spelling) {
   std::string text = spelling.str();
-  for (std::size_t at = text.find("\\\n"); at != std::string::npos; at = text.find("\\\n", at)) text.erase(at, 2);
+  for (const std::string_view splice : {"\\\r\n", "\\\n", "\\\r"})
+    for (std::size_t at = text.find(splice); at != std::string::npos; at = text.find(splice, at))
+      text.erase(at, splice.size());
   return text;
 }
 
@@ -38,8 +40,7 @@ std::vector<Token> lex(const std::string& text) {
   for (lexer.LexFromRawLexer(raw); raw.isNot(clang::tok::eof); lexer.LexFromRawLexer(raw)) {
     const char* end = lexer.getBufferLocation();
     const char* begin = end - raw.getLength();
-    line += static_cast<Index>(std::count(counted, begin, '\n'));
-    counted = begin;
+    for (; counted < begin; ++counted) line += *counted == '\n' || (*counted == '\r' && counted[1] != '\n') ? 1 : 0;
     std::string spelling = without_splices({begin, raw.getLength()});
     if (!raw.isAtStartOfLine() && !tokens.empty() && tokens.back().whole_line) {
       tokens.back().text += (begin == previous_end ? "" : " ") + spelling;
@@ -57,10 +58,9 @@ std::vector<Token> lex(const std::string& text) {
 
 std::vector<Token> lines_of(std::string_view text) {
   std::vector<Token> lines;
-  for (Index number = 1; !text.empty(); ++number) {
-    const auto [line, rest] = llvm::StringRef(text).split('\n');
-    lines.push_back({.text = line.str(), .origin = {0, number}, .starts_line = true, .whole_line = true});
-    text = rest;
+  for (Index number = 1; std::string_view line : split_lines(text)) {
+    if (line.ends_with('\n')) line.remove_suffix(1);
+    lines.push_back({.text = std::string(line), .origin = {0, number++}, .starts_line = true, .whole_line = true});
   }
   return lines;
 }

@@ -11,7 +11,7 @@ namespace clshrink::passes {
 // Each directive is one token. Origins have the line in `text`.
 std::vector<Token> lex(const std::string& text);
 
-// Each line is one token.
+// Each line is one token, which keeps its CR.
 std::vector<Token> lines_of(std::string_view text);
 
 // The tokens after a directive's '#'.

@@ -32,7 +32,7 @@ class ListMacros : public clang::PreprocessOnlyAction {
   }
 };
 
-const Macros& built_in_macros(const std::vector<std::string>& options) {
+const Macros& built_in_macros(const Options& options) {
   static std::map<std::vector<std::string>, Macros> known;
   const auto [entry, is_new] = known.try_emplace(language_options(options));
   if (is_new) {
@@ -58,7 +58,9 @@ void MacroUse::add(const std::vector<Token>& tokens) {
     if (!token.whole_line) continue;
     const std::vector<std::string> words = directive_words(token);
     if (words.size() < 2) continue;
-    if (words[0] == "include") includes = true;
+    includes |= words[0] == "include" || llvm::is_contained(words, "__has_include");
+    tests_features |= llvm::any_of(
+        words, [](const std::string& word) { return word.starts_with("__has_") && word != "__has_include"; });
     if (words[0] == "define") defined.insert(words[1]);
     if (words[0] == "ifdef" || words[0] == "ifndef") tested.insert(words[1]);
     if (words[0] != "if" && words[0] != "elif") continue;
@@ -80,12 +82,12 @@ std::string predefinitions(const Predefined& predefined, const MacroUse& use) {
     directives += fmt::format("#define {} {}\n", name, expands ? value : name);
   }
   for (const auto& [name, value] : predefined.defined) directives += fmt::format("#define {} {}\n", name, value);
-  return directives + macro_definitions(predefined.options);
+  return directives + predefined.options.definitions;
 }
 
 std::set<std::string> target_macros(const Predefined& predefined, const MacroUse& use) {
   MacroUse options;
-  options.add(lex(macro_definitions(predefined.options)));
+  options.add(lex(predefined.options.definitions));
   std::set<std::string> names;
   for (const std::string& name : use.tested) {
     if (options.defined.contains(name)) continue;

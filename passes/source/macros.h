@@ -14,7 +14,8 @@ struct MacroUse {
   std::set<std::string> tested;     // in any conditional
   std::set<std::string> evaluated;  // in #if for their value
   std::set<std::string> defined;
-  bool includes = false;
+  bool includes = false;        // or asks whether it could
+  bool tests_features = false;  // with __has_builtin() or its like
 
   void add(const std::vector<Token>& tokens);
   bool operator==(const MacroUse&) const = default;

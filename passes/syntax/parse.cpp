@@ -99,7 +99,7 @@ Faults parse(const std::string& text, const Dialect& dialect, const std::functio
 }
 
 Dialect answer(const FindDialect& request) {
-  Dialect best{language_options(request.options), macro_definitions(request.options)};
+  Dialect best{language_options(request.options), request.options.definitions};
   Faults faults = parse(request.text, best);
   const auto take_if_better = [&](const Dialect& other) {
     if (error_count(faults) == 0) return;
@@ -110,7 +110,7 @@ Dialect answer(const FindDialect& request) {
   };
 
   // With no -cl-std, some drivers take a later version than 1.2.
-  if (values_of("-cl-std=", best.options).empty()) {
+  if (llvm::none_of(best.options, [](const std::string& option) { return option.starts_with("-cl-std="); })) {
     for (const char* standard : {"-cl-std=CL3.0", "-cl-std=CL2.0"}) {
       Dialect later = best;
       later.options.emplace_back(standard);

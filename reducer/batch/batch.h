@@ -13,7 +13,8 @@ using Time = std::chrono::time_point<Clock, oracle::Seconds>;
 
 // A finding of an earlier batch, and the entries that recheck it.
 struct EarlierFinding {
-  std::string name, signature;
+  std::string name;
+  oracle::Signature signature;
   std::vector<std::size_t> entries;  // the reduced kernel, if there is one, then the input
 };
 
@@ -22,7 +23,8 @@ struct Batch {
   std::vector<Entry> entries;
   std::vector<Record> records;  // one for each entry
   std::vector<EarlierFinding> earlier;
-  std::map<std::size_t, std::string> remarks;  // on entries, in case they build
+  std::map<std::size_t, std::string> remarks;          // on entries, in case they build
+  std::map<std::size_t, std::string> launch_mistakes;  // of the captured program
 };
 
 namespace batch_file {

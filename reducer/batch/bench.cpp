@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "oracle/errors.h"
+#include "reducer/own_bug.h"
 #include "reducer/report/report.h"
 
 namespace clshrink::batch {
@@ -24,7 +25,8 @@ State state_after(const Job& job, const Verdict& verdict) {
   if (verdict.matched) return State::failing;
   if (verdict.outcome == Outcome::source_error) return State::source_error;
   if (job.target.match.empty()) return State::failing;
-  throw oracle::BadInput(fmt::format("it fails ({}), but nothing in the log matches --match.", verdict.signature));
+  throw oracle::BadInput(
+      fmt::format("it fails ({}), but nothing in the log matches --match.", to_string(verdict.signature)));
 }
 
 }  // namespace
@@ -44,11 +46,12 @@ Record Bench::take_turn(const Turn& turn, const Entry& entry, Record record, con
   } catch (const UnusableTarget& error) {
     record.outage = clipped(error.what());
   } catch (const NoFailure&) {
-    record.trouble = fmt::format("it failed once ({}), but not again.", record.signature);
+    record.trouble = fmt::format("it failed once ({}), but not again.", to_string(record.signature));
   } catch (const std::exception& error) {
-    record.trouble = clipped(error.what());
+    record.trouble = clipped(describe(error));
     if (record.state == State::failing)
-      record.trouble = fmt::format("it fails ({}), but cannot be reduced: {}", record.signature, record.trouble);
+      record.trouble =
+          fmt::format("it fails ({}), but cannot be reduced: {}", to_string(record.signature), record.trouble);
     if (!stops.search.stop_requested()) return record;
   }
   oracle_.reset();
@@ -77,7 +80,7 @@ void Bench::check(const Turn& turn, const Entry& entry, Record& record, const st
   oracle::Limits limits = job.limits(oracle_->default_limits(stop));
   const bool is_capped = !job.max_memory && turn.is_capped && turn.memory < limits.memory;
   if (is_capped) limits.memory = turn.memory;
-  const Verdict verdict = oracle_->build({input.source.text, build_options(job.options), limits}, stop);
+  const Verdict verdict = oracle_->build({input.source.text, without_headers(job.options), limits}, stop);
   if (is_capped && verdict.over_limit && verdict.outcome == Outcome::memory) {
     record.needs_all_memory = true;
     return;
@@ -85,10 +88,11 @@ void Bench::check(const Turn& turn, const Entry& entry, Record& record, const st
   refuse_missing_header(input, verdict);
   vet(job, verdict, stop);
 
+  const std::string cause = cause_of_source_error(input, verdict);
   record = {.state = state_after(job, verdict),
             .outcome = verdict.outcome,
             .signature = verdict.signature,
-            .message = clipped(verdict.message),
+            .message = clipped(cause.empty() ? verdict.message : cause),
             .headers = std::move(headers),
             .stamp = stamp,
             .bytes = input.source.text.size(),
@@ -102,7 +106,7 @@ void Bench::reduce(const Entry& entry, Record& record, const Stops& stops) {
   // One build at a time, so that the result does not depend on how busy the batch is.
   const Result result = clshrink::reduce(
       job, folder, {.jobs = 1}, {.vet = [&](const Verdict& verdict) { vet(job, verdict, stops.at_once); }}, stops);
-  write_report(folder, {}, passes_, stops.at_once);
+  record.own_faults = write_report(folder, {}, passes_, stops.at_once).own_faults;
   if (result.status == Result::Status::finished) record.state = State::reduced;
   record.outcome = result.verdict.outcome;
   record.signature = result.verdict.signature;
@@ -115,7 +119,7 @@ void Bench::reduce(const Entry& entry, Record& record, const Stops& stops) {
 void Bench::vet(const Job& job, const Verdict& verdict, const std::stop_token& stop) {
   if (verdict.outcome == Outcome::builds) return;
   if (verdict.stage == "context") throw UnusableTarget("no context can be made: " + verdict.message);
-  if (verdict.signature.find("SIGTERM") != std::string::npos)
+  if (verdict.signature.message.find("SIGTERM") != std::string::npos)
     throw UnusableTarget("another program ended the compiler with SIGTERM");
   build_empty_kernel(job, stop);
 }
@@ -124,10 +128,10 @@ void Bench::build_empty_kernel(const Job& job, const std::stop_token& stop) {
   // The user's limits may be too tight for any kernel, which is no fault of the target.
   oracle::Limits limits = oracle_->default_limits(stop);
   limits.time = std::clamp(job.timeout.value_or(limits.time), oracle::Seconds(10), oracle::Seconds(60));
-  const auto build = [&](const oracle::Words& options) {
+  const auto build = [&](const oracle::BuildOptions& options) {
     return oracle_->build({oracle::empty_kernel, options, limits, false}, stop);
   };
-  const oracle::Words options = build_options(job.options);
+  const oracle::BuildOptions options = without_headers(job.options);
   const Verdict verdict = build(options);
   if (verdict.outcome == Outcome::builds) return;
   if (verdict.matched) throw oracle::BadInput("--match also matches the log of an empty kernel. Narrow the pattern.");

@@ -26,12 +26,18 @@ Job without_kernel(Job job) {
   return job;
 }
 
+// Without what older releases did not store, so that their batches resume.
+Digest digest_of_way(const Job& job) {
+  json stored = job_to_json(job);
+  stored.erase("options_string");
+  stored["target"].erase("device_like");
+  stored["target"].erase("extension");
+  return digest_of(to_text(stored));
+}
+
 }  // namespace
 
-Way::Way(Job whole)
-    : job(without_kernel(std::move(whole))),
-      target(describe(job.target)),
-      digest(digest_of(to_text(job_to_json(job)))) {}
+Way::Way(Job whole) : job(without_kernel(std::move(whole))), target(describe(job.target)), digest(digest_of_way(job)) {}
 
 Job Entry::job() const {
   Job job = way->job;
@@ -42,21 +48,26 @@ Job Entry::job() const {
 }
 
 json job_to_json(const Job& job) {
-  json to{{"kernel", job.kernel.string()}, {"options", job.options}, {"target", job.target}};
+  json to{{"kernel", job.kernel.string()}, {"target", job.target}};
+  oracle::put_options(to, "options", job.options);
   if (job.max_memory) to["max_memory_bytes"] = job.max_memory->count;
   if (job.timeout) to["timeout_seconds"] = job.timeout->count();
   return to;
 }
 
 Job job_from_json(const json& from) {
-  Job job{from.at("kernel").get<std::string>(), from.at("options"), from.at("target")};
+  Job job{from.at("kernel").get<std::string>(), oracle::options_in(from, "options"), from.at("target")};
   if (from.contains("max_memory_bytes")) job.max_memory = oracle::Bytes{from["max_memory_bytes"]};
   if (from.contains("timeout_seconds")) job.timeout = oracle::Seconds(from["timeout_seconds"].get<double>());
   return job;
 }
 
 Job overlay(Job job, const Job& changes, bool changes_compiler) {
-  job.options.insert(job.options.end(), changes.options.begin(), changes.options.end());
+  job.options = job.options + changes.options;
+  for (const std::string& name : changes.target.added_variables) {
+    job.target.environment[name] = changes.target.environment.at(name);
+    job.target.added_variables.insert(name);
+  }
   if (changes_compiler) job.target.compiler = changes.target.compiler;
   if (!std::holds_alternative<oracle::Device>(job.target.compiler)) {
     job.target.launch.reset();
@@ -69,14 +80,13 @@ Job overlay(Job job, const Job& changes, bool changes_compiler) {
   return job;
 }
 
-oracle::Words anchored(oracle::Words options, const fs::path& folder) {
-  const auto absolute = [&](const std::string& path) { return fs::absolute(folder / path).string(); };
-  for (std::size_t at = 0; at < options.size(); ++at) {
-    if (options[at] == "-I" || options[at] == "-include") {
-      if (++at < options.size()) options[at] = absolute(options[at]);
-    } else if (options[at].starts_with("-I")) {
-      options[at] = "-I" + absolute(options[at].substr(2));
-    }
+oracle::BuildOptions anchored(oracle::BuildOptions options, const fs::path& folder) {
+  for (oracle::BuildOption& option : options) {
+    if (!option.names_headers()) continue;
+    oracle::Words words = option.words;
+    words.back().replace(words.back().size() - option.value.size(), std::string::npos,
+                         fs::absolute(folder / option.value));
+    option = oracle::options_from(words).front();
   }
   return options;
 }

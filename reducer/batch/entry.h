@@ -35,6 +35,6 @@ Job job_from_json(const nlohmann::json& json);
 Job overlay(Job job, const Job& changes, bool changes_compiler);
 
 // With the paths of -I and -include made absolute, so that they mean the same in any working directory.
-oracle::Words anchored(oracle::Words options, const std::filesystem::path& folder);
+oracle::BuildOptions anchored(oracle::BuildOptions options, const std::filesystem::path& folder);
 
 }  // namespace clshrink::batch

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "oracle/errors.h"
 #include "reducer/batch/lexemes.h"
@@ -39,11 +40,21 @@ void split_by_likeness(const Batch& batch, const Finding& group, std::vector<Fin
 }  // namespace
 
 std::vector<Finding> findings_of(const Batch& batch) {
-  std::map<std::pair<std::string_view, std::string_view>, Finding> groups;
+  std::map<std::pair<oracle::Signature, std::string_view>, Finding> groups;
   for (std::size_t entry = 0; entry < batch.entries.size(); ++entry) {
     const Record& record = batch.records[entry];
     if (record.is_failure()) groups[{record.signature, batch.entries[entry].way->target}].push_back(entry);
   }
+  // What an older release recorded joins the same failure as this one records it.
+  for (auto& [coarse, group] : groups) {
+    if (!coarse.first.is_coarse) continue;
+    const auto finer = std::ranges::find_if(groups, [&failure = coarse](const auto& other) {
+      return !other.first.first.is_coarse && other.first.second == failure.second &&
+             failure.first.matches(other.first.first);
+    });
+    if (finer != groups.end()) std::ranges::move(std::exchange(group, {}), std::back_inserter(finer->second));
+  }
+  std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
   std::vector<Finding> findings;
   for (auto& [failure, group] : groups) {
     std::ranges::sort(group, {}, [&](std::size_t entry) {
@@ -65,7 +76,8 @@ std::pair<Recheck, std::size_t> recheck_of(const Batch& batch, const EarlierFind
     return std::ranges::find_if(earlier.entries, [&](std::size_t entry) { return holds(batch.records[entry]); });
   };
   const auto none = earlier.entries.end();
-  if (const auto same = first([&](const Record& now) { return now.signature == earlier.signature; }); same != none)
+  if (const auto same = first([&](const Record& now) { return now.signature.resembles(earlier.signature); });
+      same != none)
     return {Recheck::same, *same};
   if (const auto open = first([](const Record& now) { return now.state == Record::State::unchecked; }); open != none)
     return {Recheck::unchecked, *open};

@@ -10,8 +10,16 @@ namespace clshrink::batch {
 namespace fs = std::filesystem;
 using State = Record::State;
 
+namespace {
+
+bool is_intact(const fs::path& folder) {
+  return is_result_folder(folder) && has_saved_kernel(folder, read_result(folder));
+}
+
+}  // namespace
+
 std::unique_ptr<OpenFile> hold_folder(const fs::path& folder) {
-  auto lock = clshrink::hold_folder(folder, "a batch's folder", batch_file::lock, batch_file::lock);
+  auto lock = clshrink::hold_folder(folder, "a batch's folder", batch_file::lock);
   fs::create_directories(folder / batch_file::records);
   return lock;
 }
@@ -37,7 +45,7 @@ void resume(Batch& batch) {
     if (record.state == State::unchecked) continue;
     if (record.stamp != stamp_of(entry, record.headers)) {
       record = {};
-    } else if (record.tokens > 0 && !fs::exists(batch.folder / result_folder_of(entry, record) / result_file::kernel)) {
+    } else if (record.tokens > 0 && !is_intact(batch.folder / result_folder_of(entry, record))) {
       record.state = State::failing;
       record.tokens = 0;
     }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "oracle/errors.h"
+#include "oracle/json.h"
 #include "reducer/batch/manifest.h"
 #include "reducer/capture/captured_build.h"
 
@@ -26,8 +27,12 @@ bool is_searched(const fs::directory_entry& child) {
   const fs::path& path = child.path();
   std::error_code ignored;
   if (path.filename().string().starts_with('.')) return false;
-  if (!child.is_directory(ignored)) return path.extension() == ".cl";
-  return !child.is_symlink(ignored) && !has(path, batch_file::lock) && !has(path, result_file::journal);
+  if (!child.is_directory(ignored)) return path.extension() == ".cl" || path.extension() == ".clcpp";
+  return !child.is_symlink(ignored) && !has(path, batch_file::lock) && !is_result_folder(path);
+}
+
+fs::path shortest_spelling(const fs::path& path) {
+  return absolute_path(path.lexically_normal()) == absolute_path(path) ? path.lexically_normal() : path;
 }
 
 class Gatherer {
@@ -40,7 +45,7 @@ class Gatherer {
       if (path.extension() != ".json" || fs::is_directory(path)) return add_path(path, {});
       for (const ManifestItem& item : read_manifest(path)) {
         if (!item.mistake.empty()) set_aside(item.name, item.mistake);
-        if (item.mistake.empty()) add_path(item.changes.kernel.lexically_normal(), item);
+        if (item.mistake.empty()) add_path(shortest_spelling(item.changes.kernel), item);
       }
     });
   }
@@ -63,7 +68,8 @@ class Gatherer {
     // A manifest may name one file many times.
     const std::size_t index = add(path.string() + (item.name.empty() ? "" : " (" + item.name + ")"), job);
     if (std::string advice = captured_failure_advice(path, job); !advice.empty())
-      batch_.remarks[index] = std::move(advice);
+      (read_captured_build(path).is_launch_mistake ? batch_.launch_mistakes : batch_.remarks)[index] =
+          std::move(advice);
   }
 
   // A driver may be mended for the reduced kernel and still fail on the input, so both are rechecked.
@@ -74,9 +80,9 @@ class Gatherer {
       const Job given = flags_.job_for(before.kernel);
       Job job = overlay(before, given, flags_.names_a_target());
       job.target.sandbox = given.target.sandbox;
-      EarlierFinding earlier{finding.at("input"), finding.at("signature")};
+      EarlierFinding earlier{finding.at("input"), oracle::signature_in(finding)};
       if (finding.contains("kernel")) {
-        job.options = build_options(job.options);
+        job.options = without_headers(job.options);
         job.kernel = folder / finding["kernel"].get<std::string>();
         earlier.entries.push_back(add(earlier.name + " (as reduced before)", job));
         job.kernel = job.kernel.parent_path() / result_file::whole_input;
@@ -89,8 +95,8 @@ class Gatherer {
   std::size_t add(std::string name, Job job) {
     job.options = anchored(std::move(job.options), fs::current_path());
     const auto way = std::make_shared<const Way>(job);
-    Entry entry{std::move(name), fs::absolute(job.kernel).lexically_normal(),
-                ways_.try_emplace(way->digest, way).first->second};
+    Entry entry{std::move(name), absolute_path(job.kernel),
+                ways_.try_emplace(to_text(job_to_json(way->job)), way).first->second};
     const auto [known, is_new] = indices_.try_emplace(entry.key(), batch_.entries.size());
     if (is_new) {
       batch_.entries.push_back(std::move(entry));
@@ -116,7 +122,7 @@ class Gatherer {
 
   const JobFlags& flags_;
   Batch& batch_;
-  std::unordered_map<Digest, std::shared_ptr<const Way>> ways_;
+  std::unordered_map<std::string, std::shared_ptr<const Way>> ways_;
   std::unordered_map<Digest, std::size_t> indices_;
 };
 

@@ -25,11 +25,11 @@ void set(ManifestItem& item, const std::string& key, const std::string& text, co
   };
   const std::map<std::string, std::function<void()>> setters{
       {"kernel", [&] { job.kernel = folder / text; }},
-      {"options", [&] { job.options = anchored(oracle::split_options(text), folder); }},
+      {"options", [&] { job.options = anchored(oracle::parse_typed_options(text), folder); }},
       {"device", [&] { use(oracle::Device{text}); }},
       {"ocloc", [&] { use(oracle::Ocloc{text}); }},
-      {"command", [&] { use(oracle::Command{oracle::split_words(text), fs::absolute(folder / "")}); }},
-      {"test", [&] { use(oracle::Script{fs::absolute(folder / text).lexically_normal()}); }},
+      {"command", [&] { use(oracle::parse_command(text, fs::absolute(folder / ""))); }},
+      {"test", [&] { use(oracle::Script{absolute_path(folder / text)}); }},
       {"match", [&] { job.target.match = text; }},
       {"worker", [&] { job.target.worker = oracle::split_words(text); }},
       {"max_memory", [&] { job.max_memory = oracle::parse_bytes(text); }},

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "oracle/json.h"
 #include "reducer/batch/lexemes.h"
 #include "reducer/batch/summary.h"
 #include "reducer/templates.h"
@@ -72,7 +73,7 @@ json finding_view(json finding, std::size_t number) {
   finding.update({{"runs", highlighted(std::string_view(code).substr(0, most_code_bytes))},
                   {"is_cut", code.size() > most_code_bytes},
                   {"plot", plot_of(finding)},
-                  {"options", oracle::join_options(finding["needed_options"])},
+                  {"options", to_string(oracle::options_in(finding, "needed_options"))},
                   {"time", oracle::to_string(oracle::Seconds(finding["seconds"].get<double>()))}});
   finding.erase("history");
   return finding;

@@ -22,7 +22,6 @@ constexpr std::array state_names{"unchecked", "builds", "source-error", "failing
 
 void each_plain_field(auto& record, const auto& field) {
   field("needs_all_memory", record.needs_all_memory);
-  field("signature", record.signature);
   field("message", record.message);
   field("headers", record.headers);
   field("stamp", record.stamp);
@@ -30,6 +29,7 @@ void each_plain_field(auto& record, const auto& field) {
   field("cost", record.cost);
   field("tokens", record.tokens);
   field("met_others", record.met_others);
+  field("own_faults", record.own_faults);
   field("trouble", record.trouble);
   field("outage", record.outage);
   field("began_healthy", record.began_healthy);
@@ -52,12 +52,14 @@ void to_json(json& to, const Record& record) {
         {"outcome", to_string(record.outcome)},
         {"seconds", record.spent.count()}};
   each_plain_field(record, [&](const char* name, const auto& value) { to[name] = value; });
+  oracle::put_signature(to, record.signature);
 }
 
 void from_json(const json& from, Record& record) {
   const auto* state = std::ranges::find(state_names, from.at("state").get<std::string>());
   if (state != state_names.end()) record.state = static_cast<Record::State>(state - state_names.begin());
-  record.outcome = from.get<oracle::Verdict>().outcome;
+  record.outcome = oracle::parse_outcome(from.value("outcome", "builds"));
+  record.signature = oracle::signature_in(from);
   record.spent = oracle::Seconds(from.value("seconds", 0.0));
   each_plain_field(record, [&](const char* name, auto& value) {
     if (from.contains(name)) from[name].get_to(value);

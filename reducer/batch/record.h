@@ -17,7 +17,8 @@ struct Record {
   // From the check.
   bool needs_all_memory = false;  // it outgrew its share of the machine, which is no verdict
   oracle::Outcome outcome = oracle::Outcome::builds;
-  std::string signature, message;
+  oracle::Signature signature;
+  std::string message;
   std::vector<std::string> headers;
   Digest stamp = 0;       // of the kernel and its headers, as they were then
   std::size_t bytes = 0;  // with the headers
@@ -27,6 +28,7 @@ struct Record {
   std::size_t tokens = 0;  // 0 until a kernel is saved
   oracle::Seconds spent{};
   bool met_others = false;
+  std::vector<std::string> own_faults;  // reasons why the compiler may not be to blame
 
   // These hold for one run: the next tries again.
   std::string trouble;         // why the entry is set aside

@@ -19,6 +19,6 @@ struct Slurm {
 void run_on_slurm(Batch& batch, Schedule& schedule, const Slurm& slurm, const Tick& tick, const Stops& stops);
 
 // Ends the tasks that a killed run has left behind, and waits until they have gone.
-void cancel_slurm_jobs(const std::filesystem::path& folder, const std::stop_token& give_up);
+void cancel_slurm_jobs(const std::filesystem::path& folder, const Slurm& slurm, const std::stop_token& give_up);
 
 }  // namespace clshrink::batch

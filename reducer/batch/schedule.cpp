@@ -109,7 +109,10 @@ std::optional<Seconds> Schedule::slice_for(const Turn& turn, Time now) const {
   // Equal shares among its peers, and one more for all who come after them.
   const Seconds left = *means_.deadline - now;
   const Seconds share = left * means_.slots / static_cast<double>(peers_.at({turn.pass, turn.rank}) + 1);
-  if (turn.rank == Rank::check) return std::clamp(share / 2, std::min<Seconds>(1min, left / 10), left / 4);
+  // A check that is cut short is wasted whole, so it is better to finish some than to begin all.
+  if (turn.rank == Rank::check)
+    return std::max(
+        {std::min(share / 2, left / 4), std::min<Seconds>(1min, left / 2), std::min(1.5 * longest_check_, left)});
   return std::min(std::max(share, least * std::exp2(turn.pass)), std::max<Seconds>(left / 2, 1s));
 }
 
@@ -127,6 +130,7 @@ void Schedule::finish(const Turn& turn, Record record, Time now) {
   const bool outgrew_share = record.needs_all_memory && turn.is_capped;
   const Record& known = batch_.records[turn.entry] = std::move(record);
   strikes_.erase(turn.entry);
+  longest_check_ = std::max(longest_check_, known.cost.wall_time);
   if (known.began_healthy) {
     Health& health = health_of(turn.entry);
     health = {.has_answered = true, .parked = std::move(health.parked)};

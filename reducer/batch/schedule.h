@@ -81,12 +81,13 @@ class Schedule {
   Means means_;
   std::set<Place> waiting_;
   std::vector<std::size_t> unranked_;
-  std::set<std::pair<std::string, std::string>> known_failures_;  // target and signature
-  std::map<std::pair<int, Rank>, std::size_t> peers_;             // waiting or running
+  std::set<std::pair<std::string, oracle::Signature>> known_failures_;  // target and signature
+  std::map<std::pair<int, Rank>, std::size_t> peers_;                   // waiting or running
   std::map<std::string, Health> health_;
   std::map<std::size_t, int> strikes_;
   std::size_t unfinished_ = 0, running_ = 0, running_checks_ = 0;
   std::uint64_t reserved_memory_ = 0;
+  oracle::Seconds longest_check_{};  // of those that came to a verdict
 };
 
 }  // namespace clshrink::batch

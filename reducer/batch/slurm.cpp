@@ -1,5 +1,6 @@
 // Submits the schedule in rounds, each as one job array. What a round leaves undone is in the next.
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,10 +21,24 @@ using oracle::Seconds;
 using oracle::Words;
 using namespace std::chrono_literals;
 
+// The value of sbatch's -M or --clusters; empty for the local cluster.
+std::string clusters_in(const Words& arguments) {
+  static const RE2 flag("-M(.*)|--clusters?(?:=(.*))?");
+  std::string clusters, joined, assigned;
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    if (!RE2::FullMatch(arguments[at], flag, &joined, &assigned)) continue;
+    clusters = joined + assigned;
+    if (clusters.empty() && at + 1 < arguments.size()) clusters = arguments[++at];
+  }
+  return clusters;
+}
+
 // The jobs of one batch. They are found by a name made from its folder, so that a kill cannot lose track of them.
 class Queue {
  public:
-  explicit Queue(const fs::path& folder) : name_(fmt::format("clshrink-{:012x}", digest_of(folder.string()) >> 16)) {}
+  Queue(const fs::path& folder, const Slurm& slurm)
+      : name_(fmt::format("clshrink-{:012x}", digest_of(folder.string()) >> 16)),
+        clusters_(clusters_in(slurm.sbatch_arguments)) {}
 
   void submit(const Words& arguments, const fs::path& script, std::size_t tasks) const {
     std::string logs;
@@ -40,25 +55,28 @@ class Queue {
 
   // A controller that does not answer may still have them.
   bool may_have_jobs() const {
-    const oracle::Finished squeue =
-        call({"squeue", "--all", "--noheader", "--format=queued:%i", "--name=" + name_, user()});
+    const oracle::Finished squeue = call(on_our_jobs({"squeue", "--all", "--noheader", "--format=queued:%i"}));
     return !has_succeeded(squeue) || squeue.output.find("queued:") != std::string::npos;
   }
 
   void cancel(const std::stop_token& give_up) const {
-    if (const oracle::Finished scancel = call({"scancel", "--name=" + name_, user()}); !has_succeeded(scancel))
+    if (const oracle::Finished scancel = call(on_our_jobs({"scancel"})); !has_succeeded(scancel))
       throw oracle::UnusableTarget(fmt::format("Slurm does not answer:\n{}", oracle::trim(scancel.output)));
     while (!give_up.stop_requested() && may_have_jobs()) rest(1s, give_up);
   }
 
  private:
-  static std::string user() { return fmt::format("--user={}", getuid()); }
+  Words on_our_jobs(Words command) const {
+    command.insert(command.end(), {"--name=" + name_, fmt::format("--user={}", getuid())});
+    if (!clusters_.empty()) command.insert(command.end(), {"-M", clusters_});
+    return command;
+  }
   static oracle::Finished call(const Words& command) { return oracle::run({command}, {{1U << 30}, 5min}); }
   static bool has_succeeded(const oracle::Finished& run) {
     return run.ending == oracle::Ending::exited && run.code == 0;
   }
 
-  std::string name_;
+  std::string name_, clusters_;
 };
 
 // One job array.
@@ -165,7 +183,7 @@ bool await(Round& round, const Queue& queue, const Schedule& schedule, const Tic
 }  // namespace
 
 void run_on_slurm(Batch& batch, Schedule& schedule, const Slurm& slurm, const Tick& tick, const Stops& stops) {
-  const Queue queue(batch.folder);
+  const Queue queue(batch.folder, slurm);
   bool has_heard = false;
   for (int silent_rounds = 0;
        !schedule.is_done() && !schedule.is_over(Clock::now()) && !stops.search.stop_requested();) {
@@ -189,6 +207,8 @@ void run_on_slurm(Batch& batch, Schedule& schedule, const Slurm& slurm, const Ti
   }
 }
 
-void cancel_slurm_jobs(const fs::path& folder, const std::stop_token& give_up) { Queue(folder).cancel(give_up); }
+void cancel_slurm_jobs(const fs::path& folder, const Slurm& slurm, const std::stop_token& give_up) {
+  Queue(folder, slurm).cancel(give_up);
+}
 
 }  // namespace clshrink::batch

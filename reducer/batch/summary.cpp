@@ -7,6 +7,7 @@
 #include <set>
 
 #include "oracle/errors.h"
+#include "oracle/json.h"
 #include "oracle/text.h"
 #include "reducer/batch/findings.h"
 #include "reducer/reduction/result.h"
@@ -41,12 +42,12 @@ void add_reduction(json& finding, const fs::path& batch_folder, const fs::path& 
                   {"folder", folder.string()},
                   {"kernel", (folder / result_file::kernel).string()},
                   {"code", read_file(batch_folder / folder / result_file::kernel)},
-                  {"needed_options", result->needed_options},
                   {"before", extent_json(result->before)},
                   {"after", extent_json(result->after)},
                   {"builds", result->builds},
                   {"seconds", result->time.count()},
                   {"history", result->history}});
+  oracle::put_options(finding, "needed_options", result->needed_options);
   if (fs::exists(batch_folder / folder / "report")) finding["report"] = (folder / "report").string();
 }
 
@@ -54,13 +55,14 @@ json finding_json(const Batch& batch, const Finding& finding) {
   const Entry& entry = batch.entries[finding.front()];
   const Record& record = batch.records[finding.front()];
   json to{{"outcome", to_string(record.outcome)},
-          {"signature", record.signature},
           {"message", record.message},
+          {"own_faults", record.own_faults},
           {"target", entry.way->target},
           {"status", "not-reduced"},
           {"count", finding.size()},
           {"input", entry.name},
           {"job", job_to_json(entry.job())}};
+  oracle::put_signature(to, record.signature);
   for (const std::size_t member : finding) to["inputs"].push_back(batch.entries[member].name);
   add_reduction(to, batch.folder, result_folder_of(entry, record));
   return to;
@@ -68,10 +70,10 @@ json finding_json(const Batch& batch, const Finding& finding) {
 
 // The smallest kernel for each failure that no input shows.
 json met_while_reducing(const Batch& batch) {
-  std::set<std::pair<std::string_view, std::string_view>> found;
+  std::set<std::pair<std::string, std::string_view>> found;
   for (std::size_t entry = 0; entry < batch.entries.size(); ++entry)
     if (batch.records[entry].is_failure())
-      found.emplace(batch.records[entry].signature, batch.entries[entry].way->target);
+      found.emplace(to_string(batch.records[entry].signature), batch.entries[entry].way->target);
 
   std::map<std::pair<std::string, std::string_view>, json> smallest;
   for (std::size_t index = 0; index < batch.entries.size(); ++index) {
@@ -96,8 +98,8 @@ json recheck_json(const Batch& batch, const EarlierFinding& earlier) {
   const auto [recheck, entry] = recheck_of(batch, earlier);
   return {{"status", names.at(static_cast<std::size_t>(recheck))},
           {"input", earlier.name},
-          {"signature", earlier.signature},
-          {"signature_now", batch.records[entry].signature}};
+          {"signature", to_string(earlier.signature)},
+          {"signature_now", to_string(batch.records[entry].signature)}};
 }
 
 void list_apart(json& summary, const Batch& batch, std::size_t entry) {
@@ -108,6 +110,8 @@ void list_apart(json& summary, const Batch& batch, std::size_t entry) {
     summary["set_aside"].push_back({{"input", name}, {"message", record.trouble}});
   } else if (record.state == State::source_error) {
     summary["source_errors"].push_back({{"input", name}, {"message", record.message}});
+  } else if (record.state == State::builds && batch.launch_mistakes.contains(entry)) {
+    summary["source_errors"].push_back({{"input", name}, {"message", batch.launch_mistakes.at(entry)}});
   } else if (record.state == State::builds && remark != batch.remarks.end()) {
     summary["not_replayed"].push_back({{"input", name}, {"message", remark->second}});
   } else if (!record.is_failure()) {
@@ -120,9 +124,13 @@ std::string finding_text(const json& finding, const fs::path& folder) {
       fmt::format("{}\n  {}", finding["signature"].get<std::string>(), counted(finding["count"], "input"));
   if (!finding.contains("kernel"))
     return text + fmt::format(", not reduced yet: {}\n", finding["input"].get<std::string>());
-  return text + fmt::format(", {} -> {} lines{}: {}\n", finding["before"]["lines"].dump(),
-                            finding["after"]["lines"].dump(), finding["status"] == "reduced" ? "" : " so far",
-                            (folder / finding["kernel"].get<std::string>()).string());
+  return text +
+         fmt::format(", {} -> {} lines{}: {}\n", finding["before"]["lines"].dump(), finding["after"]["lines"].dump(),
+                     finding["status"] == "reduced" ? "" : " so far",
+                     (folder / finding["kernel"].get<std::string>()).string()) +
+         (finding["own_faults"].empty()
+              ? ""
+              : fmt::format("  The compiler may not be at fault. {}.\n", finding["own_faults"][0].get<std::string>()));
 }
 
 }  // namespace
@@ -154,6 +162,8 @@ std::string text_of(const json& summary, const fs::path& folder) {
     const std::string message = item["message"];
     return fmt::format("Set aside {}: {}\n", item["input"].get<std::string>(), message.substr(0, message.find('\n')));
   });
+  add_list(summary["unchecked"],
+           [](const json& name) { return fmt::format("Not checked: {}\n", name.get<std::string>()); });
   add_list(summary["findings"], [&](const json& finding) { return finding_text(finding, folder); });
   add_list(summary["rechecks"], [](const json& item) {
     return fmt::format(

@@ -11,6 +11,8 @@
 #include "oracle/judge.h"
 #include "oracle/status.h"
 #include "oracle/text.h"
+#include "oracle/worker/launch_mistake.h"
+#include "reducer/digest.h"
 #include "reducer/files.h"
 
 namespace clshrink {
@@ -24,18 +26,37 @@ using Json = nlohmann::json;
 oracle::Device device_to_replay_on(oracle::Facts facts) {
   // PoCL names its device after the processor, and has the same compiler on any other.
   const bool pocl_cpu = facts["platform"] == "Portable Computing Language" && facts["type"] == "CPU";
-  return {pocl_cpu ? "pocl" : facts["device"].empty() ? facts["platform"] : facts["device"]};
+  oracle::Device device{pocl_cpu ? "pocl" : facts["device"].empty() ? facts["platform"] : facts["device"]};
+  for (const char* fact : {"platform", "type", "device"})
+    if (!facts[fact].empty() && facts[fact] != "other") device.like[fact] = facts[fact];
+  return device;
 }
 
-// Caches stay off, and a path of the machine that captured means nothing where it is missing.
-std::map<std::string, std::string> environment_to_replay(std::map<std::string, std::string> environment) {
+// A path of the machine that captured means nothing where it is missing.
+oracle::Environment environment_to_replay(const Json& record, const std::set<std::string>& added) {
+  oracle::Environment environment = oracle::only_driver_variables(record.at("environment"), added);
   std::erase_if(environment, [](const auto& setting) {
-    const auto& [name, value] = setting;
+    const std::string& value = setting.second;
     std::error_code ignored;
-    return !capture::is_driver_variable(name) || name.find("CACHE") != std::string::npos ||
-           (value.starts_with('/') && !fs::exists(value.substr(0, value.find(':')), ignored));
+    return value.starts_with('/') && !fs::exists(value.substr(0, value.find(':')), ignored);
   });
   return environment;
+}
+
+// The program's own string, but for the paths in it, which must lead to the stored headers.
+oracle::BuildOptions options_to_replay(const Json& record, const fs::path& folder) {
+  oracle::Words include_options;
+  for (const std::string include : record.at("include_folders"))
+    include_options.push_back("-I" + absolute_path(folder / include).string());
+  const oracle::BuildOptions stored = oracle::options_from(record.at("options"));
+  oracle::BuildOptions given = oracle::parse_options(record.value("options_as_given", ""));
+  std::erase_if(given, [](const oracle::BuildOption& option) {
+    return option.kind == oracle::BuildOption::Kind::include_folder;
+  });
+  if (given.size() != stored.size()) given = stored;
+  for (std::size_t at = 0; at < given.size(); ++at)
+    if (std::ranges::count(given[at].value, '/') != std::ranges::count(stored[at].value, '/')) given[at] = stored[at];
+  return oracle::options_from(include_options) + given;
 }
 
 // Drivers tell the names only under -cl-kernel-arg-info, so they are otherwise read from the kernel's head.
@@ -74,6 +95,7 @@ std::string describe_failure(const Json& failure) {
   if (!failure.contains("status")) return "the program ended during " + call;
 
   std::string text = fmt::format("{} returned {}", call, oracle::status_name(failure["status"]));
+  if (failure.contains("launch") && !failure.value("log", "").empty()) return text + ": " + failure.value("log", "");
   if (std::string line; RE2::PartialMatch(failure.value("log", ""), R"((?i)(error\b[^[:cntrl:]]{0,160}))", &line)) {
     text += ": " + line;
   }
@@ -91,15 +113,14 @@ Json failed_call(const Json& record) {
 }
 
 CapturedBuild from_record(const Json& record, const fs::path& folder) {
-  CapturedBuild build{.kernel = folder / capture::kernel_file, .device = record.at("device")};
-  for (const std::string include : record.at("include_folders")) {
-    build.options.push_back("-I" + fs::absolute(folder / include).lexically_normal().string());
-  }
-  for (const std::string option : record.at("options")) build.options.push_back(option);
+  CapturedBuild build{.kernel = folder / capture::kernel_file,
+                      .options = options_to_replay(record, folder),
+                      .device = record.at("device")};
   build.target.compiler = device_to_replay_on(build.device);
-  build.target.environment = environment_to_replay(record.at("environment"));
+  build.target.added_variables = record.value("added_variables", std::set<std::string>());
+  build.target.environment = environment_to_replay(record, build.target.added_variables);
   if (record.contains("link_options")) {
-    build.target.link_options = oracle::split_options(record["link_options"].get<std::string>());
+    build.target.link_options = words_of(oracle::parse_options(record["link_options"].get<std::string>()));
   }
   build.libraries = record.at("libraries");
 
@@ -110,10 +131,13 @@ CapturedBuild from_record(const Json& record, const fs::path& folder) {
     build.launch = read_launch(holder["launch"], build.kernel);
   }
   if (build.failed) {
-    build.failed_at_context = failure.at("call") == capture::context_call;
+    build.failed_at_context = capture::is_set_up_call(failure.at("call").get<std::string>());
+    build.failed_at_devices = build.failed_at_context && failure["call"] != capture::context_call;
     build.failure = oracle::printable(describe_failure(failure));
     build.log = failure.value("log", "");
     if (failure.contains("status")) build.status = failure["status"].get<int>();
+    build.is_launch_mistake = build.failed_at_launch && worker::is_launch_mistake(build.status.value_or(0)) &&
+                              !build.log.ends_with(worker::for_this_kernel);
     if (const int units = record.at("units"); units > 1) {
       build.failure += fmt::format(" (its {} compiled sources are joined in one file)", units);
     }
@@ -137,8 +161,27 @@ CapturedBuild read_captured_build(const fs::path& folder) {
   }
 }
 
+void write_missing_platform(const fs::path& capture_folder, const std::string& program,
+                            const std::vector<std::string>& libraries, const oracle::Environment& added) {
+  constexpr int platform_not_found = -1001;
+  std::set<std::string> names;
+  for (const auto& [name, value] : added) names.insert(name);
+  const Json record{{"program", program},
+                    {"device", Json::object()},
+                    {"environment", oracle::only_driver_variables(oracle::own_environment(), names)},
+                    {"added_variables", names},
+                    {"options", Json::array()},
+                    {"include_folders", Json::array()},
+                    {"units", 1},
+                    {"libraries", libraries},
+                    {"failure", {{"call", capture::platforms_call}, {"status", platform_not_found}}}};
+  const fs::path folder = capture_folder / fmt::format("context-{:012x}", digest_of(to_text(record)) >> 16);
+  write_file(folder / capture::kernel_file, oracle::empty_kernel);
+  write_json(folder / capture::record_file, record, capture::record_format);
+}
+
 bool has_source_error(const CapturedBuild& build) {
-  if (!build.status || build.log.empty()) return false;
+  if (!build.status || build.log.empty() || build.failed_at_launch) return false;
   try {
     const oracle::Attempt attempt{oracle::Attempt::Kind::driver, {.output = build.log}, *build.status};
     return oracle::Judge()(attempt, read_file(build.kernel)).outcome == oracle::Outcome::source_error;

@@ -12,12 +12,14 @@ namespace clshrink {
 
 struct CapturedBuild {
   std::filesystem::path kernel;
-  oracle::Words options;                 // with -I for the stored headers
+  oracle::BuildOptions options;          // with -I for the stored headers
   oracle::Target target;                 // its launch is left empty: kernels run only if the user asks
   std::optional<oracle::Launch> launch;  // the one that failed, else the first
   bool failed = false;
   bool failed_at_launch = false;   // it may take a target with `launch` to show it
   bool failed_at_context = false;  // the kernel is then an empty one
+  bool failed_at_devices = false;  // it failed even before that, for lack of a platform or a device
+  bool is_launch_mistake = false;  // the standard forbids that launch
   std::optional<int> status;       // of the failed call, if it returned
   std::string failure;             // one line for people
   std::string log;
@@ -29,6 +31,10 @@ bool is_captured_build(const std::filesystem::path& folder);
 
 // Throws BadInput if the folder is damaged, or of a newer format.
 CapturedBuild read_captured_build(const std::filesystem::path& folder);
+
+// For a program to which the loader gave no platform: it then loads no layer that could record that.
+void write_missing_platform(const std::filesystem::path& capture_folder, const std::string& program,
+                            const std::vector<std::string>& libraries, const oracle::Environment& added);
 
 bool has_source_error(const CapturedBuild& build);
 

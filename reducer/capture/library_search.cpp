@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ostream.h>
-#include <re2/re2.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -10,6 +10,7 @@
 #include "oracle/errors.h"
 #include "oracle/text.h"
 #include "reducer/capture/captured_build.h"
+#include "reducer/capture/linker_trace.h"
 #include "reducer/files.h"
 #include "reducer/reduction/input.h"
 #include "reducer/reduction/passes_process.h"
@@ -36,15 +37,23 @@ class Replay {
     PassesProcess passes;
     const Input input =
         read_input({captured.kernel, captured.options, captured.target}, Reading::to_build, passes, oracle, stop_);
-    build_ = {input.source.text, build_options(captured.options), oracle.default_limits(stop_)};
+    build_ = {input.source.text, without_headers(captured.options), oracle.default_limits(stop_)};
   }
 
   oracle::Verdict build(const Environment& environment = {}) {
     oracle::Target target = captured_.target;
     target.environment.insert(environment.begin(), environment.end());
     ++builds_;
-    return oracle::Oracle(target).build(build_, stop_);
+    try {
+      return oracle::Oracle(target).build(build_, stop_);
+    } catch (const oracle::UnusableTarget&) {
+      if (!captured_.failed_at_devices) throw;
+      const std::string message = "the driver offers no device";
+      return {Outcome::internal_error, {Outcome::internal_error, "context", message}, "context", message};
+    }
   }
+
+  oracle::Build& settings() { return build_; }
 
   // A clash of libraries can be a deadlock, and there is no need to wait ten minutes for each.
   void limit_time_after(const oracle::Verdict& clean) {
@@ -64,11 +73,8 @@ class Replay {
 
   // Drivers keep their own libraries apart from each other. Preloaded, those would clash in ways of our making.
   std::set<fs::path> libraries_of_clean_worker() {
-    const std::string log = build({{"LD_DEBUG", "files"}}).log;
-    const RE2 initialised(R"(calling init: (/.*))");
     std::set<fs::path> libraries;
-    re2::StringPiece rest(log);
-    for (std::string file; RE2::FindAndConsume(&rest, initialised, &file);)
+    for (const std::string& file : libraries_in_trace(build({{"LD_DEBUG", "files"}}).log))
       libraries.insert(fs::weakly_canonical(file));
     return libraries;
   }
@@ -98,7 +104,8 @@ struct Finding {
 
 Finding search(Replay& replay, const CapturedBuild& captured, std::ostream& out) {
   const oracle::Verdict clean = replay.build();
-  if (clean.outcome != Outcome::builds) return {clean.stage == "context" ? "installation" : "kernel", clean.signature};
+  if (clean.outcome != Outcome::builds)
+    return {clean.stage == "context" ? "installation" : "kernel", to_string(clean.signature)};
   if (captured.failed_at_launch) {
     throw oracle::BadInput(
         fmt::format("the kernel builds, and explain runs none. This does, and so can hang a GPU: {}",
@@ -123,7 +130,7 @@ Finding search(Replay& replay, const CapturedBuild& captured, std::ostream& out)
       smallest_subset(finding.tried, [&](const Libraries& some) { return !some.empty() && replay.failure_with(some); });
   if (const auto confirmed = replay.failure_with(guilty)) {
     finding.cause = "libraries";
-    finding.signature = confirmed->signature;
+    finding.signature = to_string(confirmed->signature);
     finding.guilty = guilty;
   }
   return finding;
@@ -150,6 +157,7 @@ int print(const Finding& finding, const fs::path& folder, std::ostream& out) {
                finding.guilty);
     fmt::print(out, "The failure is then: {}\nKeep {} out of the process that uses OpenCL, or try another version.\n",
                finding.signature, finding.guilty.size() == 1 ? "it" : "one of them");
+    fmt::print(out, "`{}` writes the report for the vendor.\n", oracle::shell_quote({"clshrink", "report", folder}));
     return 0;
   }
   out << "\nNo set of them brings it back reliably. Look at what else the program does: other threads, earlier OpenCL\n"
@@ -168,6 +176,10 @@ int explain_captured_build(const fs::path& folder, std::ostream& out, const std:
   }
   out << "In the program: " << captured.failure << std::endl;
 
+  if (captured.is_launch_mistake) {
+    out << "That is a mistake in the program, and none of the compiler's.\n";
+    return 0;
+  }
   Replay replay(captured, stop);
   const Finding finding = search(replay, captured, out);
   const int status = print(finding, folder, out);
@@ -177,6 +189,28 @@ int explain_captured_build(const fs::path& folder, std::ostream& out, const std:
                                    {"builds", replay.builds()}};
   write_json(folder / "explanation.json", explanation, 1);
   return status;
+}
+
+LibraryClash confirm_library_clash(const fs::path& folder, const std::stop_token& stop) {
+  const fs::path file = folder / "explanation.json";
+  const Libraries guilty = fs::exists(file) ? read_json(file, 1).value("libraries", Libraries()) : Libraries();
+  if (guilty.empty()) {
+    throw oracle::BadInput(fmt::format(
+        "{} is a captured build, and holds no reduction. Run `clshrink reduce` on it and report the result; or, if it "
+        "fails only in its program, run `clshrink explain` on it first.",
+        folder.string()));
+  }
+  const CapturedBuild captured = read_captured_build(folder);
+  Replay replay(captured, stop);
+  replay.limit_time_after(replay.build());
+  const oracle::Build whole = replay.settings();
+  for (const oracle::Build& build : {oracle::Build{oracle::empty_kernel, {}, whole.limits}, whole}) {
+    replay.settings() = build;
+    if (const auto verdict = replay.failure_with(guilty))
+      return {guilty, captured.target, oracle::Oracle(captured.target).facts(stop), build, *verdict};
+  }
+  throw oracle::BadInput(fmt::format(
+      "the libraries in {} no longer bring the failure back. Run `clshrink explain` again.", file.string()));
 }
 
 }  // namespace clshrink

@@ -5,9 +5,23 @@
 #include <iosfwd>
 #include <stop_token>
 
+#include "oracle/oracle.h"
+
 namespace clshrink {
 
 // Prints what it finds, saves it as explanation.json in the folder, and gives the exit status.
 int explain_captured_build(const std::filesystem::path& folder, std::ostream& out, const std::stop_token& stop);
+
+// A build that fails only in a process that has loaded the libraries.
+struct LibraryClash {
+  std::vector<std::string> libraries;
+  oracle::Target target;
+  oracle::Facts facts;
+  oracle::Build build;  // of an empty kernel, if that will do
+  oracle::Verdict verdict;
+};
+
+// Builds again with the libraries that explanation.json names. Throws BadInput if it names none, or they do no harm.
+LibraryClash confirm_library_clash(const std::filesystem::path& folder, const std::stop_token& stop);
 
 }  // namespace clshrink

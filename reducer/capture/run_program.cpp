@@ -12,6 +12,8 @@
 #include "oracle/errors.h"
 #include "oracle/process.h"
 #include "oracle/spawn.h"
+#include "reducer/capture/captured_build.h"
+#include "reducer/capture/linker_trace.h"
 
 namespace clshrink {
 
@@ -19,7 +21,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void ask_for_layer(const std::filesystem::path& capture_folder) {
+void ask_for_layer(const std::filesystem::path& capture_folder, const oracle::Environment& added) {
+  std::string names;
+  for (const auto& [name, value] : added) {
+    setenv(name.c_str(), value.c_str(), 1);
+    names += name + ' ';
+  }
+  setenv(oracle::capture::added_variables_variable, names.c_str(), 1);
   std::string layers = oracle::own_file(oracle::capture::layer_file);
   if (const char* others = std::getenv("OPENCL_LAYERS"); others && *others) layers += std::string(":") + others;
   setenv("OPENCL_LAYERS", layers.c_str(), 1);
@@ -36,8 +44,10 @@ pid_t start(const oracle::Words& command) try {
 
 }  // namespace
 
-int run_captured(const oracle::Words& command, const std::filesystem::path& capture_folder, const Stops& stops) {
-  ask_for_layer(capture_folder);
+int run_captured(const oracle::Words& command, const std::filesystem::path& capture_folder,
+                 const oracle::Environment& added, const Stops& stops) {
+  ask_for_layer(capture_folder, added);
+  const LinkerTrace trace;
   const pid_t child = start(command);
 
   // Ctrl-C reaches the program too, and it gets time to end by itself. One that hangs in a driver may not notice.
@@ -50,6 +60,8 @@ int run_captured(const oracle::Words& command, const std::filesystem::path& capt
     if (since_stop == 2s) kill(child, SIGTERM);
     if (since_stop > 10s || stops.at_once.stop_requested()) kill(child, SIGKILL);
   }
+  if (const auto libraries = trace.libraries_of_process_without_platform(); !libraries.empty())
+    write_missing_platform(capture_folder, command.front(), libraries, added);
   return status;
 }
 

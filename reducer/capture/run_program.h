@@ -8,7 +8,9 @@
 
 namespace clshrink {
 
-// Gives its status as waitpid() does. Throws BadInput if it cannot be started.
-int run_captured(const oracle::Words& command, const std::filesystem::path& capture_folder, const Stops& stops);
+// The `added` variables are set for it, and stored. Gives its status as waitpid() does. Throws BadInput if it cannot be
+// started.
+int run_captured(const oracle::Words& command, const std::filesystem::path& capture_folder,
+                 const oracle::Environment& added, const Stops& stops);
 
 }  // namespace clshrink

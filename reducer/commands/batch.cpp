@@ -72,7 +72,7 @@ int run(const BatchFlags& flags, const Stops& stops) {
 
   Batch batch = batch::gather(flags.paths, flags.job, flags.folder);
   const auto lock = batch::hold_folder(batch.folder);
-  if (flags.uses_slurm) batch::cancel_slurm_jobs(batch.folder, stops.search);
+  if (flags.uses_slurm) batch::cancel_slurm_jobs(batch.folder, flags.slurm, stops.search);
   batch::resume(batch);
   if (!flags.uses_slurm) warn_of_risks(batch);
   const fs::path page = flags.folder / batch::batch_file::page;

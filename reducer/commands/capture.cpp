@@ -9,6 +9,7 @@
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/run_program.h"
 #include "reducer/commands/commands.h"
+#include "reducer/commands/job_flags.h"
 
 namespace clshrink {
 namespace {
@@ -20,6 +21,7 @@ constexpr size_t most_listed = 20;
 struct CaptureFlags {
   fs::path folder = "captured";
   oracle::Words command;
+  oracle::Environment variables;
 };
 
 void prepare(const fs::path& folder) {
@@ -39,6 +41,7 @@ void prepare(const fs::path& folder) {
 std::string next_step(const fs::path& folder, const CapturedBuild& build) {
   const auto command = [&](const char* name) { return oracle::shell_quote({"clshrink", name, folder}); };
   if (has_source_error(build)) return command("check") + "   # a mistake in the source: this shows the whole log";
+  if (build.is_launch_mistake) return "This is a mistake in the program, and none of the compiler's.";
   if (build.failed_at_launch) return command("reduce") + " --launch   # runs reduced kernels, which can hang a GPU";
   return command(build.failed_at_context ? "explain" : "reduce");
 }
@@ -71,7 +74,7 @@ int list_failures(const fs::path& capture_folder) {
 
 int run(const CaptureFlags& flags, const Stops& stops) {
   prepare(flags.folder);
-  const int status = run_captured(flags.command, flags.folder, stops);
+  const int status = run_captured(flags.command, flags.folder, flags.variables, stops);
   fmt::print("\nThe program {}.\n", oracle::how_it_ended(status));
   return list_failures(flags.folder);
 }
@@ -83,6 +86,8 @@ Action capture_command(Flags& flags) {
   flags.arguments("PROGRAM", "The program and its arguments, after --", given->command);
   flags.option("-o,--output", "DIR", "Where each build gets a folder. Default: captured",
                [given](const std::string& folder) { given->folder = folder; });
+  flags.option("--env", "NAME[=VALUE]", "A further variable that a failure needs. It is stored, and goes into reports",
+               [given](const std::string& text) { given->variables.insert(parse_variable(text)); });
   flags.examples(R"(  clshrink capture -o captured -- python3 tuner.py --size 512
   clshrink reduce captured/gemm-4f1c09b2a7de
 

@@ -2,9 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "oracle/errors.h"
 #include "oracle/json.h"
 #include "reducer/commands/commands.h"
 #include "reducer/commands/job_flags.h"
+#include "reducer/commands/status_line.h"
 #include "reducer/reduction/failure.h"
 #include "reducer/reduction/passes_process.h"
 
@@ -17,11 +19,26 @@ struct CheckFlags {
   bool json = false;
 };
 
-void print(const oracle::Verdict& verdict) {
+// Part of a name can lead to another device than the user had in mind.
+std::string name_of_target(const oracle::Target& target, oracle::Oracle& oracle, const std::stop_token& stop) try {
+  return describe(target,
+                  std::holds_alternative<oracle::Device>(target.compiler) ? oracle.facts(stop) : oracle::Facts());
+} catch (const oracle::UnusableTarget&) {  // the build has brought it down
+  return to_string(target);
+}
+
+void print(const oracle::Verdict& verdict, const std::string& target, bool as_json) {
+  if (as_json) {
+    nlohmann::json json = verdict;
+    json["target"] = target;
+    fmt::print("{}\n", to_text(json, 2));
+    return;
+  }
   const bool builds = verdict.outcome == oracle::Outcome::builds;
   if (!builds && !verdict.log.empty()) fmt::print("{}{}\n", verdict.log, verdict.log.ends_with('\n') ? "" : "\n");
+  fmt::print("Target:     {}\n", target);
   fmt::print("Outcome:    {}\n", to_string(verdict.outcome));
-  if (!builds) fmt::print("Signature:  {}\n", verdict.signature);
+  if (!builds) fmt::print("Signature:  {}\n", to_string(verdict.signature));
   fmt::print("Cost:       {}, {}\n", oracle::to_string(verdict.cost.cpu_time), to_string(verdict.cost.memory));
 }
 
@@ -36,8 +53,17 @@ int run(const CheckFlags& flags, const std::stop_token& stop) {
   for (const std::string& warning : warnings_for(job)) fmt::print(stderr, "{}\n", warning);
   PassesProcess passes;
   oracle::Oracle oracle(job.target);
-  const oracle::Verdict verdict = check(job, passes, oracle, stop);
-  flags.json ? fmt::print("{}\n", to_text(verdict, 2)) : print(verdict);
+  Input input;
+  const oracle::Verdict verdict = while_showing("building", [&] {
+    input = read_input(job, Reading::to_build, passes, oracle, stop);
+    return oracle.build({input.source.text, without_headers(job.options), job.limits(oracle.default_limits(stop))},
+                        stop);
+  });
+  refuse_missing_header(input, verdict);
+  print(verdict, name_of_target(job.target, oracle, stop), flags.json);
+  std::fflush(stdout);
+  if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty())
+    fmt::print(stderr, "{}\n", cause);
   if (verdict.over_limit && (job.max_memory || job.timeout)) warn_of_tight_limit(job, oracle, stop);
   if (verdict.outcome != oracle::Outcome::builds) return 1;
   if (const std::string advice = captured_failure_advice(flags.kernel, job); !advice.empty())

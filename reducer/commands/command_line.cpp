@@ -3,16 +3,18 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <span>
 
 #include "oracle/errors.h"
 #include "reducer/commands/signals.h"
+#include "reducer/own_bug.h"
 #include "reducer/version.h"
 
 namespace clshrink {
 namespace {
 
-enum ExitStatus : std::uint8_t { no_failure = 1, bad_input = 2, unusable_target = 3, after_signal = 128 };
+enum ExitStatus : std::uint8_t { no_failure = 1, bad_input = 2, unusable_target = 3, own_bug = 70, after_signal = 128 };
 
 constexpr const char* first_steps = R"(Start with one of these:
   clshrink reduce kernel.cl                    on your GPU's driver
@@ -24,7 +26,15 @@ int complain(const std::exception& error, int status) {
   return status;
 }
 
+void exit_after_crash(int /*signal*/) {
+  constexpr std::string_view text =
+      "clshrink has crashed. That is a bug in clshrink, and no fault of your kernel or of the compiler.\n";
+  std::ignore = write(STDERR_FILENO, text.data(), text.size());
+  _exit(own_bug);
+}
+
 int run(const Action& action) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) std::signal(signal, exit_after_crash);
   const Signals signals;
   try {
     const int status = action(signals.stops());
@@ -36,7 +46,7 @@ int run(const Action& action) {
   } catch (const oracle::UnusableTarget& error) {
     return complain(error, unusable_target);
   } catch (const std::exception& error) {
-    return complain(error, bad_input);
+    return is_own_bug(error) ? complain(std::runtime_error(describe(error)), own_bug) : complain(error, bad_input);
   }
 }
 

@@ -31,13 +31,14 @@ int run(const ExplainFlags& flags, const std::stop_token& stop) {
     return explain_captured_build(folder, std::cout, stop);
   const Explanation explanation = explain_with_status(flags, stop);
   const Result result = read_result(folder);
-  fmt::print("\nFailure on {}\n  {}\n", to_string(result.job.target), result.verdict.signature);
+  fmt::print("\nFailure on {}\n  {}\n", describe(result.job.target, result.facts), to_string(result.verdict.signature));
   for (const Topic& topic : topics_of(explanation, Reader::user)) {
     fmt::print("\n{}\n", topic.heading);
     for (const std::string& line : topic.lines) fmt::print("  {}\n", oracle::printable(line));
   }
   fmt::print("\nSaved in {}. `clshrink report {}` puts it in the report.\n", (folder / explanation_file).string(),
              oracle::shell_quote({folder}));
+  for (const std::string& note : explanation.notes) fmt::print("{}\n", note);
   return 0;
 }
 
@@ -50,7 +51,7 @@ Action explain_command(Flags& flags) {
   flags.option("--ocloc", "DEVICE", "Also try Intel's GPU compiler for this device",
                [&further](const std::string& device) { further.compilers.emplace_back(oracle::Ocloc{device}); });
   flags.option("--command", "'CC {options} {}'", "Also try this offline compiler", [&further](const std::string& text) {
-    further.compilers.emplace_back(oracle::Command{oracle::split_words(text), std::filesystem::current_path()});
+    further.compilers.emplace_back(oracle::parse_command(text, std::filesystem::current_path()));
   });
   flags.option("--device", "NAME", "Also try this device. Those beside the reduction's target are tried anyway",
                [&further](const std::string& name) { further.compilers.emplace_back(oracle::Device{name}); });

@@ -1,6 +1,7 @@
 #include "reducer/commands/job_flags.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <sched.h>
 
 #include <charconv>
@@ -19,16 +20,13 @@ void JobFlags::declare(Flags& flags) {
                [this](const std::string& name) { compilers_.emplace_back(oracle::Device{name}); });
   flags.option("--ocloc", "DEVICE", "Intel's GPU compiler, for a device such as skl or dg2. It needs no GPU",
                [this](const std::string& device) { compilers_.emplace_back(oracle::Ocloc{device}); });
-  flags.option("--command", "'CC {options} {}'", "Any offline compiler. {} is the kernel's file. No shell runs it",
-               [this](const std::string& text) {
-                 compilers_.emplace_back(oracle::Command{oracle::split_words(text), fs::current_path()});
-               });
+  flags.option(
+      "--command", "'CC {options} {}'", "Any offline compiler. {} is the kernel's file. No shell runs it",
+      [this](const std::string& text) { compilers_.emplace_back(oracle::parse_command(text, fs::current_path())); });
   flags.option("--test", "SCRIPT", "A C-Reduce script: it exits 0 if the file in its working directory is interesting",
-               [this](const std::string& file) {
-                 compilers_.emplace_back(oracle::Script{fs::absolute(file).lexically_normal()});
-               });
+               [this](const std::string& file) { compilers_.emplace_back(oracle::Script{absolute_path(file)}); });
   flags.option("--options", "'-I.. -D..'", "Build options, as for clBuildProgram", [this](const std::string& text) {
-    for (std::string& option : oracle::split_options(text)) given_.options.push_back(std::move(option));
+    given_.options = given_.options + oracle::parse_typed_options(text);
   });
   flags.option("--match", "REGEX", "Only a log that matches is the failure, even if the build succeeds",
                [this](const std::string& pattern) { given_.target.match = pattern; });
@@ -38,6 +36,9 @@ void JobFlags::declare(Flags& flags) {
                [this](const std::string& text) { given_.timeout = oracle::parse_seconds(text); });
   flags.option("--worker", "'COMMAND'", "Build elsewhere, such as through 'ssh gpu-box clshrink-worker'",
                [this](const std::string& text) { given_.target.worker = oracle::split_words(text); });
+  flags.option("--env", "NAME[=VALUE]",
+               "A further variable that the failure needs. It is stored, and goes into the report",
+               [this](const std::string& text) { variables_.insert(parse_variable(text)); });
   flags.flag("--no-sandbox", "Let the compiler use the network, and write anywhere", no_sandbox_);
   flags.flag("--launch", "For a captured build: also enqueue it as the program did. A reduced kernel can hang a GPU",
              launch_);
@@ -50,7 +51,7 @@ Job JobFlags::job_for(const fs::path& kernel) const {
   if (is_captured_build(kernel)) {
     const CapturedBuild captured = read_captured_build(kernel);
     job.kernel = captured.kernel;
-    job.options.insert(job.options.begin(), captured.options.begin(), captured.options.end());
+    job.options = captured.options + job.options;
     if (compilers_.empty() || std::holds_alternative<oracle::Device>(compilers_.front())) job.target = captured.target;
     job.target.match = given_.target.match;
     job.target.worker = given_.target.worker;
@@ -66,6 +67,11 @@ Job JobFlags::job_for(const fs::path& kernel) const {
   }
   if (!compilers_.empty()) job.target.compiler = compilers_.front();
   if (auto* script = std::get_if<oracle::Script>(&job.target.compiler)) script->kernel_name = job.kernel.filename();
+  if (job.kernel.has_extension()) job.target.extension = job.kernel.extension();
+  for (const auto& [name, value] : variables_) {
+    job.target.environment[name] = value;
+    job.target.added_variables.insert(name);
+  }
   job.target.sandbox = !no_sandbox_;
   return job;
 }
@@ -75,9 +81,27 @@ std::vector<std::string> warnings_for(const Job& job) {
   if (job.target.launch)
     warnings.emplace_back("Warning: --launch runs each kernel, and a reduced kernel can hang a GPU.");
   const bool is_command = std::holds_alternative<oracle::Command>(job.target.compiler);
-  if (is_command && !takes_options(job.target) && !build_options(job.options).empty())
+  if (is_command && !takes_options(job.target) && !without_headers(job.options).empty())
     warnings.emplace_back("Warning: the command has no {options}, so the compiler does not get your build options.");
+  static const RE2 drivers_prefix("(?:IGC|POCL|RUSTICL|CLOVER|CL_CONFIG)_.*"),
+      for_output(".*(?:CACHE|DEBUG|DUMP|Dump).*");
+  static const oracle::Environment environment = oracle::own_environment();
+  for (const auto& [name, value] : environment) {
+    if (RE2::FullMatch(name, drivers_prefix) && !RE2::FullMatch(name, for_output) && !oracle::steers_a_driver(name) &&
+        !job.target.environment.contains(name))
+      warnings.push_back(
+          fmt::format("Warning: {0} is set, and will not be in the report. If it matters, add --env {0}.", name));
+  }
   return warnings;
+}
+
+std::pair<std::string, std::string> parse_variable(const std::string& text) {
+  std::string name, assignment;
+  if (!RE2::FullMatch(text, R"((?s)([A-Za-z_]\w*)(=.*)?)", &name, &assignment))
+    throw BadInput(fmt::format("--env takes NAME or NAME=VALUE, not \"{}\".", text));
+  if (!assignment.empty()) return {name, assignment.substr(1)};
+  if (const char* value = std::getenv(name.c_str())) return {name, value};
+  throw BadInput(fmt::format("--env {0} names a variable that is not set. Set it, or write --env {0}=VALUE.", name));
 }
 
 unsigned usable_cores() {
@@ -100,6 +124,7 @@ std::string captured_failure_advice(const fs::path& kernel, const Job& job) {
   if (!is_captured_build(kernel)) return "";
   const CapturedBuild captured = read_captured_build(kernel);
   if (!captured.failed) return "";
+  if (captured.is_launch_mistake) return fmt::format("The mistake is the program's own: {}.", captured.failure);
   if (captured.failed_at_launch && !job.target.launch) {
     return fmt::format(
         "The program's failure came at a launch ({}), and the build itself succeeds. Add --launch to enqueue the "

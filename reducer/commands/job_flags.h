@@ -19,11 +19,15 @@ class JobFlags {
  private:
   std::vector<decltype(oracle::Target::compiler)> compilers_;
   Job given_;
+  oracle::Environment variables_;
   bool no_sandbox_ = false, launch_ = false;
 };
 
 // What the user should hear before the job is built.
 std::vector<std::string> warnings_for(const Job& job);
+
+// "--env": NAME=VALUE, or NAME with the value that it has now. Throws BadInput.
+std::pair<std::string, std::string> parse_variable(const std::string& text);
 
 // Fewer than the machine has, under taskset or inside a cluster's job.
 unsigned usable_cores();

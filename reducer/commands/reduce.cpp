@@ -8,6 +8,8 @@
 #include "reducer/commands/commands.h"
 #include "reducer/commands/job_flags.h"
 #include "reducer/commands/status_line.h"
+#include "reducer/explain/own_faults.h"
+#include "reducer/reduction/passes_process.h"
 
 namespace clshrink {
 namespace {
@@ -27,18 +29,15 @@ std::string to_string(const Extent& extent) {
 }
 
 void print_failure(const Result& result) {
-  fmt::print("Failure:  {}\n", result.verdict.signature);
-  fmt::print("Target:   {}\n", oracle::to_string(result.job.target));
-  if (!result.needed_options.empty()) fmt::print("Options:  {}\n", oracle::join_options(result.needed_options));
+  fmt::print("Failure:  {}\n", to_string(result.verdict.signature));
+  fmt::print("Target:   {}\n", describe(result.job.target, result.facts));
+  if (!result.needed_options.empty()) fmt::print("Options:  {}\n", to_string(result.needed_options));
   if (result.reproduced < result.attempts)
     fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
   if (result.cost) {
     fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n",
                oracle::to_string(result.cost->memory), oracle::to_string(result.cost->cpu_time),
                oracle::to_string(result.empty_cost.memory), oracle::to_string(result.empty_cost.cpu_time));
-  }
-  if (result.verdict.outcome == oracle::Outcome::resource_limit) {
-    fmt::print("Note:     the kernel needs more than the device has, so this may be no fault of the compiler\n");
   }
 }
 
@@ -55,6 +54,9 @@ void print(const Result& result, const fs::path& folder) {
     fmt::print("Also met: {}, in {}\n", oracle::counted(result.other_failures.size(), "other failure"),
                (folder / "other").string());
   }
+  PassesProcess passes;
+  for (const Finding& fault : find_own_faults(read_reduced(folder), passes, {}))
+    fmt::print("\nThe compiler may not be at fault. {}.\n", fault.what);
   if (result.status != Result::Status::finished) fmt::print("\nStopped early. The same command goes on from here.\n");
   fmt::print(
       "\nNext: `clshrink explain {0}` finds the cause and workarounds,\n      `clshrink report {0}` writes the report "
@@ -80,7 +82,7 @@ int run(const ReduceFlags& flags, const Stops& stops) {
   const Job job = flags.job.job_for(flags.kernel);
   fs::path folder = flags.folder;
   if (folder.empty()) {
-    const fs::path given = fs::absolute(flags.kernel).lexically_normal();
+    const fs::path given = absolute_path(flags.kernel);
     folder = (given.has_filename() ? given : given.parent_path()).stem() += ".shrink";
   }
   try {

@@ -4,6 +4,7 @@
 
 #include "oracle/text.h"
 #include "reducer/commands/commands.h"
+#include "reducer/commands/status_line.h"
 #include "reducer/reduction/passes_process.h"
 
 namespace clshrink {
@@ -16,14 +17,15 @@ struct ReportFlags {
 
 void print_anonymity(const WrittenReport& report) {
   fmt::print("\nThe anonymous kernel was built again, and fails in the same way.\n");
-  fmt::print("{}\n", report.kept.empty() ? "No name, string or table of yours is left in it." : "This had to stay:");
+  fmt::print("Besides the shape of the code, the report holds:\n");
   for (const std::string& kept : report.kept) fmt::print("  {}\n", oracle::printable(kept));
   fmt::print("Keep {} to yourself: it maps the names back.\n", (report.folder.parent_path() / name_map_file).string());
 }
 
 int run(const ReportFlags& flags, const std::stop_token& stop) {
   PassesProcess passes;
-  const WrittenReport report = write_report(flags.folder, flags.settings, passes, stop);
+  const WrittenReport report =
+      while_showing("writing the report", [&] { return write_report(flags.folder, flags.settings, passes, stop); });
   fmt::print(R"({}
 
 Saved in {}; nothing was sent.
@@ -43,7 +45,8 @@ Saved in {}; nothing was sent.
 
 Action report_command(Flags& flags) {
   const auto given = std::make_shared<ReportFlags>();
-  flags.argument("DIR", "The folder that `clshrink reduce` wrote", given->folder);
+  flags.argument("DIR", "The folder that `clshrink reduce` wrote, or a captured build that a library breaks",
+                 given->folder);
   flags.flag("--anonymise,--anonymize", "Take out your names, strings and paths, and prove that the failure remains",
              given->settings.anonymise);
   flags.examples(R"(  clshrink report kernel.shrink

@@ -22,11 +22,15 @@ void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 }  // namespace
 
 StatusLine::StatusLine() : is_terminal_(can_redraw()) {
-  if (!is_terminal_) return;
   ticker_ = std::jthread([this](const std::stop_token& ended) {
     while (rest(std::chrono::milliseconds(500), ended)) {
       const std::scoped_lock lock(mutex_);
-      redraw();
+      constexpr std::chrono::seconds longest_silence(15);
+      if (is_terminal_) {
+        redraw();
+      } else if (Clock::now() - last_logged_ > longest_silence) {
+        log_status();
+      }
     }
   });
 }
@@ -49,15 +53,18 @@ void StatusLine::redraw() const {
   put(clear_line + timed_status().substr(0, knows_width ? window.ws_col - 1 : std::string::npos));
 }
 
+void StatusLine::log_status() {
+  last_logged_ = Clock::now();
+  put(timed_status() + '\n');
+}
+
 void StatusLine::show(const std::string& status, bool is_news) {
-  constexpr std::chrono::seconds longest_silence(30);
   const std::scoped_lock lock(mutex_);
   status_ = status;
   if (is_terminal_) {
     redraw();
-  } else if (is_news || Clock::now() - last_logged_ > longest_silence) {
-    last_logged_ = Clock::now();
-    put(timed_status() + '\n');
+  } else if (is_news) {
+    log_status();
   }
 }
 

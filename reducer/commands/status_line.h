@@ -21,6 +21,7 @@ class StatusLine {
   using Clock = std::chrono::steady_clock;
   std::string timed_status() const;
   void redraw() const;
+  void log_status();
 
   const bool is_terminal_;
   const Clock::time_point start_ = Clock::now();
@@ -29,5 +30,12 @@ class StatusLine {
   std::string status_;
   std::jthread ticker_;
 };
+
+// For work that may be slow, and tells of no progress.
+auto while_showing(const std::string& status, const auto& work) {
+  StatusLine line;
+  line.show(status, false);
+  return work();
+}
 
 }  // namespace clshrink

@@ -28,7 +28,7 @@ Finding name_of(const Target& target, oracle::Facts facts) {
 Finding in_words(const Verdict& verdict, const Reduced& reduced) {
   if (verdict.outcome == Outcome::builds)
     return {reduced.is_threshold() ? "builds in " + cost_in_words(verdict.cost) : "builds"};
-  if (verdict.signature == reduced.result.verdict.signature) return {"fails in the same way"};
+  if (verdict.signature.resembles(reduced.result.verdict.signature)) return {"fails in the same way"};
   return {fmt::format("fails in another way, {}", to_string(verdict.outcome)), verdict.message};
 }
 
@@ -44,7 +44,7 @@ oracle::Limits same_room(const Reduced& reduced, const oracle::Cost& empty, orac
 // Throws UnusableTarget.
 Verdict build_on(oracle::Oracle& oracle, const Inquiry& inquiry) {
   const Reduced& reduced = inquiry.reduced;
-  const oracle::Words& options = reduced.result.needed_options;
+  const oracle::BuildOptions& options = reduced.result.needed_options;
   const oracle::Limits defaults = oracle.default_limits(inquiry.stop);
   const Verdict empty = oracle.build({oracle::empty_kernel, options, defaults}, inquiry.stop);
   if (empty.outcome != Outcome::builds)
@@ -80,7 +80,8 @@ std::vector<Target> other_devices(const Result& result) {
   bool has_met_own = !std::holds_alternative<oracle::Device>(own.compiler);
   oracle::Facts known = result.facts;
   for (oracle::Facts& facts : oracle::list_devices(own.worker)) {
-    const bool is_own = facts["device"] == known["device"] && facts["platform_version"] == known["platform_version"];
+    const bool is_own = facts["device"] == known["device"] && facts["platform"] == known["platform"] &&
+                        facts["platform_version"] == known["platform_version"];
     if (!is_own || std::exchange(has_met_own, true))
       targets.push_back({oracle::Device{facts["index"]}, own.match, own.worker, {}, own.sandbox});
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "oracle/errors.h"
@@ -38,8 +39,14 @@ Lines in_words(const std::vector<Finding>& findings, Reader reader) {
 
 Lines who_else(const Explanation& explanation, Reader reader) {
   Lines lines;
-  for (const auto& [target, verdict] : explanation.comparisons)
-    lines.push_back(fmt::format("{}: {}", in_words(target, reader), in_words(verdict, reader)));
+  for (const auto& [target, verdict] : explanation.comparisons) {
+    // A command or a worker may hold a password, and so may the error that says why it did not run.
+    if (reader == Reader::user) {
+      lines.push_back(fmt::format("{}: {}", in_words(target, reader), in_words(verdict, reader)));
+    } else if (!verdict.what.starts_with("could not be")) {
+      lines.push_back(fmt::format("{}: {}", target.what, in_words(verdict, reader)));
+    }
+  }
   if (!explanation.route.empty()) lines.push_back(explanation.route);
   if (lines.empty() && reader == Reader::user)
     lines.emplace_back("There is no other device here. Name further targets with --ocloc, --command or --worker.");
@@ -70,10 +77,32 @@ Lines growth(const Explanation& explanation, Reader reader) {
   return lines;
 }
 
+// Workarounds were tested on the original, so they hold for any reduced kernel.
+void take_over(const std::filesystem::path& folder, const Explanation& earlier, Explanation& explanation) {
+  for (const Workaround& old : earlier.workarounds) {
+    const auto is_same = [&](const Workaround& found) { return found.change.what == old.change.what; };
+    const bool has_lost_patch = !old.patch.empty() && !std::filesystem::is_regular_file(folder / old.patch);
+    if (has_lost_patch || std::ranges::any_of(explanation.workarounds, is_same)) continue;
+    explanation.workarounds.push_back(old);
+    std::erase(explanation.tried_in_vain, old.change.what);
+  }
+  if (earlier.kernel != explanation.kernel) return;
+  if (explanation.comparisons.size() < earlier.comparisons.size()) explanation.comparisons = earlier.comparisons;
+  if (explanation.route.empty()) explanation.route = earlier.route;
+  if (explanation.growth.empty()) explanation.growth = earlier.growth;
+}
+
 }  // namespace
 
-void write_explanation(const std::filesystem::path& folder, const Explanation& explanation) {
-  write_json(folder / explanation_file, explanation, format);
+void write_explanation(const std::filesystem::path& folder, Explanation& explanation) {
+  if (const auto earlier = explanation.is_complete ? std::nullopt : read_explanation(folder))
+    take_over(folder, *earlier, explanation);
+  nlohmann::json json = explanation;
+  json["format"] = format;
+  FileSet files = explanation.patches;
+  files[explanation_file] = to_text(json, 2) + '\n';
+  explanation.notes =
+      replace_own_files(folder, "explanation", files, explanation.is_complete ? Earlier::removed : Earlier::kept);
 }
 
 std::optional<Explanation> read_explanation(const std::filesystem::path& folder) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "oracle/verdict.h"
+#include "reducer/file_set.h"
 
 namespace clshrink {
 
@@ -50,11 +51,17 @@ struct Explanation {
   std::vector<std::string> tried_in_vain;
   std::string caveat;  // on the workarounds
   std::vector<Growth> growth;
+
+  // These are not in explanation.json.
+  FileSet patches;
+  bool is_complete = true;
+  std::vector<std::string> notes;  // on files that were moved aside
 };
 
 constexpr const char* explanation_file = "explanation.json";
 
-void write_explanation(const std::filesystem::path& folder, const Explanation& explanation);
+// With its patches. One that is not complete first takes over what it lacks from the folder's earlier one.
+void write_explanation(const std::filesystem::path& folder, Explanation& explanation);
 // Nothing if there is none. Throws BadInput if it is damaged.
 std::optional<Explanation> read_explanation(const std::filesystem::path& folder);
 

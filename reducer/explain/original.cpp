@@ -15,28 +15,19 @@ namespace fs = std::filesystem;
 using passes::TextEdit;
 using Lines = std::vector<std::string>;
 
-// Each with its newline.
 Lines split_lines(const std::string& text) {
-  Lines lines;
-  for (std::size_t at = 0; at < text.size(); at += lines.back().size())
-    lines.push_back(text.substr(at, std::min(text.find('\n', at), text.size()) + 1 - at));
-  return lines;
+  const std::vector<std::string_view> lines = passes::split_lines(text);
+  return {lines.begin(), lines.end()};
 }
 
-// Edits were made for the line as UTF-8 with LF. The user's may be Latin-1, or have a byte-order mark or CRLF.
-std::string edited_as_saved(const std::string& saved, const std::string& decoded, const std::set<TextEdit>& edits) {
-  const passes::Index mark = saved.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-  const auto place = [&](passes::Index offset) {
-    if (saved.compare(mark, offset, decoded, 0, offset) == 0) return mark + offset;
-    const auto starts_a_character = [](char byte) { return (byte & 0xC0) != 0x80; };
-    return static_cast<passes::Index>(std::ranges::count_if(decoded.substr(0, offset), starts_a_character));
-  };
-  std::set<TextEdit> moved;
-  for (auto [offset, length, text] : edits) {
-    if (saved.ends_with("\r\n")) RE2::GlobalReplace(&text, "\n", "\r\n");
-    moved.insert({place(offset), place(offset + length) - place(offset), text});
-  }
-  return edited(saved, moved);
+// Edits are made for the line as it was pasted. An older release pasted it in another encoding than the file's.
+std::string edited_as_saved(const std::string& saved, std::string_view pasted, const std::set<TextEdit>& edits) {
+  const auto content_of = [](std::string_view line) { return line.substr(0, line.find_first_of("\r\n")); };
+  const std::string_view content = content_of(saved);
+  std::string line =
+      edited(std::string(content.size() == content_of(pasted).size() ? content : content_of(pasted)), edits);
+  if (saved.ends_with("\r\n")) RE2::GlobalReplace(&line, RE2("\n", RE2::Latin1), "\r\n");
+  return line + saved.substr(content.size());
 }
 
 std::string marked(char mark, const std::string& line) {
@@ -68,10 +59,6 @@ std::string hunks(const Lines& lines, const std::map<std::size_t, std::string>& 
   return diff;
 }
 
-bool is_within(const fs::path& file, const fs::path& folder) {
-  return std::ranges::mismatch(folder, file).in1 == folder.end();
-}
-
 }  // namespace
 
 std::string edited(std::string text, const std::set<TextEdit>& edits) {
@@ -90,7 +77,8 @@ Original::Original(const Reduced& reduced, PassesProcess& passes, const std::sto
 }
 
 std::size_t Original::index_at(passes::Index offset) const {
-  return static_cast<std::size_t>(std::ranges::upper_bound(starts_, offset) - starts_.begin() - 1);
+  return static_cast<std::size_t>(std::upper_bound(starts_.begin() + 1, starts_.end() - 1, offset) - starts_.begin() -
+                                  1);
 }
 
 Original::Line Original::line_of(std::size_t index) const {
@@ -124,6 +112,12 @@ std::map<Original::Line, std::set<TextEdit>> Original::by_line(const passes::Tex
   return found;
 }
 
+std::string_view Original::pasted_line(const Line& line) const {
+  std::size_t index = 0;
+  while (line_of(index) != line) ++index;
+  return lines_.at(index);
+}
+
 std::string Original::text(const passes::TextEdits& edits) const {
   const auto changes = by_line(edits);
   std::string whole;
@@ -145,16 +139,14 @@ Patch Original::patch(const passes::TextEdits& edits) const {
     while (!is_within(result.files.at(file), patch.folder)) patch.folder = patch.folder.parent_path();
   for (const auto& [file, changes] : files) {
     const fs::path copy = fs::absolute(reduced_.folder / input_copy(result, file));
-    const Lines decoded = split_lines(passes_.ask(passes::Decode{copy}).value_or(""));
-    Lines saved = split_lines(read_file(copy));
-    const bool is_utf16 = saved.at(0).substr(0, 4).find('\0') != std::string::npos;
-    if (is_utf16 || saved.size() < decoded.size()) {
-      saved = decoded;
-      patch.needs_utf8 = true;
-    }
+    std::string text = passes_.ask(passes::Decode{copy}).value_or("");
+    // `patch` takes neither UTF-16 nor lines that end in CR alone.
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+    patch.needs_utf8 |= text != read_file(copy);
+    const Lines saved = split_lines(text);
     std::map<std::size_t, std::string> changed;
     for (const auto& [index, line_edits] : changes)
-      changed[index] = edited_as_saved(saved.at(index), decoded.at(index), line_edits);
+      changed[index] = edited_as_saved(saved.at(index), pasted_line({file, index + 1}), line_edits);
     patch.diff +=
         fmt::format("--- a/{0}\t\n+++ b/{0}\t\n{1}",
                     fs::path(result.files[file]).lexically_relative(patch.folder).string(), hunks(saved, changed));

@@ -30,6 +30,7 @@ class Original {
   Patch patch(const passes::TextEdits& edits) const;
 
  private:
+  std::string_view pasted_line(const Line& line) const;
   // With offsets that count from the start of the line.
   std::map<Line, std::set<passes::TextEdit>> by_line(const passes::TextEdits& edits) const;
   std::size_t index_at(passes::Index offset) const;

@@ -1,7 +1,6 @@
 #include "reducer/explain/reduced.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "oracle/errors.h"
 #include "reducer/files.h"
@@ -9,11 +8,22 @@
 namespace clshrink {
 namespace {
 
-// Caches stay off, a toolkit's place does not steer a driver, and ocloc needs no loader.
-bool is_relevant(const std::string& variable, const oracle::Target& target) {
-  static const RE2 idle("CACHE|^CUDA_(HOME|PATH|ROOT|VERSION)");
-  const bool uses_loader = !std::holds_alternative<oracle::Ocloc>(target.compiler);
-  return !RE2::PartialMatch(variable, idle) && (uses_loader || !variable.starts_with("OCL_ICD_"));
+void confirm_edited_kernel(Reduced& reduced, const std::stop_token& stop) {
+  Result& result = reduced.result;
+  oracle::Oracle oracle(result.job.target);
+  oracle::Verdict verdict;
+  for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure(); ++attempt) {
+    verdict = oracle.build({reduced.kernel, result.needed_options, reduced.patient_limits()}, stop);
+    if (!result.verdict.signature.matches(verdict.signature)) continue;
+    result.verdict = verdict;
+    result.cost.reset();
+    return;
+  }
+  throw oracle::BadInput(fmt::format(
+      "{} has been edited, and no longer shows the failure: {}. Undo the edit, or run its `clshrink reduce` command "
+      "again to get the reduced kernel back.",
+      (reduced.folder / result_file::kernel).string(),
+      verdict.outcome == oracle::Outcome::builds ? "it builds" : to_string(verdict.signature)));
 }
 
 }  // namespace
@@ -21,30 +31,31 @@ bool is_relevant(const std::string& variable, const oracle::Target& target) {
 oracle::Limits Reduced::patient_limits() const {
   oracle::Limits limits = result.limits();
   if (!result.job.timeout)
-    limits.time = std::min(limits.time, oracle::Seconds(120) + 10 * result.verdict.cost.cpu_time);
+    limits.time = std::min(limits.time, oracle::Seconds(120) + 10 * result.verdict.cost.longer_time());
   return limits;
 }
 
-oracle::Words Reduced::parse_options() const {
-  const passes::Predefined& predefined = result.predefined;
-  oracle::Words options = predefined.options;
-  for (const std::string& name : predefined.asked) {
-    options.push_back(predefined.defined.contains(name) ? fmt::format("-D{}={}", name, predefined.defined.at(name))
-                                                        : "-U" + name);
-  }
+passes::Options Reduced::parse_options() const {
+  passes::Options options = result.predefined.options;
+  for (const std::string& name : result.predefined.asked) options.definitions += fmt::format("#undef {}\n", name);
+  for (const auto& [name, value] : result.predefined.defined)
+    options.definitions += fmt::format("#define {} {}\n", name, value);
   return options;
 }
 
-Reduced read_reduced(const std::filesystem::path& folder) {
+Reduced read_reduced(const std::filesystem::path& folder, const std::stop_token& stop) {
   Result result = read_result(folder);
   if (!result.has_kernel()) {
     throw oracle::BadInput(
         fmt::format("{} has no reduced kernel yet. Run its `clshrink reduce` command again.", folder.string()));
   }
-  // The shell may be another one by now.
+  // The shell may be another one by now. ocloc needs no loader.
+  const bool uses_loader = !std::holds_alternative<oracle::Ocloc>(result.job.target.compiler);
   for (const auto& [name, value] : result.environment)
-    if (is_relevant(name, result.job.target)) result.job.target.environment.try_emplace(name, value);
-  return {folder, std::move(result), read_file(folder / result_file::kernel)};
+    if (uses_loader || !name.starts_with("OCL_ICD_")) result.job.target.environment.try_emplace(name, value);
+  Reduced reduced{folder, result, read_file(folder / result_file::kernel), !has_saved_kernel(folder, result)};
+  if (reduced.is_edited) confirm_edited_kernel(reduced, stop);
+  return reduced;
 }
 
 }  // namespace clshrink

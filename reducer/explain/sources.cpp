@@ -30,27 +30,6 @@ void name_constructs(const Inquiry& inquiry, Explanation& explanation) {
   }
   for (const std::string& name : names)
     explanation.constructs.push_back({name, inquiry.original.in_words(places[name])});
-  if (places.contains(passes::Traits::recursion)) {
-    explanation.own_faults.push_back(
-        {"OpenCL C does not support recursion, though a compiler should say so and not fail. Use a loop and a stack "
-         "instead",
-         inquiry.original.in_words(places[passes::Traits::recursion])});
-  }
-}
-
-Finding resource_limit(const Result& result) {
-  const auto mentions = [&](std::string_view word) { return result.verdict.message.find(word) != std::string::npos; };
-  std::string cure = "Use smaller arrays, fewer arguments or a smaller work-group, or split the kernel";
-  if (mentions("local") || mentions("shared") || mentions("SLM")) {
-    cure = "Make its local arrays smaller, or move them to global memory";
-    if (result.facts.contains("local_memory"))
-      cure += fmt::format(": the device has {} bytes", result.facts.at("local_memory"));
-  } else if (mentions("constant")) {
-    cure = "Move its constant tables to global memory";
-  } else if (mentions("private") || mentions("stack") || mentions("scratch") || mentions("register")) {
-    cure = "Make its private arrays smaller, or move them to global memory";
-  }
-  return {"The kernel crosses a resource limit: it needs more than the device has. " + cure, result.verdict.message};
 }
 
 }  // namespace
@@ -88,8 +67,6 @@ void find_sources(const Inquiry& inquiry, Explanation& explanation) {
   if (!rest.empty())
     explanation.sources.push_back((explanation.sources.empty() ? "" : "outside functions: ") + original.in_words(rest));
   name_constructs(inquiry, explanation);
-  if (inquiry.reduced.result.verdict.outcome == oracle::Outcome::resource_limit)
-    explanation.own_faults.push_back(resource_limit(inquiry.reduced.result));
 }
 
 }  // namespace clshrink

@@ -6,12 +6,14 @@
 #include <algorithm>
 
 #include "reducer/explain/inquiry.h"
+#include "reducer/explain/own_faults.h"
 #include "reducer/files.h"
 #include "reducer/smallest_subset.h"
 
 namespace clshrink {
 namespace {
 
+using oracle::BuildOptions;
 using oracle::Words;
 using passes::TextEdits;
 
@@ -64,13 +66,14 @@ class Search {
         original_(inquiry.original),
         explanation_(explanation),
         surviving_(inquiry.surviving_lines()),
-        options_(build_options(result_.job.options)),
+        options_(without_headers(result_.job.options)),
         oracle_(target_with_options()) {}
 
   void run() {
     inquiry_.announce("building the original");
     if (cost_of({}, options_)) {
       explanation_.caveat = "The original kernel builds here now, so nothing could be tested. Has the driver changed?";
+      explanation_.is_complete = false;
       return;
     }
     if (is_script())
@@ -106,7 +109,7 @@ class Search {
   }
 
   // Nothing unless it builds, as often as a flaky failure asks for.
-  std::optional<oracle::Cost> cost_of(const TextEdits& edits, const Words& options) {
+  std::optional<oracle::Cost> cost_of(const TextEdits& edits, const BuildOptions& options) {
     const oracle::Build build{original_.text(edits), options, inquiry_.reduced.patient_limits()};
     oracle::Verdict verdict;
     for (int attempt = 0; attempt < inquiry_.reduced.rate().builds_to_be_sure(); ++attempt) {
@@ -148,14 +151,14 @@ class Search {
   void offer_patch(const std::string& name, const Finding& change, const TextEdits& edits, const oracle::Cost& cost) {
     const Patch patch = original_.patch(edits);
     const std::string file = fmt::format("{}/{}.patch", patch_folder, name);
-    const std::filesystem::path path = std::filesystem::absolute(inquiry_.reduced.folder / file).lexically_normal();
-    write_file(path, patch.diff);
+    const std::filesystem::path path = absolute_path(inquiry_.reduced.folder / file);
+    explanation_.patches[file] = patch.diff;
     const std::string command = oracle::shell_quote({"patch", "-p1", "--binary", "-d", patch.folder, "-i", path});
     explanation_.workarounds.push_back(
         {change, cost, file, patch.needs_utf8 ? "Save your files as UTF-8 with LF, then: " + command : command});
   }
 
-  void try_option(const std::string& change, const Words& options) {
+  void try_option(const std::string& change, const BuildOptions& options) {
     inquiry_.announce("trying " + change);
     if (const auto cost = cost_of({}, options)) {
       explanation_.workarounds.push_back({{change}, *cost});
@@ -166,15 +169,14 @@ class Search {
 
   void try_options() {
     if (is_script()) return;
-    for (const std::string& option : options_) {
-      Words fewer = options_;
+    for (const oracle::BuildOption& option : options_) {
+      BuildOptions fewer = options_;
       std::erase(fewer, option);
-      if (is_dispensable(option)) try_option("leaving out " + option, fewer);
+      if (is_dispensable(option.words.front())) try_option("leaving out " + option.value, fewer);
     }
-    for (const std::string& option : gentler_options(result_)) {
-      Words more = options_;
-      more.push_back(option);
-      if (std::ranges::count(options_, option) == 0) try_option("the option " + option, more);
+    for (const oracle::BuildOption& option : oracle::options_from(gentler_options(result_))) {
+      if (std::ranges::count(options_, option) == 0)
+        try_option("the option " + option.value, options_ + BuildOptions{option});
     }
   }
 
@@ -202,7 +204,6 @@ class Search {
   }
 
   void try_definitions() {
-    static const RE2 is_missing("(?i)undefined|unresolved|cannot find symbol|not defined|no definition");
     const Spots spots = functions_with(&Function::make_static);
     Spots guilty = spots;
     std::erase_if(guilty, [](const Spot& spot) { return !spot.is_guilty; });
@@ -216,13 +217,9 @@ class Search {
     const auto is_named = [&](const Spot& spot) {
       return result_.verdict.message.find(spot.name) != std::string::npos;
     };
-    if (RE2::PartialMatch(result_.verdict.log, is_missing) ||
-        (!explanation_.workarounds.empty() && std::ranges::any_of(guilty, is_named))) {
-      explanation_.own_faults.push_back(
-          {"A C99 inline function has no definition, so a call that is not inlined has nothing to call. Write \"static "
-           "inline\"",
-           in_words(guilty)});
-    }
+    const bool is_known = std::ranges::count(explanation_.own_faults, inline_without_definition, &Finding::what) > 0;
+    if (!is_known && !explanation_.workarounds.empty() && std::ranges::any_of(guilty, is_named))
+      explanation_.own_faults.push_back({inline_without_definition, in_words(guilty)});
   }
 
   // Every kernel has to build alone, or the user would lose one.
@@ -234,9 +231,8 @@ class Search {
     oracle::Cost most;
     for (const Spot& kernel : kernels) {
       inquiry_.announce(fmt::format("trying {}: {}", change, kernel.name));
-      Words options = options_;
-      options.insert(options.end(), {"-DONE_KERNEL", "-DKERNEL_" + kernel.name});
-      const auto cost = cost_of(edits_of(kernels), options);
+      const auto cost =
+          cost_of(edits_of(kernels), options_ + oracle::options_from({"-DONE_KERNEL", "-DKERNEL_" + kernel.name}));
       if (!cost) {
         explanation_.tried_in_vain.emplace_back(change);
         return;
@@ -254,16 +250,12 @@ class Search {
   const Original& original_;
   Explanation& explanation_;
   std::set<Original::Line> surviving_;
-  Words options_;
+  BuildOptions options_;
   oracle::Oracle oracle_;
 };
 
 }  // namespace
 
-void find_workarounds(const Inquiry& inquiry, Explanation& explanation) {
-  std::error_code ignored;
-  std::filesystem::remove_all(inquiry.reduced.folder / patch_folder, ignored);
-  Search(inquiry, explanation).run();
-}
+void find_workarounds(const Inquiry& inquiry, Explanation& explanation) { Search(inquiry, explanation).run(); }
 
 }  // namespace clshrink

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "oracle/errors.h"
 
@@ -25,19 +26,27 @@ Verdict build_input(const Job& job, const oracle::Build& build, const Guess& nex
   constexpr int most_attempts = 10;
   constexpr oracle::Seconds patience(5);
   oracle::Seconds spent{};
+  std::vector<oracle::Cost> misses;
   while (true) {
     Verdict verdict = journal.build(build, stop, next);
-    ++rate.attempts;
+    if (counts_as_failure(job, verdict)) {
+      rate = {1, 1};
+      for (const oracle::Cost& miss : misses) rate.add_miss(verdict, miss);
+      return verdict;
+    }
+    misses.push_back(verdict.cost);
     spent += verdict.cost.wall_time;
-    if (counts_as_failure(job, verdict)) ++rate.failed;
-    const bool is_patient = rate.attempts < most_attempts && (spent < patience || rate.attempts < 2);
-    if (rate.failed > 0 || verdict.outcome == Outcome::source_error || !is_patient) return verdict;
+    const bool is_patient = ++rate.attempts < most_attempts && (spent < patience || rate.attempts < 2);
+    if (verdict.outcome == Outcome::source_error || !is_patient) return verdict;
   }
 }
 
-[[noreturn]] void refuse_no_failure(const Job& job, const Verdict& verdict, const Rate& rate) {
+[[noreturn]] void refuse_no_failure(const Job& job, const Input& input, const Verdict& verdict, const Rate& rate) {
   const std::string name = job.kernel.string();
   const std::string target = to_string(job.target);
+  if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty()) throw NoFailure(cause, verdict);
+  if (verdict.outcome == Outcome::source_error && verdict.stage == "launch")
+    throw NoFailure(fmt::format("the program's launch is invalid: {}. Correct it there.", verdict.message), verdict);
   if (verdict.outcome == Outcome::source_error && job.target.match.empty()) {
     throw NoFailure(fmt::format("{} has a plain mistake, says {}:\n\n{}\nCorrect it, or give its definitions with "
                                 "--options=-DNAME=VALUE.\nIf the compiler is wrong to reject "
@@ -71,7 +80,7 @@ Limits later_limits(const Job& job, const Limits& first, const Verdict& verdict)
   Limits limits = first;
 
   if (!job.timeout && !(verdict.over_limit && verdict.outcome == Outcome::time)) {
-    limits.time = std::min(first.time, oracle::Seconds(std::ceil(1 + 4 * verdict.cost.cpu_time.count())));
+    limits.time = std::min(first.time, oracle::Seconds(std::ceil(1 + 4 * verdict.cost.longer_time().count())));
   }
   if (!job.max_memory && !(verdict.over_limit && verdict.outcome == Outcome::memory)) {
     limits.memory = std::min(first.memory, oracle::Bytes{(1U << 30) + 2 * verdict.cost.memory.count});
@@ -91,7 +100,7 @@ Limits add_margin(Limits limits, const Verdict& verdict) {
 oracle::Build control_build(const Job& job, const Limits& defaults) {
   const Limits own = job.limits(defaults);
   const Limits generous{std::max(own.memory, defaults.memory), std::max(own.time, oracle::Seconds(60))};
-  return {oracle::empty_kernel, build_options(job.options), generous};
+  return {oracle::empty_kernel, without_headers(job.options), generous};
 }
 
 std::optional<std::string> too_tight_limit(const Job& job, const oracle::Cost& empty) {
@@ -109,6 +118,12 @@ std::optional<std::string> too_tight_limit(const Job& job, const oracle::Cost& e
   return std::nullopt;
 }
 
+void Rate::add_miss(const Verdict& failure, const oracle::Cost& miss) {
+  const bool is_near = failure.outcome == Outcome::memory ? miss.memory > failure.cost.memory * 0.7
+                                                          : miss.longer_time() > failure.cost.longer_time() * 0.5;
+  if (!failure.over_limit || (!is_near && std::exchange(has_excused_a_miss, true))) ++attempts;
+}
+
 int Rate::builds_to_be_sure() const {
   constexpr double accepted_misses = 0.05;
   constexpr double most_builds = 30;
@@ -118,15 +133,16 @@ int Rate::builds_to_be_sure() const {
 }
 
 Failure learn_failure(const Job& job, const Input& input, const Limits& defaults, Journal& journal,
-                      const std::stop_token& stop) {
-  const oracle::Words options = build_options(job.options);
+                      const std::stop_token& stop_input, const std::stop_token& stop) {
+  const oracle::BuildOptions options = without_headers(job.options);
   const Limits first = job.limits(defaults);
   const oracle::Build control = control_build(job, defaults);
   Failure failure;
   failure.verdict =
-      build_input(job, {input.source.text, options, first}, guess_of(control), failure.rate, journal, stop);
+      build_input(job, {input.source.text, options, first}, guess_of(control), failure.rate, journal, stop_input);
   refuse_missing_header(input, failure.verdict);
-  if (failure.verdict.outcome == Outcome::builds) refuse_no_failure(job, failure.verdict, failure.rate);
+  if (failure.verdict.outcome == Outcome::builds || (failure.rate.failed == 0 && failure.verdict.stage == "launch"))
+    refuse_no_failure(job, input, failure.verdict, failure.rate);
 
   const Verdict empty = journal.build(control, stop);
   if (empty.outcome != Outcome::builds) {
@@ -137,17 +153,14 @@ Failure learn_failure(const Job& job, const Input& input, const Limits& defaults
   }
   failure.empty_cost = empty.cost;
   if (const auto complaint = too_tight_limit(job, empty.cost)) throw oracle::BadInput(*complaint);
-  if (failure.rate.failed == 0) refuse_no_failure(job, failure.verdict, failure.rate);
+  if (failure.rate.failed == 0) refuse_no_failure(job, input, failure.verdict, failure.rate);
 
   failure.limits = later_limits(job, first, failure.verdict);
   failure.with_margin = add_margin(failure.limits, failure.verdict);
-  if (failure.is_threshold()) {
-    oracle::Words cured = options;
-    cured.emplace_back("-cl-opt-disable");
-    if (takes_options(job.target) &&
-        journal.build({input.source.text, cured, failure.limits}, stop).outcome == Outcome::builds) {
-      failure.cure = {cured.back()};
-    }
+  if (failure.is_threshold() && takes_options(job.target)) {
+    const oracle::BuildOptions cure = oracle::parse_options("-cl-opt-disable");
+    if (journal.build({input.source.text, options + cure, failure.limits}, stop).outcome == Outcome::builds)
+      failure.cure = cure;
   }
   return failure;
 }

@@ -18,6 +18,11 @@ struct NoFailure : std::runtime_error {
 // How often kernels that are known to fail have done so.
 struct Rate {
   int failed = 0, attempts = 0;
+  bool has_excused_a_miss = false;
+
+  // A kernel that only sometimes reaches a limit is not flaky, but close to it. So at a limit, a miss counts only if
+  // the build stayed far below it, and is not the first.
+  void add_miss(const oracle::Verdict& failure, const oracle::Cost& miss);
 
   bool is_flaky() const { return failed < attempts; }
   // How many builds a candidate needs before its building is believed.
@@ -30,12 +35,10 @@ struct Failure {
   Rate rate;
   oracle::Limits limits;       // for later builds: the user's, or what follows from the first build's cost
   oracle::Limits with_margin;  // for a failure at a limit, a little above it; else the same
-  oracle::Words cure;          // for a threshold failure, options that make the input build
+  oracle::BuildOptions cure;   // for a threshold failure, options that make the input build
 
   bool is_threshold() const { return oracle::is_threshold(verdict.outcome); }
-  bool is_shown_by(const oracle::Verdict& other) const {
-    return other.outcome == verdict.outcome && other.signature == verdict.signature;
-  }
+  bool is_shown_by(const oracle::Verdict& other) const { return verdict.signature.matches(other.signature); }
 };
 
 // An empty kernel with the job's options, under limits that it should not meet.
@@ -45,8 +48,9 @@ oracle::Build control_build(const Job& job, const oracle::Limits& defaults);
 std::optional<std::string> too_tight_limit(const Job& job, const oracle::Cost& empty);
 
 // Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
+// `stop_input` ends only the builds of the input as given.
 Failure learn_failure(const Job& job, const Input& input, const oracle::Limits& defaults, Journal& journal,
-                      const std::stop_token& stop);
+                      const std::stop_token& stop_input, const std::stop_token& stop);
 
 // The words of the compiler that may say what is to blame.
 std::string blame_in(const oracle::Verdict& verdict);

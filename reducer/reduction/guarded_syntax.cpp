@@ -6,8 +6,8 @@
 
 namespace clshrink {
 
-GuardedSyntax::GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel,
-                             const std::vector<std::string>& options, Warn warn, std::stop_token stop)
+GuardedSyntax::GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel, const passes::Options& options,
+                             Warn warn, std::stop_token stop)
     : passes_(passes), warn_(std::move(warn)), stop_(std::move(stop)) {
   const auto dialect = passes_.ask(passes::FindDialect{render(kernel).text, options}, stop_);
   dialect_ = dialect.value_or(passes::Dialect{});

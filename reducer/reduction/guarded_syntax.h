@@ -15,7 +15,7 @@ class GuardedSyntax {
  public:
   using Warn = std::function<void(const std::string&)>;
 
-  GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel, const std::vector<std::string>& options, Warn warn,
+  GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel, const passes::Options& options, Warn warn,
                 std::stop_token stop);
 
   // Valid for as long as this object is.

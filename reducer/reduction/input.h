@@ -13,6 +13,7 @@ class PassesProcess;
 
 struct Input {
   passes::Source source;
+  oracle::BuildOptions preprocessor_options;
   passes::Predefined predefined;
   int probes = 0;  // builds spent on asking the target for its macros
 };
@@ -24,13 +25,12 @@ enum class Reading { to_build, to_expand };
 Input read_input(const Job& job, Reading reading, PassesProcess& passes, oracle::Oracle& oracle,
                  const std::stop_token& stop);
 
-// The options that the target gets: with the headers pasted in, -I and -include have done their work.
-oracle::Words build_options(const oracle::Words& options);
+passes::Options parser_options(const oracle::BuildOptions& options);
+
+// For a source error that comes from how the file was saved: a sentence that says so. Else empty.
+std::string cause_of_source_error(const Input& input, const oracle::Verdict& verdict);
 
 // If the build failed for a header that we could not find either, throws BadInput to say so.
 void refuse_missing_header(const Input& input, const oracle::Verdict& verdict);
-
-// One build of the kernel as given, in a new process.
-oracle::Verdict check(const Job& job, PassesProcess& passes, oracle::Oracle& oracle, const std::stop_token& stop);
 
 }  // namespace clshrink

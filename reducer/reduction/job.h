@@ -11,7 +11,7 @@ namespace clshrink {
 // What the user asks about: one kernel, built in one way.
 struct Job {
   std::filesystem::path kernel;
-  oracle::Words options;  // as typed; relative paths in them start at our working directory
+  oracle::BuildOptions options;  // as typed; relative paths in them start at our working directory
   oracle::Target target;
   std::optional<oracle::Bytes> max_memory;
   std::optional<oracle::Seconds> timeout;

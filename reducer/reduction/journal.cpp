@@ -15,7 +15,7 @@ namespace {
 constexpr int journal_format = 1;
 
 std::string key_of(const oracle::Build& build) {
-  const std::string settings = to_text(nlohmann::json{build.options, build.limits, build.cold});
+  const std::string settings = to_text(nlohmann::json{words_of(build.options), build.limits, build.cold});
   return fmt::format("{:016x}-{}", digest_of(settings + build.source), build.source.size());
 }
 
@@ -28,10 +28,11 @@ Journal::Journal(const std::filesystem::path& file, Compiler compiler)
   std::filesystem::resize_file(file, text.rfind('\n') + 1);
   std::istringstream lines(text.substr(0, text.rfind('\n') + 1));
   for (std::string line; std::getline(lines, line);) {
-    const auto entry = nlohmann::json::parse(line, nullptr, false);
-    if (!entry.is_object() || entry.value("format", 0) != journal_format) continue;
-    const auto verdict = entry.at("verdict").get<oracle::Verdict>();
-    unreplayed_[entry.at("build")].push_back(verdict);
+    auto entry = nlohmann::json::parse(line, nullptr, false);
+    if (!entry.is_object() || entry["format"] != journal_format || !entry["verdict"].is_object()) continue;
+    const auto verdict = entry["verdict"].get<oracle::Verdict>();
+    // A coarse signature may stand for another failure than ours, so that build is made again.
+    if (!verdict.signature.is_coarse) unreplayed_[entry.value("build", "")].push_back(verdict);
     ++builds_;
     compiler_time_ += verdict.cost.wall_time;
   }

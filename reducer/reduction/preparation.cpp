@@ -16,8 +16,7 @@ using passes::Preparation;
 // As the user has them: the pasted text has directives of ours too.
 std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
   std::size_t lines = 0;
-  for (const auto& [path, text] : files)
-    lines += std::ranges::count(text, '\n') + (text.empty() || text.ends_with('\n') ? 0 : 1);
+  for (const auto& [path, text] : files) lines += passes::split_lines(text).size();
   return lines;
 }
 
@@ -79,7 +78,7 @@ Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, cons
   }
   const oracle::Verdict& once = trials.failure().verdict;
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",
-                              input.source.files.front().path, once.signature),
+                              input.source.files.front().path, to_string(once.signature)),
                   once);
 }
 

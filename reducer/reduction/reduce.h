@@ -32,7 +32,7 @@ struct Stops {
 
 // Starts or resumes the reduction in `folder`; a finished one is only read. After a stop or at the end of the budget,
 // the result's status says so. Throws NoFailure, BadInput or UnusableTarget to refuse, and Interrupted for a stop that
-// leaves no time to confirm.
+// leaves no time to confirm. A budget that ends before any kernel has failed is a NoFailure too.
 Result reduce(const Job& job, const std::filesystem::path& folder, const Effort& effort, const Progress& progress,
               const Stops& stops = {});
 

@@ -21,8 +21,13 @@ Reduction::Reduction(ResultFolder& folder, const Input& input, Failure failure, 
       journal_(journal),
       passes_(passes),
       progress_(std::move(progress)),
-      trials_(journal, std::move(failure), build_options(folder.result().job.options)),
+      trials_(journal, std::move(failure), without_headers(folder.result().job.options)),
       payoff_(trials_.failure().verdict.cost) {
+  // An older release may have saved another failure under a coarse signature.
+  if (!folder_.saved_text().empty() && folder_.result().verdict.signature.is_coarse) {
+    const auto verdict = trials_.try_variant(folder_.saved_text(), trials_.options(), stop);
+    if (!verdict) folder_.distrust();
+  }
   // These are counted again as the journal is replayed.
   folder_.result().passes.clear();
   folder_.result().history.clear();
@@ -52,6 +57,11 @@ void Reduction::search(const std::stop_token& stop) {
       if (stop.stop_requested()) throw oracle::Interrupted();
     }
   } while (!add_last_controls(stop) || !finish_search(stop));
+
+  const std::string& text = folder_.saved_text();
+  if (failure().verdict.over_limit)
+    folder_.result().cost = trials_.measure(text, folder_.result().default_limits, stop);
+  folder_.result().needed_options = trials_.needed_options(text, stop);
 }
 
 bool Reduction::try_next(const std::stop_token& stop) {
@@ -141,7 +151,7 @@ bool Reduction::checkpoint(const std::optional<Verdict>& cold_verdict, const std
                     failure().rate.failed, failure().rate.attempts, failure().rate.builds_to_be_sure()));
   } else if (verdict) {
     progress_.note(
-        fmt::format("Stepping back: {} no longer cures the kernel, as it does the input.", failure().cure.front()));
+        fmt::format("Stepping back: {} no longer cures the kernel, as it does the input.", to_string(failure().cure)));
     checks_every_gain_ = true;
   } else {
     step_back(stop);
@@ -193,14 +203,10 @@ bool Reduction::finish_search(const std::stop_token& stop) {
 }
 
 void Reduction::finish(Result::Status status, const std::stop_token& stop) {
-  if (status == Result::Status::stopped) {
+  // A slow build is not worth the layout alone.
+  constexpr oracle::Seconds quick(2);
+  if (status == Result::Status::stopped && (unconfirmed_gains_ > 0 || folder_.result().verdict.cost.wall_time < quick))
     finish_search(stop);
-  } else {
-    const std::string text = read_file(folder_.path() / result_file::kernel);
-    if (failure().verdict.over_limit)
-      folder_.result().cost = trials_.measure(text, folder_.result().default_limits, stop);
-    folder_.result().needed_options = trials_.needed_options(text, stop);
-  }
   folder_.result().status = status;
   report("done");
 }

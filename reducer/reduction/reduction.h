@@ -17,10 +17,11 @@ class Reduction {
   Reduction(ResultFolder& folder, const Input& input, Failure failure, Builders& builders, Journal& journal,
             PassesProcess& passes, Progress progress, const std::stop_token& stop);
 
-  // Until no cut is worth a build. Throws Interrupted at a stop, and finish() may follow even then.
+  // Until no cut is worth a build; then it trims the options. Throws Interrupted at a stop, and finish() may follow
+  // even then.
   void search(const std::stop_token& stop);
 
-  // Lays the best kernel out, confirms it in a new process and saves it. If it is the last, trims the options too.
+  // After a stop, it lays the best kernel out, confirms it in a new process and saves it.
   void finish(Result::Status status, const std::stop_token& stop);
 
  private:

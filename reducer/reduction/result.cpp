@@ -6,7 +6,9 @@
 
 #include "oracle/errors.h"
 #include "oracle/json.h"
+#include "reducer/file_set.h"
 #include "reducer/files.h"
+#include "reducer/reduction/input.h"
 #include "reducer/version.h"
 
 namespace clshrink {
@@ -27,7 +29,6 @@ constexpr std::array status_names{"running", "stopped", "finished"};
 // Each field of result.json once, for writing and for reading.
 void each_field(auto& result, const auto& field) {
   field("kernel", result.job.kernel);
-  field("options", result.job.options);
   field("target", result.job.target);
   field("max_memory_bytes", result.job.max_memory);
   field("timeout_seconds", result.job.timeout);
@@ -35,17 +36,14 @@ void each_field(auto& result, const auto& field) {
   field("facts", result.facts);
   field("environment", result.environment);
   field("files", result.files);
-  field("preprocessor_options", result.predefined.options);
   field("macros_asked", result.predefined.asked);
   field("macros_defined", result.predefined.defined);
   field("probes", result.probes);
   field("verdict", result.verdict);
-  field("needed_options", result.needed_options);
   field("reproduced", result.reproduced);
   field("attempts", result.attempts);
   field("empty_cost", result.empty_cost);
   field("cost", result.cost);
-  field("cure", result.cure);
   field("before", result.before);
   field("after", result.after);
   field("builds", result.builds);
@@ -56,6 +54,24 @@ void each_field(auto& result, const auto& field) {
   field("passes", result.passes);
   field("history", result.history);
   field("other_failures", result.other_failures);
+}
+
+void each_option_list(auto& result, const auto& field) {
+  field("options", result.job.options);
+  field("preprocessor_options", result.preprocessor_options);
+  field("needed_options", result.needed_options);
+  field("cure", result.cure);
+}
+
+std::string versioned(json object) {
+  object["format"] = result_format;
+  return to_text(object, 2) + '\n';
+}
+
+// As JSON can hold it.
+std::string without_spaces(std::string code) {
+  std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  return to_text(code);
 }
 
 json stored(const auto& value) { return value; }
@@ -84,6 +100,7 @@ void load(const json& from, std::optional<Value>& value) {
 }  // namespace
 
 Result read_result(const fs::path& folder) {
+  finish_writes(folder);
   const fs::path file = folder / result_file::summary;
   if (!fs::exists(file)) {
     throw oracle::BadInput(
@@ -97,24 +114,43 @@ Result read_result(const fs::path& folder) {
     each_field(result, [&](const char* name, auto& value) {
       if (from.contains(name)) load(from[name], value);
     });
+    each_option_list(result, [&](const char* name, auto& options) { options = oracle::options_in(from, name); });
     const auto* status = std::ranges::find(status_names, from.at("status").get<std::string>());
     if (status != status_names.end()) result.status = static_cast<Result::Status>(status - status_names.begin());
   } catch (const json::exception& error) {
     refuse_damaged(file, error);
   }
+  result.predefined.options = parser_options(result.preprocessor_options);
+  result.environment = oracle::only_driver_variables(result.environment);  // older files may hold others
   if (fs::exists(folder / result_file::log)) result.verdict.log = read_file(folder / result_file::log);
   return result;
 }
 
-void write_result(const fs::path& folder, const Result& result) {
+bool is_result_folder(const fs::path& folder) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(folder / result_file::summary, ignored)) return false;
+  const json from = json::parse(read_file(folder / result_file::summary), nullptr, false);
+  return from.contains("clshrink") && from.contains("format");
+}
+
+bool has_saved_kernel(const fs::path& folder, const Result& result) {
+  if (!fs::is_regular_file(folder / result_file::kernel) || !fs::exists(folder / result_file::origins)) return false;
+  const std::string text = read_file(folder / result_file::kernel);
+  std::string tokens;
+  for (const Origin& origin : read_origins(folder)) tokens += origin.code;
+  return text.size() == result.after.bytes && without_spaces(text) == without_spaces(tokens);
+}
+
+std::string summary_text(const Result& result) {
   json to{{"clshrink", version()},
           {"status", status_names.at(static_cast<std::size_t>(result.status))},
           {"outcome", result.has_kernel() ? json(to_string(result.verdict.outcome)) : json()},
-          {"signature", result.verdict.signature},
+          {"signature", to_string(result.verdict.signature)},
           {"reproduction_rate", result.attempts == 0 ? 0 : 1.0 * result.reproduced / result.attempts}};
   each_field(result, [&](const char* name, const auto& value) { to[name] = stored(value); });
+  each_option_list(result, [&](const char* name, const auto& options) { oracle::put_options(to, name, options); });
   to["verdict"].erase("log");
-  write_json(folder / result_file::summary, std::move(to), result_format);
+  return versioned(std::move(to));
 }
 
 std::vector<Origin> read_origins(const fs::path& folder) {
@@ -125,7 +161,7 @@ std::vector<Origin> read_origins(const fs::path& folder) {
   }
 }
 
-void write_origins(const fs::path& folder, const passes::Kernel& kernel) {
+std::string origins_text(const passes::Kernel& kernel) {
   std::vector<Origin> origins;
   for (const passes::Token& token : kernel.tokens) {
     if (origins.empty() || origins.back().file != token.origin.file || origins.back().line != token.origin.line) {
@@ -134,7 +170,7 @@ void write_origins(const fs::path& folder, const passes::Kernel& kernel) {
       origins.back().code += ' ' + token.text;
     }
   }
-  write_json(folder / result_file::origins, {{"origins", origins}}, result_format);
+  return versioned({{"origins", origins}});
 }
 
 fs::path input_copy(const Result& result, std::size_t file) {

@@ -34,20 +34,21 @@ struct Result {
   };
   Status status = Status::running;
 
-  Job job;                                         // with the kernel's absolute path
-  oracle::Limits default_limits;                   // as they were when the reduction began
-  oracle::Facts facts;                             // of the compiler or device
-  std::vector<std::string> files;                  // the kernel and its headers, where the user had them
-  std::map<std::string, std::string> environment;  // the variables of ours that steer a driver
+  Job job;                          // with the kernel's absolute path
+  oracle::Limits default_limits;    // as they were when the reduction began
+  oracle::Facts facts;              // of the compiler or device
+  std::vector<std::string> files;   // the kernel and its headers, where the user had them
+  oracle::Environment environment;  // the variables of ours that steer a driver
+  oracle::BuildOptions preprocessor_options;
   passes::Predefined predefined;
   int probes = 0;
 
-  oracle::Verdict verdict;           // of reduced.cl, in a new process; `builds` until there is one
-  oracle::Words needed_options;      // reduced.cl fails with these alone, and with all of the job's
-  int reproduced = 0, attempts = 0;  // builds of kernels that are known to fail
+  oracle::Verdict verdict;              // of reduced.cl, in a new process; `builds` until there is one
+  oracle::BuildOptions needed_options;  // reduced.cl fails with these alone, and with all of the job's
+  int reproduced = 0, attempts = 0;     // builds of kernels that are known to fail
   oracle::Cost empty_cost;
   std::optional<oracle::Cost> cost;  // of reduced.cl, for a failure at a limit; measured up to twice the limit
-  oracle::Words cure;                // options that cure the input, and reduced.cl too
+  oracle::BuildOptions cure;         // options that cure the input, and reduced.cl too
 
   Extent before, after;
   int builds = 0;
@@ -83,8 +84,14 @@ constexpr const char* script = "input/test-script";
 Result read_result(const std::filesystem::path& folder);
 std::vector<Origin> read_origins(const std::filesystem::path& folder);
 
-void write_result(const std::filesystem::path& folder, const Result& result);
-void write_origins(const std::filesystem::path& folder, const passes::Kernel& kernel);
+// Whether clshrink wrote its result.json.
+bool is_result_folder(const std::filesystem::path& folder);
+// False if reduced.cl has been edited or removed since it failed.
+bool has_saved_kernel(const std::filesystem::path& folder, const Result& result);
+
+// The texts of result.json and origins.json.
+std::string summary_text(const Result& result);
+std::string origins_text(const passes::Kernel& kernel);
 
 // Where the folder keeps its copy, byte for byte, of one of Result::files.
 std::filesystem::path input_copy(const Result& result, std::size_t file);

@@ -1,12 +1,11 @@
 #include "reducer/reduction/result_folder.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
-#include "oracle/capture/protocol.h"
 #include "oracle/errors.h"
+#include "reducer/file_set.h"
 #include "reducer/reduction/passes_process.h"
 
 namespace clshrink {
@@ -16,15 +15,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* lock_file = ".clshrink-lock";
 
-std::map<std::string, std::string> driver_variables() {
-  std::map<std::string, std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view setting = *entry;
-    const std::string_view name = setting.substr(0, setting.find('='));
-    if (name != setting && oracle::capture::is_driver_variable(name))
-      variables.emplace(name, setting.substr(name.size() + 1));
-  }
-  return variables;
+// Older folders do not say these things.
+oracle::Target in_outline(oracle::Target target) {
+  target.extension.clear();
+  if (auto* device = std::get_if<oracle::Device>(&target.compiler)) device->like.clear();
+  if (auto* command = std::get_if<oracle::Command>(&target.compiler))
+    std::ranges::replace(command->words, std::string(oracle::options_as_one_word), "{options}");
+  return target;
 }
 
 }  // namespace
@@ -33,15 +30,28 @@ Extent extent_of(const passes::Kernel& kernel, const std::string& text) {
   return {static_cast<std::size_t>(std::ranges::count(text, '\n')), size_of(kernel).tokens, text.size()};
 }
 
-ResultFolder::ResultFolder(fs::path path, const Job& job) : path_(std::move(path)), was_there_(fs::exists(path_)) {
-  lock_ = hold_folder(path_, "a result folder", lock_file, result_file::journal);
+ResultFolder::ResultFolder(fs::path path, const Job& job, Note note)
+    : path_(std::move(path)), was_there_(fs::exists(path_)), note_(std::move(note)) {
+  lock_ = hold_folder(path_, "a result folder", lock_file, is_result_folder(path_));
+  finish_writes(path_);
+  const fs::path kernel = fs::weakly_canonical(fs::absolute(job.kernel)), folder = fs::canonical(path_);
+  if (is_within(kernel, folder) && !(is_result_folder(path_) && is_within(kernel, folder / "input"))) {
+    throw oracle::BadInput(fmt::format("{} lies in the output folder {}. Name another folder with -o.",
+                                       job.kernel.string(), path_.string()));
+  }
   is_resumed_ = fs::exists(path_ / result_file::summary);
-  if (is_resumed_) {
-    result_ = read_result(path_);
-    refuse_another_job(job);
-  } else {
+  if (!is_resumed_) {
     result_.job = job;
-    result_.job.kernel = fs::absolute(job.kernel).lexically_normal();
+    result_.job.kernel = absolute_path(job.kernel);
+    return;
+  }
+  result_ = read_result(path_);
+  refuse_another_job(job);
+  is_trusted_ = result_.has_kernel() && has_saved_kernel(path_, result_);
+  if (is_trusted_) {
+    saved_text_ = read_file(path_ / result_file::kernel);
+  } else {
+    result_.status = Result::Status::running;  // the journal brings the kernel back
   }
 }
 
@@ -52,37 +62,44 @@ void ResultFolder::refuse_another_job(const Job& job) const {
   };
   const Job& stored = result_.job;
   // A file that has gone is no obstacle, since the folder has a copy.
-  if (!fs::exists(job.kernel) && fs::absolute(job.kernel).lexically_normal() != stored.kernel)
-    refuse("of " + stored.kernel.string());
+  if (!fs::exists(job.kernel) && absolute_path(job.kernel) != stored.kernel) refuse("of " + stored.kernel.string());
   for (std::size_t file = 0; file < result_.files.size(); ++file) {
     const fs::path now = file == 0 ? job.kernel : fs::path(result_.files[file]);
     if (fs::is_regular_file(now) && read_file(now) != read_file(path_ / input_copy(result_, file))) {
       refuse(fmt::format("{} is not the text that it began with", now.string()));
     }
   }
-  if (job.target != stored.target) refuse("it has another target, or other settings for it");
-  if (build_options(job.options) != build_options(stored.options)) refuse("it has other build options");
+  if (in_outline(job.target) != in_outline(stored.target)) refuse("it has another target, or other settings for it");
+  if (without_headers(job.options) != without_headers(stored.options)) refuse("it has other build options");
   if (job.max_memory != stored.max_memory || job.timeout != stored.timeout) refuse("it has other limits");
 }
 
 void ResultFolder::begin(const Input& input, const oracle::Limits& default_limits) {
   result_.default_limits = default_limits;
-  if (result_.job.target.worker.empty()) result_.environment = driver_variables();
+  if (result_.job.target.worker.empty()) result_.environment = oracle::only_driver_variables(oracle::own_environment());
+  result_.preprocessor_options = input.preprocessor_options;
   result_.predefined = input.predefined;
   result_.probes = input.probes;
+  FileSet files{{result_file::whole_input, input.source.text}};
   for (const passes::SourceFile& file : input.source.files) {
     result_.files.push_back(file.path);
-    write_file(path_ / input_copy(result_, result_.files.size() - 1), read_file(file.path));
+    files[input_copy(result_, result_.files.size() - 1)] = read_file(file.path);
   }
-  write_file(path_ / result_file::whole_input, input.source.text);
   if (const auto* script = std::get_if<oracle::Script>(&result_.job.target.compiler);
       script != nullptr && fs::is_regular_file(script->file))
-    write_file(path_ / result_file::script, read_file(script->file));
-  write();
+    files[result_file::script] = read_file(script->file);
+  files[result_file::summary] = summary_text(result_);
+  files[result_file::journal];
+  for (const auto& [name, bytes] : files)
+    if (fs::exists(path_ / name)) note_(move_aside(path_, name));
+  write_together(path_, "result", files);
 }
 
 Input ResultFolder::stored_input(PassesProcess& passes) const {
-  Input input{{.text = read_file(path_ / result_file::whole_input)}, result_.predefined, result_.probes};
+  Input input{{.text = read_file(path_ / result_file::whole_input)},
+              result_.preprocessor_options,
+              result_.predefined,
+              result_.probes};
   for (std::size_t file = 0; file < result_.files.size(); ++file) {
     const auto copy = passes.ask(passes::Decode{fs::absolute(path_ / input_copy(result_, file))});
     input.source.files.push_back({result_.files[file], copy.value_or("")});
@@ -92,23 +109,36 @@ Input ResultFolder::stored_input(PassesProcess& passes) const {
 
 void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict) {
   const Extent extent = extent_of(kernel, text);
-  if (result_.after.tokens != 0 && extent.tokens > result_.after.tokens) return;
-  write_file(path_ / result_file::kernel, text);
-  write_origins(path_, kernel);
-  write_file(path_ / result_file::log, verdict.log);
+  if (is_trusted_ && extent.tokens > result_.after.tokens) return;
   result_.verdict = verdict;
   result_.after = extent;
-  result_.needed_options = build_options(result_.job.options);
-  write();
+  result_.needed_options = without_headers(result_.job.options);
+  FileSet files{{result_file::origins, origins_text(kernel)},
+                {result_file::log, verdict.log},
+                {result_file::summary, summary_text(result_)}};
+  for (const std::string& name : kernel_files()) {
+    if (fs::exists(path_ / name) && read_file(path_ / name) != saved_text_) note_(move_aside(path_, name));
+    files[name] = text;
+  }
+  write_together(path_, "result", files);
+  saved_text_ = text;
+  is_trusted_ = true;
+}
+
+// A compiler may take the language from the extension.
+std::vector<std::string> ResultFolder::kernel_files() const {
+  const std::string twin = fs::path(result_file::kernel).replace_extension(result_.job.target.extension);
+  if (twin == result_file::kernel) return {twin};
+  return {result_file::kernel, twin};
 }
 
 void ResultFolder::keep_other_failure(const std::string& text, const oracle::Verdict& verdict) {
   constexpr std::size_t most_kept = 50;
   auto& others = result_.other_failures;
-  auto other = std::ranges::find(others, verdict.signature, &OtherFailure::signature);
+  auto other = std::ranges::find(others, to_string(verdict.signature), &OtherFailure::signature);
   if (other == others.end() ? others.size() == most_kept : other->bytes <= text.size()) return;
   if (other == others.end()) {
-    other = others.insert(other, {std::string(to_string(verdict.outcome)), verdict.signature,
+    other = others.insert(other, {std::string(to_string(verdict.outcome)), to_string(verdict.signature),
                                   fmt::format("other/{}.cl", others.size() + 1)});
   }
   other->bytes = text.size();
@@ -116,10 +146,18 @@ void ResultFolder::keep_other_failure(const std::string& text, const oracle::Ver
 }
 
 void ResultFolder::discard_if_empty() {
-  if (fs::exists(path_ / result_file::kernel)) return;
-  std::error_code ignored;
-  for (const char* name : {result_file::summary, result_file::journal, "input", "other", lock_file})
-    fs::remove_all(path_ / name, ignored);
+  if (result_.has_kernel()) return;
+  std::error_code ignored;  // a folder that holds anything else stays
+  if (!result_.files.empty()) {
+    for (std::size_t file = 0; file < result_.files.size(); ++file) {
+      fs::remove(path_ / input_copy(result_, file), ignored);
+      fs::remove(path_ / input_copy(result_, file).parent_path(), ignored);
+    }
+    for (const char* name :
+         {result_file::whole_input, result_file::script, "input", result_file::journal, result_file::summary})
+      fs::remove(path_ / name, ignored);
+  }
+  fs::remove(path_ / lock_file, ignored);
   if (!was_there_) fs::remove(path_, ignored);
 }
 

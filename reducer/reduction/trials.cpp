@@ -9,7 +9,7 @@ using oracle::Outcome;
 using oracle::Verdict;
 
 // What a warm worker holds from earlier builds would count towards a limit.
-Trials::Trials(Journal& journal, Failure failure, oracle::Words options)
+Trials::Trials(Journal& journal, Failure failure, oracle::BuildOptions options)
     : journal_(journal),
       failure_(std::move(failure)),
       options_(std::move(options)),
@@ -40,14 +40,17 @@ Trial Trials::try_candidate(const std::string& text, const std::stop_token& stop
 
 std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_token& stop) {
   constexpr int sample = 10;
-  // A kernel that only sometimes reaches a limit is not flaky, but too close to it.
-  const int attempts = failure_.verdict.over_limit ? 2 : std::max(sample, 2 * failure_.rate.builds_to_be_sure());
+  // Builds at a limit are slow.
+  const int attempts = std::max(failure_.verdict.over_limit ? 2 : sample, 2 * failure_.rate.builds_to_be_sure());
   std::optional<Verdict> shown;
   Rate rate = failure_.rate;
   for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
     Verdict verdict = journal_.build({text, options_, failure_.limits}, stop, guess_);
+    if (!failure_.is_shown_by(verdict)) {
+      rate.add_miss(failure_.verdict, verdict.cost);
+      continue;
+    }
     ++rate.attempts;
-    if (!failure_.is_shown_by(verdict)) continue;
     ++rate.failed;
     shown = std::move(verdict);
   }
@@ -55,7 +58,7 @@ std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_
   return shown;
 }
 
-std::optional<Verdict> Trials::try_variant(const std::string& text, const oracle::Words& options,
+std::optional<Verdict> Trials::try_variant(const std::string& text, const oracle::BuildOptions& options,
                                            const std::stop_token& stop) const {
   return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), stop).shown;
 }
@@ -66,25 +69,24 @@ Guess Trials::guess_no_options(const std::string& text) const {
 }
 
 // All at once, then the definitions together, then one at a time.
-oracle::Words Trials::needed_options(const std::string& text, const std::stop_token& stop) const {
-  oracle::Words needed = options_;
-  std::set<oracle::Words> tried{needed};
+oracle::BuildOptions Trials::needed_options(const std::string& text, const std::stop_token& stop) const {
+  oracle::BuildOptions needed = options_;
+  std::set<std::string> tried{to_string(needed)};
   const auto try_without = [&](const auto& is_dropped) {
-    oracle::Words fewer = needed;
+    oracle::BuildOptions fewer = needed;
     std::erase_if(fewer, is_dropped);
-    if (tried.insert(fewer).second && try_variant(text, fewer, stop)) needed = std::move(fewer);
+    if (tried.insert(to_string(fewer)).second && try_variant(text, fewer, stop)) needed = std::move(fewer);
   };
-  try_without([](const std::string& /*option*/) { return true; });
-  try_without([](const std::string& option) { return option.starts_with("-D"); });
-  for (const std::string& dropped : options_) try_without([&](const std::string& option) { return option == dropped; });
+  try_without([](const oracle::BuildOption& /*option*/) { return true; });
+  try_without([](const oracle::BuildOption& option) { return option.is_about_a_macro(); });
+  for (const oracle::BuildOption& dropped : options_)
+    try_without([&](const oracle::BuildOption& option) { return option == dropped; });
   return needed;
 }
 
 bool Trials::is_cured(const std::string& text, const std::stop_token& stop) const {
   if (failure_.cure.empty()) return true;
-  oracle::Words options = options_;
-  options.insert(options.end(), failure_.cure.begin(), failure_.cure.end());
-  return journal_.build({text, options, failure_.limits}, stop, guess_).outcome == Outcome::builds;
+  return journal_.build({text, options_ + failure_.cure, failure_.limits}, stop, guess_).outcome == Outcome::builds;
 }
 
 oracle::Cost Trials::measure(const std::string& text, const oracle::Limits& most, const std::stop_token& stop) const {

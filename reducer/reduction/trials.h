@@ -12,10 +12,10 @@ struct Trial {
 
 class Trials {
  public:
-  Trials(Journal& journal, Failure failure, oracle::Words options);
+  Trials(Journal& journal, Failure failure, oracle::BuildOptions options);
 
   const Failure& failure() const { return failure_; }
-  const oracle::Words& options() const { return options_; }
+  const oracle::BuildOptions& options() const { return options_; }
   // The failure has depended on what a worker built before.
   void distrust_warm_builds() { is_warm_trusted_ = false; }
   // The input itself does not cross the limit by a margin.
@@ -32,13 +32,13 @@ class Trials {
   // the failure is flaky, and its rate is measured.
   std::optional<oracle::Verdict> confirm(const std::string& text, const std::stop_token& stop);
   // The same for another form of such a kernel, which may be too changed to fail.
-  std::optional<oracle::Verdict> try_variant(const std::string& text, const oracle::Words& options,
+  std::optional<oracle::Verdict> try_variant(const std::string& text, const oracle::BuildOptions& options,
                                              const std::stop_token& stop) const;
 
   // The first build that needed_options() makes.
   Guess guess_no_options(const std::string& text) const;
   // The fewest of the options with which the text still fails.
-  oracle::Words needed_options(const std::string& text, const std::stop_token& stop) const;
+  oracle::BuildOptions needed_options(const std::string& text, const std::stop_token& stop) const;
 
   // Whether the options that cure the input cure this too.
   bool is_cured(const std::string& text, const std::stop_token& stop) const;
@@ -51,7 +51,7 @@ class Trials {
 
   Journal& journal_;
   Failure failure_;
-  oracle::Words options_;
+  oracle::BuildOptions options_;
   bool is_warm_trusted_;
   Guess guess_;
 };

@@ -16,6 +16,7 @@ namespace clshrink {
 namespace {
 
 using Names = std::map<std::string, std::string>;
+using oracle::BuildOptions;
 using oracle::Words;
 
 // For options within one word, as in `sh -c` or in a variable.
@@ -26,22 +27,28 @@ std::string without_definitions(std::string text) {
 }
 
 // Removes -D, -U, -I and -include, and gives the definitions as directives.
-std::string take_definitions(Words& words) {
-  std::string directives;
-  const Words given = build_options(std::exchange(words, {}));
-  for (std::size_t at = 0; at < given.size(); ++at) {
-    const std::string& word = given[at];
-    const std::size_t equals = std::min(word.find('='), word.size());
-    if (word.starts_with("-D")) {
-      directives += fmt::format("#define {} {}\n", word.substr(2, equals - 2),
-                                equals < word.size() ? word.substr(equals + 1) : "1");
-    } else if (word == "-U") {
-      ++at;
-    } else if (!word.starts_with("-U")) {
-      words.push_back(without_definitions(word));
-    }
-  }
+std::string take_definitions(BuildOptions& options) {
+  const std::string directives = oracle::macro_directives(options);
+  options = oracle::without_headers(options);
+  std::erase_if(options, [](const oracle::BuildOption& option) { return option.is_about_a_macro(); });
   return directives;
+}
+
+std::string take_definitions(Words& words) {
+  BuildOptions options = oracle::options_from(words);
+  const std::string directives = take_definitions(options);
+  words = words_of(options);
+  for (std::string& word : words) word = without_definitions(word);
+  return directives;
+}
+
+// A log can hold anything, so only its lines of known kinds stay.
+std::string safe_log(const oracle::Verdict& verdict) {
+  static const RE2 running_pass(R"((Running pass '[\w /()<>,:+-]*'))");
+  std::string log = verdict.message + '\n', line;
+  for (re2::StringPiece rest(verdict.log); RE2::FindAndConsume(&rest, running_pass, &line);) log += line + '\n';
+  for (const std::string& frame : verdict.stack) log += "  " + frame + '\n';
+  return log;
 }
 
 Case renamed(Case failure, const Names& names) {
@@ -104,7 +111,9 @@ class Anonymiser {
   bool is_same(const oracle::Verdict& verdict, const Names& names) const {
     const oracle::Verdict& wanted = plain_.verdict;
     if (wanted.matched) return verdict.matched && verdict.outcome == wanted.outcome;
-    return verdict.signature == wanted.signature || verdict.signature == replace_words(wanted.signature, names);
+    oracle::Signature renamed = wanted.signature;
+    renamed.message = replace_words(renamed.message, names);
+    return wanted.signature.matches(verdict.signature) || renamed.matches(verdict.signature);
   }
 
   bool fails(Case candidate, const Disguise& disguise, const Disguise::Secrets& kept) {
@@ -161,19 +170,36 @@ class Anonymiser {
     }
   }
 
-  // The log is that of the disguised kernel, so it has none of the user's identifiers.
+  // The verdict is that of the disguised kernel, so it has none of the user's identifiers.
+  void scrub_verdict(oracle::Verdict& verdict) {
+    const auto scrub = [&](std::string& text) { text = scrubber_.text(without_definitions(text)); };
+    scrub(verdict.message);
+    scrub(verdict.signature.message);
+    std::ranges::for_each(verdict.signature.frames, scrub);
+    std::ranges::for_each(verdict.stack, scrub);
+    verdict.log = safe_log(verdict);
+    result_.kept.push_back("the failure's message: " + verdict.message);
+    if (!verdict.stack.empty())
+      result_.kept.emplace_back("the names of the libraries and functions in the compiler's stack");
+  }
+
   void scrub() {
     Case& failure = result_.failure;
     failure.script.clear();
-    for (std::string& option : failure.options) option = scrubber_.word(option);
+    if (auto* script = std::get_if<oracle::Script>(&failure.target.compiler)) *script = {"script", "kernel.cl"};
+    for (oracle::BuildOption& option : failure.options) {
+      if (const std::string word = scrubber_.word(option.value); word != option.value)
+        option = oracle::options_from({word}).front();
+    }
+    if (!failure.options.empty()) result_.kept.push_back("the options: " + to_string(failure.options));
     if (failure.target.link_options)
       for (std::string& option : *failure.target.link_options) option = scrubber_.word(option);
     scrub_command(failure);
     scrub_environment(failure.target.environment);
     const auto scrub = [&](std::string& text) { text = scrubber_.text(text); };
-    for (std::string* text : {&failure.verdict.log, &failure.verdict.message, &failure.verdict.signature}) scrub(*text);
-    std::ranges::for_each(failure.verdict.stack, scrub);
+    scrub_verdict(failure.verdict);
     for (auto& [name, value] : failure.facts) scrub(value);
+    result_.kept.emplace_back("the names and versions of the device, the compiler and the system");
     for (Topic& topic : failure.diagnosis) std::ranges::for_each(topic.lines, scrub);
     for (const auto& [path, stand_in] : scrubber_.files()) {
       result_.names[stand_in] = path;

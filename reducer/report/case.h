@@ -9,7 +9,7 @@ namespace clshrink {
 
 struct Case {
   std::string kernel;
-  oracle::Words options;
+  oracle::BuildOptions options;
   oracle::Target target;  // its environment has all the variables that matter
   oracle::Words command;  // for an offline compiler: what builds kernel.cl in the working directory
   std::string script;     // the text of a test script, if it may be sent
@@ -19,6 +19,11 @@ struct Case {
   oracle::Cost empty_cost;
   Rate rate;
   std::vector<Topic> diagnosis;
+  std::vector<std::string> libraries;  // it fails only in a process that has loaded these
+
+  std::string kernel_file() const {
+    return std::holds_alternative<oracle::Command>(target.compiler) ? "kernel" + target.extension : "kernel.cl";
+  }
 };
 
 struct Attachment {
@@ -26,6 +31,6 @@ struct Attachment {
 };
 
 // A command's words as the oracle runs them, for kernel.cl in the working directory. Empty for a device or a script.
-oracle::Words offline_command(const oracle::Target& target, const oracle::Words& options);
+oracle::Words offline_command(const oracle::Target& target, const oracle::BuildOptions& options);
 
 }  // namespace clshrink

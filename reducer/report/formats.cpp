@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "oracle/errors.h"
 #include "oracle/text.h"
 
 namespace clshrink {
@@ -118,22 +117,20 @@ std::string as_email(const Document& document, const std::vector<Attachment>& at
   return email + fmt::format("--{}--\r\n", boundary);
 }
 
-void write_zip(const std::filesystem::path& archive, const std::vector<Attachment>& files) {
-  std::unique_ptr<zip_t, decltype(&zip_discard)> zip(zip_open(archive.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr),
-                                                     &zip_discard);
-  const auto fail = [&] {
-    throw oracle::BadInput(
-        fmt::format("cannot write {}: {}.", archive.string(), zip ? zip_strerror(zip.get()) : "it cannot be opened"));
-  };
-  if (!zip) fail();
-  for (const auto& [name, bytes] : files) {
-    zip_source_t* source = zip_source_buffer(zip.get(), bytes.data(), bytes.size(), 0);
-    if (source != nullptr && zip_file_add(zip.get(), name.c_str(), source, 0) >= 0) continue;
-    zip_source_free(source);
-    fail();
-  }
-  if (zip_close(zip.get()) != 0) fail();
-  std::ignore = zip.release();
+std::string as_zip(const std::vector<Attachment>& files) {
+  const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> archive(
+      zip_source_buffer_create(nullptr, 0, 0, nullptr), &zip_source_free);
+  zip_t* zip = zip_open_from_source(archive.get(), ZIP_TRUNCATE, nullptr);
+  if (zip == nullptr) throw std::bad_alloc();
+  zip_source_keep(archive.get());
+  for (const auto& [name, bytes] : files)
+    zip_file_add(zip, name.c_str(), zip_source_buffer(zip, bytes.data(), bytes.size(), 0), 0);
+  zip_stat_t facts;
+  if (zip_close(zip) != 0 || zip_source_stat(archive.get(), &facts) != 0 || zip_source_open(archive.get()) != 0)
+    throw std::bad_alloc();
+  std::string bytes(facts.size, '\0');
+  zip_source_read(archive.get(), bytes.data(), bytes.size());
+  return bytes;
 }
 
 }  // namespace clshrink

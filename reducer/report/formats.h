@@ -22,7 +22,6 @@ std::string as_plain_text(const Document& document);
 // A draft with no sender and no recipient.
 std::string as_email(const Document& document, const std::vector<Attachment>& attachments);
 
-// Throws BadInput if it cannot be written.
-void write_zip(const std::filesystem::path& archive, const std::vector<Attachment>& files);
+std::string as_zip(const std::vector<Attachment>& files);
 
 }  // namespace clshrink

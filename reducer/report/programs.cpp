@@ -77,14 +77,14 @@ json environment_of(const oracle::Target& target) {
 std::string host_program(const Case& failure) {
   const oracle::Target& target = failure.target;
   oracle::Facts facts = failure.facts;
-  oracle::Words options = failure.options;
-  if (target.launch) options.emplace_back("-cl-kernel-arg-info");
-  const std::string link_options = oracle::join_options(target.link_options.value_or(oracle::Words{}));
+  const std::string options = to_string(failure.options) + (target.launch ? " -cl-kernel-arg-info" : "");
+  const std::string link_options = to_string(oracle::options_from(target.link_options.value_or(oracle::Words{})));
 
   json values;
   values["device"] = c_string(facts["device"]);
   values["platform"] = c_string(facts["platform"]);
-  values["options"] = c_string(oracle::join_options(options));
+  values["options"] = c_string(options);
+  values["unit_separator"] = c_string(worker::unit_separator);
   values["environment"] = environment_of(target);
   values["has_kernels"] = link_options.find("-create-library") == std::string::npos;
   if (target.link_options) values["link_options"] = c_string(link_options);

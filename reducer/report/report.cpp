@@ -6,7 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/errors.h"
-#include "reducer/explain/reduced.h"
+#include "reducer/capture/captured_build.h"
+#include "reducer/capture/library_search.h"
+#include "reducer/explain/own_faults.h"
+#include "reducer/file_set.h"
 #include "reducer/files.h"
 #include "reducer/report/anonymise.h"
 #include "reducer/report/scrubber.h"
@@ -19,16 +22,26 @@ namespace fs = std::filesystem;
 
 using Warnings = std::vector<std::string>;
 
-std::vector<Topic> diagnosis_of(const Reduced& reduced, const ReportSettings& settings, Warnings& warnings) {
+const std::vector<std::string> report_files{"report/kernel.cl.txt", "report/repro.zip", "report/forum.txt",
+                                            "report/email.eml", "report/report.md"};
+
+void append(Warnings& warnings, const Warnings& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
+
+std::vector<Topic> diagnosis_of(const Reduced& reduced, const ReportSettings& settings, PassesProcess& passes,
+                                const std::stop_token& stop, WrittenReport& written) {
+  const Reader reader = settings.anonymise ? Reader::vendor_of_secret_code : Reader::vendor;
   const std::optional<Explanation> explanation = read_explanation(reduced.folder);
-  if (!explanation) return {};
-  if (explanation->kernel != reduced.kernel) {
-    warnings.emplace_back("The diagnosis is of an earlier kernel, and is left out. Run `clshrink explain` again.");
-    return {};
+  const bool is_current = explanation && explanation->kernel == reduced.kernel;
+  if (explanation && !is_current)
+    written.warnings.emplace_back(
+        "The diagnosis is of an earlier kernel, and is left out. Run `clshrink explain` again.");
+  const std::vector<Finding> faults = is_current ? explanation->own_faults : find_own_faults(reduced, passes, stop);
+  for (const Finding& fault : faults) {
+    written.own_faults.push_back(fault.what);
+    written.warnings.push_back("The compiler may not be at fault. " + fault.what);
   }
-  if (!explanation->own_faults.empty())
-    warnings.push_back("The compiler may not be at fault. " + explanation->own_faults.front().what);
-  return topics_of(*explanation, settings.anonymise ? Reader::vendor_of_secret_code : Reader::vendor);
+  if (is_current) return topics_of(*explanation, reader);
+  return faults.empty() ? std::vector<Topic>() : std::vector{topics_of({.own_faults = faults}, reader).front()};
 }
 
 std::string text_of_script(const Reduced& reduced) {
@@ -56,9 +69,8 @@ Case case_of(const Reduced& reduced) {
   // As in --worker 'env OCL_ICD_VENDORS=other clshrink-worker'.
   static const RE2 assignment("([A-Z_][A-Za-z0-9_]*)=(.*)");
   std::string name, value;
-  for (std::size_t at = 1; at < failure.target.worker.size(); ++at) {
-    const bool is_option = failure.target.worker[at - 1] == "-o";
-    if (!is_option && RE2::FullMatch(failure.target.worker[at], assignment, &name, &value))
+  for (const std::string& word : failure.target.worker) {
+    if (RE2::FullMatch(word, assignment, &name, &value) && oracle::steers_a_driver(name))
       failure.target.environment.try_emplace(name, value);
   }
   return failure;
@@ -88,45 +100,64 @@ void warn_of_contents(const Case& failure, const Result& result, Warnings& warni
   }
 }
 
-void remove_folder(const fs::path& folder) {
-  std::error_code error;
-  fs::remove_all(folder, error);
-  if (error) throw oracle::BadInput(fmt::format("cannot remove the earlier {}: {}.", folder.string(), error.message()));
+void write_files(const fs::path& folder, const Case& failure, WrittenReport& written) {
+  const Steps steps = steps_for(failure);
+  const Document document = document_for(failure, steps);
+  const std::string zip = as_zip(steps.files);
+  const FileSet files{{"report/kernel.cl.txt", failure.kernel},
+                      {"report/repro.zip", zip},
+                      {"report/forum.txt", as_plain_text(document)},
+                      {"report/email.eml", as_email(document, {{"kernel.cl.txt", failure.kernel}, {"repro.zip", zip}})},
+                      {"report/report.md", as_markdown(document)}};
+  append(written.warnings, replace_own_files(folder, "report", files, Earlier::removed));
+  for (const fs::path& file : fs::directory_iterator(written.folder)) {
+    if (!files.contains("report" / file.filename()))
+      written.warnings.push_back(fmt::format("{} is not ours, and no part of the report.", file.string()));
+  }
+  written.title = document.title;
+  written.tracker = tracker_for(failure.facts);
 }
 
-void write_files(const fs::path& folder, const Case& failure, const Steps& steps, const Document& document) {
-  write_file(folder / "kernel.cl.txt", failure.kernel);
-  write_zip(folder / "repro.zip", steps.files);
-  write_file(folder / "forum.txt", as_plain_text(document));
-  write_file(folder / "email.eml",
-             as_email(document, {{"kernel.cl.txt", failure.kernel}, {"repro.zip", read_file(folder / "repro.zip")}}));
-  write_file(folder / "report.md", as_markdown(document));
+Case case_of(const LibraryClash& clash, const ReportSettings& settings, WrittenReport& written) {
+  const bool has_users_code = clash.build.source != oracle::empty_kernel;
+  if (settings.anonymise) {
+    throw oracle::BadInput(fmt::format(
+        "a report on a library has to name it, so it cannot be anonymous. Leave --anonymise out: it then holds {}.",
+        has_users_code ? "your whole kernel, which the failure needs" : "the libraries' paths, and none of your code"));
+  }
+  if (has_users_code) written.warnings.emplace_back("The failure needs your kernel, so the report holds all of it.");
+  return {.kernel = clash.build.source,
+          .options = clash.build.options,
+          .target = clash.target,
+          .verdict = clash.verdict,
+          .facts = clash.facts,
+          .limits = clash.build.limits,
+          .libraries = clash.libraries};
 }
 
 }  // namespace
 
 WrittenReport write_report(const fs::path& result_folder, const ReportSettings& settings, PassesProcess& passes,
                            const std::stop_token& stop) {
-  const Reduced reduced = read_reduced(result_folder);
   WrittenReport written{result_folder / "report"};
+  if (!fs::exists(result_folder / result_file::summary) && is_captured_build(result_folder)) {
+    write_files(result_folder, case_of(confirm_library_clash(result_folder, stop), settings, written), written);
+    return written;
+  }
+  const Reduced reduced = read_reduced(result_folder, stop);
   Case failure = case_of(reduced);
-  failure.diagnosis = diagnosis_of(reduced, settings, written.warnings);
-  // First, so that a plain report is never taken for an anonymous one that could not be made.
-  remove_folder(written.folder);
+  failure.diagnosis = diagnosis_of(reduced, settings, passes, stop, written);
   if (settings.anonymise) {
+    // First, so that a plain report is never taken for an anonymous one that could not be made.
+    append(written.warnings, replace_own_files(result_folder, "report", {}, Earlier::removed, report_files));
     Anonymous anonymous = anonymise(failure, reduced, passes, stop);
     write_json(result_folder / name_map_file, {{"names", anonymous.names}}, 1);
     failure = std::move(anonymous.failure);
     written.kept = std::move(anonymous.kept);
-    written.warnings.insert(written.warnings.end(), anonymous.warnings.begin(), anonymous.warnings.end());
+    append(written.warnings, anonymous.warnings);
   }
   warn_of_contents(failure, reduced.result, written.warnings);
-
-  const Steps steps = steps_for(failure);
-  const Document document = document_for(failure, steps);
-  write_files(written.folder, failure, steps, document);
-  written.title = document.title;
-  written.tracker = tracker_for(failure.facts);
+  write_files(result_folder, failure, written);
   return written;
 }
 

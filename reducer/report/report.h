@@ -17,15 +17,18 @@ struct ReportSettings {
 struct WrittenReport {
   std::filesystem::path folder;
   std::string title;
-  std::string tracker;            // empty if the driver is not one that we know
-  std::vector<std::string> kept;  // what anonymising had to leave in
+  std::string tracker;                  // empty if the driver is not one that we know
+  std::vector<std::string> kept;        // what anonymising had to leave in
+  std::vector<std::string> own_faults;  // reasons why the compiler may not be to blame
   std::vector<std::string> warnings;
 };
 
 // Beside the report's folder, not in it.
 constexpr const char* name_map_file = "anonymous-names.json";
 
-// Replaces result_folder/report. It builds nothing, unless it is to anonymise. Throws the errors of oracle/errors.h.
+// Replaces the report in result_folder/report. It builds only to anonymise, or to confirm a kernel that has been
+// edited. The folder may also be a captured build in which `explain` has found the library at fault. Throws the errors
+// of oracle/errors.h.
 WrittenReport write_report(const std::filesystem::path& result_folder, const ReportSettings& settings,
                            PassesProcess& passes, const std::stop_token& stop = {});
 

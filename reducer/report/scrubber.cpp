@@ -25,6 +25,10 @@ Scrubber::Scrubber(const Result& result) {
 void Scrubber::hide_file(const fs::path& file, const std::string& stand_in) {
   folders_.insert(file.parent_path());
   names_.try_emplace(file.filename(), stand_in);
+  // Compilers name their temporary files after it. A short one is a common word too, and gives nothing away.
+  constexpr std::size_t shortest_telling_stem = 4;
+  const std::string stem = file.stem();
+  if (stem.size() >= shortest_telling_stem) names_.try_emplace(stem, fs::path(stand_in).stem());
 }
 
 void Scrubber::hide_people_and_machines(const oracle::Words& worker) {
@@ -64,7 +68,7 @@ std::string Scrubber::text(std::string text) const {
   }
   scrubbed.append(text, done);
   for (const auto& [secret, stand_in] : names_)
-    RE2::GlobalReplace(&scrubbed, fmt::format(R"((^|\W){}(\W|$))", RE2::QuoteMeta(secret)),
+    RE2::GlobalReplace(&scrubbed, fmt::format(R"((^|[^[:alnum:]]){}([^[:alnum:]]|$))", RE2::QuoteMeta(secret)),
                        fmt::format(R"(\1{}\2)", stand_in));
   return scrubbed;
 }

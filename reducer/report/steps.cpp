@@ -1,6 +1,7 @@
 #include "reducer/report/steps.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "oracle/requests.h"
 
@@ -21,7 +22,9 @@ Words on_device(const Case& failure, Steps& steps) {
   steps.files.push_back({"repro.c", host_program(failure)});
   steps.commands += fmt::format("cc repro.c -o repro -lOpenCL{}\n", failure.verdict.over_limit ? " -pthread" : "");
   steps.remarks += "The top of repro.c says how to build it on Windows and macOS, and how to choose another device. ";
-  return {"./repro"};
+  if (failure.libraries.empty()) return {"./repro"};
+  steps.remarks += "Without LD_PRELOAD, every call succeeds. ";
+  return {"env", fmt::format("LD_PRELOAD={}", fmt::join(failure.libraries, ":")), "./repro"};
 }
 
 Words with_script(const Case& failure, const oracle::Script& script, Steps& steps) {
@@ -61,11 +64,11 @@ Words in_environment(const oracle::Target& target, const Words& command) {
 
 }  // namespace
 
-oracle::Words offline_command(const oracle::Target& target, const oracle::Words& options) {
+oracle::Words offline_command(const oracle::Target& target, const oracle::BuildOptions& options) {
   if (const auto* ocloc = std::get_if<oracle::Ocloc>(&target.compiler)) {
     Words words{"ocloc", "compile", "-file", "kernel.cl", "-device"};
-    for (const std::string& word : oracle::split_options(ocloc->device)) words.push_back(word);
-    if (!options.empty()) words.insert(words.end(), {"-options", oracle::join_options(options)});
+    for (const std::string& word : oracle::split_words(ocloc->device)) words.push_back(word);
+    if (!options.empty()) words.insert(words.end(), {"-options", to_string(options)});
     return words;
   }
   if (!std::holds_alternative<oracle::Command>(target.compiler)) return {};
@@ -75,9 +78,10 @@ oracle::Words offline_command(const oracle::Target& target, const oracle::Words&
 }
 
 Steps steps_for(const Case& failure) {
-  Steps steps{
-      {{"kernel.cl", failure.kernel}, {"log.txt", failure.verdict.log}, {"device.txt", facts_file(failure.facts)}},
-      "unzip repro.zip\n"};
+  Steps steps{{{failure.kernel_file(), failure.kernel},
+               {"log.txt", failure.verdict.log},
+               {"device.txt", facts_file(failure.facts)}},
+              "unzip repro.zip\n"};
   const auto* script = std::get_if<oracle::Script>(&failure.target.compiler);
   if (script != nullptr && failure.script.empty()) {
     steps.remarks = "Then build kernel.cl. A test script of the reporter's judged it, which is not attached.";

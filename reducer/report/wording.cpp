@@ -71,10 +71,13 @@ std::string excerpt(const std::string& text, std::size_t most_lines, std::string
 std::string title_of(const Case& failure) {
   constexpr int longest_cause = 110;
   const oracle::Verdict& verdict = failure.verdict;
-  const std::size_t colon = verdict.signature.find(": ");
-  std::string cause =
-      verdict.matched || colon == std::string::npos ? verdict.message : verdict.signature.substr(colon + 2);
-  if (!verdict.stack.empty()) cause = cause.substr(0, cause.find(" < "));
+  const oracle::Signature& signature = verdict.signature;
+  std::string cause = verdict.matched ? verdict.message : signature.message.substr(0, signature.message.find(" < "));
+  if (signature.outcome == Outcome::crash && !signature.frames.empty())
+    cause = oracle::trim(cause + " in " + signature.frames.front());
+  for (const std::string& library : failure.libraries)
+    cause += (&library == &failure.libraries.front() ? ", with " : " and ") +
+             std::filesystem::path(library).filename().string();
   const std::string size = oracle::counted(std::ranges::count(failure.kernel, '\n'), "line");
   if (verdict.over_limit && verdict.outcome == Outcome::memory)
     cause = fmt::format("a kernel of {} needs more than {} to build", size, to_string(failure.limits.memory));
@@ -99,6 +102,11 @@ std::string summary_of(const Case& failure) {
       {"kernel", " It fails once its kernels are created."}};
   const oracle::Verdict& verdict = failure.verdict;
   const bool at_launch = verdict.stage == "launch" || verdict.stage == "arguments";
+  if (!failure.libraries.empty()) {
+    return fmt::format("{} only in a process that has loaded the libraries in the steps.",
+                       verdict.stage == "context" ? "Setting up OpenCL fails, before any kernel is built,"
+                                                  : "The kernel below fails to build");
+  }
   std::string summary = fmt::format("The kernel below {}.", at_launch         ? "builds, but fails when it is launched"
                                                             : verdict.matched ? "makes the compiler print this message"
                                                                               : outcomes.at(verdict.outcome));
@@ -134,10 +142,10 @@ std::string setting_of(const Case& failure) {
     if (!value.empty()) text += fmt::format("{:<18}{}\n", fmt::format("{}:", label), value);
   };
   for (const auto& [label, name] : shown) add(label, fact(failure.facts, name));
-  add("Build options", failure.options.empty() ? "none" : oracle::join_options(failure.options));
+  add("Build options", failure.options.empty() ? "none" : to_string(failure.options));
   if (failure.target.link_options)
     add("Link options",
-        failure.target.link_options->empty() ? "none" : oracle::join_options(*failure.target.link_options));
+        failure.target.link_options->empty() ? "none" : to_string(oracle::options_from(*failure.target.link_options)));
   for (const auto& [name, value] : failure.target.environment) add("Environment", fmt::format("{}={}", name, value));
   return text;
 }

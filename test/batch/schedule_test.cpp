@@ -18,7 +18,11 @@ constexpr Time evening(1000h);
 constexpr Bytes gigabytes(std::uint64_t count) { return {count << 30}; }
 
 Record failing(const std::string& signature, std::size_t bytes, Outcome outcome = Outcome::crash) {
-  return {.state = State::failing, .outcome = outcome, .signature = signature, .bytes = bytes, .began_healthy = true};
+  return {.state = State::failing,
+          .outcome = outcome,
+          .signature = {outcome, "", signature},
+          .bytes = bytes,
+          .began_healthy = true};
 }
 
 Batch batch_of(const std::vector<Record>& records, const Job& job = {}) {
@@ -59,7 +63,7 @@ TEST_CASE("stubborn kernels leave time for all the others") {
   const bool hangs_in_check = has_deadline && GENERATE(true, false);
   std::vector<Record> records(3, hangs_in_check ? Record() : failing("", 1));
   for (std::size_t stubborn = 0; stubborn < records.size(); ++stubborn)
-    records[stubborn].signature = std::to_string(stubborn);
+    records[stubborn].signature.message = std::to_string(stubborn);
   records.resize(40, failing("0", 2));
   Batch batch = batch_of(records);
   Schedule schedule(batch, {.deadline = has_deadline ? std::optional(evening + 8h) : std::nullopt});
@@ -73,6 +77,17 @@ TEST_CASE("stubborn kernels leave time for all the others") {
     schedule.finish(turn, finishes ? reduced(records[turn.entry]) : records[turn.entry], now);
   }
   CHECK(std::ranges::count(batch.records, State::reduced, &Record::state) == 37);
+}
+
+TEST_CASE("a short budget finishes the checks that fit into it") {
+  Batch batch = batch_of(std::vector<Record>(6));
+  Schedule schedule(batch, {.deadline = evening + 30s});
+  for (Time now = evening; const auto turn = schedule.next(now);) {
+    const bool finishes = turn->slice.value_or(1h) >= 6s && now + 6s <= evening + 30s;
+    now += finishes ? 6s : turn->slice.value_or(1h);
+    schedule.finish(*turn, finishes ? Record{.state = State::builds, .cost = {.wall_time = 6s}} : Record(), now);
+  }
+  CHECK(std::ranges::count(batch.records, State::builds, &Record::state) == 5);
 }
 
 TEST_CASE("turns run together only if their memory limits fit") {

@@ -43,8 +43,9 @@ TEST_CASE("a build is stored once, whichever threads and child processes repeat 
   const CapturedBuild build = capture.only_build();
   CHECK_FALSE(build.failed);
   CHECK(read(build.kernel) == sound_kernel);
-  CHECK(build.options == Words{"-DN=1"});
+  CHECK(to_string(build.options) == "-D N=1");
   CHECK(std::get<oracle::Device>(build.target.compiler).name == "pocl");
+  CHECK(std::get<oracle::Device>(build.target.compiler).like.at("platform") == "Portable Computing Language");
   CHECK(build.target.environment.at("POCL_MAX_PTHREAD_COUNT") == "1");
   CHECK_FALSE(build.target.environment.contains("POCL_CACHE_DIR"));
   CHECK_FALSE(contains(read(capture.folders()[0] / "capture.json"), "private"));
@@ -94,7 +95,8 @@ TEST_CASE("a refused enqueue is stored with its own sizes, and a wrong kernel na
   capture.run(
       {"build", "k.cl", "launch", "other", "1", "1", "launch", "fill", "8", "8", "launch", "fill", "65536", "65536"});
   const CapturedBuild build = capture.only_build();
-  CHECK(build.failure == "the launch of fill returned CL_INVALID_WORK_GROUP_SIZE (-54)");
+  CHECK(
+      build.failure.starts_with("the launch of fill returned CL_INVALID_WORK_GROUP_SIZE (-54): a work-group of 65536"));
   CHECK(build.launch->local_size == std::vector<std::uint64_t>{65536});
 }
 
@@ -112,7 +114,7 @@ TEST_CASE("a compile and link, with headers of both kinds, builds again after th
   const Capture elsewhere;
   fs::rename(capture.folders()[0], elsewhere / "moved");
   const CapturedBuild moved = read_captured_build(elsewhere / "moved");
-  CHECK(contains(elsewhere.run({"options", oracle::join_options(moved.options), "build", moved.kernel}), "build: 0"));
+  CHECK(contains(elsewhere.run({"options", to_string(moved.options), "build", moved.kernel}), "build: 0"));
 }
 
 TEST_CASE("a damaged or newer record is refused") {

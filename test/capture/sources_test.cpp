@@ -62,7 +62,7 @@ TEST_CASE("headers are gathered from -I, from beside each other and from the wor
   CHECK(sources.files.size() == 4);
   for (const fs::path& file : {first, second, here}) CHECK(sources.files.at(stored(file)) == read(file));
   CHECK(sources.include_folders == Words{stored(folder / "my kernels"), stored(folder.path())});
-  CHECK(sources.options == Words{"-DHERE=<here.h>", "-w"});
+  CHECK(to_string(sources.options) == "-D HERE=<here.h> -w");
 }
 
 TEST_CASE("absolute includes come to mean the stored copy") {
@@ -73,7 +73,7 @@ TEST_CASE("absolute includes come to mean the stored copy") {
   const Sources sources = gather_sources({"#include \"" + header + "\"" + rest, "-DDIR=" + root + " -DLOG=/var/log"});
   CHECK(sources.files.at("kernel.cl") == "#include \"" + header.substr(1) + "\"" + rest);
   CHECK(sources.files.contains(stored(folder / "b.h")));
-  CHECK(sources.options == Words{"-DDIR=" + root.substr(1), "-DLOG=/var/log"});
+  CHECK(words_of(sources.options) == Words{"-DDIR=" + root.substr(1), "-DLOG=/var/log"});
   CHECK(sources.include_folders == Words{"headers"});
 }
 

@@ -1,2 +1,2 @@
-add_test_folder(end-to-end clshrink_oracle nlohmann_json::nlohmann_json)
-add_dependencies(test-end-to-end clshrink)
+add_test_folder(end-to-end clshrink_reducer)
+add_dependencies(test-end-to-end clshrink capture-host)

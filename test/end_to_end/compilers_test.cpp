@@ -9,10 +9,12 @@ namespace {
 
 using oracle::Words;
 
-// Null if this system's compiler does not have the bug.
+bool lacks_bug(const UserShell& shell, const Words& job) {
+  return skipped_unless(shell.fails_on_bare_compiler(job), "the compiler survives " + oracle::shell_quote(job));
+}
+
 nlohmann::json reduce(const UserShell& shell, const std::string& kernel, const Words& target) {
-  const oracle::Finished input = shell.run(Words{in_build("clshrink"), "check", kernel, "--json"} + target);
-  if (skipped_unless(input.code == 1, kernel + " does not fail with " + oracle::shell_quote(target))) return {};
+  const std::string input = shell.clshrink(Words{"check", kernel, "--json"} + target, 1);
   const std::string before = read(shell / kernel);
   const std::string output = shell.clshrink(Words{"reduce", kernel, "-o", "out", "-j", "2"} + target);
   CHECK(read(shell / kernel) == before);
@@ -20,7 +22,7 @@ nlohmann::json reduce(const UserShell& shell, const std::string& kernel, const W
 
   nlohmann::json result = shell.json("out/result.json");
   const auto verdict = nlohmann::json::parse(shell.clshrink(Words{"check", "out/reduced.cl", "--json"} + target, 1));
-  CHECK(verdict["signature"] == nlohmann::json::parse(input.output)["signature"]);
+  CHECK(verdict["signature"] == nlohmann::json::parse(input)["signature"]);
   CHECK(verdict["signature"] == result["signature"]);
   CHECK(result["status"] == "finished");
   return result;
@@ -29,10 +31,10 @@ nlohmann::json reduce(const UserShell& shell, const std::string& kernel, const W
 TEST_CASE("a crash of Intel's compiler is reduced, and each piece knows its line") {
   const UserShell shell;
   const std::string example = in_source("examples/intel-crash.cl");
+  if (lacks_bug(shell, {example, "--ocloc", "skl"})) return;
   const nlohmann::json result = reduce(shell, example, {"--ocloc", "skl"});
-  if (result.is_null()) return;
   CHECK(result["outcome"] == "crash");
-  CHECK(result["after"]["tokens"] < 100);
+  CHECK(result["after"]["tokens"] < 55);
   CHECK(read(shell / "out/input/0/intel-crash.cl") == read(example));
 
   std::vector<std::string> lines{""};
@@ -52,16 +54,17 @@ TEST_CASE("a crash of Intel's compiler is reduced, and each piece knows its line
 
 TEST_CASE("an assertion of PoCL is reduced") {
   const UserShell shell;
+  if (lacks_bug(shell, {in_source("examples/pocl-assert.cl"), "--device", "pocl"})) return;
   const nlohmann::json result = reduce(shell, in_source("examples/pocl-assert.cl"), {"--device", "pocl"});
-  if (result.is_null()) return;
   CHECK(result["outcome"] == "internal-error");
-  CHECK(result["after"]["tokens"] < 80);
+  CHECK(result["after"]["tokens"] < 45);
 }
 
-TEST_CASE("a kernel that crashes our own Clang too is reduced, with a warning") {
+TEST_CASE("a kernel that crashes our own Clang too is reduced") {
   const UserShell shell;
   shell.write("k.cl", "kernel void k(global int *data) { data[0] = 1; }\n#pragma clang __debug crash\n");
-  if (reduce(shell, "k.cl", {"--ocloc", "skl"}).is_null()) return;
+  if (lacks_bug(shell, {"k.cl", "--ocloc", "skl"})) return;
+  reduce(shell, "k.cl", {"--ocloc", "skl"});
   CHECK(read(shell / "out/reduced.cl") == "#pragma clang __debug crash\n");
 }
 
@@ -72,10 +75,11 @@ TEST_CASE("headers and definitions end up in the result, and only the options th
   shell.write("it's a kernel.cl",
               "\xEF\xBB\xBF#include \"launch.h\"\r\nkernel void k(global int *out) {\r\n  out[1] = 2;\r\n  LAUNCH(^{ "
               "*out = 1; });\r\n}");
+  shell.write("bare.cl", "kernel void k() { enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), (^{})); }");
+  if (lacks_bug(shell, {"bare.cl", "--ocloc", "skl", "--options=-cl-std=CL2.0"})) return;
   const nlohmann::json result =
       reduce(shell, "it's a kernel.cl",
              {"--ocloc", "skl", "--options=-cl-std=CL2.0 -I \"my headers\" -D FLAGS=0 -cl-mad-enable"});
-  if (result.is_null()) return;
   CHECK(result["before"]["lines"] == 6);
   CHECK(result["needed_options"] == Words{"-cl-std=CL2.0"});
   CHECK_FALSE(contains(read(shell / "out/reduced.cl"), "#"));

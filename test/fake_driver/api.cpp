@@ -98,6 +98,9 @@ cl_int query(Handle handle, cl_uint what, std::size_t room, void* out, std::size
       return answer.text(object(handle).name);
     case CL_KERNEL_PROGRAM:
       return answer.value(object(handle).program);
+    case CL_EVENT_COMMAND_EXECUTION_STATUS:
+      return answer.value<cl_int>(find_fault({"event"}, tokens_of(object(handle).source)) ? CL_OUT_OF_RESOURCES
+                                                                                          : CL_COMPLETE);
     case CL_KERNEL_NUM_ARGS:
       return answer.value<cl_uint>(0);
     default:
@@ -105,10 +108,11 @@ cl_int query(Handle handle, cl_uint what, std::size_t room, void* out, std::size
   }
 }
 
+bool has_rival() { return dlsym(RTLD_DEFAULT, "fake_rival_product") != nullptr; }
+
 cl_context create_context(cl_int* status) {
   if (find_fault({"stall"})) sleep_for_ever();
-  if (dlsym(RTLD_DEFAULT, "fake_rival_product") == nullptr && !find_fault({"context"}))
-    return create<cl_context>(status);
+  if (!has_rival() && !find_fault({"context"})) return create<cl_context>(status);
   if (status != nullptr) *status = CL_OUT_OF_HOST_MEMORY;
   return nullptr;
 }
@@ -166,7 +170,8 @@ const cl_icd_dispatch* dispatch() {
   table.clGetMemObjectInfo = query;
   table.clGetProgramBuildInfo = [](cl_program program, cl_device_id, auto... rest) { return query(program, rest...); };
   table.clGetDeviceIDs = [](cl_platform_id, cl_device_type, auto... rest) {
-    return find_fault({"gone"}) ? CL_DEVICE_NOT_FOUND : list_one(device, rest...);
+    return find_fault({"gone"}) || (has_rival() && find_fault({"rival-hides-device"})) ? CL_DEVICE_NOT_FOUND
+                                                                                       : list_one(device, rest...);
   };
   table.clCreateContext = [](auto, auto, auto, auto, auto, cl_int* status) { return create_context(status); };
   table.clCreateContextFromType = [](auto, auto, auto, auto, cl_int* status) { return create_context(status); };
@@ -186,9 +191,17 @@ const cl_icd_dispatch* dispatch() {
                            cl_int* status) { return link(count, inputs, status); };
   table.clCreateKernel = create_kernel;
   table.clCreateKernelsInProgram = create_kernels;
-  table.clEnqueueNDRangeKernel = [](auto, cl_kernel kernel, auto...) -> cl_int {
+  table.clEnqueueNDRangeKernel = [](auto, cl_kernel kernel, auto, auto, auto, auto, auto, auto,
+                                    cl_event* event) -> cl_int {
+    if (event != nullptr) *event = create<cl_event>(nullptr, *object(kernel).program);
     return find_fault({"enqueue"}, tokens_of(object(kernel).program->source)) ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
   };
+  table.clSetEventCallback = [](cl_event event, auto, auto notify, void* data) -> cl_int {
+    notify(event, CL_COMPLETE, data);
+    return CL_SUCCESS;
+  };
+  table.clGetEventInfo = query;
+  table.clReleaseEvent = succeed;
   table.clSetKernelArg = succeed;
   table.clFinish = table.clFlush = table.clRetainCommandQueue = table.clReleaseCommandQueue = succeed;
   table.clRetainContext = table.clReleaseContext = succeed;
@@ -200,6 +213,7 @@ const cl_icd_dispatch* dispatch() {
 }
 
 cl_int list_platforms(cl_uint room, cl_platform_id* out, cl_uint* count) {
+  if (has_rival() && find_fault({"rival-hides-platform"})) return CL_PLATFORM_NOT_FOUND_KHR;
   return list_one(platform, room, out, count);
 }
 

@@ -27,7 +27,7 @@ inline Target shell(const std::string& script) { return {Command{{"bash", "-c", 
 
 inline Verdict build_once(const Target& target, const std::string& source = plain_kernel, const Limits& limits = ample,
                           const Words& options = {}) {
-  return Oracle(target).build({source, options, limits});
+  return Oracle(target).build({source, options_from(options), limits});
 }
 
 template <class Error>

@@ -73,7 +73,7 @@ TEST_CASE("a flood keeps its first and last lines") {
   const Verdict verdict = build_once(shell("echo first; seq 300000; echo 'LLVM ERROR: last'; exit 1"));
   CHECK(verdict.log.starts_with("first\n"));
   CHECK(verdict.log.size() < 300'000);
-  CHECK(verdict.signature == "internal-error: last");
+  CHECK(to_string(verdict.signature) == "internal-error: last");
 }
 
 TEST_CASE("run() tells an exit from a signal and from a limit") {

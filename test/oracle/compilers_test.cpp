@@ -43,7 +43,7 @@ TEST_CASE("two crashes of Intel's back end differ, and each is the same warm, co
   if (lacks(intel, "22.43")) return;
   Oracle oracle(intel);
   const Verdict first = oracle.build({barrier_in_recursion, {}, ample});
-  CHECK(first.signature.starts_with("crash: SIGSEGV in libigc.so"));
+  CHECK(to_string(first.signature).starts_with("crash: SIGSEGV in libigc.so"));
   CHECK(oracle.build({plain_kernel, {}, ample}).outcome == Outcome::builds);
   const Verdict again = oracle.build({barrier_in_recursion, {}, ample, false});
   CHECK(again.warm);
@@ -62,7 +62,7 @@ TEST_CASE("a real compiler's own macros are found, and a mistake is the source's
   Oracle oracle(target);
   std::vector<std::string> names{"CL_VERSION_1_2", "__has_include"};
   for (int i = 0; i < 100; ++i) names.push_back("unknown" + std::to_string(i));
-  CHECK(oracle.predefined_macros(names, {"-w"}) == Facts{{"CL_VERSION_1_2", "120"}});
+  CHECK(oracle.predefined_macros(names, parse_options("-w")) == Facts{{"CL_VERSION_1_2", "120"}});
   CHECK(
       oracle.build({"#warning out of memory\nkernel void k() { puts(\"out of memory\") }", {}, ample, false}).outcome ==
       Outcome::source_error);
@@ -75,8 +75,9 @@ TEST_CASE("ocloc refuses a device that it does not know") {
 
 TEST_CASE("PoCL is followed past clBuildProgram") {
   if (lacks(pocl, "3.1")) return;
-  CHECK(build_once(pocl, foreign_instruction).signature ==
-        "internal-error at binary: Cannot select: intrinsic llvm.amdgcn.workitem.id.x");
+  CHECK(build_once(pocl, foreign_instruction).signature.stage == "binary");
+  CHECK(build_once(pocl, foreign_instruction).signature.message ==
+        "Cannot select: intrinsic llvm.amdgcn.workitem.id.x");
 }
 
 TEST_CASE("PoCL links and launches a kernel with every kind of argument") {
@@ -90,7 +91,7 @@ TEST_CASE("PoCL links and launches a kernel with every kind of argument") {
                   sampler_t sampler) {
       if (get_global_id(0) == 7) printf("sum %d\n", out[7] + in[0] + five.a[4] + (int)v.w);
     })");
-  INFO(verdict.signature << "\n" << verdict.log);
+  INFO(to_string(verdict.signature) << "\n" << verdict.log);
   CHECK(verdict.outcome == Outcome::builds);
   CHECK(contains(verdict.log, "sum 0"));
 }

@@ -33,7 +33,7 @@ TEST_CASE("each way for a driver to fail has its outcome and signature") {
   const bool endless = signature.starts_with("time");
   const Build build{plain_kernel, {}, {megabytes(60), endless ? 100ms : 60s}, false};
   const Verdict verdict = oracle.build(build);
-  CHECK(verdict.signature.substr(0, signature.size()) == signature);
+  CHECK(to_string(verdict.signature).substr(0, signature.size()) == signature);
   CHECK(verdict.over_limit == signature.ends_with("over the limit"));
   CHECK(verdict.log.size() < 300'000);
   if (!endless) CHECK(oracle.build(build).signature == verdict.signature);
@@ -101,9 +101,9 @@ TEST_CASE("a link and a launch are tried only when asked for, and are stages of 
   Target target = fake("link words=fill; enqueue words=fill");
   CHECK(build_once(target).outcome == Outcome::builds);
   target.launch = Launch{"renamed", {64}, {8}};
-  CHECK(build_once(target).signature == "resource-limit at launch: CL_OUT_OF_RESOURCES (-5)");
+  CHECK(to_string(build_once(target).signature) == "resource-limit at launch: CL_OUT_OF_RESOURCES (-5)");
   target.link_options = Words{};
-  CHECK(build_once(target).signature == "internal-error at link: the linker has failed.");
+  CHECK(to_string(build_once(target).signature) == "internal-error at link: the linker has failed.");
 }
 
 TEST_CASE("a library that breaks the driver fails the context, which a missing device does not") {
@@ -145,7 +145,7 @@ TEST_CASE("oracles in threads that block signals do not disturb each other") {
         pthread_sigmask(SIG_BLOCK, &all, nullptr);
         for (int i = 0; i < 3; ++i) {
           count += build_once(fake("crash")).outcome == Outcome::crash ? 1 : 0;
-          count += build_once(shell("kill -TERM $$")).signature == "crash: SIGTERM" ? 1 : 0;
+          count += build_once(shell("kill -TERM $$")).signature.message == "SIGTERM" ? 1 : 0;
         }
       });
   }

@@ -19,7 +19,7 @@ Verdict of_command(const std::string& log, int code = 1, const std::string& sour
 }
 
 std::string signature(const std::string& log, const std::string& source = "") {
-  return of_command(log, 1, source).signature;
+  return to_string(of_command(log, 1, source).signature);
 }
 
 }  // namespace
@@ -48,7 +48,7 @@ TEST_CASE("a signature keeps what is blamed, and drops the operands") {
   CHECK(signature("fatal error: error in backend: Undefined external symbol \"expf\"", "expf(x)") ==
         "internal-error: Undefined external symbol \"expf\"");
   CHECK(signature("app: /src/Region.cc:399: bool Verify(): Assertion `n > 0' failed.") ==
-        "internal-error: assertion `n > 0` failed in Region.cc");
+        "internal-error: assertion `n > 0` failed in Region.cc:399");
 }
 
 TEST_CASE("a signature survives changed paths, lines, counts and names") {
@@ -69,6 +69,56 @@ TEST_CASE("a signature survives changed paths, lines, counts and names") {
   CHECK(signature(one, "kernel void blur() {}") == signature(other, "kernel void k() {}"));
 }
 
+TEST_CASE("a last line that many bugs share does not make them one") {
+  const std::string frames =
+      " #0 0x7f00 llvm::sys::PrintStackTrace(int) (/lib/libLLVM.so+0x1)\n #1 0x7f01 llvm::@::run() "
+      "(/lib/libLLVM.so+0x2)\n";
+  const std::string log = GENERATE_COPY(
+      as<std::string>(), "Unknown @ kind\nUNREACHABLE executed at /src/Lowering.cpp:812!",
+      "UNREACHABLE executed at /src/@.cpp:812!",
+      "ptxas k.ptx, line 30; error   : No @ here\nptxas fatal   : Ptx assembly aborted due to errors",
+      "The @ does not dominate all uses!\n  %1 = add\nLLVM ERROR: Broken function found, compilation aborted!",
+      "*** Bad machine code: Wrong @ ***\nLLVM ERROR: Found 1 machine code errors.",
+      "error: no @ is left\nError: Internal Error.",
+      "cc: Casting.h:5: X* cast(Y*) [with X = @]: Assertion `isa<X>(Val)' failed.",
+      "cc: Casting.h:5: X* cast(Y*): Assertion `isa<X>(Val)' failed.\n" + frames,
+      frames + "IGC: Internal Compiler Error: Segmentation violation",
+      "LLVM ERROR: out of luck\n0. Running pass '@' on function '%k'", "free(): corrupted @");
+  const auto with = [&](const char* word) {
+    return of_command(worker::replace_all(log, "@", word), 128 + SIGABRT).signature;
+  };
+  CAPTURE(log);
+  CHECK(with("Promote").matches(with("Promote")));
+  CHECK_FALSE(with("Promote").matches(with("Legalizer")));
+  CHECK_FALSE(with("Promote").resembles(with("Legalizer")));
+}
+
+TEST_CASE("memory that ran out is told from registers that did") {
+  CHECK(of_driver("ptxas fatal   : Memory allocation failure").outcome == Outcome::memory);
+  CHECK(of_driver("ptxas fatal   : Register allocation failed with register count of '255'").outcome ==
+        Outcome::internal_error);
+}
+
+TEST_CASE("after an update, a crash resembles itself though its offsets and lines have moved") {
+  const Signature before{Outcome::crash, "", "assertion `x` failed in a.cpp:10", {"libigc.so.1+0x675000", "cc::emit"}};
+  const Signature after{Outcome::crash, "", "assertion `x` failed in a.cpp:14", {"libigc.so.2+0x7a1200", "cc::emit"}};
+  CHECK(before.resembles(after));
+  CHECK_FALSE(before.matches(after));
+}
+
+TEST_CASE("a coarse signature matches the finer ones of its failure, and no others") {
+  const auto [line, log] = GENERATE(table<std::string, std::string>({
+      {"internal-error: UNREACHABLE executed at !", "Bad kind\nUNREACHABLE executed at /src/a/b.cpp:8!"},
+      {"internal-error: assertion `n > 0` failed in Region.cc",
+       "app: /src/Region.cc:399: f(): Assertion `n > 0' failed."},
+      {"internal-error: ptxas fatal : Memory allocation failure", "ptxas fatal   : Memory allocation failure"},
+  }));
+  const Signature coarse = parse_coarse_signature(line);
+  CHECK(to_string(coarse) == line);
+  CHECK(coarse.matches(of_command(log).signature));
+  CHECK_FALSE(coarse.matches(of_command("LLVM ERROR: other").signature));
+}
+
 TEST_CASE("a symbol that our own edit left unresolved is another failure") {
   const std::string source = "float twice(float); kernel void k() { twice(log2(1.f)); }";
   for (const std::string start : {"ptxas fatal   : Unresolved extern function '", "error: undefined reference to `",
@@ -81,7 +131,7 @@ TEST_CASE("the fatal line decides, not the errors before it") {
       "k.cl:1:2: error: expected ';'\nerror: ran out of registers during register allocation\n"
       "fatal error: error in backend: no registers from class available to allocate\nStack dump:",
       70);
-  CHECK(verdict.signature == "internal-error: no registers from class available to allocate");
+  CHECK(to_string(verdict.signature) == "internal-error: no registers from class available to allocate");
   CHECK(of_command("k.cl:1:2: error: expected ';'", 128 + SIGSEGV).outcome == Outcome::crash);
   CHECK(of_command("error: ran out of registers\n1 error generated.").outcome == Outcome::internal_error);
 }
@@ -106,12 +156,12 @@ TEST_CASE("a line of the kernel is never taken for a stack frame") {
 }
 
 TEST_CASE("with nothing in the log, the status decides") {
-  CHECK(of_driver("").signature == "internal-error: CL_BUILD_PROGRAM_FAILURE (-11)");
-  CHECK(of_driver("error:").signature == "internal-error: no reason given");
+  CHECK(to_string(of_driver("").signature) == "internal-error: CL_BUILD_PROGRAM_FAILURE (-11)");
+  CHECK(to_string(of_driver("error:").signature) == "internal-error: no reason given");
   CHECK(of_driver("", -5).outcome == Outcome::resource_limit);
   CHECK(of_driver("", -6).outcome == Outcome::memory);
   CHECK(of_driver("", -43).outcome == Outcome::source_error);
-  CHECK(of_driver("", -9999).signature == "internal-error: status -9999");
+  CHECK(to_string(of_driver("", -9999).signature) == "internal-error: status -9999");
   CHECK(of_driver("IGC: Internal Compiler Error: Segmentation violation", -6).outcome == Outcome::internal_error);
 }
 

@@ -25,11 +25,36 @@ TEST_CASE("commands split as in a shell") {
   CHECK_THROWS_AS(split_words("cc 'open"), BadInput);
 }
 
-TEST_CASE("options keep their backslashes") {
-  CHECK(split_options(R"(-Isrc\kernels -I"my kernels" -D X=1 -DS=\"s\")") ==
-        Words{"-Isrc\\kernels", "-Imy kernels", "-D", "X=1", "-DS=\"s\""});
-  CHECK(join_options({"-DF(x)=x*2", "-Imy kernels", "-DT=unsigned int"}) ==
+TEST_CASE("options keep their backslashes and character constants") {
+  CHECK(words_of(parse_options(R"(-Isrc\kernels -I"my kernels" -D X=1 -DS=\"s\" -DC=' ')")) ==
+        Words{"-Isrc\\kernels", "-Imy kernels", "-D", "X=1", "-DS=\"s\"", "-DC=' '"});
+  CHECK(to_string(options_from({"-DF(x)=x*2", "-Imy kernels", "-DT=unsigned int"})) ==
         R"(-DF(x)=x*2 -I"my kernels" -DT="unsigned int")");
+}
+
+TEST_CASE("a program's option string comes back unchanged") {
+  std::mt19937 random(3);
+  for (int round = 0; round < 3000; ++round) {
+    const std::string text = "-w" + random_text(random, {"a", "-I", "-D", "=", " ", "\t", "\\", "\"", "'"}, 12);
+    REQUIRE(to_string(parse_options(text)) == text);
+  }
+}
+
+TEST_CASE("of typed options, only a shell's quoting changes, and only headers' options go") {
+  CHECK(to_string(without_headers(
+            parse_typed_options(R"(-DC='a' -I x -DT='unsigned int' -include y -U Z -D "F(a, b)=a")"))) ==
+        R"(-DC='a' -DT="unsigned int" -U Z -D "F(a, b)=a")");
+}
+
+TEST_CASE("every form of -D and -U becomes a directive") {
+  CHECK(macro_directives(options_from({"-D", "A=x y", "-DC", "-DF(n)=n", "-U", "A", "-w"})) ==
+        "#undef A\n#define A x y\n#undef C\n#define C 1\n#undef F\n#define F(n) n\n#undef A\n");
+}
+
+TEST_CASE("what only a shell can do is refused in a command, unless it is quoted") {
+  for (const char* text : {"a {} && b", "a {} | b", "a {}; b", "a {} >log", "a {} 2>&1"})
+    CHECK(contains(message_of<BadInput>([&] { parse_command(text, ""); }), "sh -c"));
+  CHECK(parse_command("sh -c 'a {} && b' -DT=a<b", "").words.size() == 4);
 }
 
 TEST_CASE("any words survive being joined and split") {
@@ -39,7 +64,7 @@ TEST_CASE("any words survive being joined and split") {
     for (std::string& word : words)
       word = random_text(random, {"a", "-I", "-DX=", "=", " ", "\t", "\n", "\\", "\"", "'", "$"}, 6);
     REQUIRE(split_words(shell_quote(words)) == words);
-    REQUIRE(split_options(join_options(words)) == words);
+    REQUIRE(words_of(parse_options(to_string(options_from(words)))) == words);
   }
 }
 
@@ -113,20 +138,21 @@ TEST_CASE("any log gives a verdict with a one-line signature, which JSON can hol
     const Verdict verdict =
         Judge(round % 5 == 0 ? "\\Cx|^$" : "")({.finished = finished}, random_text(random, pieces, 9));
     INFO(log);
-    REQUIRE(verdict.signature.starts_with(to_string(verdict.outcome)));
-    REQUIRE_FALSE(contains(verdict.signature, "\n"));
+    REQUIRE(to_string(verdict.signature).starts_with(to_string(verdict.outcome)));
+    REQUIRE_FALSE(contains(to_string(verdict.signature), "\n"));
     REQUIRE_NOTHROW(nlohmann::json(verdict).dump());
   }
 }
 
 TEST_CASE("targets and verdicts survive being stored") {
-  const Target full{
-      Device{"pocl"}, "x+", {"ssh", "box"}, {{"A", "b"}}, false, Words{}, Launch{"k", {8}, {4}, {{"p", 64}}}, true};
+  const Target full{Device{"pocl", {{"type", "CPU"}}},  "x+", {"ssh", "box"}, {{"A", "b"}}, false, Words{},
+                    Launch{"k", {8}, {4}, {{"p", 64}}}, true, {"A"},          ".clcpp"};
   for (const Target& target :
        {full, Target{Ocloc{"skl"}}, Target{Command{{"cc", "{}"}, "/a"}}, Target{Script{"/t", "k.cl"}}})
     CHECK(nlohmann::json(target).get<Target>() == target);
   const nlohmann::json verdict =
-      Verdict{Outcome::time, "s", "build", "m", "l", {"f"}, true, true, true, {megabytes(1), 1s, 2s}};
+      Verdict{Outcome::time,         {Outcome::time, "link", "s", {"f"}}, "build", "m", "l", {"f"}, true, true, true,
+              {megabytes(1), 1s, 2s}};
   CHECK(nlohmann::json(verdict.get<Verdict>()) == verdict);
   CHECK(nlohmann::json::object().get<Target>() == Target{});
 }

@@ -71,7 +71,7 @@ TEST_CASE("a compiler leaves no core, and has a stack of one size") {
 }
 
 TEST_CASE("a compiler that fills its folder is ended") {
-  CHECK(contains(build_once(shell("truncate -s 3G sparse; sleep 60")).signature, "temporary files"));
+  CHECK(contains(build_once(shell("truncate -s 3G sparse; sleep 60")).message, "temporary files"));
 }
 
 TEST_CASE("nothing is left of a build whose owner is killed") {

@@ -26,17 +26,11 @@ std::string expanded(const std::string& bytes, const Predefined& predefined = {}
 std::string refusal_of(const std::string& bytes) { return source_of(Folder(), bytes).refusal; }
 
 TEST_CASE("the user's macros are expanded, and OpenCL's stay") {
-  CHECK(expanded("#define TWICE(x) (2 * x)\nfloat a = TWICE(M_PI_F) + as_float(N);", {{"-DN=4"}}) ==
-        spaced("float a = (2 * M_PI_F) + as_float(4);"));
+  CHECK(expanded("#define TWICE(x) (2 * x)\nfloat a = TWICE(M_PI_F) + as_float(N);",
+                 {{.definitions = "#define N 4\n"}}) == spaced("float a = (2 * M_PI_F) + as_float(4);"));
   CHECK(expanded("#ifndef M_PI_F\n#define M_PI_F 3.0\n#endif\nM_PI_F") == "M_PI_F");
-  CHECK(expanded("#if __OPENCL_C_VERSION__ >= CL_VERSION_2_0 && FLT_DIG == 6\nyes\n#endif\n", {{"-cl-std=CL2.0"}}) ==
-        "yes");
-}
-
-TEST_CASE("every form of -D works") {
-  CHECK(expanded("A B C F(2) D", {{"-D", "A=1", "-DB=x y", "-DC", "-DF(n)=n+n", "-DD=1", "-UD"}}) ==
-        spaced("1 x y 1 2+2 D"));
-  CHECK(expanded("A B", {{"-UA", "-DA=2", "-DB", "-U", "B"}}) == "2 B");
+  CHECK(expanded("#if __OPENCL_C_VERSION__ >= CL_VERSION_2_0 && FLT_DIG == 6\nyes\n#endif\n",
+                 {{.flags = {"-cl-std=CL2.0"}}}) == "yes");
 }
 
 TEST_CASE("pragmas stay, with their counts expanded") {
@@ -49,8 +43,9 @@ TEST_CASE("only the target can settle a vendor's macro") {
   const std::string text =
       "#ifndef GUARD\n#define GUARD\n#if defined(VENDOR) && MINE\nfast\n#endif\n#ifdef "
       "cl_khr_fp64\nwide\n#endif\n#endif\n";
-  CHECK(source_of(Folder(), text, {{"-DMINE"}}).target_macros == std::set<std::string>{"VENDOR", "cl_khr_fp64"});
-  CHECK(expanded(text, {{"-DMINE"}, {"VENDOR", "cl_khr_fp64"}, {{"VENDOR", "1"}}}) == "fast");
+  CHECK(source_of(Folder(), text, {{.definitions = "#define MINE 1\n"}}).target_macros ==
+        std::set<std::string>{"VENDOR", "cl_khr_fp64"});
+  CHECK(expanded(text, {{.definitions = "#define MINE 1\n"}, {"VENDOR", "cl_khr_fp64"}, {{"VENDOR", "1"}}}) == "fast");
 }
 
 TEST_CASE("headers are pasted in, and each token knows its file and line") {
@@ -58,7 +53,7 @@ TEST_CASE("headers are pasted in, and each token knows its file and line") {
   folder.write("my inc/Sub/Types.h", "#pragma once\r\nint from_header;\r\n");
   const std::string text =
       "#include \"sub\\types.H\" // why\n#include <Sub/Types.h>\n#if 0\n#include \"no.h\"\n#endif\nint from_kernel;";
-  const Predefined predefined{{"-I", folder / "my inc"}};
+  const Predefined predefined{{.include_folders = {folder / "my inc"}}};
   const passes::Source source = source_of(folder, text, predefined);
   CHECK_FALSE(contains(source.text, "#include"));
   REQUIRE(source.files.size() == 2);
@@ -84,18 +79,45 @@ TEST_CASE("a computed include is followed, and a missing header is named") {
   CHECK(source_of(folder, "#include \"gone.h\"\nint b;").missing_headers == std::vector<std::string>{"gone.h"});
 }
 
-TEST_CASE("files read the same however they were saved") {
-  const auto text_of = [](const std::string& bytes) { return source_of(Folder(), bytes).text; };
-  const std::string clean = "a; // \xC3\xA9\nb;\n";
-  CHECK(text_of("a; // \xC3\xA9\r\nb;") == clean);
-  CHECK(text_of("a; // \xC3\xA9\rb;\r") == clean);
-  CHECK(text_of("\xEF\xBB\xBF" + clean) == clean);
-  CHECK(text_of("a; // \xE9\nb;\n") == clean);
-  CHECK(text_of(clean + '\0') == clean);
-  CHECK(text_of("\xFF\xFE"
-                "a\0;\0\r\0\n\0"s) == "a;\n");
-  CHECK(text_of("\xFE\xFF\0a\0;"s) == "a;\n");
-  CHECK(text_of("a\0;\0"s) == "a;\n");
+TEST_CASE("a file keeps its bytes, and gives the same tokens and lines however it was saved") {
+  const std::string bytes = GENERATE("a \\\r\nb // \xC3\xA9\r\nc"s, "a \\\rb\rc\r"s,
+                                     "\xEF\xBB\xBF"
+                                     "a\nb\nc\n"s,
+                                     "a\nb // \xE9\nc\n"s, "a\nb\nc\n\0"s);
+  const Folder folder;
+  CHECK(source_of(folder, bytes).text == bytes);
+  folder.write("header.h", bytes);
+  for (const std::string& text : {bytes, "#include \"header.h\""s}) {
+    const passes::Kernel kernel = expand(folder, text);
+    REQUIRE(spaced(kernel) == "a b c");
+    CHECK(kernel.tokens[2].origin.line == 3);
+  }
+}
+
+TEST_CASE("UTF-16 is converted if it has a mark, and else named") {
+  CHECK(source_of(Folder(),
+                  "\xFF\xFE"
+                  "a\0;\0\r\0\n\0"s)
+            .text == "a;\r\n");
+  CHECK(source_of(Folder(), "\xFE\xFF\0a\0;"s).text == "a;");
+  CHECK(contains(refusal_of("a\0;\0"s), "UTF-16 without a byte-order mark"));
+}
+
+TEST_CASE("headers can be pasted into every branch, and each branch then gets what it includes") {
+  const Folder folder;
+  folder.write("common.h", "#pragma once\nint common;\n");
+  folder.write("amd.h", "#include \"common.h\"\n#include \"amd.h\"\nint amd;\n");
+  const auto file = folder.write(
+      "k.cl", "#ifdef AMD\n#include \"amd.h\"\n#else\n#include \"common.h\"\n#endif\n#include \"common.h\"\n");
+  const passes::Source source = answer(passes::Read{file, {}, true});
+  CHECK(spaced(answer(passes::Prepare{source}).kernel) == "int common ;");
+  CHECK(spaced(answer(passes::Prepare{source, {.defined = {{"AMD", "1"}}}}).kernel) == "int common ; int amd ;");
+}
+
+TEST_CASE("a header that the kernel only asks for is still there for a target that has no -I") {
+  const Folder folder;
+  folder.write("a.h", "");
+  CHECK(spaced(expand(folder, "#if __has_include(\"a.h\") && !__has_include(\"b.h\")\nyes\n#endif\n")) == "yes");
 }
 
 TEST_CASE("what is no kernel is refused by name") {

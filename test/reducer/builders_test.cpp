@@ -22,11 +22,11 @@ TEST_CASE("a guess is built beside the needed build, and its verdict is given ou
   std::atomic<int> calls = 0;
   Builders builders(2, [&](unsigned /*job*/, const Build& build, const std::stop_token& /*stop*/) {
     if (++calls <= 2) both.arrive_and_wait();
-    return Verdict{.signature = build.source};
+    return Verdict{.message = build.source};
   });
-  CHECK(builders.build({"first"}, {}, guess_of({"second"})).signature == "first");
+  CHECK(builders.build({"first"}, {}, guess_of({"second"})).message == "first");
   CHECK(builders.unused() == 1);
-  CHECK(builders.build({"second"}, {}).signature == "second");
+  CHECK(builders.build({"second"}, {}).message == "second");
   CHECK(calls == 2);
   CHECK(builders.unused() == 0);
   builders.build({"second"}, {});
@@ -38,10 +38,10 @@ TEST_CASE("a wrong guess holds nothing up, and never stands in for a cold build"
   Builders builders(2, [&](unsigned /*job*/, const Build& build, const std::stop_token& stop) {
     if (build.source == "first" || !build.cold) both.arrive_and_wait();
     if (!build.cold) hang(stop);
-    return Verdict{.signature = build.source};
+    return Verdict{.message = build.source};
   });
   builders.build({"first"}, {}, guess_of({.source = "second", .cold = false}));
-  CHECK(builders.build({"second"}, {}).signature == "second");
+  CHECK(builders.build({"second"}, {}).message == "second");
   CHECK(builders.unused() == 1);
 }
 
@@ -63,11 +63,11 @@ TEST_CASE("after a stop or an error, the jobs are free for the last check") {
   Builders builders(1, [&](unsigned /*job*/, const Build& build, const std::stop_token& stop) {
     if (build.source == "unusable") throw oracle::UnusableTarget("gone");
     if (build.source == "stopped" && source.request_stop()) hang(stop);
-    return Verdict{.signature = build.source};
+    return Verdict{.message = build.source};
   });
   CHECK_THROWS_AS(builders.build({"stopped"}, source.get_token()), oracle::Interrupted);
   CHECK_THROWS_AS(builders.build({"unusable"}, {}), oracle::UnusableTarget);
-  CHECK(builders.build({"last"}, {}).signature == "last");
+  CHECK(builders.build({"last"}, {}).message == "last");
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ TEST_CASE("a journal gives each recorded verdict once, in order, and survives a 
   const Folder folder;
   int calls = 0;
   const Journal::Compiler compiler = [&](const auto&... /*build*/) {
-    return oracle::Verdict{oracle::Outcome::crash, "crash " + std::to_string(++calls)};
+    return oracle::Verdict{.outcome = oracle::Outcome::crash, .message = "crash " + std::to_string(++calls)};
   };
   const oracle::Build build{"kernel void k() {}"};
   {
@@ -23,10 +23,10 @@ TEST_CASE("a journal gives each recorded verdict once, in order, and survives a 
   std::ofstream(folder / "journal", std::ios::app) << R"({"format":1,"bui)";
   {
     Journal second(folder / "journal", compiler);
-    CHECK(second.build({build.source, {"-w"}}, {}).signature == "crash 3");
-    CHECK(second.build(build, {}).signature == "crash 1");
-    CHECK(second.build(build, {}).signature == "crash 2");
-    CHECK(second.build(build, {}).signature == "crash 4");
+    CHECK(second.build({build.source, oracle::parse_options("-w")}, {}).message == "crash 3");
+    CHECK(second.build(build, {}).message == "crash 1");
+    CHECK(second.build(build, {}).message == "crash 2");
+    CHECK(second.build(build, {}).message == "crash 4");
   }
   CHECK(Journal(folder / "journal", compiler).builds() == 4);
 }

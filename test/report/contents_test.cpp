@@ -26,7 +26,8 @@ TEST_CASE("backticks, markup and header-like lines stay text in every format") {
 }
 
 TEST_CASE("a device's name and the options stay strings in the host program") {
-  const std::string program = host_program({.options = {"-DA=\\"}, .facts = {{"device", "a\"\n?\?/{{b}}<"}}});
+  const std::string program =
+      host_program({.options = oracle::parse_options("-DA=\\"), .facts = {{"device", "a\"\n?\?/{{b}}<"}}});
   CHECK(contains(program, R"(device_name = "a\"\012\?\?/{{b}}<";)"));
 }
 
@@ -67,12 +68,11 @@ TEST_CASE("an anonymous report keeps only what the failure needs, and says what 
     })");
   const std::string command = desk.compiler(
       "grep -q guilty $1 && grep -q 5552 $1 || exit 0\n"
-      "echo \"LLVM ERROR: broken\"; echo \"$0 for $(id -un) on $(uname -n): $*\"; cat $1; exit 1");
+      "echo \"LLVM ERROR: broken for $(id -un) on $(uname -n)\"; echo \"zz_rest of the log: $*\"; exit 1");
   desk.reduce_nothing({"zz_secret.cl", "--command", command, "--options=-Izz_inc -Dzz_SCALE=2 -D zz_KEY=zz_value -w"});
   desk.clshrink({"explain", "result"});
   desk.clshrink({"report", "result"});
   CHECK(contains(desk.whole_report(), "zz_main(): zz_secret.cl:"));
-  desk.write("result/report/notes.txt", "zz_notes");
 
   const std::string output = desk.clshrink({"report", "result", "--anonymise"});
   for (const char* kept : {"the name guilty", "a table of 3 numbers: 5551", "123456", "holds much of your code"})

@@ -18,10 +18,10 @@ struct Desk : Shell {
     reduce(arguments);
   }
 
-  // Gives the value of --command for a compiler that is this shell script. $1 is the kernel, and options follow.
-  std::string compiler(const std::string& script) const {
-    std::filesystem::permissions(write("compiler", "#!/bin/sh\n" + script), std::filesystem::perms::owner_all);
-    return "./compiler {} {options}";
+  // k.cl, whose popcount and clz can each go alone, on a compiler that fails on the popcount.
+  oracle::Words sample_job() const {
+    write("k.cl", "kernel void a(global int *p, int n) {\n  p[0] = popcount(n);\n  p[1] = clz(n);\n}\n");
+    return {"k.cl", "--command", compiler("! grep -q popcount $1 || { echo 'LLVM ERROR: boom'; exit 1; }")};
   }
 
   std::string report_file(const std::string& name) const { return read(*this / "result/report" / name); }
@@ -44,13 +44,11 @@ struct Desk : Shell {
     return vendor.run({"sh", "-ec", "ulimit -c 0\n" + text.substr(begin, text.find("```\n", begin) - begin)});
   }
 
-  // As reduce_nothing(), for a real compiler, which may be missing or lack the bug.
-  bool skipped_unless_it_fails(oracle::Words arguments) const {
-    arguments.insert(arguments.begin(), {in_build("clshrink"), "reduce", "-o", "result", "-j", "1", "--budget", "1ms"});
-    const oracle::Finished finished = run(arguments);
-    INFO(finished.output);
-    if (skipped_unless(finished.code != 1 && finished.code != 3, "the kernel does not fail here")) return true;
-    REQUIRE(finished.code == 0);
+  // As reduce_nothing(), for a real compiler, whose builds may outlast any short budget. The kernel is the first word.
+  bool skipped_unless_it_fails(oracle::Words job) const {
+    if (skipped_unless(fails_on_bare_compiler(job), "the kernel does not fail here")) return true;
+    job[0] = write(std::filesystem::path(job[0]).filename(), "/* clshrink: keep */" + read(*this / job[0]));
+    reduce(job);
     return false;
   }
 };

@@ -49,9 +49,7 @@ TEST_CASE("an example's report shows its failure, and the anonymous one has none
   }));
   const Desk desk;
   const std::string file = in_source("examples/" + name);
-  oracle::Words job = target;
-  job.push_back(file);
-  if (desk.skipped_unless_it_fails(job)) return;
+  if (desk.skipped_unless_it_fails(oracle::Words{file} + target)) return;
   check_steps(desk, message);
 
   // Some names, such as "size" and "index", are also words of our own prose and C. Only the kernel must lack those.

@@ -15,7 +15,10 @@
 // Other faults:
 //   link            clLinkProgram fails, so the kernel builds in one step but not in two
 //   enqueue         clEnqueueNDRangeKernel gives CL_OUT_OF_RESOURCES
-//   context         clCreateContext gives CL_OUT_OF_HOST_MEMORY. It also does, with no rule, in a process that has
+//   event           the launch fails, and only its event's status says so
+//   rival-hides-platform, rival-hides-device    with that library loaded, there is none
+//   context                 clCreateContext gives CL_OUT_OF_HOST_MEMORY. It also does, with no rule, in a process that
+//   has
 //                   loaded rival_library(), or anything else that defines `fake_rival_product`
 //   stall, gone     clCreateContext sleeps for ever; there is no device
 // Conditions, all of which must hold:

@@ -1,0 +1,76 @@
+#include "oracle/signature.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+
+#include "oracle/errors.h"
+#include "oracle/piece.h"
+#include "oracle/text.h"
+
+namespace clshrink::oracle {
+namespace {
+
+constexpr std::array<std::string_view, 7> outcome_names{
+    "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time"};
+
+std::string cause_of(const Signature& signature) {
+  if (signature.frames.empty()) return signature.message;
+  return std::string(trim(fmt::format("{} in {}", signature.message, fmt::join(signature.frames, " < "))));
+}
+
+// Offsets, line numbers and the versions in libraries' names.
+std::string without_positions(std::string cause) {
+  static const RE2 position(R"(\+0x[0-9a-f]+|:\d+\b|(?:-[\d.]+)?\.so[\d.]*)");
+  RE2::GlobalReplace(&cause, position, "");
+  return cause;
+}
+
+// A finer signature only adds to a coarse one's words, and may know better what kind of error it was.
+bool is_same_cause(const Signature& one, const Signature& other, std::string (*normalise)(std::string)) {
+  if (other.is_coarse && !one.is_coarse) return is_same_cause(other, one, normalise);
+  const std::string cause = normalise(cause_of(one)), other_cause = normalise(cause_of(other));
+  if (one.is_coarse == other.is_coarse) return one.outcome == other.outcome && cause == other_cause;
+  return (one.outcome == other.outcome || one.outcome == Outcome::internal_error) &&
+         other_cause.find(cause.substr(0, cause.find_last_not_of(" !") + 1)) != std::string::npos;
+}
+
+}  // namespace
+
+std::string_view to_string(Outcome outcome) { return outcome_names.at(static_cast<std::size_t>(outcome)); }
+
+Outcome parse_outcome(std::string_view name) {
+  const auto* known = std::ranges::find(outcome_names, name);
+  if (known == outcome_names.end())
+    throw BadInput(fmt::format("'{}' is no outcome that this clshrink knows. Use the version that wrote it.", name));
+  return static_cast<Outcome>(known - outcome_names.begin());
+}
+
+bool Signature::matches(const Signature& other) const {
+  return stage == other.stage && is_same_cause(*this, other, [](std::string cause) { return cause; });
+}
+
+bool Signature::resembles(const Signature& other) const { return is_same_cause(*this, other, without_positions); }
+
+std::string to_string(const Signature& signature) {
+  if (signature.outcome == Outcome::builds) return "";
+  const std::string cause = cause_of(signature);
+  return fmt::format("{}{}: {}", to_string(signature.outcome), signature.stage.empty() ? "" : " at " + signature.stage,
+                     cause.empty() ? "no reason given" : cause);
+}
+
+Signature parse_coarse_signature(std::string_view line) {
+  Signature signature;
+  std::string outcome;
+  if (!RE2::FullMatch(piece(line), R"(([\w-]+)(?: at (\w+))?: (.*))", &outcome, &signature.stage, &signature.message))
+    return {};
+  signature.outcome = parse_outcome(outcome);
+  if (signature.message == "no reason given") signature.message.clear();
+  signature.is_coarse = signature.message != "over the limit";
+  return signature;
+}
+
+}  // namespace clshrink::oracle

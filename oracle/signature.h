@@ -1,0 +1,37 @@
+// What tells one failure from another. docs/targets.md has the rules.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clshrink::oracle {
+
+enum class Outcome { builds, source_error, resource_limit, internal_error, crash, memory, time };
+
+// "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time"
+std::string_view to_string(Outcome outcome);
+Outcome parse_outcome(std::string_view name);  // throws BadInput
+
+// It survives changed addresses, paths and counts, and the names of the kernel's own functions and variables.
+struct Signature {
+  Outcome outcome = Outcome::builds;
+  std::string stage;  // empty for the build itself
+  std::string message;
+  std::vector<std::string> frames;  // the innermost few
+  // Stored as one line by a release that told fewer failures apart. All after the stage is then in `message`.
+  bool is_coarse = false;
+
+  // The same failure of the same compiler.
+  bool matches(const Signature& other) const;
+  // The same failure, on another build of the compiler or by another route: offsets, lines and stages may differ.
+  bool resembles(const Signature& other) const;
+
+  auto operator<=>(const Signature&) const = default;
+};
+
+// One line: "crash at binary: SIGSEGV in A < B < C". Empty if the kernel builds.
+std::string to_string(const Signature& signature);
+Signature parse_coarse_signature(std::string_view line);
+
+}  // namespace clshrink::oracle

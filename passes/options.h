@@ -1,0 +1,16 @@
+// What the build options mean for reading a kernel.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clshrink::passes {
+
+struct Options {
+  std::vector<std::string> flags;  // those that name no macro or header; only the language's count
+  std::string definitions;         // -D and -U, as directives
+  std::vector<std::string> include_folders, forced_headers;
+  void serialize(auto& archive) { archive(flags, definitions, include_folders, forced_headers); }
+};
+
+}  // namespace clshrink::passes

@@ -1,0 +1,2 @@
+add_test_folder(stored clshrink_oracle)
+add_dependencies(test-stored clshrink)
