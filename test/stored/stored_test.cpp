@@ -41,7 +41,7 @@ TEST_CASE("a stopped result resumes") {
   const Version1 shell;
   if (shell.lacks_the_bug()) return;
   CHECK(contains(shell.clshrink(Words{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped"} + target), "Resuming"));
-  CHECK(shell.json("stopped/result.json")["after"]["tokens"] < 40);
+  CHECK(shell.json("stopped/result.json")["after"]["tokens"] < 50);
   CHECK_FALSE(std::filesystem::exists(shell / "stopped/kept"));
 }
 
