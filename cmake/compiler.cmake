@@ -29,7 +29,11 @@ endif()
 
 # Most of the build is the parsing of Clang's, JSON's and Catch2's headers, so each folder of a target is compiled as
 # one unit. A name that is local to a file must therefore be unique in its folder.
+option(CLSHRINK_UNITY "Compile each folder as one unit" ON)
 function(compile_by_folder target)
+  if(NOT CLSHRINK_UNITY)
+    return()
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # it takes these files for headers
   get_target_property(sources ${target} SOURCES)

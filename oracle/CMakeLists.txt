@@ -2,10 +2,10 @@ find_package(Boost 1.81 REQUIRED CONFIG)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 add_subdirectory(worker)
-add_subdirectory(capture)
+add_subdirectory(capture_layer)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(clshrink_oracle STATIC ${sources} worker/message.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp base/*.cpp diagnose/*.cpp client/*.cpp worker/protocol/*.cpp)
+add_library(clshrink_oracle STATIC ${sources})
 compile_by_folder(clshrink_oracle)
 target_link_libraries(clshrink_oracle
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads

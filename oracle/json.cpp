@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "oracle/errors.h"
+#include "oracle/base/errors.h"
 
 namespace clshrink::oracle {
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <array>
 
-#include "oracle/errors.h"
-#include "oracle/piece.h"
-#include "oracle/text.h"
+#include "oracle/base/errors.h"
+#include "oracle/base/text.h"
+#include "oracle/base/to_re2.h"
 
 namespace clshrink::oracle {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "oracle/errors.h"
-#include "oracle/piece.h"
+#include "oracle/base/errors.h"
+#include "oracle/base/to_re2.h"
 
 namespace clshrink::oracle {
 

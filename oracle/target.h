@@ -9,8 +9,8 @@
 #include <variant>
 #include <vector>
 
-#include "oracle/build_options.h"
-#include "oracle/variables.h"
+#include "oracle/base/build_options.h"
+#include "oracle/base/variables.h"
 
 namespace clshrink::oracle {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "oracle/quantities.h"
+#include "oracle/base/units.h"
 #include "oracle/signature.h"
 
 namespace clshrink::oracle {

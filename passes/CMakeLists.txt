@@ -1,11 +1,11 @@
 # The values that passes trade in. No Clang, so that the reducer can link it.
-add_library(clshrink_changes STATIC kernel.cpp draft.cpp edits.cpp)
+add_library(clshrink_changes STATIC edit/kernel.cpp edit/draft.cpp edit/apply.cpp)
 target_link_libraries(clshrink_changes PUBLIC fmt::fmt)
 
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
 
-file(GLOB sources CONFIGURE_DEPENDS source/*.cpp syntax/*.cpp cuts/*.cpp outline/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp input/*.cpp ast/*.cpp analysis/*.cpp explain/*.cpp)
 add_library(clshrink_passes STATIC ${sources})
 compile_by_folder(clshrink_passes)
 target_include_directories(clshrink_passes SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
@@ -14,5 +14,5 @@ target_link_libraries(clshrink_passes PUBLIC clshrink_changes clang-cpp LLVM)
 target_compile_options(clshrink_passes PRIVATE -Wno-nonnull)
 target_compile_definitions(clshrink_passes PRIVATE CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
-add_executable(clshrink-passes main.cpp)
+add_executable(clshrink-passes server/main.cpp)
 target_link_libraries(clshrink-passes PRIVATE clshrink_passes)

@@ -7,13 +7,6 @@ target_link_libraries(test_support PUBLIC Catch2::Catch2)
 target_compile_definitions(test_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -USOURCE_FOLDER)
 
-# It decides, with no help from clshrink, whether PoCL has a bug.
-find_package(OpenCL REQUIRED)
-add_executable(pocl-build ${PROJECT_SOURCE_DIR}/scripts/corpus/pocl_build.c)
-target_link_libraries(pocl-build PRIVATE OpenCL::OpenCL)
-target_compile_options(pocl-build PRIVATE -fno-sanitize=all)
-target_link_options(pocl-build PRIVATE -fno-sanitize=all)
-add_dependencies(test_support pocl-build)
 
 # One test program for the calling folder, named test-NAME. Each of its files is a CTest test.
 function(add_test_folder name)
@@ -24,7 +17,9 @@ function(add_test_folder name)
   list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
   foreach(source ${sources})
     cmake_path(GET source STEM file)
-    add_test(NAME ${name}/${file} COMMAND test-${name} --filenames-as-tags "[#${file}]")
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/test)
+    cmake_path(REMOVE_EXTENSION source)
+    add_test(NAME ${source} COMMAND test-${name} --filenames-as-tags "[#${file}]")
   endforeach()
 endfunction()
 

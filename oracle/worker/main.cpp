@@ -2,10 +2,10 @@
 #include <exception>
 #include <string_view>
 
-#include "oracle/worker/driver.h"
-#include "oracle/worker/message.h"
+#include "oracle/worker/opencl/driver.h"
+#include "oracle/worker/protocol/message.h"
 #include "oracle/worker/supervisor.h"
-#include "oracle/worker/system.h"
+#include "oracle/worker/system/system.h"
 
 int main(int argc, char** argv) {
   using namespace clshrink::worker;

@@ -1,8 +1,8 @@
 #include "oracle/worker/supervisor.h"
 
-#include "oracle/worker/message.h"
-#include "oracle/worker/scratch.h"
-#include "oracle/worker/system.h"
+#include "oracle/worker/protocol/message.h"
+#include "oracle/worker/system/scratch.h"
+#include "oracle/worker/system/system.h"
 #include "oracle/worker/watch.h"
 
 namespace clshrink::worker {

@@ -1,9 +1,9 @@
 // Follows one piece of a child's work to its end, or to a limit.
 #pragma once
 
-#include "oracle/worker/message.h"
-#include "oracle/worker/scratch.h"
-#include "oracle/worker/system.h"
+#include "oracle/worker/protocol/message.h"
+#include "oracle/worker/system/scratch.h"
+#include "oracle/worker/system/system.h"
 
 namespace clshrink::worker {
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/json.h"
-#include "reducer/files.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink::batch {
 namespace {

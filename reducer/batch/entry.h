@@ -5,8 +5,8 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "reducer/digest.h"
-#include "reducer/reduction/job.h"
+#include "reducer/input/build_spec.h"
+#include "reducer/storage/digest.h"
 
 namespace clshrink::batch {
 

@@ -7,7 +7,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "oracle/errors.h"
+#include "oracle/base/errors.h"
 #include "oracle/json.h"
 
 namespace clshrink::batch {

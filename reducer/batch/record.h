@@ -6,7 +6,7 @@
 
 #include "oracle/verdict.h"
 #include "reducer/batch/entry.h"
-#include "reducer/files.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink::batch {
 

@@ -6,14 +6,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "oracle/capture/protocol.h"
-#include "oracle/errors.h"
-#include "oracle/judge.h"
-#include "oracle/status.h"
-#include "oracle/text.h"
-#include "oracle/worker/launch_mistake.h"
-#include "reducer/digest.h"
-#include "reducer/files.h"
+#include "oracle/base/errors.h"
+#include "oracle/base/text.h"
+#include "oracle/capture_layer/protocol.h"
+#include "oracle/diagnose/classify.h"
+#include "oracle/diagnose/status_names.h"
+#include "oracle/worker/protocol/launch_mistake.h"
+#include "reducer/storage/digest.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink {
 
@@ -198,6 +198,23 @@ std::vector<fs::path> captured_builds_in(const fs::path& capture_folder) {
   }
   std::ranges::sort(folders);
   return folders;
+}
+
+std::string captured_failure_advice(const fs::path& kernel, const Job& job) {
+  if (!is_captured_build(kernel)) return "";
+  const CapturedBuild captured = read_captured_build(kernel);
+  if (!captured.failed) return "";
+  if (captured.is_launch_mistake) return fmt::format("The mistake is the program's own: {}.", captured.failure);
+  if (captured.failed_at_launch && !job.target.launch) {
+    return fmt::format(
+        "The program's failure came at a launch ({}), and the build itself succeeds. Add --launch to enqueue the "
+        "kernel too.",
+        captured.failure);
+  }
+  return fmt::format(
+      "The program's failure ({}) does not happen in a clean process, so the kernel is not at fault.\n"
+      "`clshrink explain {}` looks for the library that is.",
+      captured.failure, oracle::shell_quote({kernel}));
 }
 
 }  // namespace clshrink

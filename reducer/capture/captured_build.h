@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "oracle/oracle.h"
+#include "reducer/input/build_spec.h"
 
 namespace clshrink {
 
@@ -40,5 +41,8 @@ bool has_source_error(const CapturedBuild& build);
 
 // In the order of their names. Empty if it is no capture folder.
 std::vector<std::filesystem::path> captured_builds_in(const std::filesystem::path& capture_folder);
+
+// What to tell the user when a captured failure does not happen in a clean worker. Empty for any other kernel.
+std::string captured_failure_advice(const std::filesystem::path& kernel, const Job& job);
 
 }  // namespace clshrink

@@ -7,14 +7,14 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "oracle/errors.h"
-#include "oracle/text.h"
+#include "oracle/base/errors.h"
+#include "oracle/base/text.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/linker_trace.h"
-#include "reducer/files.h"
-#include "reducer/reduction/input.h"
-#include "reducer/reduction/passes_process.h"
-#include "reducer/smallest_subset.h"
+#include "reducer/input/input.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/search/ddmin.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "oracle/capture/protocol.h"
-#include "reducer/files.h"
+#include "oracle/capture_layer/protocol.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink {
 

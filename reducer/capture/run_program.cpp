@@ -8,10 +8,10 @@
 #include <system_error>
 #include <thread>
 
-#include "oracle/capture/protocol.h"
-#include "oracle/errors.h"
-#include "oracle/process.h"
-#include "oracle/spawn.h"
+#include "oracle/base/errors.h"
+#include "oracle/capture_layer/protocol.h"
+#include "oracle/client/process.h"
+#include "oracle/client/spawn.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/linker_trace.h"
 

@@ -3,8 +3,9 @@
 
 #include <filesystem>
 
-#include "oracle/words.h"
-#include "reducer/reduction/reduce.h"
+#include "oracle/base/shell_words.h"
+#include "oracle/base/stop.h"
+#include "oracle/base/variables.h"
 
 namespace clshrink {
 

@@ -3,8 +3,8 @@
 
 #include <utility>
 
-#include "oracle/errors.h"
-#include "reducer/explain/inquiry.h"
+#include "oracle/base/errors.h"
+#include "reducer/explain/context.h"
 
 namespace clshrink {
 namespace {

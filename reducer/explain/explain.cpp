@@ -1,9 +1,9 @@
 #include "reducer/explain/explain.h"
 
-#include "oracle/errors.h"
-#include "reducer/explain/inquiry.h"
+#include "oracle/base/errors.h"
+#include "reducer/explain/context.h"
 #include "reducer/explain/own_faults.h"
-#include "reducer/reduction/passes_process.h"
+#include "reducer/input/parser_client.h"
 
 namespace clshrink {
 namespace {

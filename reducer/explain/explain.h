@@ -18,7 +18,7 @@ struct FurtherTargets {
 };
 
 // Saves the explanation and its patches in the result folder. `announce` is told each step as it begins.
-// After a stop it saves what it has found. Throws the errors of oracle/errors.h.
+// After a stop it saves what it has found. Throws the errors of oracle/base/errors.h.
 Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, PassesProcess& passes,
                     const std::function<void(const std::string&)>& announce, const std::stop_token& stop = {});
 

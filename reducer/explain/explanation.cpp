@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "oracle/errors.h"
+#include "oracle/base/errors.h"
 #include "oracle/json.h"
-#include "reducer/files.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "oracle/verdict.h"
-#include "reducer/file_set.h"
+#include "reducer/storage/file_set.h"
 
 namespace clshrink {
 

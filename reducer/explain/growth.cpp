@@ -1,7 +1,7 @@
 // How the cost of a memory or time failure grows with the counts that survived.
 #include <algorithm>
 
-#include "reducer/explain/inquiry.h"
+#include "reducer/explain/context.h"
 
 namespace clshrink {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "reducer/reduction/passes_process.h"
+#include "reducer/input/parser_client.h"
 
 namespace clshrink {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "reducer/explain/explanation.h"
-#include "reducer/explain/reduced.h"
+#include "reducer/result/saved_result.h"
 
 namespace clshrink {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "reducer/explain/inquiry.h"
+#include "reducer/explain/context.h"
 
 namespace clshrink {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "reducer/explain/inquiry.h"
+#include "reducer/explain/context.h"
 #include "reducer/explain/own_faults.h"
-#include "reducer/files.h"
-#include "reducer/smallest_subset.h"
+#include "reducer/search/ddmin.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink {
 namespace {

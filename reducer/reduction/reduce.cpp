@@ -7,10 +7,10 @@
 #include <cmath>
 #include <thread>
 
-#include "oracle/errors.h"
-#include "reducer/reduction/passes_process.h"
-#include "reducer/reduction/reduction.h"
-#include "reducer/rest.h"
+#include "oracle/base/errors.h"
+#include "oracle/base/stop.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/reduction/reducer.h"
 
 namespace clshrink {
 namespace {

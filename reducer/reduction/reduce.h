@@ -1,8 +1,9 @@
 // A whole reduction, from the user's files to the result folder.
 #pragma once
 
-#include "reducer/reduction/failure.h"
-#include "reducer/reduction/result.h"
+#include "oracle/base/stop.h"
+#include "reducer/failure/failure.h"
+#include "reducer/result/result.h"
 
 namespace clshrink {
 
@@ -23,11 +24,6 @@ struct Progress {
   std::function<void(const std::string&)> note;
   // Sees each new verdict before it is recorded. It may throw to reject it.
   std::function<void(const oracle::Verdict&)> vet;
-};
-
-struct Stops {
-  std::stop_token search;   // confirm and save the best kernel, then end
-  std::stop_token at_once;  // end with what was saved before
 };
 
 // Starts or resumes the reduction in `folder`; a finished one is only read. After a stop or at the end of the budget,

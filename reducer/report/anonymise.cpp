@@ -5,12 +5,12 @@
 
 #include <utility>
 
-#include "oracle/errors.h"
-#include "reducer/files.h"
-#include "reducer/reduction/passes_process.h"
-#include "reducer/report/disguise.h"
+#include "oracle/base/errors.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/report/renamer.h"
 #include "reducer/report/scrubber.h"
-#include "reducer/smallest_subset.h"
+#include "reducer/search/ddmin.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink {
 namespace {

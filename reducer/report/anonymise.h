@@ -1,8 +1,8 @@
 // A failure with nothing of the user's in it.
 #pragma once
 
-#include "reducer/explain/reduced.h"
-#include "reducer/report/case.h"
+#include "reducer/report/report_data.h"
+#include "reducer/result/saved_result.h"
 
 namespace clshrink {
 

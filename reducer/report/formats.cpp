@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "oracle/text.h"
+#include "oracle/base/text.h"
 
 namespace clshrink {
 namespace {

@@ -1,7 +1,7 @@
 // One document, in each form that vendors take.
 #pragma once
 
-#include "reducer/report/case.h"
+#include "reducer/report/report_data.h"
 
 namespace clshrink {
 

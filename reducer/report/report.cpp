@@ -5,15 +5,15 @@
 
 #include <nlohmann/json.hpp>
 
-#include "oracle/errors.h"
+#include "oracle/base/errors.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/library_search.h"
 #include "reducer/explain/own_faults.h"
-#include "reducer/file_set.h"
-#include "reducer/files.h"
 #include "reducer/report/anonymise.h"
+#include "reducer/report/document.h"
 #include "reducer/report/scrubber.h"
-#include "reducer/report/wording.h"
+#include "reducer/storage/file_set.h"
+#include "reducer/storage/files.h"
 
 namespace clshrink {
 namespace {

@@ -28,7 +28,7 @@ constexpr const char* name_map_file = "anonymous-names.json";
 
 // Replaces the report in result_folder/report. It builds only to anonymise, or to confirm a kernel that has been
 // edited. The folder may also be a captured build in which `explain` has found the library at fault. Throws the errors
-// of oracle/errors.h.
+// of oracle/base/errors.h.
 WrittenReport write_report(const std::filesystem::path& result_folder, const ReportSettings& settings,
                            PassesProcess& passes, const std::stop_token& stop = {});
 

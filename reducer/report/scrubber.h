@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "reducer/reduction/result.h"
+#include "reducer/result/result.h"
 
 namespace clshrink {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "oracle/requests.h"
+#include "oracle/client/worker_requests.h"
 
 namespace clshrink {
 namespace {

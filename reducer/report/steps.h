@@ -1,7 +1,7 @@
 // How the vendor sees the failure, with nothing of clshrink's.
 #pragma once
 
-#include "reducer/report/case.h"
+#include "reducer/report/report_data.h"
 
 namespace clshrink {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "reducer/search/batch.h"
+#include "reducer/search/grouping.h"
 
 namespace clshrink {
 

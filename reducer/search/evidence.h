@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "passes/draft.h"
+#include "passes/edit/draft.h"
 
 namespace clshrink {
 

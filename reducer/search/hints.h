@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "passes/kernel.h"
+#include "passes/edit/kernel.h"
 
 namespace clshrink {
 

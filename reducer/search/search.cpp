@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "reducer/search/long_shots.h"
+#include "reducer/search/builtin_probes.h"
 
 namespace clshrink {
 namespace {

@@ -1,6 +1,6 @@
 // The right party is blamed.
-#include "reducer/own_bug.h"
-#include "test/report/desk.h"
+#include "reducer/storage/own_bug.h"
+#include "test/support/report_fixture.h"
 
 namespace clshrink::test {
 

@@ -1,5 +1,5 @@
 // Budgets and limits.
-#include "test/report/desk.h"
+#include "test/support/report_fixture.h"
 
 namespace clshrink::test {
 

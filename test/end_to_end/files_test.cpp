@@ -1,6 +1,6 @@
 // The user's files are never changed, also where they lie in one of our folders.
-#include "reducer/file_set.h"
-#include "test/report/desk.h"
+#include "reducer/storage/file_set.h"
+#include "test/support/report_fixture.h"
 
 namespace clshrink::test {
 

@@ -1,5 +1,5 @@
 // The target gets what the user gave.
-#include "test/report/desk.h"
+#include "test/support/report_fixture.h"
 
 namespace clshrink::test {
 

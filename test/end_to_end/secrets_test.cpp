@@ -1,5 +1,5 @@
 // Nothing private is stored or sent.
-#include "test/report/desk.h"
+#include "test/support/report_fixture.h"
 
 namespace clshrink::test {
 

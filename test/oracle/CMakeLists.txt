@@ -1,1 +1,1 @@
-add_test_folder(oracle clshrink_oracle)
+add_test_folder(oracle clshrink_oracle clshrink_capture_sources)

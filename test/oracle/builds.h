@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "oracle/errors.h"
+#include "oracle/base/errors.h"
 #include "oracle/oracle.h"
 #include "test/support/catch.h"
 #include "test/support/fake_driver.h"

@@ -4,8 +4,8 @@
 #include <set>
 #include <string>
 
-#include "passes/draft.h"
-#include "passes/requests.h"
+#include "passes/edit/draft.h"
+#include "passes/protocol/requests.h"
 
 namespace clshrink::test {
 

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "oracle/process.h"
+#include "oracle/client/process.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
 

@@ -1,0 +1,56 @@
+#include "oracle/capture_layer/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+namespace clshrink::oracle::capture {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Close {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, Close>;
+
+[[noreturn]] void fail(const fs::path& file) { throw std::system_error(errno, std::generic_category(), file.string()); }
+
+}  // namespace
+
+std::optional<std::string> read_regular_file(const fs::path& file) {
+  std::error_code error;
+  const auto size = fs::file_size(file, error);
+  const File stream(error ? nullptr : std::fopen(file.c_str(), "rbe"));
+  if (!stream) return std::nullopt;
+  std::string text(size, '\0');
+  text.resize(std::fread(text.data(), 1, size, stream.get()));
+  return text;
+}
+
+void replace_file(const fs::path& file, std::string_view text) {
+  fs::create_directories(file.parent_path());
+  const fs::path draft = file.string() + ".draft";
+  File stream(std::fopen(draft.c_str(), "wbe"));
+  if (!stream || std::fwrite(text.data(), 1, text.size(), stream.get()) != text.size()) fail(file);
+  if (std::fclose(stream.release()) != 0) fail(file);
+  fs::rename(draft, file);
+}
+
+FolderLock::FolderLock(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail(folder);
+  while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) continue;
+}
+
+FolderLock::~FolderLock() {
+  flock(descriptor_, LOCK_UN);  // Closing is not enough if another thread has forked meanwhile.
+  close(descriptor_);
+}
+
+}  // namespace clshrink::oracle::capture

@@ -1,0 +1,36 @@
+// Each of these puts its own functions in the layer's table. They note a call and pass it on to `driver`.
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "oracle/capture_layer/driver.h"
+
+namespace clshrink::oracle::capture {
+
+void hook_contexts(cl_icd_dispatch& table);
+void hook_programs(cl_icd_dispatch& table);
+void hook_kernels(cl_icd_dispatch& table);
+
+// Where a program's builds are stored. Empty if it was made from a binary.
+using Folders = std::map<cl_device_id, std::filesystem::path>;
+Folders folders_of(cl_program program);
+
+// True only the first time since the program was built: later calls of a kind generate no code, and must stay fast.
+bool is_first(cl_program program, const std::string& kind_of_call);
+
+// The status of a call that returns an object, also for a program that does not ask for it.
+class Status {
+ public:
+  explicit Status(cl_int* wanted) : place_(wanted ? wanted : &own_) {}
+  Status(const Status&) = delete;
+  Status& operator=(const Status&) = delete;
+  cl_int* place() const { return place_; }
+  cl_int value() const { return *place_; }
+
+ private:
+  cl_int own_ = CL_SUCCESS;
+  cl_int* place_;
+};
+
+}  // namespace clshrink::oracle::capture

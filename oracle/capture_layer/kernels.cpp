@@ -1,0 +1,229 @@
+// Kernel creation and launches, at which some drivers generate their code or find that it does not fit.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <utility>
+
+#include "oracle/capture_layer/hooks.h"
+#include "oracle/capture_layer/protocol.h"
+#include "oracle/capture_layer/record.h"
+
+namespace clshrink::oracle::capture {
+
+namespace {
+
+struct Kernel {
+  cl_program program = nullptr;
+  std::string name;
+  std::map<cl_uint, Argument> arguments;
+};
+
+struct Objects {
+  std::mutex mutex;
+  std::map<cl_kernel, Kernel> kernels;
+  std::map<cl_mem, size_t> buffer_sizes;
+  std::map<cl_event, std::pair<pid_t, Call>> running;  // launches that were accepted and have not ended
+};
+Objects& objects = *new Objects;  // never destroyed: other threads go on calling while the program exits
+
+template <typename Create>
+void watch_creation(cl_program program, const char* function, const std::string& name, Create create) {
+  std::vector<Call> calls;
+  guarded([&] {
+    if (!is_first(program, function + name)) return;
+    for (const auto& [device, folder] : folders_of(program)) calls.push_back(start_call(folder, function));
+  });
+  const cl_int status = create();
+  // Programs ask for a name to learn whether it is there.
+  const bool drivers_fault = status != CL_INVALID_KERNEL_NAME && status != CL_INVALID_VALUE;
+  for (const Call& call : calls) guarded([&] { finish_call(call, drivers_fault ? status : CL_SUCCESS); });
+}
+
+void remember(cl_kernel kernel, cl_program program) {
+  guarded([&] {
+    const std::string name = query_text(driver.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+    const std::lock_guard lock(objects.mutex);
+    objects.kernels[kernel] = {program, name};
+  });
+}
+
+cl_kernel create_kernel(cl_program program, const char* name, cl_int* error) {
+  const Status status(error);
+  cl_kernel kernel = nullptr;
+  watch_creation(program, "clCreateKernel", name ? name : "", [&] {
+    kernel = driver.clCreateKernel(program, name, status.place());
+    return status.value();
+  });
+  if (kernel) remember(kernel, program);
+  return kernel;
+}
+
+cl_int create_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* wanted_count) {
+  cl_uint own_count = 0;
+  cl_uint* count = wanted_count ? wanted_count : &own_count;
+  cl_int status = CL_SUCCESS;
+  watch_creation(program, "clCreateKernelsInProgram", kernels ? "" : " count",
+                 [&] { return status = driver.clCreateKernelsInProgram(program, room, kernels, count); });
+  for (cl_uint i = 0; status == CL_SUCCESS && kernels && i < *count; ++i) remember(kernels[i], program);
+  return status;
+}
+
+cl_kernel clone_kernel(cl_kernel original, cl_int* error) {
+  cl_kernel clone = driver.clCloneKernel(original, error);
+  guarded([&] {
+    const std::lock_guard lock(objects.mutex);
+    objects.kernels[clone] = objects.kernels[original];
+  });
+  return clone;
+}
+
+// An argument is only bytes to us, and asking the driver about a value that is no buffer would crash it.
+template <auto create, typename... Arguments>
+cl_mem create_buffer(Arguments... arguments) {
+  cl_mem buffer = (driver.*create)(arguments...);
+  if (!buffer) return buffer;
+  guarded([&] {
+    const auto size = query_value<size_t>(driver.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
+    const std::lock_guard lock(objects.mutex);
+    objects.buffer_sizes[buffer] = size;
+  });
+  return buffer;
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  const cl_int status = driver.clSetKernelArg(kernel, index, size, value);
+  if (status != CL_SUCCESS) return status;
+  guarded([&] {
+    cl_mem handle = nullptr;
+    if (value && size == sizeof handle) std::memcpy(&handle, value, size);
+    const std::lock_guard lock(objects.mutex);
+    const auto buffer = objects.buffer_sizes.find(handle);
+    objects.kernels[kernel].arguments[index] = buffer != objects.buffer_sizes.end()
+                                                   ? Argument{.kind = "buffer", .bytes = buffer->second}
+                                                   : Argument{.kind = value ? "value" : "local", .bytes = size};
+  });
+  return status;
+}
+
+cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
+  guarded([&] {
+    const std::lock_guard lock(objects.mutex);
+    objects.kernels[kernel].arguments[index] = {.kind = "svm"};
+  });
+  return driver.clSetKernelArgSVMPointer(kernel, index, pointer);
+}
+
+// Nothing for a launch that is like an earlier one and had the same status: a program can make millions.
+std::optional<Call> start_launch(cl_command_queue queue, cl_kernel handle, Enqueue enqueue, cl_int status) {
+  std::unique_lock lock(objects.mutex);
+  const Kernel& known = objects.kernels[handle];
+  std::string kind = known.name + " " + std::to_string(status);
+  for (const size_t size : enqueue.local_size) kind += " " + std::to_string(size);
+  if (!is_first(known.program, kind)) return std::nullopt;
+  const Kernel kernel = known;
+  lock.unlock();
+
+  const Folders folders = folders_of(kernel.program);
+  auto folder = folders.find(query_value<cl_device_id>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
+  if (folder == folders.end()) return std::nullopt;
+  enqueue.kernel = kernel.name;
+  for (const auto& [index, argument] : kernel.arguments) {
+    enqueue.arguments.resize(index + 1);
+    enqueue.arguments[index] = argument;
+    enqueue.arguments[index].name = query_text(driver.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME);
+  }
+  return start_call(folder->second, launch_call, enqueue);
+}
+
+std::string launch_mistake(cl_command_queue queue, cl_kernel kernel, const Enqueue& enqueue, cl_int status) {
+  if (status != CL_INVALID_KERNEL_ARGS) {
+    const auto device = query_value<cl_device_id>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+    const auto limits = worker::query_limits(driver.clGetDeviceInfo, driver.clGetKernelWorkGroupInfo, device, kernel);
+    return worker::size_mistake(enqueue.global_size, enqueue.local_size, limits);
+  }
+  const auto count = query_value<cl_uint>(driver.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+  std::string unset;
+  const std::lock_guard lock(objects.mutex);
+  for (cl_uint index = 0; index < count; ++index)
+    if (!objects.kernels[kernel].arguments.contains(index))
+      unset += (unset.empty() ? "" : ", ") + std::to_string(index);
+  return unset.empty() ? "" : "of its " + std::to_string(count) + " arguments, the program has not set index " + unset;
+}
+
+void end_launch(cl_event event, cl_int state, void* /*data*/) {
+  guarded([&] {
+    // PoCL 7 calls back with success for a kernel that it could not compile.
+    state = std::min(state, query_value<cl_int>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS));
+    // Held throughout, so that the program's exit waits until the record is written.
+    const std::lock_guard lock(objects.mutex);
+    if (const auto launch = objects.running.extract(event)) finish_call(launch.mapped().second, std::min(state, 0));
+  });
+}
+
+// A program may exit without waiting for its kernels, and that is no failure. A driver's thread that gives up is one.
+void end_launches_at_exit(int status, void* /*data*/) {
+  if (status != 0 && gettid() != getpid()) return;
+  guarded([] {
+    const std::lock_guard lock(objects.mutex);
+    for (const auto& [event, launch] : std::exchange(objects.running, {})) {
+      if (launch.first == getpid()) finish_call(launch.second, CL_SUCCESS);
+    }
+  });
+}
+
+// PoCL generates code on a thread of its own after the enqueue has returned, so a launch lasts until its event ends.
+void finish_with_event(const Call& call, cl_event event) {
+  {
+    const std::lock_guard lock(objects.mutex);
+    objects.running[event] = {getpid(), call};
+  }
+  if (driver.clSetEventCallback(event, CL_COMPLETE, end_launch, nullptr) != CL_SUCCESS) {
+    end_launch(event, CL_COMPLETE, nullptr);
+  }
+}
+
+cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                      const size_t* global, const size_t* local, cl_uint wait_count, const cl_event* wait_for,
+                      cl_event* wanted_event) {
+  const auto sizes = [&](const size_t* first) {
+    return std::vector(first, first + (first && dimensions <= 3 ? dimensions : 0));
+  };
+  const Enqueue enqueue{.global_size = sizes(global), .local_size = sizes(local)};
+  const auto start = [&](cl_int status) { return start_launch(queue, kernel, enqueue, status); };
+  std::optional<Call> call;
+  guarded([&] { call = start(CL_SUCCESS); });
+
+  cl_event own_event = nullptr;
+  cl_event* event = call && !wanted_event ? &own_event : wanted_event;
+  const cl_int status =
+      driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, wait_count, wait_for, event);
+  guarded([&] {
+    if (!call && status != CL_SUCCESS) call = start(status);
+    if (!call) return;
+    if (worker::is_launch_mistake(status))
+      return finish_call(*call, status, launch_mistake(queue, kernel, enqueue, status));
+    if (status != CL_SUCCESS || !*event) return finish_call(*call, status);
+    finish_with_event(*call, *event);
+  });
+  if (own_event) driver.clReleaseEvent(own_event);
+  return status;
+}
+
+}  // namespace
+
+void hook_kernels(cl_icd_dispatch& table) {
+  on_exit(end_launches_at_exit, nullptr);
+  table.clCreateKernel = create_kernel;
+  table.clCreateKernelsInProgram = create_kernels;
+  table.clCloneKernel = clone_kernel;
+  table.clCreateBuffer = create_buffer<&cl_icd_dispatch::clCreateBuffer>;
+  table.clCreateSubBuffer = create_buffer<&cl_icd_dispatch::clCreateSubBuffer>;
+  table.clCreateBufferWithProperties = create_buffer<&cl_icd_dispatch::clCreateBufferWithProperties>;
+  table.clSetKernelArg = set_argument;
+  table.clSetKernelArgSVMPointer = set_svm_argument;
+  table.clEnqueueNDRangeKernel = enqueue_kernel;
+}
+
+}  // namespace clshrink::oracle::capture

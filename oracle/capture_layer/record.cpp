@@ -1,0 +1,156 @@
+#include "oracle/capture_layer/record.h"
+
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "oracle/base/variables.h"
+#include "oracle/capture_layer/files.h"
+#include "oracle/capture_layer/protocol.h"
+
+namespace clshrink::oracle::capture {
+
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+constexpr size_t longest_log = 1 << 20;
+
+// Read when the layer is loaded, since the program may change its environment.
+const char* const capture_folder = strdup(std::getenv(folder_variable) ? std::getenv(folder_variable) : "");
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+const char* const added_variables =
+    strdup(std::getenv(added_variables_variable) ? std::getenv(added_variables_variable) : "");
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> libraries;
+  const auto add = [](dl_phdr_info* object, size_t, void* list) {
+    const fs::path file = object->dlpi_name;
+    if (file.has_parent_path() && file.filename() != layer_file) {
+      std::error_code ignored;
+      static_cast<std::vector<std::string>*>(list)->push_back(fs::absolute(file, ignored));
+    }
+    return 0;
+  };
+  dl_iterate_phdr(add, &libraries);
+  return libraries;
+}
+
+// "kernel void blur(" and "KERNEL_FQ void blur(" give "blur". It only makes the folder easy to recognise.
+std::string first_kernel_name(const std::string& source) {
+  for (size_t at = 0; (at = source.find("void", at + 1)) != std::string::npos;) {
+    const std::string before = source.substr(at - std::min<size_t>(at, 12), std::min<size_t>(at, 12));
+    std::array<char, 41> name{};
+    if (strcasestr(before.c_str(), "kernel") && std::sscanf(&source[at], "void %40[A-Za-z0-9_]", name.data()) == 1 &&
+        name[0] != '_') {
+      return name.data();
+    }
+  }
+  return "program";
+}
+
+// Of the texts of the headers, not their places: a program may write them to a new temporary folder each time.
+std::string fingerprint(const Json& description, const Sources& sources) {
+  std::string all = dump(description);
+  for (const auto& [path, text] : sources.files) all += path.filename().string() + '\0' + text + '\0';
+  for (const std::string& folder : sources.include_folders) {  // Their order decides between headers of one name.
+    for (const auto& [path, text] : sources.files) all += path.parent_path() == folder ? text : "";
+  }
+  std::array<char, 17> digits{};
+  std::snprintf(digits.data(), digits.size(), "%016zx", std::hash<std::string>{}(all));
+  return std::string(digits.data()).substr(4);
+}
+
+Json read_record(const fs::path& folder) { return Json::parse(read_regular_file(folder / record_file).value_or("")); }
+
+Call add_call(const fs::path& folder, Json record, Json call, const std::vector<std::string>& libraries) {
+  static std::atomic<unsigned> calls;
+  // Process numbers alone come round again, and repeat across containers.
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  const std::string id = std::to_string(now) + "-" + std::to_string(getpid()) + "-" + std::to_string(++calls);
+  if (!record.contains("failure")) record["libraries"] = libraries;
+  record["unfinished"][id] = std::move(call);
+  replace_file(folder / record_file, dump(record));
+  return {folder, id};
+}
+
+}  // namespace
+
+Call start_build(const Build& build, const std::string& function) {
+  const Words added = split_words(added_variables);
+  Json record{{"format", record_format},
+              {"device", build.device},
+              {"options", words_of(build.sources.options)},
+              {"units", build.units},
+              {"environment", only_driver_variables(own_environment(), {added.begin(), added.end()})}};
+  if (!added.empty()) record["added_variables"] = added;
+  if (build.link_options) record["link_options"] = *build.link_options;
+  const std::string name =
+      is_set_up_call(function) ? "context" : first_kernel_name(build.sources.files.at(kernel_file));
+  const fs::path folder = fs::path(capture_folder) / (name + "-" + fingerprint(record, build.sources));
+  const auto libraries = loaded_libraries();  // It takes the dynamic linker's lock, which must not nest in ours.
+
+  const FolderLock lock(capture_folder);
+  if (fs::exists(folder / record_file)) return add_call(folder, read_record(folder), {{"call", function}}, libraries);
+  for (const std::string& include : build.sources.include_folders) fs::create_directories(folder / include);
+  for (const auto& [path, text] : build.sources.files) replace_file(folder / path, text);
+  record["include_folders"] = build.sources.include_folders;
+  record["options_as_given"] = build.options_as_given;
+  record["program"] = program_invocation_name;
+  return add_call(folder, record, {{"call", function}}, libraries);
+}
+
+Call start_call(const fs::path& folder, const std::string& function, const std::optional<Enqueue>& enqueue) {
+  Json call{{"call", function}};
+  if (enqueue) {
+    Json arguments = Json::array();
+    for (const auto& [name, kind, bytes] : enqueue->arguments) {
+      arguments.push_back({{"name", name}, {"kind", kind}, {"bytes", bytes}});
+    }
+    call["launch"] = {{"kernel", enqueue->kernel},
+                      {"global_size", enqueue->global_size},
+                      {"local_size", enqueue->local_size},
+                      {"arguments", arguments}};
+  }
+  const auto libraries = loaded_libraries();
+  const FolderLock lock(capture_folder);
+  return add_call(folder, read_record(folder), call, libraries);
+}
+
+void finish_call(const Call& call, cl_int status, const std::string& log) {
+  const FolderLock lock(capture_folder);
+  Json record = read_record(call.folder);
+  Json finished = record["unfinished"][call.id];
+  record["unfinished"].erase(call.id);
+  if (finished.contains("launch") && !record.contains("launch")) record["launch"] = finished["launch"];
+  if (status != CL_SUCCESS && !record.contains("failure")) {
+    finished["status"] = status;
+    finished["log"] = log.substr(0, longest_log);
+    record["failure"] = finished;
+  }
+  if (is_set_up_call(finished.value("call", "")) && record["unfinished"].empty() && !record.contains("failure")) {
+    fs::remove_all(call.folder);  // A context is of interest only if it fails.
+  } else {
+    replace_file(call.folder / record_file, dump(record));
+  }
+}
+
+void discard(const fs::path& folder, cl_int harmless) {
+  const FolderLock lock(capture_folder);
+  if (!fs::exists(folder / record_file)) return;
+  Json record = read_record(folder);
+  if (record["unfinished"].empty() && (!record.contains("failure") || record["failure"]["status"] == harmless))
+    fs::remove_all(folder);
+}
+
+}  // namespace clshrink::oracle::capture

@@ -1,0 +1,195 @@
+#include "oracle/oracle.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "oracle/base/errors.h"
+#include "oracle/base/text.h"
+#include "oracle/client/worker_connection.h"
+#include "oracle/client/worker_requests.h"
+#include "oracle/diagnose/classify.h"
+#include "oracle/diagnose/macro_probe.h"
+
+namespace clshrink::oracle {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+// For questions that build nothing of the user's.
+constexpr Limits question_limits{Bytes{std::uint64_t{4} << 30}, 60s};
+constexpr Limits version_limits{question_limits.memory, 2s};
+constexpr std::uint64_t tolerated_growth = 256 << 20;
+
+Message ask_system(Connection& connection, const std::stop_token& stop) {
+  return connection.ask(Message().add("kind", "system"), stop);
+}
+
+Message ask_driver(Connection& connection, const Target& target, std::string_view task, const std::stop_token& stop) {
+  Message reply = connection.ask(driver_request(target, Message().add("task", task), question_limits), stop);
+  if (reply.text("ending") == "answered") return reply;
+  const Verdict verdict =
+      Judge()({.kind = Attempt::Kind::driver, .finished = finished_in(reply, {}), .limits = question_limits}, "");
+  throw UnusableTarget(fmt::format(
+      "a driver failed when it was only asked for its devices: {}. Check its installation.", verdict.message));
+}
+
+Facts facts_in(const Message& description) {
+  Facts facts;
+  const Message fields = Message::decode(description.text("facts"));
+  for (const auto& [name, value] : fields.fields())
+    if (!trim(value).empty()) facts[printable(name)] = printable(trim(value));
+  return facts;
+}
+
+Attempt attempt_in(const Message& reply, const Target& target, const Limits& limits, Seconds wall_time) {
+  Attempt attempt{.finished = finished_in(reply, wall_time), .limits = limits};
+  if (std::holds_alternative<Script>(target.compiler)) attempt.kind = Attempt::Kind::script;
+  if (has_driver(target)) {
+    attempt.kind = Attempt::Kind::driver;
+    attempt.stage = reply.has("stage") ? printable(reply.text("stage")) : "context";
+    if (reply.text("ending") == "answered") attempt.status = reply.number("status");
+    attempt.launch_mistake = printable(reply.text("launch_mistake"));
+  }
+  if (const std::string scratch = reply.text("scratch"); !scratch.empty())
+    attempt.finished.output = worker::replace_all(attempt.finished.output, scratch, "");
+  return attempt;
+}
+
+// Decides when the process that holds the driver must give way to a new one.
+class Wear {
+ public:
+  bool needs_new_process(const Build& build) const {
+    // What leaks may use only half of the room under the limit, so that it is not blamed on a kernel.
+    const std::uint64_t limit = build.limits.memory.count > 0 ? build.limits.memory.count : UINT64_MAX;
+    const std::uint64_t room = limit - std::min(limit, least_resident_);
+    const bool grown = resident_ >= least_resident_ + std::min(tolerated_growth, room / 2);
+    return has_built_ && (build.cold || shaken_ || grown);
+  }
+
+  bool was_warm(const Message& reply) const { return has_built_ && reply.number("reused") != 0; }
+
+  void note(const Message& reply, const Verdict& verdict) {
+    has_built_ = reply.text("ending") == "answered";
+    if (!has_built_) return;
+    resident_ = static_cast<std::uint64_t>(reply.number("resident"));
+    least_resident_ = std::min(least_resident_, resident_);
+    shaken_ = !verdict.stack.empty() || verdict.outcome == Outcome::crash || verdict.stage == "context" ||
+              verdict.stage == "launch";
+  }
+
+ private:
+  bool has_built_ = false, shaken_ = false;
+  std::uint64_t resident_ = 0, least_resident_ = UINT64_MAX / 2;
+};
+
+// One compiler behind one worker.
+class Builder {
+ public:
+  explicit Builder(Target target) : target_(std::move(target)), connection_(target_.worker), judge_(target_.match) {}
+
+  std::pair<Verdict, Message> build(const Build& build, const Message& extra, const std::stop_token& stop) {
+    const auto start = Clock::now();
+    Message reply =
+        connection_.ask(build_request(target_, build, extra).add("fresh", wear_.needs_new_process(build)), stop);
+    Verdict verdict = judge_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);
+    verdict.warm = wear_.was_warm(reply);
+    wear_.note(reply, verdict);
+    return {std::move(verdict), std::move(reply)};
+  }
+
+  Connection& connection() { return connection_; }
+
+ private:
+  Target target_;
+  Connection connection_;
+  Judge judge_;
+  Wear wear_;
+};
+
+// ocloc's front end, for the route by way of SPIR-V.
+Target spirv_maker(const Target& target) {
+  const auto* ocloc = std::get_if<Ocloc>(&target.compiler);
+  return {ocloc != nullptr ? *ocloc : Ocloc{"tgllp"}, target.match, target.worker, target.environment, target.sandbox};
+}
+
+}  // namespace
+
+struct Oracle::State {
+  explicit State(const Target& target) : target(target), builder(target), front_end(spirv_maker(target)) {}
+
+  Target target;
+  Builder builder, front_end;
+};
+
+Oracle::Oracle(Target target) {
+  validate(target);
+  state_ = std::make_unique<State>(std::move(target));
+}
+
+Oracle::Oracle(Oracle&&) noexcept = default;
+Oracle& Oracle::operator=(Oracle&&) noexcept = default;
+Oracle::~Oracle() = default;
+
+Verdict Oracle::build(const Build& build, const std::stop_token& stop) {
+  if (!state_->target.via_spirv) return state_->builder.build(build, {}, stop).first;
+
+  const auto [first, reply] = state_->front_end.build(build, Message().add("to_spirv", 1), stop);
+  if (first.outcome != Outcome::builds) return first;
+  Verdict verdict = state_->builder.build(build, Message().add("spirv", reply.text("spirv")), stop).first;
+  verdict.warm |= first.warm;
+  verdict.cost = {std::max(first.cost.memory, verdict.cost.memory), first.cost.cpu_time + verdict.cost.cpu_time,
+                  first.cost.wall_time + verdict.cost.wall_time};
+  return verdict;
+}
+
+std::optional<std::map<std::string, std::string>> Oracle::predefined_macros(const std::vector<std::string>& names,
+                                                                            const BuildOptions& options,
+                                                                            const std::stop_token& stop) {
+  if (std::holds_alternative<Script>(state_->target.compiler)) return std::nullopt;
+  return macros_in(build({macro_probe(names), options, question_limits, false}, stop).log);
+}
+
+Facts Oracle::facts(const std::stop_token& stop) {
+  const Target& target = state_->target;
+  Connection& connection = state_->builder.connection();
+  Facts facts;
+  if (has_driver(target)) {
+    facts = facts_in(ask_driver(connection, target, "describe", stop));
+  } else {
+    facts["compiler"] = printable(to_string(target));
+  }
+  if (std::holds_alternative<Command>(target.compiler)) {
+    const Finished version = finished_in(connection.ask(version_request(target, version_limits), stop), {});
+    const auto lines = lines_of(version.output);
+    if (version.ending == Ending::exited && version.code == 0 && !lines.empty())
+      facts["compiler_version"] = printable(lines.front().substr(0, 200));
+  }
+  facts["os"] = printable(ask_system(connection, stop).text("os"));
+  return facts;
+}
+
+Limits Oracle::default_limits(const std::stop_token& stop) {
+  const Bytes free{static_cast<std::uint64_t>(ask_system(state_->builder.connection(), stop).number("free_memory"))};
+  return {free * 0.75, 10min};
+}
+
+std::vector<Facts> list_devices(const Words& worker) {
+  Connection connection(worker);
+  const std::string os = printable(ask_system(connection, {}).text("os"));
+  std::vector<Facts> devices;
+  for (const std::string& device : ask_driver(connection, {.worker = worker}, "list", {}).all("device")) {
+    devices.push_back(facts_in(Message::decode(device)));
+    devices.back()["os"] = os;
+  }
+  return devices;
+}
+
+std::vector<std::string> missing_protections(const Target& target) {
+  if (!target.sandbox || std::holds_alternative<Script>(target.compiler)) return {};
+  Connection connection(target.worker);
+  return ask_system(connection, {}).all("missing_protection");
+}
+
+}  // namespace clshrink::oracle

@@ -1,0 +1,148 @@
+#include "oracle/diagnose/log_parser.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "oracle/base/text.h"
+#include "oracle/base/to_re2.h"
+#include "oracle/diagnose/stack.h"
+#include "oracle/worker/protocol/message.h"
+
+namespace clshrink::oracle {
+namespace {
+
+constexpr std::size_t longest_line = 2000;
+
+// "kernel.cl:3:5: error: ", PoCL's "error: kernel.cl:3:5: ", and EDG's "\"kernel.cl\", line 3: error: "
+const RE2 front_end_error(R"(^(?:.*?:\d+:\d+: (?:fatal )?error: |error: .*?:\d+:\d+(?: <[^>]*>)?: )"
+                          R"(|".*", line \d+: (?:catastrophic )?error[^:]*: ?)(.*))");
+// Back ends can name a place in the source too.
+const RE2 back_end_diagnostic(
+    R"(^(?:in function |unsupported (?:call|indirect|initializer|dynamic alloca|libcall|\S*\s?intrinsic))"
+    R"(|ran out of registers|illegal (?:instruction|[SV]GPR)|invalid addrspacecast|cannot compile this)"
+    R"(|(?:local memory|stack frame size|scalar registers|addressable scalar registers)\b.* exceed))");
+
+const RE2 aside(R"((?i)^(?:[^ ]*|.*:\d+|".*", line \d+|ptxas) *:? *\b(?:warning|note|remark|info) *(?:#\S+)?:)"
+                R"(|^In file included from|^Command was:|^\d+\.\s+Program arguments|^\d* *\|(?: |$)|^[~ ]*\^[~ ]*$)");
+const RE2 routine(R"((?i)\bsucce+ded\b|^\d+ warnings? generated|^PLEASE |^Compilation (?:started|done)|^\[\.\.\.\]$)"
+                  R"(|^Stack dump|^\d+\.\s|^#+ )");
+
+const RE2 out_of_memory(
+    R"((?i)\bout of (?:host |heap )?memory|bad_alloc|(?:cannot|could not|unable to|failed to))"
+    R"( allocate (?:enough )?memory|memory exhausted|(?:^|memory )allocation fail|not enough memory)");
+const RE2 giving_up(R"((?i)\bassertion\b.*\bfail|LLVM ERROR|error in backend|UNREACHABLE executed)"
+                    R"(|internal (?:compiler )?error|terminate called|\bfatal +:|panicked at|Bad machine code)");
+// Fatal lines that close many different failures. The verifier's follow a finding that need not say "error".
+const RE2 closing(R"((?i)aborted due to errors|internal (?:compiler )?error(?:: [a-z]+ [a-z]+)?\.?$)");
+const RE2 verifier_closing("(?i)Broken (?:function|module)");
+const RE2 dying(R"((?i)^Stack dump:|segmentation fault|failed due to signal|unable to execute command|has crashed)"
+                R"(|core dumped|access violation|unhandled exception|illegal instruction$)");
+const RE2 out_of_resources(
+    R"((?i)uses too m(?:uch|any)|too much (?:local|shared|private|constant)|out[ _]of[ _]resources|insufficient )"
+    R"(|exceed(?:s|ed|ing)? (?:the )?(?:\w+ )?(?:limit|maximum|available)|limit exceeded)");
+const RE2 rejection(
+    R"((?i)errors? detected in the compilation|(?:Clang front-end compilation|Compiler frontend) failed)"
+    R"(|(?:unrecognized|unknown|invalid|unsupported) (?:build |compiler |command.line )?(?:option|argument)s?[: ])"
+    R"(|invalid value '.*' in '-)");
+const RE2 error_words(R"((?i)error|fail|invalid|unsupported|cannot|can't|unable|unexpected|undefined|unresolved)");
+// These follow any failure, and tell nothing of which it was.
+const RE2 summary(R"((?i)errors? generated|^Build failed with error code|^Frontend phase failed|^Error\(s\) while)"
+                  R"(|backend compiler failed build|command failed with exit code|failed to build the program)");
+
+// The lines in which the compiler speaks for itself.
+std::vector<std::string_view> own_lines(std::string_view log, std::string_view source) {
+  static const RE2 caret(R"([~ ]*\^[~ ]*)");
+  const std::vector<std::string_view> lines = lines_of(log), source_lines = lines_of(source);
+  const std::unordered_set<std::string_view> echoes(source_lines.begin(), source_lines.end());
+  std::vector<std::string_view> own;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const bool underlined = i + 1 < lines.size() && RE2::FullMatch(piece(lines[i + 1]), caret);
+    const bool echoed =
+        echoes.contains(lines[i]) || (underlined && !RE2::PartialMatch(piece(lines[i]), front_end_error));
+    if (!echoed && !RE2::PartialMatch(piece(lines[i]), aside)) own.push_back(lines[i]);
+  }
+  return own;
+}
+
+// A line that ends in a colon goes on in the next.
+std::vector<std::string> statements_in(const std::vector<std::string_view>& lines) {
+  std::vector<std::string> statements;
+  bool continued = false;
+  for (const std::string_view line : lines) {
+    if (is_stack_frame(line)) {
+      continued = false;
+      continue;
+    }
+    const std::string kept = printable(line.substr(0, longest_line));
+    if (continued) statements.back() += " " + kept;
+    statements.push_back(kept);
+    continued = line.ends_with(':') || line.starts_with("terminate called");
+  }
+  return statements;
+}
+
+class Reader {
+ public:
+  void take(const std::string& line) {
+    const auto says = [&](const RE2& pattern) { return RE2::PartialMatch(line, pattern); };
+    if (std::string text;
+        RE2::PartialMatch(line, front_end_error, &text) && !RE2::PartialMatch(text, back_end_diagnostic))
+      return note(source_error_, Outcome::source_error, line);
+
+    static const RE2 running_pass("Running pass '([^']*)'"), disk_full("No space left on device|Disk quota exceeded");
+    RE2::PartialMatch(line, running_pass, &reading_.running_pass);
+    reading_.disk_full |= says(disk_full);
+    const Outcome error = says(out_of_resources) ? Outcome::resource_limit : Outcome::internal_error;
+    if (says(out_of_memory) && error != Outcome::resource_limit) return note_fatal(Outcome::memory, line);
+    if (says(giving_up)) return note_fatal(error, line);
+    if (says(dying) || line.starts_with(worker::stack_heading)) return note(reading_.death, Outcome::crash, line);
+    if (error == Outcome::resource_limit) return note(resource_error_, error, line);
+    if (says(rejection)) return note(source_error_, Outcome::source_error, line);
+    if (says(summary) || says(routine)) return;
+    note(says(error_words) ? other_error_ : reading_.remark, error, line);
+    note(first_words_, error, line);
+    if (!reading_.death) reading_.last_words = line;
+  }
+
+  Reading finish() {
+    if (reading_.fatal && RE2::PartialMatch(reading_.fatal->line, closing) && !reading_.reason)
+      reading_.reason = resource_error_ ? resource_error_ : other_error_;
+    reading_.complaint = source_error_ ? source_error_ : resource_error_ ? resource_error_ : other_error_;
+    return reading_;
+  }
+
+ private:
+  static void note(std::optional<Finding>& first, Outcome outcome, const std::string& line) {
+    if (!first) first = {outcome, line};
+  }
+
+  void note_fatal(Outcome outcome, const std::string& line) {
+    if (reading_.fatal) {
+      const bool tells_more = RE2::PartialMatch(reading_.fatal->line, closing) && !RE2::PartialMatch(line, closing);
+      if (tells_more) note(reading_.reason, outcome, line);
+      return;
+    }
+    reading_.fatal = {outcome, line};
+    if (RE2::PartialMatch(line, verifier_closing)) reading_.reason = first_words_;
+    if (line.starts_with("UNREACHABLE") && !reading_.last_words.empty())
+      reading_.reason = {outcome, reading_.last_words};
+  }
+
+  Reading reading_;
+  std::optional<Finding> source_error_, resource_error_, other_error_, first_words_;
+};
+
+}  // namespace
+
+Reading read_log(std::string_view log, std::string_view source) {
+  const std::vector<std::string_view> lines = own_lines(log, source);
+  Reader reader;
+  for (const std::string& statement : statements_in(lines)) reader.take(statement);
+  Reading reading = reader.finish();
+  reading.stack = stack_in(lines);
+  return reading;
+}
+
+}  // namespace clshrink::oracle

@@ -1,0 +1,80 @@
+#include "oracle/diagnose/normalise_message.h"
+
+#include <re2/re2.h>
+
+#include <cctype>
+
+#include "oracle/base/text.h"
+#include "oracle/base/to_re2.h"
+
+namespace clshrink::oracle {
+namespace {
+
+constexpr std::size_t longest_gist = 240;
+
+struct Rewrite {
+  Rewrite(const char* pattern, const char* replacement) : pattern(pattern), replacement(replacement) {}
+  RE2 pattern;
+  const char* replacement;
+};
+
+// Forms whose telling part is known. The first that fits is the whole gist.
+const Rewrite known_forms[] = {
+    {R"(([\w.+-]+:\d+): .*?( \[.*\])?: Assertion [`'"](.*)['"] failed)", R"(assertion `\3` failed in \1\2)"},
+    {R"(([\w.+-]+:\d+): .*Assertion [`'"](.*)['"] failed)", R"(assertion `\2` failed in \1)"},
+    {R"(Assertion failed: (.*), file (?:.*[/\\])?([^/\\]+), line (\d+))", R"(assertion `\1` failed in \2:\3)"},
+    {R"((UNREACHABLE executed at )(?:.*[/\\])?([^/\\]+:\d+))", R"(\1\2)"},
+    {R"(Cannot select: (?:(?:0x[0-9a-fA-F]+|t\d+): )?(\S+ = (?:<<[^>]*>>|[\w:]+)))", R"(Cannot select: \1)"},
+    {R"(((?:cannot|unable to) [\w ]+): .*?\b(G_[A-Z0-9_]+)(?:.*?(\(@llvm\.[\w.]+\)))?)", R"(\1: \2\3)"},
+    {R"(((?:Undefined external symbol|Unresolved extern function|undefined (?:reference to|(?:hidden )?symbol:?))"
+     R"(|Cannot find symbol|unsupported call to function) [`'"]?[\w.$]+['"]?))",
+     R"(\1)"},
+};
+
+// Applied in order to any other message.
+const Rewrite erasures[] = {
+    {R"((?:\b[A-Za-z]:)?[\w.~+-]*(?:[/\\][\w.~+-]+){2,}|[\w./\\-]+\.(?:cl|bc|ll|ptx|spv|o|so|tmp)\b)", "FILE"},
+    {R"((?:FILE|<\w+>)(?::\d+)+:? ?)", ""},
+    {R"(^(?:(?:LLVM ERROR|(?:fatal )?[Ee]rror|error in backend): *)+)", ""},
+    {R"(\bin function \S+ [^:]*\): )", ""},
+    {R"( ?\(?\b(?:[Ii]n|on|for|of) (?:function|kernel):? +[`'"]?@?[\w.$]+['"]?\)?)", ""},
+    {R"(\b((?:[Ff]unction|[Kk]ernel|[Vv]ariable) )[`'"][^'"]*['"])", R"(\1'_')"},
+    {R"((address space) in \w+$)", R"(\1)"},
+    {R"([%@](llvm\.))", R"(\1)"},
+    {R"([%@][\w.$]+)", "_"},
+    {R"(\b(?:0x[0-9a-fA-F]+|t?\d+(?:\.\d+)*(?:[kKMG]i?B?)?)\b)", "N"},
+    {R"(\s+)", " "},
+};
+
+bool has_word(std::string_view source, std::string_view word) {
+  const auto is_letter = [&](std::size_t at) {
+    return at < source.size() && (std::isalnum(static_cast<unsigned char>(source[at])) != 0 || source[at] == '_');
+  };
+  for (auto at = source.find(word); at != std::string_view::npos; at = source.find(word, at + 1))
+    if (!is_letter(at - 1) && !is_letter(at + word.size())) return true;
+  return false;
+}
+
+std::string without_quoted_names(std::string_view message, std::string_view source) {
+  static const RE2 quoted(R"(([`'"])([A-Za-z_]\w*)['"])");
+  std::string result;
+  re2::StringPiece rest = piece(message), quote, name;
+  for (const char* from = rest.data(); RE2::FindAndConsume(&rest, quoted, &quote, &name); from = rest.data()) {
+    result.append(from, quote.data());
+    result += has_word(source, {name.data(), name.size()}) ? "'_'" : std::string(quote.data(), rest.data());
+  }
+  return result.append(rest.data(), rest.size());
+}
+
+}  // namespace
+
+std::string gist_of(std::string_view message, std::string_view source) {
+  std::string gist;
+  for (const Rewrite& form : known_forms)
+    if (RE2::Extract(piece(message), form.pattern, form.replacement, &gist)) return gist;
+  gist = without_quoted_names(message, source);
+  for (const Rewrite& erasure : erasures) RE2::GlobalReplace(&gist, erasure.pattern, erasure.replacement);
+  return printable(trim(gist).substr(0, longest_gist));
+}
+
+}  // namespace clshrink::oracle

@@ -1,0 +1,106 @@
+// Facts about this machine, its libraries and its folder for temporary files.
+#include <dlfcn.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstring>
+#include <ctime>
+
+#include "oracle/worker/system/linux/descriptor.h"
+#include "oracle/worker/system/linux/tree.h"
+#include "oracle/worker/system/scratch.h"
+#include "oracle/worker/system/system.h"
+
+namespace clshrink::worker {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view scratch_prefix = "clshrink-scratch-";
+
+// The rest of the line that starts with `start`.
+std::string line_after(const std::string& text, const std::string& start) {
+  const auto at = ("\n" + text).find("\n" + start);
+  return at == std::string::npos ? "" : text.substr(at + start.size(), text.find('\n', at) - at - start.size());
+}
+
+std::uint64_t number_in(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
+
+// The least room in a control group and those above it. Cached files give way, so they count as room.
+std::uint64_t room_in_groups(const fs::path& root, fs::path group, const char* limit_file, const char* used_file) {
+  std::uint64_t room = UINT64_MAX;
+  for (group = group.relative_path();; group = group.parent_path()) {
+    const std::uint64_t limit = number_in(read_file(root / group / limit_file));
+    const std::uint64_t used = number_in(read_file(root / group / used_file));
+    const std::string stat = read_file(root / group / "memory.stat");
+    const std::uint64_t cached =
+        number_in(line_after(stat, "inactive_file ")) + number_in(line_after(stat, "active_file "));
+    if (limit > 0) room = std::min(room, limit - std::min(limit, used - std::min(used, cached)));
+    if (group.empty()) return room;
+  }
+}
+
+// A live worker holds a lock on its folder. A young folder may be about to get one.
+void remove_abandoned_folders(const fs::path& parent) {
+  std::error_code error;
+  for (fs::directory_iterator entry(parent, error), end; entry != end; entry.increment(error)) {
+    if (!entry->path().filename().string().starts_with(scratch_prefix)) continue;
+    const Descriptor folder(open(entry->path().c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    struct stat facts{};
+    if (fstat(folder.get(), &facts) != 0 || facts.st_uid != getuid() || std::time(nullptr) - facts.st_mtime < 10)
+      continue;
+    if (flock(folder.get(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry->path(), error);
+  }
+}
+
+}  // namespace
+
+fs::path make_scratch_folder() {
+  const char* chosen = std::getenv("TMPDIR");
+  const fs::path parent = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+  remove_abandoned_folders(parent);
+  std::string name = (parent / scratch_prefix).string() + "XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw std::runtime_error("cannot make a folder in " + parent.string() + ": " + std::strerror(errno) +
+                             ". Set TMPDIR to a folder that can be written.");
+  static Descriptor lock;
+  lock = Descriptor(open(name.c_str(), O_RDONLY | O_CLOEXEC));
+  flock(lock.get(), LOCK_EX);
+  return name;
+}
+
+std::string describe_system() {
+  utsname system{};
+  uname(&system);
+  std::string distribution = line_after(read_file("/etc/os-release"), "PRETTY_NAME=");
+  std::erase(distribution, '"');
+  if (!distribution.empty()) distribution += ", ";
+  return distribution + system.sysname + " " + system.release + " " + system.machine;
+}
+
+std::uint64_t free_memory() {
+  const std::string groups = read_file("/proc/self/cgroup");
+  const auto old_style = groups.find(":memory:");
+  const std::string old_group = old_style == std::string::npos ? "" : line_after(groups.substr(old_style), ":memory:");
+  return std::min(
+      {kilobyte_field(read_file("/proc/meminfo"), "MemAvailable:"),
+       room_in_groups("/sys/fs/cgroup", line_after(groups, "0::"), "memory.max", "memory.current"),
+       room_in_groups("/sys/fs/cgroup/memory", old_group, "memory.limit_in_bytes", "memory.usage_in_bytes")});
+}
+
+void* load_library(const std::vector<std::string>& names) {
+  for (const std::string& name : names)
+    if (void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_GLOBAL)) return library;
+  return nullptr;
+}
+
+void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+fs::path file_holding(void* symbol) {
+  Dl_info info{};
+  return dladdr(symbol, &info) != 0 ? info.dli_fname : "";
+}
+
+}  // namespace clshrink::worker

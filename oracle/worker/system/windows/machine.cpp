@@ -1,0 +1,58 @@
+// Facts about this machine, its libraries and its folder for temporary files.
+#include "oracle/worker/system/system.h"
+#include "oracle/worker/system/windows/handle.h"
+
+namespace clshrink::worker {
+
+namespace fs = std::filesystem;
+
+fs::path make_scratch_folder() {
+  static const fs::path parent = fs::temp_directory_path();  // before TEMP is changed for our children
+  const std::string name = "clshrink-scratch-" + std::to_string(GetCurrentProcessId()) + "-";
+  for (auto number = GetTickCount64();; ++number)
+    if (fs::path folder = parent / (name + std::to_string(number)); fs::create_directory(folder)) return folder;
+}
+
+std::string describe_system() {
+  // GetVersionEx() tells a program with no manifest that it runs on Windows 8.
+  void* ntdll = load_library({"ntdll.dll"});
+  OSVERSIONINFOW version{.dwOSVersionInfoSize = sizeof version};
+  reinterpret_cast<LONG(WINAPI*)(OSVERSIONINFOW*)>(find_symbol(ntdll, "RtlGetVersion"))(&version);
+  std::string text = "Windows " + std::to_string(version.dwMajorVersion) + "." +
+                     std::to_string(version.dwMinorVersion) + " build " + std::to_string(version.dwBuildNumber);
+  if (void* wine = find_symbol(ntdll, "wine_get_version"))
+    text += std::string(", under Wine ") + reinterpret_cast<const char* (*)()>(wine)();
+  return text;
+}
+
+std::uint64_t free_memory() {
+  MEMORYSTATUSEX memory{.dwLength = sizeof memory};
+  GlobalMemoryStatusEx(&memory);
+  return memory.ullAvailPhys;
+}
+
+std::vector<std::string> missing_protections() {
+  return {"the compiler can write outside its folder and use the network: the worker has no sandbox on Windows"};
+}
+
+void* load_library(const std::vector<std::string>& names) {
+  for (const std::string& name : names)
+    if (HMODULE library = LoadLibraryW(wide(name).c_str())) return library;
+  return nullptr;
+}
+
+void* find_symbol(void* library, const char* name) {
+  return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
+}
+
+// For null, the worker's own file.
+fs::path file_holding(void* symbol) {
+  HMODULE module = nullptr;
+  if (symbol != nullptr)
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, static_cast<const wchar_t*>(symbol), &module);
+  std::wstring name(1 << 15, L'\0');
+  name.resize(GetModuleFileNameW(module, name.data(), static_cast<DWORD>(name.size())));
+  return name;
+}
+
+}  // namespace clshrink::worker

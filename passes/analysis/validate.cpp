@@ -1,0 +1,31 @@
+// What a candidate is checked for, beyond the warnings of Clang.
+#include <fmt/format.h>
+
+#include "passes/analysis/optimised_away.h"
+#include "passes/analysis/uninitialised_reads.h"
+#include "passes/ast/parse.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+Inspection answer(const Inspect& request) {
+  Inspection found;
+  Faults faults = parse(request.kernel.text, request.dialect, [&](ASTContext& tree) {
+    const Program program(request.kernel, &tree);
+    for (const auto* variable : program.all<VarDecl>()) {
+      if (has_unset_read(program, variable))
+        found.faults.insert(fmt::format("warning: '{}' is read where it is never set", variable->getName().str()));
+    }
+    for (const auto* function : program.all<FunctionDecl>()) {
+      if (!function->hasBody() && !program.references(function).empty()) {
+        found.faults.insert(fmt::format("warning: '{}' is used, but has no body", function->getNameAsString()));
+      }
+    }
+    found.idle_code = idle_code(program);
+  });
+  found.faults.merge(faults);
+  return found;
+}
+
+}  // namespace clshrink::passes

@@ -1,0 +1,230 @@
+#include "passes/ast/program.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+#include "passes/ast/expression_uses.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+bool stays_local(const Stmt* node) {
+  if (const auto* call = dyn_cast<CallExpr>(node)) return is_pure(call);
+  const auto* binary = dyn_cast<BinaryOperator>(node);
+  const auto* unary = dyn_cast<UnaryOperator>(node);
+  const Expr* changed = binary != nullptr && binary->isAssignmentOp()         ? binary->getLHS()
+                        : unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr()
+                                                                              : nullptr;
+  if (changed == nullptr) return true;
+  changed = changed->IgnoreParens();
+  while (base_of(changed) != nullptr && !base_of(changed)->getType()->isPointerType())
+    changed = base_of(changed)->IgnoreParens();
+  return isa<DeclRefExpr>(changed) && changed->getType().getAddressSpace() == LangAS::opencl_private;
+}
+
+const Expr* written(const Expr* node) {
+  if (node == nullptr) return nullptr;
+  node = node->IgnoreImplicit();
+  const auto* list = dyn_cast<InitListExpr>(node);
+  return list != nullptr && list->getSyntacticForm() != nullptr ? list->getSyntacticForm() : node;
+}
+
+const Stmt* written(const Stmt* node) {
+  while (const auto* attributed = dyn_cast_or_null<AttributedStmt>(node)) node = attributed->getSubStmt();
+  const auto* expression = dyn_cast_or_null<Expr>(node);
+  return expression != nullptr ? written(expression) : node;
+}
+
+bool is_kernel(const FunctionDecl* function) { return function->hasAttr<OpenCLKernelAttr>(); }
+
+bool is_division(const BinaryOperator* operation) {
+  return llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, operation->getOpcode());
+}
+
+bool is_postfix(const Stmt* node) {
+  const auto* unary = dyn_cast_or_null<UnaryOperator>(node);
+  return unary != nullptr && unary->isPostfix();
+}
+
+bool is_pure(const CallExpr* call) {
+  const FunctionDecl* callee = call->getDirectCallee();
+  return callee != nullptr && (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>());
+}
+
+bool is_built_in_call(const Stmt* node) {
+  const auto* call = dyn_cast_or_null<CallExpr>(node);
+  return call != nullptr && call->getDirectCallee() != nullptr && !call->getDirectCallee()->hasBody() &&
+         !call->getDirectCallee()->getName().starts_with("get_");
+}
+
+bool is_loop(const Stmt* node) { return isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(node); }
+
+std::vector<const Stmt*> bodies_of(const Stmt* node) {
+  if (const auto* branch = dyn_cast<IfStmt>(node)) {
+    if (branch->getElse() == nullptr) return {written(branch->getThen())};
+    return {written(branch->getThen()), written(branch->getElse())};
+  }
+  if (const auto* loop = dyn_cast<ForStmt>(node)) return {written(loop->getBody())};
+  if (const auto* loop = dyn_cast<WhileStmt>(node)) return {written(loop->getBody())};
+  if (const auto* loop = dyn_cast<DoStmt>(node)) return {written(loop->getBody())};
+  if (const auto* choice = dyn_cast<SwitchStmt>(node)) return {written(choice->getBody())};
+  if (const auto* label = dyn_cast<SwitchCase>(node)) return {written(label->getSubStmt())};
+  if (const auto* label = dyn_cast<LabelStmt>(node)) return {written(label->getSubStmt())};
+  return {};
+}
+
+Program::Program(const Text& text, ASTContext* tree) : tokens_(text), tree_(tree) {
+  if (tree == nullptr) return;
+  const SourceManager& sources = tree->getSourceManager();
+  for (const Decl* node : tree->getTranslationUnitDecl()->decls()) {
+    if (!node->isImplicit() && sources.isWrittenInMainFile(sources.getExpansionLoc(node->getLocation()))) {
+      walk(node, nullptr, nullptr);
+    }
+  }
+  find_mentions();
+  // Clang marks the built-ins that only compute a value. This does the same for the user's functions.
+  for (const FunctionDecl* function : definitions()) {
+    if (llvm::all_of(within(function->getBody()), stays_local))
+      const_cast<FunctionDecl*>(function)->addAttr(PureAttr::CreateImplicit(*tree));
+  }
+}
+
+bool Program::parsed_cleanly() const { return tree_ != nullptr && !tree_->getDiagnostics().hasErrorOccurred(); }
+
+void Program::walk(const Decl* node, const Stmt* parent, const FunctionDecl* function) {
+  decls_.push_back(node);
+  if (const auto* variable = dyn_cast<VarDecl>(node)) {
+    if (const auto* statement = dyn_cast_or_null<DeclStmt>(parent)) declarations_[variable] = statement;
+    if (!isa<ParmVarDecl>(variable)) walk(variable->getInit(), parent, function);
+  } else if (const auto* defined = dyn_cast<FunctionDecl>(node)) {
+    if (!defined->doesThisDeclarationHaveABody()) return;
+    for (const ParmVarDecl* parameter : defined->parameters()) walk(parameter, nullptr, defined);
+    walk(defined->getBody(), nullptr, defined);
+  } else if (const auto* type = dyn_cast<TagDecl>(node)) {
+    for (const Decl* member : type->decls()) walk(member, nullptr, function);
+  }
+}
+
+void Program::walk(const Stmt* node, const Stmt* parent, const FunctionDecl* function) {
+  node = written(node);
+  if (node == nullptr || isa<OpaqueValueExpr, ImplicitValueInitExpr>(node) || places_.contains(node)) return;
+  Place& place = places_[node] = {parent, function, {}, statements_.size()};
+  place.span = tokens_.balanced(span(node->getSourceRange()));
+  statements_.push_back(node);
+  if (parent != nullptr) places_[parent].children.push_back(node);
+  note_reference(node);
+
+  if (const auto* declaration = dyn_cast<DeclStmt>(node)) {
+    for (const Decl* declared : declaration->decls()) walk(declared, node, function);
+  } else if (const auto* block = dyn_cast<BlockExpr>(node)) {
+    walk(block->getBody(), node, function);
+  } else {
+    for (const Stmt* child : node->children()) walk(child, node, function);
+  }
+  place.last = statements_.size();
+}
+
+void Program::note_reference(const Stmt* node) {
+  const Decl* named = nullptr;
+  if (const auto* reference = dyn_cast<DeclRefExpr>(node)) named = reference->getDecl();
+  if (const auto* member = dyn_cast<MemberExpr>(node)) named = member->getMemberDecl();
+  if (const auto* jump = dyn_cast<GotoStmt>(node)) named = jump->getLabel();
+  if (named != nullptr) references_[named->getCanonicalDecl()].push_back(node);
+}
+
+void Program::find_mentions() {
+  std::vector<bool> resolved(tokens_.size());
+  const auto resolve = [&](Index token) {
+    if (token < resolved.size()) resolved[token] = true;
+  };
+  for (const Decl* node : decls_) {
+    const auto* variable = dyn_cast<VarDecl>(node);
+    if (!isa<FieldDecl>(node) && (variable == nullptr || !variable->isLocalVarDeclOrParm())) continue;
+    resolve(name(node));
+    for (const Stmt* reference : references(node)) resolve(token(llvm::cast<Expr>(reference)->getExprLoc()));
+  }
+  for (Index token = 0; token < tokens_.size(); ++token) {
+    if (!resolved[token] && is_word(tokens_[token])) mentions_[tokens_[token]].push_back(token);
+  }
+}
+
+std::vector<const FunctionDecl*> Program::definitions() const {
+  std::vector<const FunctionDecl*> functions = all<FunctionDecl>();
+  std::erase_if(functions, [](const FunctionDecl* function) {
+    return !function->doesThisDeclarationHaveABody() || !isa_and_nonnull<CompoundStmt>(function->getBody());
+  });
+  return functions;
+}
+
+Span Program::span(SourceRange range) const {
+  const SourceManager& sources = tree_->getSourceManager();
+  if (range.isInvalid()) return {};
+  if (range.getBegin().isMacroID() || range.getEnd().isMacroID()) {
+    const auto bytes = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range), sources, tree_->getLangOpts());
+    if (bytes.isInvalid()) return {};
+    range = {bytes.getBegin(), bytes.getEnd().getLocWithOffset(-1)};
+  }
+  if (!sources.isWrittenInMainFile(range.getBegin()) || !sources.isWrittenInMainFile(range.getEnd())) return {};
+  const Span found{tokens_.at_byte(sources.getFileOffset(range.getBegin())),
+                   tokens_.at_byte(sources.getFileOffset(range.getEnd())) + 1};
+  return found.begin < found.end && found.end <= tokens_.size() ? found : Span{};
+}
+
+Span Program::span(const Stmt* node) const { return place_of(node).span; }
+
+Span Program::span(const Decl* node) const { return tokens_.balanced(span(node->getSourceRange())); }
+
+Span Program::statement_span(const Stmt* statement) const {
+  statement = written(statement);
+  Span found = span(statement);
+  if (!found.valid()) return {};
+  const std::string_view last = tokens_[found.end - 1];
+  if (tokens_[found.end] == ";" && (isa<Expr, ReturnStmt>(statement) || (last != ";" && last != "}"))) ++found.end;
+  while (is_loop(statement) && tokens_[found.begin - 1].starts_with("#pragma")) --found.begin;
+  return found;
+}
+
+const Program::Place& Program::place_of(const Stmt* node) const {
+  static const Place none;
+  const auto found = places_.find(written(node));
+  return found == places_.end() ? none : found->second;
+}
+
+llvm::ArrayRef<const Stmt*> Program::within(const Stmt* node) const {
+  const Place& place = place_of(node);
+  return llvm::ArrayRef(statements_).slice(place.first, place.last - place.first);
+}
+
+bool Program::is_statement(const Stmt* node) const {
+  const Stmt* outer = parent(node);
+  return outer != nullptr && (isa<CompoundStmt>(outer) || llvm::is_contained(bodies_of(outer), written(node)));
+}
+
+const Stmt* Program::statement_of(const Stmt* node) const {
+  while (node != nullptr && !is_statement(node)) node = parent(node);
+  return node;
+}
+
+const std::vector<const Stmt*>& Program::references(const Decl* node) const {
+  static const std::vector<const Stmt*> none;
+  const auto found = references_.find(node->getCanonicalDecl());
+  return found == references_.end() ? none : found->second;
+}
+
+std::vector<const CallExpr*> Program::calls(const FunctionDecl* function) const {
+  std::vector<const CallExpr*> found;
+  for (const Stmt* reference : references(function)) {
+    if (const auto* call = dyn_cast_or_null<CallExpr>(parent(reference))) found.push_back(call);
+  }
+  return found;
+}
+
+const std::vector<Index>& Program::mentions(std::string_view word) const {
+  static const std::vector<Index> none;
+  const auto found = mentions_.find(word);
+  return found == mentions_.end() ? none : found->second;
+}
+
+}  // namespace clshrink::passes

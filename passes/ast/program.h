@@ -1,0 +1,114 @@
+// A parsed kernel, as passes see it: the nodes that were written, and their tokens.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+#include <clang/AST/Stmt.h>
+#include <llvm/ADT/SmallPtrSet.h>
+
+#include <unordered_map>
+
+#include "passes/ast/tokens.h"
+
+namespace clshrink::passes {
+
+using llvm::dyn_cast;
+using llvm::dyn_cast_or_null;
+using llvm::isa;
+using llvm::isa_and_nonnull;
+
+class Program {
+ public:
+  // With no tree there are no nodes, only tokens.
+  Program(const Text& text, clang::ASTContext* tree);
+
+  const Tokens& tokens() const { return tokens_; }
+  clang::ASTContext& tree() const { return *tree_; }
+  bool parsed_cleanly() const;
+
+  // Statements, expressions or declarations of one kind, outer ones first. Implicit nodes are left out.
+  template <class Node>
+  std::vector<const Node*> all() const {
+    std::vector<const Node*> nodes;
+    for (const auto* node : nodes_like<Node>()) {
+      if (const auto* wanted = dyn_cast<Node>(node)) nodes.push_back(wanted);
+    }
+    return nodes;
+  }
+  std::vector<const clang::FunctionDecl*> definitions() const;
+
+  // No place at all for a node that a macro made, or that is null.
+  Span span(clang::SourceRange range) const;
+  Span span(const clang::Stmt* node) const;
+  Span span(const clang::Decl* node) const;
+  Index token(clang::SourceLocation place) const { return span(clang::SourceRange(place)).begin; }
+  Index name(const clang::Decl* node) const { return token(node->getLocation()); }
+  // With its ';', and the unroll hints before a loop.
+  Span statement_span(const clang::Stmt* statement) const;
+
+  const clang::Stmt* parent(const clang::Stmt* node) const { return place_of(node).parent; }
+  const clang::FunctionDecl* function_of(const clang::Stmt* node) const { return place_of(node).function; }
+  const std::vector<const clang::Stmt*>& children(const clang::Stmt* node) const { return place_of(node).children; }
+  // The node and all that it holds.
+  llvm::ArrayRef<const clang::Stmt*> within(const clang::Stmt* node) const;
+  // Whether it stands where a statement does; and the nearest node around it, or itself, that does.
+  bool is_statement(const clang::Stmt* node) const;
+  const clang::Stmt* statement_of(const clang::Stmt* node) const;
+
+  const clang::DeclStmt* declaration_of(const clang::VarDecl* local) const { return declarations_.lookup(local); }
+  // DeclRefExprs, MemberExprs for a field, GotoStmts for a label.
+  const std::vector<const clang::Stmt*>& references(const clang::Decl* node) const;
+  std::vector<const clang::CallExpr*> calls(const clang::FunctionDecl* function) const;
+  // Where a word stands, other than as a local variable or a field that is used.
+  const std::vector<Index>& mentions(std::string_view word) const;
+
+ private:
+  struct Place {
+    const clang::Stmt* parent = nullptr;
+    const clang::FunctionDecl* function = nullptr;
+    std::vector<const clang::Stmt*> children;
+    std::size_t first = 0, last = 0;  // in statements_
+    Span span;
+  };
+
+  template <class Node>
+  const auto& nodes_like() const {
+    if constexpr (std::is_base_of_v<clang::Decl, Node>) {
+      return decls_;
+    } else {
+      return statements_;
+    }
+  }
+  const Place& place_of(const clang::Stmt* node) const;
+  void walk(const clang::Decl* node, const clang::Stmt* parent, const clang::FunctionDecl* function);
+  void walk(const clang::Stmt* node, const clang::Stmt* parent, const clang::FunctionDecl* function);
+  void note_reference(const clang::Stmt* node);
+  void find_mentions();
+
+  Tokens tokens_;
+  clang::ASTContext* tree_;
+  std::vector<const clang::Decl*> decls_;
+  std::vector<const clang::Stmt*> statements_;
+  std::unordered_map<const clang::Stmt*, Place> places_;
+  llvm::DenseMap<const clang::VarDecl*, const clang::DeclStmt*> declarations_;
+  std::unordered_map<const clang::Decl*, std::vector<const clang::Stmt*>> references_;
+  std::unordered_map<std::string_view, std::vector<Index>> mentions_;
+};
+
+// The node as it was written, without implicit conversions and attributes around it.
+const clang::Stmt* written(const clang::Stmt* node);
+const clang::Expr* written(const clang::Expr* node);
+
+bool is_kernel(const clang::FunctionDecl* function);
+bool is_loop(const clang::Stmt* node);
+bool is_division(const clang::BinaryOperator* operation);
+bool is_postfix(const clang::Stmt* node);        // x++ or x--
+bool is_built_in_call(const clang::Stmt* node);  // other than get_global_id() and its like
+bool is_pure(const clang::CallExpr* call);
+// Whether the node itself changes nothing but its function's own private variables.
+bool stays_local(const clang::Stmt* node);
+
+// The statements that a branch, a loop or a label governs.
+std::vector<const clang::Stmt*> bodies_of(const clang::Stmt* node);
+
+}  // namespace clshrink::passes

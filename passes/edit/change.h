@@ -1,0 +1,76 @@
+// What passes offer. All places are token indices in the kernel that was analysed.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "passes/edit/kernel.h"
+
+namespace clshrink::passes {
+
+// How readily a change loses a failure that depends on the tokens it removes.
+// Where a change loses the failure, a riskier change of the same tokens is taken to lose it too.
+enum class Risk : std::uint8_t {
+  cosmetic,  // the compiler should generate the same code
+  slight,    // the meaning stays, as with inlining
+  moderate,  // a value is replaced, but the optimiser cannot see through it
+  high,      // what used or fed the tokens stays, but may be folded or dead
+  full,      // the code is gone
+};
+constexpr std::size_t risk_count = 5;
+
+// New tokens with spaces between them, or a copy of tokens that exist.
+// A token that starts with '$' stands for a name that the kernel does not use yet.
+// One that starts with '@' is not written: it only tells apart insertions that are otherwise the same.
+struct Piece {
+  std::string text;
+  Span copy;
+  bool operator==(const Piece&) const = default;
+  void serialize(auto& archive) { archive(text, copy); }
+};
+
+// Replaces a span, which may be empty. A comma left before a closing bracket or ';' goes by itself.
+struct Edit {
+  Span span;
+  std::vector<Piece> pieces;
+  bool operator==(const Edit&) const = default;
+  void serialize(auto& archive) { archive(span, pieces); }
+};
+
+struct Change {
+  enum class Company : std::uint8_t {
+    any,
+    alone,  // it can lose a failure in any part of the kernel, so it would mislead in a batch
+    first,  // a long shot at the whole: worth one build before all others, and its miss says nothing of any token
+  };
+
+  std::string pass;
+  Risk risk = Risk::full;
+  std::vector<Edit> edits;
+  std::vector<Index> needs;  // tokens that no other change in the same candidate may remove
+  Company company = Company::any;
+  bool may_enlarge = false;  // it could raise an array's size or a loop's count
+  void serialize(auto& archive) { archive(pass, risk, edits, needs, company, may_enlarge); }
+};
+
+// Code that is dead once all of `uses` are gone, and how to remove it.
+struct Dependent {
+  std::vector<Index> uses;
+  std::vector<Edit> edits;
+  Risk risk = Risk::full;
+  void serialize(auto& archive) { archive(uses, edits, risk); }
+};
+
+// Large kernels are offered only coarse changes at first.
+enum class Grain : std::uint8_t { declarations, statements, expressions };
+
+struct Analysis {
+  std::vector<Change> changes;
+  std::vector<Dependent> dependents;
+  // For each token, how much it gives the compiler to do, with inlining and unrolling. Empty if Clang cannot tell.
+  std::vector<float> work;
+  std::vector<Span> idle_code;  // what an optimiser drops
+  void serialize(auto& archive) { archive(changes, dependents, work, idle_code); }
+};
+
+}  // namespace clshrink::passes

@@ -1,0 +1,157 @@
+// Tells the user's words from OpenCL's. A word counts as the user's unless it is shown to be OpenCL's.
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+#include "passes/explain/places.h"
+#include "passes/input/compiler.h"
+#include "passes/input/language.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+using Kind = Fragment::Kind;
+
+struct Lexeme {
+  std::string space;  // before it, with the comments gone
+  std::string text;
+  Index offset = 0;
+  tok::TokenKind kind = tok::unknown;
+  bool starts_line = false;
+};
+
+std::vector<Lexeme> lexemes_of(const std::string& text) {
+  LangOptions language;
+  language.C99 = language.LineComment = language.HexFloats = 1;
+  Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
+  lexer.SetCommentRetentionState(true);
+  std::vector<Lexeme> lexemes;
+  Lexeme next;
+  Index done = 0;
+  clang::Token raw;
+  for (lexer.LexFromRawLexer(raw); raw.isNot(tok::eof); lexer.LexFromRawLexer(raw)) {
+    const auto offset = static_cast<Index>(lexer.getBufferLocation() - text.data()) - raw.getLength();
+    next.space += text.substr(done, offset - done);
+    next.starts_line |= raw.isAtStartOfLine();
+    done = offset + raw.getLength();
+    if (raw.is(tok::comment)) {
+      next.space += ' ';
+    } else {
+      lexemes.push_back({next.space, text.substr(offset, raw.getLength()), offset, raw.getKind(), next.starts_line});
+      next = {};
+    }
+  }
+  return lexemes;
+}
+
+// Keywords and built-in macros, types and functions. Clang declares the functions only once they are named.
+std::set<std::string> opencl_words(const std::vector<Lexeme>& lexemes, const Dialect& dialect) {
+  std::set<std::string> known, doubtful;
+  parse("", dialect, [&](ASTContext& tree) {
+    for (const Lexeme& lexeme : lexemes) {
+      if (lexeme.kind != tok::raw_identifier || !llvm::all_of(lexeme.text, llvm::isPrint)) continue;
+      const IdentifierInfo& word = tree.Idents.get(lexeme.text);
+      (word.getTokenID() != tok::identifier || word.hadMacroDefinition() ? known : doubtful).insert(lexeme.text);
+    }
+  });
+  std::string probe;
+  for (const std::string& word : doubtful) probe += word + ";\n";
+  const Faults faults = parse("void __probe(void) {\n" + probe + "}\n", dialect);
+  for (const std::string& word : doubtful)
+    if (!faults.contains(fmt::format("error: use of undeclared identifier '{}'", word))) known.insert(word);
+  return known;
+}
+
+struct Declared {
+  std::map<std::string, Kind> names;
+  std::set<Index> borrowed;  // where such a name means OpenCL's after all: the x of v.x, or a call of length()
+};
+
+Declared declared_in(const Program& program) {
+  Declared declared;
+  const auto declare = [&](const NamedDecl* named) {
+    const Kind kind = isa<FunctionDecl>(named) ? Kind::function : isa<TypeDecl>(named) ? Kind::type : Kind::variable;
+    if (named->getIdentifier() != nullptr) declared.names.try_emplace(named->getName().str(), kind);
+  };
+  const auto borrow = [&](SourceLocation place) {
+    declared.borrowed.insert(
+        program.tree().getSourceManager().getFileOffset(program.tree().getSourceManager().getSpellingLoc(place)));
+  };
+  for (const auto* named : program.all<NamedDecl>()) declare(named);
+  for (const auto* function : program.all<FunctionDecl>()) llvm::for_each(function->parameters(), declare);
+  for (const auto* label : program.all<LabelStmt>()) declared.names.try_emplace(label->getName(), Kind::other_name);
+  for (const auto* lanes : program.all<ExtVectorElementExpr>()) borrow(lanes->getAccessorLoc());
+  for (const auto* reference : program.all<DeclRefExpr>())
+    if (isa<FunctionDecl>(reference->getDecl()) && reference->getDecl()->isImplicit()) borrow(reference->getLocation());
+  return declared;
+}
+
+// Words that are the language's because of where they stand.
+class Surroundings {
+ public:
+  bool is_reserved(const std::vector<Lexeme>& lexemes, std::size_t at) {
+    static const llvm::Regex pragma_word(
+        "^(OPENCL|EXTENSION|FP_CONTRACT|STDC|ON|OFF|DEFAULT|all|enable|disable|full|clang|loop|(no)?unroll(_count)?|"
+        "vectorize(_width)?|cl_(khr|ext|intel|amd|nv|arm|qcom|img|clang)_[a-z0-9_]+)$");
+    const auto before = [&](std::size_t back) { return at >= back ? lexemes[at - back].text : ""; };
+    const Lexeme& lexeme = lexemes[at];
+    if (lexeme.starts_line) in_directive_ = lexeme.kind == tok::hash;
+    if (lexeme.kind == tok::l_paren && (attribute_depth_ > 0 || before(1).starts_with("__attribute")))
+      ++attribute_depth_;
+    if (lexeme.kind == tok::r_paren && attribute_depth_ > 0) --attribute_depth_;
+    if (attribute_depth_ == 2) return true;
+    if (!in_directive_) return false;
+    if (before(1) == "#" && lexemes[at - 1].starts_line) {
+      in_pragma_ = lexeme.text == "pragma";
+      return true;
+    }
+    return lexeme.text == "defined" || (in_pragma_ && pragma_word.match(lexeme.text));
+  }
+
+ private:
+  int attribute_depth_ = 0;
+  bool in_directive_ = false, in_pragma_ = false;
+};
+
+Kind kind_of_sign(const Lexeme& lexeme) {
+  constexpr std::size_t longest_character = 4;  // '\n'
+  if (lexeme.kind == tok::numeric_constant) return Kind::number;
+  if (lexeme.kind == tok::char_constant && lexeme.text.size() <= longest_character) return Kind::number;
+  return tok::getPunctuatorSpelling(lexeme.kind) != nullptr ? Kind::common : Kind::string;
+}
+
+}  // namespace
+
+std::vector<Fragment> answer(const FindNames& request) {
+  const std::vector<Lexeme> lexemes = lexemes_of(request.text);
+  Dialect dialect{language_options(request.options)};
+  Declared declared;
+  if (request.parses) {
+    dialect.options = answer(FindDialect{request.text, request.options}).options;
+    with_program(request.text, request.options, [&](const Program& program) { declared = declared_in(program); });
+  }
+  const std::set<std::string> known = opencl_words(lexemes, dialect);
+
+  std::vector<Fragment> fragments;
+  Surroundings surroundings;
+  for (std::size_t at = 0; at < lexemes.size(); ++at) {
+    const Lexeme& lexeme = lexemes[at];
+    const bool is_reserved = surroundings.is_reserved(lexemes, at) || declared.borrowed.contains(lexeme.offset);
+    const auto own = declared.names.find(lexeme.text);
+    Kind kind = Kind::common;
+    if (lexeme.kind != tok::raw_identifier) {
+      kind = kind_of_sign(lexeme);
+    } else if (!is_reserved) {
+      kind = own != declared.names.end() ? own->second : known.contains(lexeme.text) ? Kind::common : Kind::other_name;
+    }
+    if (!lexeme.space.empty()) fragments.push_back({Kind::common, lexeme.space});
+    fragments.push_back({kind, lexeme.text});
+  }
+  fragments.push_back({Kind::common, "\n"});
+  return fragments;
+}
+
+}  // namespace clshrink::passes

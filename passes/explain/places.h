@@ -1,0 +1,46 @@
+// The syntax tree of a text that still has its macros, and where its nodes were written.
+#pragma once
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+#include "passes/ast/parse.h"
+#include "passes/ast/program.h"
+
+namespace clshrink::passes {
+
+inline void with_program(const std::string& text, const Options& options,
+                         const std::function<void(const Program&)>& use) {
+  parse(text, answer(FindDialect{text, options}), [&](clang::ASTContext& tree) {
+    const Text no_tokens;
+    use(Program(no_tokens, &tree));
+  });
+}
+
+// For what a macro made, these give the place where the macro is used.
+inline Index offset_of(const Program& program, clang::SourceLocation place) {
+  const clang::SourceManager& sources = program.tree().getSourceManager();
+  return sources.getFileOffset(sources.getExpansionLoc(place));
+}
+
+inline Span bytes_of(const Program& program, clang::SourceRange range) {
+  const clang::SourceManager& sources = program.tree().getSourceManager();
+  const clang::SourceLocation last = sources.getExpansionRange(range.getEnd()).getEnd();
+  return {offset_of(program, range.getBegin()),
+          sources.getFileOffset(last) + clang::Lexer::MeasureTokenLength(last, sources, program.tree().getLangOpts())};
+}
+
+// Each loop with an unroll hint, and that hint.
+inline llvm::DenseMap<const clang::Stmt*, const clang::Attr*> unroll_hints(const Program& program) {
+  llvm::DenseMap<const clang::Stmt*, const clang::Attr*> hints;
+  for (const auto* node : program.all<clang::Stmt>()) {
+    for (const clang::Stmt* child : node->children()) {
+      const auto* attributed = dyn_cast_or_null<clang::AttributedStmt>(child);
+      if (attributed != nullptr && is_loop(written(child))) hints[written(child)] = attributed->getAttrs().front();
+    }
+  }
+  return hints;
+}
+
+}  // namespace clshrink::passes

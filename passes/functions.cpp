@@ -1,0 +1,174 @@
+// Functions, with every call to them.
+#include <map>
+
+#include "passes/ast/expression_uses.h"
+#include "passes/ast/function_parts.h"
+#include "passes/ast/repairs.h"
+#include "passes/passes.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+Span inside(Span braces) { return braces.size() >= 2 ? Span{braces.begin + 1, braces.end - 1} : Span{}; }
+
+// A function's code as it reads at one call.
+class Inlining {
+ public:
+  Inlining(const Program& program, const FunctionDecl* function, const CallExpr* call) : program_(program) {
+    for (const auto [parameter, argument] : llvm::zip(function->parameters(), call->arguments()))
+      bind(parameter, written(argument));
+  }
+
+  const Pieces& declarations() const { return declarations_; }
+
+  void append(Span code, Pieces& pieces) const {
+    for (auto use = arguments_.lower_bound(code.begin); use != arguments_.end() && use->first < code.end; ++use) {
+      pieces.push_back(copy_of({code.begin, use->first}));
+      llvm::append_range(pieces, use->second);
+      code.begin = use->first + 1;
+    }
+    pieces.push_back(copy_of(code));
+  }
+
+ private:
+  void bind(const ParmVarDecl* parameter, const Expr* argument) {
+    const auto& uses = program_.references(parameter);
+    const bool assigned =
+        llvm::any_of(uses, [&](const Stmt* use) { return is_assigned(program_, llvm::cast<Expr>(use)); });
+    const bool cheap = uses.size() <= 1 || program_.span(argument).size() == 1;
+    const bool keeps_type =
+        same_type(parameter->getType(), argument->getType()) || argument->getType()->isArrayType() ||
+        llvm::all_of(uses, [&](const Stmt* use) { return fits(program_, llvm::cast<Expr>(use), argument->getType()); });
+    if (cheap && keeps_type && (!assigned || isa<DeclRefExpr>(argument))) {
+      for (const Stmt* use : uses)
+        arguments_[program_.span(use).begin] = copy_for(program_, llvm::cast<Expr>(use), argument);
+    } else {
+      llvm::append_range(declarations_, Pieces{copy_of(program_.span(parameter)), words("="),
+                                               copy_of(program_.span(argument)), words(";")});
+    }
+  }
+
+  const Program& program_;
+  Pieces declarations_;
+  std::map<Index, Pieces> arguments_;
+};
+
+Rewrite inline_call(const Program& program, const FunctionDecl* function, const CallExpr* call) {
+  const Inlining inlining(program, function, call);
+  const Stmt* statement = program.statement_of(call);
+  const auto* exit = dyn_cast_or_null<ReturnStmt>(last_statement(function));
+  const Expr* value = exit != nullptr ? exit->getRetValue() : nullptr;
+  Span body = inside(program.span(function->getBody()));
+  if (statement == nullptr || (value != nullptr && returns_of(program, function).size() > 1))
+    return Rewrite::impossible();
+  if (value == nullptr && statement != call) return Rewrite::impossible();
+  if (exit != nullptr) body.end = program.span(exit).begin;
+
+  Pieces before = inlining.declarations();
+  if (body.size() > 0) inlining.append(body, before);
+  Rewrite rewrite;
+  const Span whole = program.statement_span(statement);
+  if (value == nullptr) {
+    before.insert(before.begin(), words("{"));
+    before.push_back(words("}"));
+    return rewrite.replace(whole, before);
+  }
+  if (!before.empty() && !isa<CompoundStmt>(program.parent(statement))) {
+    before.insert(before.begin(), words("{"));
+    rewrite.insert(whole.end, "}");
+  }
+  const bool wrapped = needs_parentheses(program, call, value);
+  Pieces result = wrapped ? Pieces{words("(")} : Pieces{};
+  inlining.append(program.span(value), result);
+  if (wrapped) result.push_back(words(")"));
+  return rewrite.replace(program.span(call), result).replace({whole.begin, whole.begin}, before);
+}
+
+void remove_callers(const Program& program, const FunctionDecl* function, llvm::SmallPtrSetImpl<const Decl*>& seen,
+                    Rewrite& rewrite) {
+  for (const CallExpr* call : program.calls(function)) {
+    const FunctionDecl* caller = program.function_of(call);
+    if (caller == nullptr || !seen.insert(caller).second) continue;
+    rewrite.add(remove_function(program, caller));
+    remove_callers(program, caller, seen, rewrite);
+  }
+}
+
+}  // namespace
+
+// int f() {...}  x = f();  ->  x = 1;
+void remove_functions(const Program& program, Changes& changes) {
+  for (const FunctionDecl* function : program.definitions()) {
+    const std::vector<const CallExpr*> calls = program.calls(function);
+    if (calls.empty()) continue;
+    Rewrite rewrite = remove_function(program, function);
+    for (const CallExpr* call : calls) rewrite.add(remove_call(program, call));
+    changes.offer(Risk::full, rewrite);
+  }
+}
+
+// int f(int a) {...}  ->  int f(int a) { return a; }
+void empty_bodies(const Program& program, Changes& changes) {
+  for (const FunctionDecl* function : program.definitions()) {
+    const Span body = inside(program.span(function->getBody()));
+    const QualType type = function->getReturnType();
+    if (type->isVoidType()) {
+      changes.offer(Risk::full, Rewrite().remove(body));
+      continue;
+    }
+    const auto* const* parameter = llvm::find_if(function->parameters(), [&](const ParmVarDecl* candidate) {
+      return same_type(candidate->getType(), type) && !candidate->getName().empty();
+    });
+    if (body.size() <= 3) continue;
+    if (parameter != function->param_end()) {
+      changes.offer(
+          Risk::full,
+          Rewrite().replace(body, "return " + (*parameter)->getName().str() + " ;").need(program.name(*parameter)));
+    } else if (is_number(type)) {
+      changes.offer(Risk::full, Rewrite().replace(body, "return 1 ;"));
+    }
+  }
+}
+
+// void f() {...}  kernel void k() { f(); }  ->  kernel void f() {...}
+void make_kernels(const Program& program, Changes& changes) {
+  constexpr std::size_t most_functions = 200;  // each change lists all callers, which grows with the square
+  const std::vector<const FunctionDecl*> functions = program.definitions();
+  if (functions.size() > most_functions || llvm::count_if(functions, is_kernel) != 1) return;
+  for (const FunctionDecl* function : functions) {
+    const auto takes = [](const ParmVarDecl* parameter) { return can_be_kernel_parameter(parameter->getType()); };
+    if (is_kernel(function) || !function->getReturnType()->isVoidType() || !llvm::all_of(function->parameters(), takes))
+      continue;
+    llvm::SmallPtrSet<const Decl*, 8> seen{function};
+    Rewrite rewrite;
+    remove_callers(program, function, seen, rewrite);
+    if (seen.size() == 1) continue;
+    for (const FunctionDecl* declaration : function->redecls()) {
+      const Index begin = program.tokens().item_at(program.name(declaration)).begin;
+      rewrite.replace({begin, result_type(program, declaration).begin}, "kernel");
+    }
+    // It is now what the compiler starts from, and must not be cleaned up as unused.
+    changes.offer(Risk::high, rewrite.need(program.name(function)));
+  }
+}
+
+// int f(int a) { return a + 1; }  x = f(y);  ->  x = y + 1;
+void inline_functions(const Program& program, Changes& changes) {
+  constexpr std::size_t most_calls = 4;
+  for (const FunctionDecl* function : program.definitions()) {
+    const std::vector<const CallExpr*> calls = program.calls(function);
+    const auto is_recursive = [&](const CallExpr* call) { return program.function_of(call) == function; };
+    const bool is_one_expression =
+        isa_and_nonnull<ReturnStmt>(llvm::cast<CompoundStmt>(function->getBody())->body_front());
+    if (calls.empty() || calls.size() > (is_one_expression ? most_calls : 1) || llvm::any_of(calls, is_recursive))
+      continue;
+    Rewrite rewrite = remove_function(program, function);
+    for (const CallExpr* call : calls) rewrite.add(inline_call(program, function, call));
+    changes.offer(Risk::slight, rewrite);
+  }
+}
+
+}  // namespace clshrink::passes

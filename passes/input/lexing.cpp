@@ -1,0 +1,113 @@
+#include "passes/input/lexing.h"
+
+#include <clang/Basic/LangOptions.h>
+#include <clang/Lex/Lexer.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "passes/input/files.h"
+
+namespace clshrink::passes {
+namespace {
+
+std::string without_splices(llvm::StringRef spelling) {
+  std::string text = spelling.str();
+  for (const std::string_view splice : {"\\\r\n", "\\\n", "\\\r"})
+    for (std::size_t at = text.find(splice); at != std::string::npos; at = text.find(splice, at))
+      text.erase(at, splice.size());
+  return text;
+}
+
+std::string quoted_name(const SourceFile& file) {
+  std::string name = file.path;
+  std::ranges::replace_if(name, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n'; }, '_');
+  return '"' + name + '"';
+}
+
+}  // namespace
+
+std::vector<Token> lex(const std::string& text) {
+  clang::LangOptions language;
+  language.C99 = language.LineComment = language.HexFloats = 1;
+  clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
+
+  std::vector<Token> tokens;
+  const char* counted = text.data();
+  const char* previous_end = counted;
+  Index line = 1;
+  clang::Token raw;
+  for (lexer.LexFromRawLexer(raw); raw.isNot(clang::tok::eof); lexer.LexFromRawLexer(raw)) {
+    const char* end = lexer.getBufferLocation();
+    const char* begin = end - raw.getLength();
+    for (; counted < begin; ++counted) line += *counted == '\n' || (*counted == '\r' && counted[1] != '\n') ? 1 : 0;
+    std::string spelling = without_splices({begin, raw.getLength()});
+    if (!raw.isAtStartOfLine() && !tokens.empty() && tokens.back().whole_line) {
+      tokens.back().text += (begin == previous_end ? "" : " ") + spelling;
+    } else {
+      const bool directive = raw.isAtStartOfLine() && raw.is(clang::tok::hash);
+      tokens.push_back({.text = std::move(spelling),
+                        .origin = {0, line},
+                        .starts_line = raw.isAtStartOfLine(),
+                        .whole_line = directive});
+    }
+    previous_end = end;
+  }
+  return tokens;
+}
+
+std::vector<Token> lines_of(std::string_view text) {
+  std::vector<Token> lines;
+  for (Index number = 1; std::string_view line : split_lines(text)) {
+    if (line.ends_with('\n')) line.remove_suffix(1);
+    lines.push_back({.text = std::string(line), .origin = {0, number++}, .starts_line = true, .whole_line = true});
+  }
+  return lines;
+}
+
+std::vector<std::string> directive_words(const Token& directive) {
+  std::vector<std::string> words;
+  for (Token& token : lex(directive.text.substr(1))) words.push_back(std::move(token.text));
+  return words;
+}
+
+std::string line_directive(Index line, const SourceFile& file) {
+  return fmt::format("#line {} {}\n", line, quoted_name(file));
+}
+
+void check_limits(const std::vector<Token>& tokens, const std::string& path) {
+  if (tokens.size() > most_tokens) {
+    throw Refusal(
+        fmt::format("{} has more than {} tokens, which is the limit. Cut out what is plainly not needed first.", path,
+                    most_tokens));
+  }
+  std::size_t depth = 0;
+  for (const Token& token : tokens) {
+    if (token.text == "(" || token.text == "[" || token.text == "{") ++depth;
+    if ((token.text == ")" || token.text == "]" || token.text == "}") && depth > 0) --depth;
+    if (depth > deepest_nesting) {
+      throw Refusal(fmt::format("{}:{}: brackets nest more than {} deep, which is the limit. Flatten the code first.",
+                                path, token.origin.line, deepest_nesting));
+    }
+  }
+}
+
+std::vector<Origin> origins_of_lines(const Source& source) {
+  std::vector<Origin> origins(1);
+  Origin next{0, 1};
+  for (const Token& line : lines_of(source.text)) {
+    llvm::StringRef rest = line.text;
+    Index number = 0;
+    const bool is_directive = rest.consume_front("#line ") && !rest.consumeInteger(10, number);
+    const auto named = is_directive ? std::ranges::find(source.files, rest.ltrim(), quoted_name) : source.files.end();
+    if (named == source.files.end()) {
+      origins.push_back({next.file, next.line++});
+    } else {
+      origins.emplace_back();
+      next = {static_cast<Index>(named - source.files.begin()), number};
+    }
+  }
+  return origins;
+}
+
+}  // namespace clshrink::passes

@@ -1,0 +1,29 @@
+// Text into tokens, with no preprocessing. Nothing here can be made to crash by a pragma or a macro.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "passes/protocol/requests.h"
+
+namespace clshrink::passes {
+
+// Each directive is one token. Origins have the line in `text`.
+std::vector<Token> lex(const std::string& text);
+
+// Each line is one token, which keeps its CR.
+std::vector<Token> lines_of(std::string_view text);
+
+// The tokens after a directive's '#'.
+std::vector<std::string> directive_words(const Token& directive);
+
+// The directive that makes the next line count as `line` of `file`.
+std::string line_directive(Index line, const SourceFile& file);
+
+// For each line of Source::text, from 1, where it came from. Our own #line directives have no origin.
+std::vector<Origin> origins_of_lines(const Source& source);
+
+// Throws Refusal if there are too many tokens, or brackets nest too deep.
+void check_limits(const std::vector<Token>& tokens, const std::string& path);
+
+}  // namespace clshrink::passes

@@ -1,0 +1,228 @@
+#include "passes/input/paste.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+
+#include "passes/input/compiler.h"
+#include "passes/input/files.h"
+#include "passes/input/lexing.h"
+
+namespace clshrink::passes {
+namespace {
+
+using clang::FileID;
+using clang::SourceLocation;
+using llvm::StringRef;
+
+// Follows the preprocessor through the files.
+class Paster : public clang::PPCallbacks {
+ public:
+  Paster(clang::Preprocessor& preprocessor, const Read& request, Source& source)
+      : preprocessor_(preprocessor),
+        sources_(preprocessor.getSourceManager()),
+        in_all_branches_(request.in_all_branches),
+        source_(source) {
+    source_.files.push_back({request.path, sources_.getBufferData(sources_.getMainFileID()).str()});
+  }
+
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
+                        FileID previous, SourceLocation /*place*/) override {
+    if (reason == LexedFileChangeReason::EnterFile) {
+      enter(file);
+    } else if (is_current(previous)) {
+      leave();
+    }
+  }
+
+  // NOLINTNEXTLINE(readability-function-size): the parameters are Clang's
+  void InclusionDirective(SourceLocation hash, const clang::Token& /*keyword*/, StringRef name, bool /*angled*/,
+                          clang::CharSourceRange range, clang::OptionalFileEntryRef file, StringRef /*folder*/,
+                          StringRef /*relative*/, const clang::Module* /*module*/, bool /*imported*/,
+                          clang::SrcMgr::CharacteristicKind /*kind*/) override {
+    const auto [includer, offset] = sources_.getDecomposedLoc(hash);
+    if (!file) source_.missing_headers.push_back(name.str());
+    if (file && is_current(includer))
+      drop_directive(offset, sources_.getFileOffset(sources_.getExpansionRange(range.getEnd()).getEnd()));
+  }
+
+  // The target may not have taken the branch in which the header was first included.
+  void FileSkipped(const clang::FileEntryRef& file, const clang::Token& /*name*/,
+                   clang::SrcMgr::CharacteristicKind /*kind*/) override {
+    std::set<clang::FileEntryRef> pasted;
+    if (in_all_branches_) paste_whole(file, pasted);
+  }
+
+  void SourceRangeSkipped(clang::SourceRange range, SourceLocation /*endif*/) override {
+    const auto [file, begin] = sources_.getDecomposedLoc(range.getBegin());
+    std::set<clang::FileEntryRef> pasted;
+    if (in_all_branches_ && is_current(file)) paste_includes(begin, sources_.getFileOffset(range.getEnd()), pasted);
+  }
+
+  // The target gets no -I, so it could not find the header.
+  void HasInclude(SourceLocation name, StringRef /*spelling*/, bool /*angled*/, clang::OptionalFileEntryRef file,
+                  clang::SrcMgr::CharacteristicKind /*kind*/) override {
+    const auto [asker, offset] = sources_.getDecomposedLoc(name);
+    if (!file || !is_current(asker)) return;
+    paste_up_to(text().take_front(offset).rfind("__has_include"));
+    source_.text += '1';
+    open_.back().done = text().find(')', offset) + 1;
+  }
+
+  void EndOfMainFile() override {
+    while (!open_.empty()) leave();
+  }
+
+ private:
+  struct OpenFile {
+    FileID id;
+    Index index = 0;  // in Source::files
+    std::size_t done = 0;
+  };
+
+  bool is_current(FileID file) const { return !open_.empty() && open_.back().id == file; }
+  StringRef text() const { return sources_.getBufferData(open_.back().id).rtrim('\0'); }
+
+  void enter(FileID file) {
+    if (!sources_.getFileEntryRefForID(file)) return;  // the predefinitions
+    const llvm::MemoryBufferRef buffer = sources_.getBufferOrFake(file);
+    const auto known = file == sources_.getMainFileID()
+                           ? source_.files.begin()
+                           : std::ranges::find(source_.files, buffer.getBufferIdentifier(), &SourceFile::path);
+    open_.push_back({file, static_cast<Index>(known - source_.files.begin())});
+    if (known == source_.files.end())
+      source_.files.push_back({buffer.getBufferIdentifier().str(), buffer.getBuffer().str()});
+    if (open_.size() > 1) mark_line();
+  }
+
+  void leave() {
+    paste_up_to(StringRef::npos);
+    if (guarded_.erase(open_.back().id)) source_.text += fmt::format("\n#define {}\n#endif\n", guard());
+    open_.pop_back();
+    if (!open_.empty()) mark_line();
+  }
+
+  std::string guard() const { return fmt::format("CLSHRINK_ONCE_{}", open_.back().index); }
+
+  void mark_line() {
+    const auto& [file, index, done] = open_.back();
+    if (!source_.text.empty() && !source_.text.ends_with('\n')) source_.text += '\n';
+    source_.text += line_directive(sources_.getLineNumber(file, static_cast<unsigned>(done)), source_.files[index]);
+  }
+
+  // A byte-order mark and "#pragma once" mean something only in a file of their own.
+  void paste_up_to(std::size_t end) {
+    for (const std::string_view whole : split_lines(text().slice(open_.back().done, end))) {
+      StringRef line = whole;
+      if (!source_.text.empty() && line.consume_front("\xEF\xBB\xBF")) source_.text += "   ";
+      if (line.contains("once") && is_pragma_once(line.str())) {
+        if (in_all_branches_ && guarded_.insert(open_.back().id).second) source_.text += "#ifndef " + guard();
+        line = line.substr(line.find("once") + 4);
+      }
+      source_.text += line;
+    }
+  }
+
+  static bool is_pragma_once(const std::string& line) {
+    const std::vector<Token> tokens = lex(line);
+    return !tokens.empty() && tokens[0].whole_line &&
+           directive_words(tokens[0]) == std::vector<std::string>{"pragma", "once"};
+  }
+
+  // What follows the header's name may open a comment, so only a plain rest of the line is dropped.
+  void drop_directive(std::size_t hash, std::size_t name_end) {
+    paste_up_to(hash);
+    const std::size_t line_end = std::min(text().find_first_of("\r\n", name_end), text().size());
+    const std::size_t rest_end = std::min(line_end, text().find("//", name_end));
+    open_.back().done = std::min(line_end, text().take_front(rest_end).find("/*", name_end));
+  }
+
+  // For text that the preprocessor passes over. An #include that names no file that we can find stays as it is.
+  void paste_includes(std::size_t begin, std::size_t end, std::set<clang::FileEntryRef>& pasted) {
+    const StringRef part = text().slice(begin, end);
+    const std::vector<std::string_view> lines = split_lines(part);
+    for (const Token& token : lex(part.str())) {
+      if (!token.whole_line || !StringRef(token.text).drop_front().ltrim().starts_with("include")) continue;
+      const StringRef line = lines[token.origin.line - 1];
+      const std::size_t open = line.find_first_of("\"<", line.find('#')), close = line.find_first_of("\">", open + 1);
+      if (open == StringRef::npos || close == StringRef::npos) continue;
+      const auto file = find_header(line.slice(open + 1, close), line[open] == '<');
+      if (!file) continue;
+      const auto start = static_cast<std::size_t>(line.data() - text().data());
+      drop_directive(start + line.find('#'), start + close);
+      paste_whole(*file, pasted);
+    }
+  }
+
+  clang::OptionalFileEntryRef find_header(StringRef name, bool is_angled) {
+    const clang::FileEntryRef includer = *sources_.getFileEntryRefForID(open_.back().id);
+    const std::pair<clang::OptionalFileEntryRef, clang::DirectoryEntryRef> beside{includer, includer.getDir()};
+    return preprocessor_.getHeaderSearchInfo().LookupFile(name, {}, is_angled, nullptr, nullptr, beside, nullptr,
+                                                          nullptr, nullptr, nullptr, nullptr, nullptr);
+  }
+
+  // Each header only once for each skipped place, which ends cycles and keeps the text small.
+  void paste_whole(clang::FileEntryRef file, std::set<clang::FileEntryRef>& pasted) {
+    if (!pasted.insert(file).second) return;
+    enter(sources_.createFileID(file, {}, clang::SrcMgr::C_User));
+    paste_includes(0, StringRef::npos, pasted);
+    leave();
+  }
+
+  clang::Preprocessor& preprocessor_;
+  clang::SourceManager& sources_;
+  bool in_all_branches_;
+  Source& source_;
+  std::vector<OpenFile> open_;
+  std::set<FileID> guarded_;  // open files whose "#pragma once" has become an #ifndef
+};
+
+// An #include that is left lies in a branch that the target skips.
+void blank_includes(std::string& text) {
+  std::vector<std::string_view> lines = split_lines(text);
+  for (const Token& token : lex(text)) {
+    const auto words = token.whole_line ? directive_words(token) : std::vector<std::string>{};
+    std::string_view& line = lines[token.origin.line - 1];
+    if (!words.empty() && words[0] == "include")
+      line.remove_prefix(StringRef(line).take_until([](char c) { return c == '\r' || c == '\n'; }).size());
+  }
+  text = fmt::format("{}", fmt::join(lines, ""));
+}
+
+}  // namespace
+
+Source paste_headers(const Read& request, const MacroUse& use) {
+  const Options& options = request.predefined.options;
+  std::vector<std::string> arguments;
+  for (const std::string& folder : options.include_folders) arguments.push_back("-I" + folder);
+  arguments.push_back("-I" + std::filesystem::path(request.path).parent_path().string());
+  arguments.emplace_back("-I.");
+  std::string first_lines = predefinitions(request.predefined, use);
+  for (const std::string& header : options.forced_headers) first_lines += fmt::format("#include \"{}\"\n", header);
+
+  Source source{.has_includes = true};
+  clang::IgnoringDiagConsumer ignored;
+  const auto compiler = make_compiler(request.path, arguments, ignored);
+  compiler->createFileManager(forgiving_files(source.refusal));
+  preprocess(*compiler, first_lines, [&](clang::Preprocessor& preprocessor) {
+    preprocessor.addPPCallbacks(std::make_unique<Paster>(preprocessor, request, source));
+    preprocessor.SetMacroExpansionOnlyInDirectives();
+    preprocessor.EnterMainSourceFile();
+    clang::Token token;
+    for (preprocessor.Lex(token); token.isNot(clang::tok::eof); preprocessor.Lex(token)) {
+      if (source.text.size() <= most_source_bytes) continue;
+      source.refusal =
+          fmt::format("{} has more than {} MB with its headers, which is the limit. Does a header include itself?",
+                      request.path, most_source_bytes >> 20);
+      return;
+    }
+  });
+  if (!source.refusal.empty()) throw Refusal(source.refusal);
+  if (source.missing_headers.empty() && !request.in_all_branches) blank_includes(source.text);
+  return source;
+}
+
+}  // namespace clshrink::passes

@@ -1,0 +1,117 @@
+// What `explain` and `report` ask of Clang. Places are byte offsets into the text of the request.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "passes/edit/kernel.h"
+#include "passes/edit/options.h"
+
+namespace clshrink::passes {
+
+struct TextEdit {
+  Index offset = 0, length = 0;
+  std::string text;
+  auto operator<=>(const TextEdit&) const = default;
+  void serialize(auto& archive) { archive(offset, length, text); }
+};
+using TextEdits = std::vector<TextEdit>;
+
+// The functions and loops of the user's source, with edits that keep its meaning. Each edit lies within one line, and
+// one that cannot be made safely is left empty.
+struct Outline {
+  struct Function {
+    std::string name;
+    Span bytes;
+    bool is_kernel = false;
+    TextEdits no_inlining;
+    TextEdits make_static;  // for a C99 inline function that is called, and has no other definition
+    TextEdits guard;        // for a kernel: with -DONE_KERNEL, it is built only under -DKERNEL_ and its name
+    void serialize(auto& archive) { archive(name, bytes, is_kernel, no_inlining, make_static, guard); }
+  };
+  struct Loop {
+    Index offset = 0;
+    TextEdits no_unrolling;
+    void serialize(auto& archive) { archive(offset, no_unrolling); }
+  };
+
+  std::vector<Function> functions;
+  std::vector<Loop> loops;
+  void serialize(auto& archive) { archive(functions, loops); }
+};
+
+struct FindOutline {
+  using Reply = Outline;
+  std::string text;
+  Options options;
+  void serialize(auto& archive) { archive(text, options); }
+};
+
+// For each line of Source::text, from 1, the file and line that it came from.
+struct TraceLines {
+  using Reply = std::vector<Origin>;
+  std::string text;
+  std::vector<std::string> files;
+  void serialize(auto& archive) { archive(text, files); }
+};
+
+// What is remarkable in a reduced kernel.
+struct Traits {
+  struct Construct {
+    std::string name;  // never one of the user's
+    Index offset = 0;
+    void serialize(auto& archive) { archive(name, offset); }
+  };
+  // A count or a size, and the edits that set it to other values.
+  struct Dial {
+    std::string name;
+    Index offset = 0;
+    std::uint64_t value = 0;
+    std::vector<std::pair<std::uint64_t, TextEdits>> settings;
+    void serialize(auto& archive) { archive(name, offset, value, settings); }
+  };
+  static constexpr const char* recursion = "recursion";
+
+  std::vector<Construct> constructs;
+  std::vector<Dial> dials;
+  void serialize(auto& archive) { archive(constructs, dials); }
+};
+
+struct FindTraits {
+  using Reply = Traits;
+  std::string text;
+  Options options;
+  void serialize(auto& archive) { archive(text, options); }
+};
+
+struct Fragment {
+  enum class Kind : std::uint8_t {
+    common,  // white space, punctuation and OpenCL's own words
+    number,
+    string,
+    function,
+    type,
+    variable,
+    other_name,  // a label, a macro, or a word that neither OpenCL nor the kernel declares
+  };
+  Kind kind = Kind::common;
+  std::string text;
+  void serialize(auto& archive) { archive(kind, text); }
+};
+
+// The whole text but its comments, cut up so that what is the user's own stands apart.
+struct FindNames {
+  using Reply = std::vector<Fragment>;
+  std::string text;
+  Options options;
+  bool parses = true;  // false for a text that crashes Clang
+  void serialize(auto& archive) { archive(text, options, parses); }
+};
+
+Outline answer(const FindOutline& request);
+std::vector<Origin> answer(const TraceLines& request);
+Traits answer(const FindTraits& request);
+std::vector<Fragment> answer(const FindNames& request);
+
+}  // namespace clshrink::passes

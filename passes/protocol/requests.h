@@ -1,0 +1,144 @@
+// What the reducer can ask of clshrink-passes. Clang may crash or hang on the very kernel that we are given, so it
+// runs in a process of its own. Each request names its reply, and has an answer() below that computes it there.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "passes/edit/change.h"
+#include "passes/protocol/explain_requests.h"
+
+namespace clshrink::passes {
+
+using Macros = std::map<std::string, std::string>;
+
+struct SourceFile {
+  std::string path;  // absolute
+  std::string text;  // its bytes, but UTF-16 as UTF-8
+  void serialize(auto& archive) { archive(path, text); }
+};
+
+// The user's kernel with all its headers.
+struct Source {
+  std::vector<SourceFile> files;        // the kernel's own file first
+  std::string text;                     // as given, with the headers pasted in between #line directives
+  std::set<std::string> target_macros;  // names that conditionals test, and that only the target can know
+  std::vector<std::string> missing_headers;
+  bool has_includes = false;
+  bool tests_features = false;  // such as __has_builtin(), which no probe can ask the target about
+  std::string refusal;          // why the input cannot be a kernel; all else is then empty
+  void serialize(auto& archive) {
+    archive(files, text, target_macros, missing_headers, has_includes, tests_features, refusal);
+  }
+};
+
+// What the preprocessor knows before the first line.
+struct Predefined {
+  Options options;
+  std::set<std::string> asked;  // of these names, the target defines only `defined`
+  Macros defined;
+  void serialize(auto& archive) { archive(options, asked, defined); }
+};
+
+struct Read {
+  using Reply = Source;
+  std::string path;
+  Predefined predefined;
+  bool in_all_branches = false;  // headers are also pasted into branches that seem dead
+  void serialize(auto& archive) { archive(path, predefined, in_all_branches); }
+};
+
+// As SourceFile::text. Empty if it has none.
+struct Decode {
+  using Reply = std::string;
+  std::string path;
+  void serialize(auto& archive) { archive(path); }
+};
+
+// From most to least.
+enum class Preparation : std::uint8_t {
+  expanded,  // conditionals are settled, and the user's macros expanded
+  tokens,    // only the comments are gone
+  lines,     // the text as given, with each line as one token
+};
+
+struct Prepare {
+  struct Reply {
+    Kernel kernel;
+    std::string refusal;
+    void serialize(auto& archive) { archive(kernel, refusal); }
+  };
+  Source source;
+  Predefined predefined;
+  Preparation preparation = Preparation::expanded;
+  void serialize(auto& archive) { archive(source, predefined, preparation); }
+};
+
+// How Clang must parse one user's kernels.
+struct Dialect {
+  std::vector<std::string> options;
+  std::string declarations;  // stand-ins for the vendor's built-ins
+  void serialize(auto& archive) { archive(options, declarations); }
+};
+
+struct FindDialect {
+  using Reply = Dialect;
+  std::string text;
+  Options options;
+  void serialize(auto& archive) { archive(text, options); }
+};
+
+// Errors, and what a vendor would dismiss as the reporter's own bug, such as an uninitialised read. No places.
+using Faults = std::set<std::string>;
+
+struct Inspection {
+  Faults faults;
+  std::vector<Span> idle_code;  // what an optimiser drops
+  void serialize(auto& archive) { archive(faults, idle_code); }
+};
+
+struct Inspect {
+  using Reply = Inspection;
+  Text kernel;
+  Dialect dialect;
+  void serialize(auto& archive) { archive(kernel, dialect); }
+};
+
+struct Analyse {
+  using Reply = Analysis;
+  Text kernel;
+  std::optional<Dialect> dialect;  // without one, Clang is not run and only the text passes are
+  Grain grain = Grain::expressions;
+  std::set<std::string> skipped_passes;
+  void serialize(auto& archive) { archive(kernel, dialect, grain, skipped_passes); }
+};
+
+struct ListPasses {
+  using Reply = std::vector<std::string>;
+  void serialize(auto& /*archive*/) {}
+};
+
+// The kernel as libFormat lays it out.
+struct LayOut {
+  using Reply = std::string;
+  Kernel kernel;
+  void serialize(auto& archive) { archive(kernel); }
+};
+
+using Request = std::variant<Read, Decode, Prepare, FindDialect, Inspect, Analyse, ListPasses, LayOut, FindOutline,
+                             TraceLines, FindTraits, FindNames>;
+
+Source answer(const Read& request);
+std::string answer(const Decode& request);
+Prepare::Reply answer(const Prepare& request);
+Dialect answer(const FindDialect& request);
+Inspection answer(const Inspect& request);
+Analysis answer(const Analyse& request);
+std::vector<std::string> answer(const ListPasses& request);
+std::string answer(const LayOut& request);
+
+}  // namespace clshrink::passes

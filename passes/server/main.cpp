@@ -1,0 +1,40 @@
+// clshrink-passes: answers the requests of passes/protocol/requests.h on its standard input and output.
+#include <sys/resource.h>
+
+#include <cstdint>
+#include <iostream>
+#include <utility>
+
+#include "passes/protocol/requests.h"
+#include "passes/protocol/wire.h"
+
+// It needs <utility> first.
+#include <llvm/Support/thread.h>
+
+namespace clshrink::passes {
+namespace {
+
+void serve() {
+  std::uint32_t length = 0;
+  while (std::cin.read(reinterpret_cast<char*>(&length), sizeof length)) {
+    std::string message(length, '\0');
+    if (!std::cin.read(message.data(), length)) return;
+    message =
+        std::visit([](const auto& request) { return encode(answer(request)); }, decode<Request>(std::move(message)));
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    message = encode(Envelope{std::move(message), static_cast<std::uint64_t>(usage.ru_maxrss) << 10});
+    length = static_cast<std::uint32_t>(message.size());
+    std::cout.write(reinterpret_cast<const char*>(&length), sizeof length) << message << std::flush;
+  }
+}
+
+}  // namespace
+}  // namespace clshrink::passes
+
+int main() {
+  std::ios::sync_with_stdio(false);
+  // Clang recurses once for each term of a long sum.
+  constexpr std::optional<unsigned> stack_bytes = 512U << 20;
+  llvm::thread(stack_bytes, clshrink::passes::serve).join();
+}

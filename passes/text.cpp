@@ -1,0 +1,107 @@
+// Passes that need only tokens. Lines and tokens are for text that Clang cannot parse.
+#include <map>
+
+#include "passes/ast/program.h"
+#include "passes/ast/rewrite.h"
+#include "passes/passes.h"
+
+namespace clshrink::passes {
+namespace {
+
+// How many more brackets a token opens than it closes. A token may be a whole line.
+long opened_by(std::string_view token) {
+  if (token.starts_with('"') || token.starts_with('\'') || token.starts_with('#')) return 0;
+  const auto count = [&](std::string_view brackets) {
+    return std::ranges::count_if(token, [&](char letter) { return brackets.find(letter) != std::string_view::npos; });
+  };
+  return count("([{") - count(")]}");
+}
+
+bool ends_line(const Tokens& tokens, Index token) {
+  return tokens.is_whole_line(token) || tokens[token] == ";" || (tokens[token] == "}" && tokens[token + 1] != ";");
+}
+
+}  // namespace
+
+// static const unsigned int x __attribute__((aligned(8)))  ->  int x
+void remove_qualifiers(const Program& program, Changes& changes) {
+  static const std::map<std::string_view, Risk> risks{{"const", Risk::cosmetic},    {"restrict", Risk::cosmetic},
+                                                      {"private", Risk::cosmetic},  {"read_only", Risk::cosmetic},
+                                                      {"signed", Risk::cosmetic},   {"static", Risk::slight},
+                                                      {"inline", Risk::slight},     {"extern", Risk::slight},
+                                                      {"volatile", Risk::moderate}, {"unsigned", Risk::slight}};
+  const Tokens& tokens = program.tokens();
+  for (Index token = 0; token < tokens.size(); ++token) {
+    std::string_view word = tokens[token];
+    if (word == "__attribute__")
+      changes.offer(Risk::moderate, Rewrite().remove({token, tokens.bracketed(token + 1).end}));
+    if (word.starts_with("__")) word.remove_prefix(2);
+    const auto known = risks.find(word);
+    if (known == risks.end()) continue;
+    const std::string_view next = tokens[token + 1];
+    if (word == "unsigned" && (next == "char" || next == "short" || next == "int" || next == "long")) {
+      changes.offer(Risk::cosmetic, Rewrite().replace({token, token + 2}, "u" + std::string(next)));
+    } else if (word == "static" && next == "inline") {
+      changes.offer(known->second, Rewrite().remove({token, token + 2}));  // "inline" alone defines nothing in C99
+    } else {
+      changes.offer(known->second, Rewrite().remove(one(token)));
+    }
+  }
+}
+
+// A pragma goes, or a whole conditional; or one branch of it stays.
+void remove_directives(const Program& program, Changes& changes) {
+  const Tokens& tokens = program.tokens();
+  std::vector<std::vector<Index>> open;  // for each conditional, its directives so far
+  for (Index token = 0; token < tokens.size(); ++token) {
+    if (!tokens.is_directive(token)) continue;
+    const llvm::StringRef directive = llvm::StringRef(tokens[token]).drop_front().ltrim();
+    if (directive.starts_with("if")) {
+      open.push_back({token});
+    } else if (directive.starts_with("el") && !open.empty()) {
+      open.back().push_back(token);
+    } else if (directive.starts_with("endif") && !open.empty()) {
+      open.back().push_back(token);
+      const Span whole{open.back().front(), token + 1};
+      changes.offer(Risk::full, Rewrite().remove(whole));
+      for (std::size_t branch = 1; branch < open.back().size(); ++branch) {
+        changes.offer(Risk::moderate, Rewrite().keep_only(whole, {open.back()[branch - 1] + 1, open.back()[branch]}));
+      }
+      open.pop_back();
+    } else {
+      changes.offer(directive.contains("unroll") ? Risk::high : Risk::slight, Rewrite().remove(one(token)));
+    }
+  }
+}
+
+// A statement or declaration goes, as far as its punctuation shows one; or a line, with the block that it opens.
+void remove_lines(const Program& program, Changes& changes) {
+  if (program.parsed_cleanly()) return;
+  const Tokens& tokens = program.tokens();
+  std::vector<Index> begins{0};  // where the current run began, at each depth
+  for (Index token = 0; token < tokens.size(); ++token) {
+    const long depth = std::max(1L, static_cast<long>(begins.size()) + opened_by(tokens[token]));
+    const bool opens = depth > static_cast<long>(begins.size());
+    begins.resize(depth, token + 1);
+    if (opens || (!ends_line(tokens, token) && token + 1 < tokens.size())) continue;
+    changes.offer(Risk::full, Rewrite().remove({begins.back(), token + 1}));
+    begins.back() = token + 1;
+  }
+}
+
+// f(a, b);  ->  f();  or f a, b;  or any one token less
+void remove_tokens(const Program& program, Changes& changes) {
+  if (program.parsed_cleanly()) return;
+  const Tokens& tokens = program.tokens();
+  for (Index token = 0; token < tokens.size(); ++token) {
+    if (const Span nested = tokens.bracketed(token); nested.valid()) {
+      const Span inner{nested.begin + 1, nested.end - 1};
+      changes.offer(Risk::full, Rewrite().remove(inner));
+      changes.offer(Risk::full, Rewrite().keep_only(nested, inner));
+    } else if (tokens[token].size() != 1 || tokens[token].find_first_of(")]}") == std::string_view::npos) {
+      changes.offer(Risk::full, Rewrite().remove(tokens.with_comma(one(token))));
+    }
+  }
+}
+
+}  // namespace clshrink::passes

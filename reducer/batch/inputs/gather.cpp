@@ -1,0 +1,149 @@
+#include "reducer/batch/inputs/gather.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+
+#include "oracle/base/errors.h"
+#include "oracle/json.h"
+#include "reducer/batch/inputs/manifest.h"
+#include "reducer/capture/captured_build.h"
+#include "reducer/result/result.h"
+
+namespace clshrink::batch {
+namespace {
+
+namespace fs = std::filesystem;
+using oracle::BadInput;
+
+bool has(const fs::path& folder, const char* file) {
+  std::error_code ignored;
+  return fs::exists(folder / file, ignored);
+}
+
+// Hidden folders and our own output hold copies, and no new kernels.
+bool is_searched(const fs::directory_entry& child) {
+  const fs::path& path = child.path();
+  std::error_code ignored;
+  if (path.filename().string().starts_with('.')) return false;
+  if (!child.is_directory(ignored)) return path.extension() == ".cl" || path.extension() == ".clcpp";
+  return !child.is_symlink(ignored) && !has(path, batch_file::lock) && !is_result_folder(path);
+}
+
+fs::path shortest_spelling(const fs::path& path) {
+  return absolute_path(path.lexically_normal()) == absolute_path(path) ? path.lexically_normal() : path;
+}
+
+class Gatherer {
+ public:
+  Gatherer(const GivenSettings& given, Batch& batch) : given_(given), batch_(batch) {}
+
+  void add_argument(const fs::path& path) {
+    or_set_aside(path, [&] {
+      if (has(path, batch_file::lock)) return add_earlier_batch(path);
+      if (path.extension() != ".json" || fs::is_directory(path)) return add_path(path, {});
+      for (const ManifestItem& item : read_manifest(path)) {
+        if (!item.mistake.empty()) set_aside(item.name, item.mistake);
+        if (item.mistake.empty()) add_path(shortest_spelling(item.changes.kernel), item);
+      }
+    });
+  }
+
+ private:
+  void add_path(const fs::path& path, const ManifestItem& item) {
+    or_set_aside(path, [&] {
+      if (is_captured_build(path) || !fs::is_directory(path)) return add_kernel(path, item);
+      std::vector<std::string> children;
+      for (const fs::directory_entry& child : fs::directory_iterator(path))
+        if (is_searched(child)) children.push_back(child.path());
+      std::ranges::sort(children);
+      for (const std::string& child : children) add_path(child, item);
+    });
+  }
+
+  void add_kernel(const fs::path& path, const ManifestItem& item) {
+    const Job job = overlay(given_.job_for(path), item.changes, item.changes_compiler);
+    if (!fs::exists(job.kernel)) throw BadInput(fmt::format("{} does not exist.", path.string()));
+    // A manifest may name one file many times.
+    const std::size_t index = add(path.string() + (item.name.empty() ? "" : " (" + item.name + ")"), job);
+    if (std::string advice = captured_failure_advice(path, job); !advice.empty())
+      (read_captured_build(path).is_launch_mistake ? batch_.launch_mistakes : batch_.remarks)[index] =
+          std::move(advice);
+  }
+
+  // A driver may be mended for the reduced kernel and still fail on the input, so both are rechecked.
+  void add_earlier_batch(const fs::path& folder) {
+    const nlohmann::json summary = read_json(folder / batch_file::summary, batch_file::summary_format);
+    for (const nlohmann::json& finding : summary.at("findings")) {
+      const Job before = job_from_json(finding.at("job"));
+      const Job given = given_.job_for(before.kernel);
+      Job job = overlay(before, given, given_.names_a_target);
+      job.target.sandbox = given.target.sandbox;
+      EarlierFinding earlier{finding.at("input"), oracle::signature_in(finding)};
+      if (finding.contains("kernel")) {
+        job.options = without_headers(job.options);
+        job.kernel = folder / finding["kernel"].get<std::string>();
+        earlier.entries.push_back(add(earlier.name + " (as reduced before)", job));
+        job.kernel = job.kernel.parent_path() / result_file::whole_input;
+      }
+      earlier.entries.push_back(add(earlier.name, job));
+      batch_.earlier.push_back(std::move(earlier));
+    }
+  }
+
+  std::size_t add(std::string name, Job job) {
+    job.options = anchored(std::move(job.options), fs::current_path());
+    const auto way = std::make_shared<const Way>(job);
+    Entry entry{std::move(name), absolute_path(job.kernel),
+                ways_.try_emplace(to_text(job_to_json(way->job)), way).first->second};
+    const auto [known, is_new] = indices_.try_emplace(entry.key(), batch_.entries.size());
+    if (is_new) {
+      batch_.entries.push_back(std::move(entry));
+      batch_.records.emplace_back();
+    }
+    return known->second;
+  }
+
+  void set_aside(const std::string& name, const std::string& reason) {
+    const std::size_t index = add(name, {.kernel = name.empty() ? "." : name});
+    batch_.records[index].trouble = reason;
+  }
+
+  void or_set_aside(const fs::path& path, const std::function<void()>& add) {
+    try {
+      add();
+    } catch (const fs::filesystem_error& error) {
+      set_aside(path, fmt::format("cannot read {}: {}.", path.string(), error.code().message()));
+    } catch (const std::exception& error) {
+      set_aside(path, error.what());
+    }
+  }
+
+  const GivenSettings& given_;
+  Batch& batch_;
+  std::unordered_map<std::string, std::shared_ptr<const Way>> ways_;
+  std::unordered_map<Digest, std::size_t> indices_;
+};
+
+}  // namespace
+
+Batch gather(const std::vector<std::string>& paths, const GivenSettings& given, const fs::path& folder) {
+  Batch batch{fs::weakly_canonical(fs::absolute(folder))};
+  Gatherer gatherer(given, batch);
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    if (fs::equivalent(path, folder, ignored))
+      throw BadInput(fmt::format("{} is both an input and the output. Name a new folder with -o.", path));
+    gatherer.add_argument(path);
+  }
+  if (batch.entries.empty()) {
+    throw BadInput(fmt::format("there is nothing to check in {}: no .cl file, captured build or earlier finding.",
+                               oracle::shell_quote(paths)));
+  }
+  if (std::ranges::none_of(batch.records, &Record::needs_work)) throw BadInput(batch.records.front().trouble);
+  return batch;
+}
+
+}  // namespace clshrink::batch

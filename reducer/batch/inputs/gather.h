@@ -1,0 +1,20 @@
+// From the paths on the command line to the entries of a batch.
+#pragma once
+
+#include <functional>
+
+#include "reducer/batch/batch.h"
+
+namespace clshrink::batch {
+
+// What the command line says about how to build.
+struct GivenSettings {
+  std::function<Job(const std::filesystem::path& kernel)> job_for;
+  bool names_a_target = false;
+};
+
+// A path is a kernel, a folder of kernels, a capture, a manifest or an earlier batch. One that cannot be read becomes
+// an entry that is set aside. Throws BadInput only if no usable entry is left.
+Batch gather(const std::vector<std::string>& paths, const GivenSettings& given, const std::filesystem::path& folder);
+
+}  // namespace clshrink::batch

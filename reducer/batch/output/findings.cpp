@@ -1,0 +1,89 @@
+#include "reducer/batch/output/findings.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "oracle/base/errors.h"
+#include "reducer/batch/output/similarity.h"
+#include "reducer/result/result.h"
+
+namespace clshrink::batch {
+namespace {
+
+std::optional<Shape> reduced_shape(const Batch& batch, std::size_t entry) {
+  const Record& record = batch.records[entry];
+  if (record.tokens == 0) return std::nullopt;
+  try {
+    return shape_of(read_file(batch.folder / result_folder_of(batch.entries[entry], record) / result_file::kernel));
+  } catch (const oracle::BadInput&) {
+    return std::nullopt;
+  }
+}
+
+// Each joins the first finding whose smallest kernel it resembles. One that is not reduced yet stands alone.
+void split_by_likeness(const Batch& batch, const Finding& group, std::vector<Finding>& findings) {
+  std::vector<std::pair<Shape, std::size_t>> shapes;  // and the place in `findings`
+  for (const std::size_t entry : group) {
+    std::optional<Shape> shape = reduced_shape(batch, entry);
+    const auto alike =
+        std::ranges::find_if(shapes, [&](const auto& known) { return shape && are_alike(*shape, known.first); });
+    if (alike != shapes.end()) {
+      findings[alike->second].push_back(entry);
+      continue;
+    }
+    if (shape) shapes.emplace_back(std::move(*shape), findings.size());
+    findings.push_back({entry});
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(const Batch& batch) {
+  std::map<std::pair<oracle::Signature, std::string_view>, Finding> groups;
+  for (std::size_t entry = 0; entry < batch.entries.size(); ++entry) {
+    const Record& record = batch.records[entry];
+    if (record.is_failure()) groups[{record.signature, batch.entries[entry].way->target}].push_back(entry);
+  }
+  // What an older release recorded joins the same failure as this one records it.
+  for (auto& [coarse, group] : groups) {
+    if (!coarse.first.is_coarse) continue;
+    const auto finer = std::ranges::find_if(groups, [&failure = coarse](const auto& other) {
+      return !other.first.first.is_coarse && other.first.second == failure.second &&
+             failure.first.matches(other.first.first);
+    });
+    if (finer != groups.end()) std::ranges::move(std::exchange(group, {}), std::back_inserter(finer->second));
+  }
+  std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
+  std::vector<Finding> findings;
+  for (auto& [failure, group] : groups) {
+    std::ranges::sort(group, {}, [&](std::size_t entry) {
+      const Record& record = batch.records[entry];
+      return std::tuple(record.tokens == 0, record.tokens, record.bytes, entry);
+    });
+    if (is_threshold(batch.records[group.front()].outcome)) {
+      split_by_likeness(batch, group, findings);
+    } else {
+      findings.push_back(std::move(group));
+    }
+  }
+  std::ranges::stable_sort(findings, std::greater(), &Finding::size);
+  return findings;
+}
+
+std::pair<Recheck, std::size_t> recheck_of(const Batch& batch, const EarlierFinding& earlier) {
+  const auto first = [&](const auto& holds) {
+    return std::ranges::find_if(earlier.entries, [&](std::size_t entry) { return holds(batch.records[entry]); });
+  };
+  const auto none = earlier.entries.end();
+  if (const auto same = first([&](const Record& now) { return now.signature.resembles(earlier.signature); });
+      same != none)
+    return {Recheck::same, *same};
+  if (const auto open = first([](const Record& now) { return now.state == Record::State::unchecked; }); open != none)
+    return {Recheck::unchecked, *open};
+  if (const auto other = first([](const Record& now) { return now.state != Record::State::builds; }); other != none)
+    return {Recheck::changed, *other};
+  return {Recheck::fixed, earlier.entries.front()};
+}
+
+}  // namespace clshrink::batch

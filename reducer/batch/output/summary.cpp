@@ -1,0 +1,184 @@
+#include "reducer/batch/output/summary.h"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "oracle/base/errors.h"
+#include "oracle/base/text.h"
+#include "oracle/json.h"
+#include "reducer/batch/output/findings.h"
+#include "reducer/result/result.h"
+#include "reducer/storage/version.h"
+
+namespace clshrink::batch {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using oracle::counted;
+using State = Record::State;
+
+std::optional<Result> saved_result(const fs::path& folder) {
+  try {
+    Result result = read_result(folder);
+    if (result.has_kernel()) return result;
+  } catch (const oracle::BadInput&) {
+    // Its reduction has not begun.
+  }
+  return std::nullopt;
+}
+
+json extent_json(const Extent& extent) {
+  return {{"lines", extent.lines}, {"tokens", extent.tokens}, {"bytes", extent.bytes}};
+}
+
+void add_reduction(json& finding, const fs::path& batch_folder, const fs::path& folder) {
+  const std::optional<Result> result = saved_result(batch_folder / folder);
+  if (!result || !fs::exists(batch_folder / folder / result_file::kernel)) return;
+  finding.update({{"status", result->status == Result::Status::finished ? "reduced" : "partly-reduced"},
+                  {"folder", folder.string()},
+                  {"kernel", (folder / result_file::kernel).string()},
+                  {"code", read_file(batch_folder / folder / result_file::kernel)},
+                  {"before", extent_json(result->before)},
+                  {"after", extent_json(result->after)},
+                  {"builds", result->builds},
+                  {"seconds", result->time.count()},
+                  {"history", result->history}});
+  oracle::put_options(finding, "needed_options", result->needed_options);
+  if (fs::exists(batch_folder / folder / "report")) finding["report"] = (folder / "report").string();
+}
+
+json finding_json(const Batch& batch, const Finding& finding) {
+  const Entry& entry = batch.entries[finding.front()];
+  const Record& record = batch.records[finding.front()];
+  json to{{"outcome", to_string(record.outcome)},
+          {"message", record.message},
+          {"own_faults", record.own_faults},
+          {"target", entry.way->target},
+          {"status", "not-reduced"},
+          {"count", finding.size()},
+          {"input", entry.name},
+          {"job", job_to_json(entry.job())}};
+  oracle::put_signature(to, record.signature);
+  for (const std::size_t member : finding) to["inputs"].push_back(batch.entries[member].name);
+  add_reduction(to, batch.folder, result_folder_of(entry, record));
+  return to;
+}
+
+// The smallest kernel for each failure that no input shows.
+json met_while_reducing(const Batch& batch) {
+  std::set<std::pair<std::string, std::string_view>> found;
+  for (std::size_t entry = 0; entry < batch.entries.size(); ++entry)
+    if (batch.records[entry].is_failure())
+      found.emplace(to_string(batch.records[entry].signature), batch.entries[entry].way->target);
+
+  std::map<std::pair<std::string, std::string_view>, json> smallest;
+  for (std::size_t index = 0; index < batch.entries.size(); ++index) {
+    if (!batch.records[index].met_others) continue;
+    const Entry& entry = batch.entries[index];
+    const fs::path folder = result_folder_of(entry, batch.records[index]);
+    for (const OtherFailure& other : saved_result(batch.folder / folder).value_or(Result()).other_failures) {
+      if (found.contains({other.signature, entry.way->target})) continue;
+      json& kept = smallest[{other.signature, entry.way->target}];
+      if (!kept.is_null() && kept["bytes"] <= other.bytes) continue;
+      kept = {{"outcome", other.outcome}, {"signature", other.signature}, {"target", entry.way->target},
+              {"input", entry.name},      {"bytes", other.bytes},         {"kernel", (folder / other.kernel).string()}};
+    }
+  }
+  json list = json::array();
+  for (auto& [failure, other] : smallest) list.push_back(std::move(other));
+  return list;
+}
+
+json recheck_json(const Batch& batch, const EarlierFinding& earlier) {
+  constexpr std::array names{"fixed", "same", "changed", "unchecked"};
+  const auto [recheck, entry] = recheck_of(batch, earlier);
+  return {{"status", names.at(static_cast<std::size_t>(recheck))},
+          {"input", earlier.name},
+          {"signature", to_string(earlier.signature)},
+          {"signature_now", to_string(batch.records[entry].signature)}};
+}
+
+void list_apart(json& summary, const Batch& batch, std::size_t entry) {
+  const Record& record = batch.records[entry];
+  const std::string& name = batch.entries[entry].name;
+  const auto remark = batch.remarks.find(entry);
+  if (!record.trouble.empty()) {
+    summary["set_aside"].push_back({{"input", name}, {"message", record.trouble}});
+  } else if (record.state == State::source_error) {
+    summary["source_errors"].push_back({{"input", name}, {"message", record.message}});
+  } else if (record.state == State::builds && batch.launch_mistakes.contains(entry)) {
+    summary["source_errors"].push_back({{"input", name}, {"message", batch.launch_mistakes.at(entry)}});
+  } else if (record.state == State::builds && remark != batch.remarks.end()) {
+    summary["not_replayed"].push_back({{"input", name}, {"message", remark->second}});
+  } else if (!record.is_failure()) {
+    summary[record.state == State::builds ? "builds" : "unchecked"].push_back(name);
+  }
+}
+
+std::string finding_text(const json& finding, const fs::path& folder) {
+  std::string text =
+      fmt::format("{}\n  {}", finding["signature"].get<std::string>(), counted(finding["count"], "input"));
+  if (!finding.contains("kernel"))
+    return text + fmt::format(", not reduced yet: {}\n", finding["input"].get<std::string>());
+  return text +
+         fmt::format(", {} -> {} lines{}: {}\n", finding["before"]["lines"].dump(), finding["after"]["lines"].dump(),
+                     finding["status"] == "reduced" ? "" : " so far",
+                     (folder / finding["kernel"].get<std::string>()).string()) +
+         (finding["own_faults"].empty()
+              ? ""
+              : fmt::format("  The compiler may not be at fault. {}.\n", finding["own_faults"][0].get<std::string>()));
+}
+
+}  // namespace
+
+json summary_of(const Batch& batch, std::string_view status, const std::vector<std::string>& outages) {
+  json summary{{"clshrink", version()},
+               {"status", status},
+               {"updated", fmt::format("{:%FT%T%z}", fmt::localtime(Clock::to_time_t(Clock::now())))},
+               {"inputs", batch.entries.size()},
+               {"outages", outages},
+               {"met_while_reducing", met_while_reducing(batch)}};
+  for (const char* list : {"findings", "rechecks", "builds", "source_errors", "set_aside", "not_replayed", "unchecked"})
+    summary[list] = json::array();
+  for (const Finding& finding : findings_of(batch)) summary["findings"].push_back(finding_json(batch, finding));
+  for (const EarlierFinding& earlier : batch.earlier) summary["rechecks"].push_back(recheck_json(batch, earlier));
+  for (std::size_t entry = 0; entry < batch.entries.size(); ++entry) list_apart(summary, batch, entry);
+  return summary;
+}
+
+std::string text_of(const json& summary, const fs::path& folder) {
+  constexpr std::size_t most_shown = 20;
+  std::string text;
+  const auto add_list = [&](const json& list, const auto& line) {
+    for (std::size_t at = 0; at < std::min(list.size(), most_shown); ++at) text += line(list[at]);
+    if (list.size() > most_shown) text += fmt::format("... and {} more\n", list.size() - most_shown);
+    if (!list.empty()) text += '\n';
+  };
+  add_list(summary["set_aside"], [](const json& item) {
+    const std::string message = item["message"];
+    return fmt::format("Set aside {}: {}\n", item["input"].get<std::string>(), message.substr(0, message.find('\n')));
+  });
+  add_list(summary["unchecked"],
+           [](const json& name) { return fmt::format("Not checked: {}\n", name.get<std::string>()); });
+  add_list(summary["findings"], [&](const json& finding) { return finding_text(finding, folder); });
+  add_list(summary["rechecks"], [](const json& item) {
+    return fmt::format(
+        "{:<10}{}\n{}", item["status"].get<std::string>(), item["signature"].get<std::string>(),
+        item["status"] == "changed" ? "  now     " + item["signature_now"].get<std::string>() + '\n' : "");
+  });
+  text += fmt::format("{} in {}.", counted(summary["findings"].size(), "finding"), counted(summary["inputs"], "input"));
+  for (const auto& [list, label] : {std::pair{"builds", "No failure"},
+                                    {"source_errors", "Source errors"},
+                                    {"set_aside", "Set aside"},
+                                    {"not_replayed", "Failed only in the captured program"},
+                                    {"unchecked", "Not checked"}}) {
+    if (!summary[list].empty()) text += fmt::format(" {}: {}.", label, summary[list].size());
+  }
+  return oracle::printable(text + '\n');
+}
+
+}  // namespace clshrink::batch

@@ -1,0 +1,38 @@
+// The flags that say how a kernel is built, for every command that builds one.
+#pragma once
+
+#include "reducer/cli/command_line.h"
+
+namespace clshrink {
+
+class JobFlags {
+ public:
+  // The object must stay where it is until the flags are read.
+  void declare(Flags& flags);
+
+  // For a kernel file, or a build that `clshrink capture` saved: there, the flags override what was captured.
+  // Throws BadInput.
+  Job job_for(const std::filesystem::path& kernel) const;
+
+  bool names_a_target() const { return !compilers_.empty(); }
+
+ private:
+  std::vector<decltype(oracle::Target::compiler)> compilers_;
+  Job given_;
+  oracle::Environment variables_;
+  bool no_sandbox_ = false, launch_ = false;
+};
+
+// What the user should hear before the job is built.
+std::vector<std::string> warnings_for(const Job& job);
+
+// "--env": NAME=VALUE, or NAME with the value that it has now. Throws BadInput.
+std::pair<std::string, std::string> parse_variable(const std::string& text);
+
+// Fewer than the machine has, under taskset or inside a cluster's job.
+unsigned usable_cores();
+
+// "-j": a number of at least 1. Throws BadInput.
+unsigned parse_jobs(const std::string& text);
+
+}  // namespace clshrink

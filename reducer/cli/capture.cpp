@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "oracle/base/errors.h"
+#include "oracle/base/text.h"
+#include "oracle/diagnose/status_names.h"
+#include "reducer/capture/captured_build.h"
+#include "reducer/capture/run_program.h"
+#include "reducer/cli/build_flags.h"
+#include "reducer/cli/commands.h"
+
+namespace clshrink {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t most_listed = 20;
+
+struct CaptureFlags {
+  fs::path folder = "captured";
+  oracle::Words command;
+  oracle::Environment variables;
+};
+
+void prepare(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
+  if (error) {
+    throw oracle::BadInput(
+        fmt::format("cannot write in {}: {}. Give -o another folder.", folder.string(), error.message()));
+  }
+  if (const size_t earlier = captured_builds_in(folder).size(); earlier > 0) {
+    fmt::print(stderr, "Adding to the {} in {}. Earlier failures stay listed.\n", oracle::counted(earlier, "build"),
+               folder.string());
+  }
+}
+
+std::string next_step(const fs::path& folder, const CapturedBuild& build) {
+  const auto command = [&](const char* name) { return oracle::shell_quote({"clshrink", name, folder}); };
+  if (has_source_error(build)) return command("check") + "   # a mistake in the source: this shows the whole log";
+  if (build.is_launch_mistake) return "This is a mistake in the program, and none of the compiler's.";
+  if (build.failed_at_launch) return command("reduce") + " --launch   # runs reduced kernels, which can hang a GPU";
+  return command(build.failed_at_context ? "explain" : "reduce");
+}
+
+int list_failures(const fs::path& capture_folder) {
+  const std::vector<fs::path> folders = captured_builds_in(capture_folder);
+  if (folders.empty()) {
+    fmt::print(
+        "No build from source was seen. If the program keeps compiled kernels, clear its cache. It must reach OpenCL\n"
+        "through a loader that has layers, such as ocl-icd 2.3.\n");
+    return 1;
+  }
+  size_t failures = 0;
+  std::string list;
+  for (const fs::path& folder : folders) {
+    const CapturedBuild build = read_captured_build(folder);
+    if (build.failed && ++failures <= most_listed) {
+      list += fmt::format("\n{}: {}\n  {}\n", folder.filename().string(), build.failure, next_step(folder, build));
+    }
+  }
+  fmt::print("Captured {} in {}; {} failed.\n{}", oracle::counted(folders.size(), "build"), capture_folder.string(),
+             failures == 0 ? "none" : std::to_string(failures), list);
+  if (failures > most_listed) fmt::print("\n... and {} more.\n", failures - most_listed);
+  if (failures > 1) {
+    fmt::print("\nTo sort them by kind, and reduce each kind:\n  {}\n",
+               oracle::shell_quote({"clshrink", "batch", capture_folder, "-o", "failures"}));
+  }
+  return 0;
+}
+
+int run(const CaptureFlags& flags, const Stops& stops) {
+  prepare(flags.folder);
+  const int status = run_captured(flags.command, flags.folder, flags.variables, stops);
+  fmt::print("\nThe program {}.\n", oracle::how_it_ended(status));
+  return list_failures(flags.folder);
+}
+
+}  // namespace
+
+Action capture_command(Flags& flags) {
+  const auto given = std::make_shared<CaptureFlags>();
+  flags.arguments("PROGRAM", "The program and its arguments, after --", given->command);
+  flags.option("-o,--output", "DIR", "Where each build gets a folder. Default: captured",
+               [given](const std::string& folder) { given->folder = folder; });
+  flags.option("--env", "NAME[=VALUE]", "A further variable that a failure needs. It is stored, and goes into reports",
+               [given](const std::string& text) { given->variables.insert(parse_variable(text)); });
+  flags.examples(R"(  clshrink capture -o captured -- python3 tuner.py --size 512
+  clshrink reduce captured/gemm-4f1c09b2a7de
+
+The program runs unchanged. If a build hangs, press Ctrl-C.
+The exit status is 0 if any build was captured, however the program ended, and 1 if none was.)");
+  return [given](const Stops& stops) { return run(*given, stops); };
+}
+
+}  // namespace clshrink

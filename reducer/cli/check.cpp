@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "oracle/base/errors.h"
+#include "oracle/json.h"
+#include "reducer/capture/captured_build.h"
+#include "reducer/cli/build_flags.h"
+#include "reducer/cli/commands.h"
+#include "reducer/failure/failure.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/terminal/status_line.h"
+
+namespace clshrink {
+namespace {
+
+struct CheckFlags {
+  std::string kernel;
+  JobFlags job;
+  bool json = false;
+};
+
+// Part of a name can lead to another device than the user had in mind.
+std::string name_of_target(const oracle::Target& target, oracle::Oracle& oracle, const std::stop_token& stop) try {
+  return describe(target,
+                  std::holds_alternative<oracle::Device>(target.compiler) ? oracle.facts(stop) : oracle::Facts());
+} catch (const oracle::UnusableTarget&) {  // the build has brought it down
+  return to_string(target);
+}
+
+void print(const oracle::Verdict& verdict, const std::string& target, bool as_json) {
+  if (as_json) {
+    nlohmann::json json = verdict;
+    json["target"] = target;
+    fmt::print("{}\n", to_text(json, 2));
+    return;
+  }
+  const bool builds = verdict.outcome == oracle::Outcome::builds;
+  if (!builds && !verdict.log.empty()) fmt::print("{}{}\n", verdict.log, verdict.log.ends_with('\n') ? "" : "\n");
+  fmt::print("Target:     {}\n", target);
+  fmt::print("Outcome:    {}\n", to_string(verdict.outcome));
+  if (!builds) fmt::print("Signature:  {}\n", to_string(verdict.signature));
+  fmt::print("Cost:       {}, {}\n", oracle::to_string(verdict.cost.cpu_time), to_string(verdict.cost.memory));
+}
+
+void warn_of_tight_limit(const Job& job, oracle::Oracle& oracle, const std::stop_token& stop) {
+  const oracle::Verdict empty = oracle.build(control_build(job, oracle.default_limits(stop)), stop);
+  if (const auto complaint = too_tight_limit(job, empty.cost); complaint && empty.outcome == oracle::Outcome::builds)
+    fmt::print(stderr, "Warning: {}\n", *complaint);
+}
+
+int run(const CheckFlags& flags, const std::stop_token& stop) {
+  const Job job = flags.job.job_for(flags.kernel);
+  for (const std::string& warning : warnings_for(job)) fmt::print(stderr, "{}\n", warning);
+  PassesProcess passes;
+  oracle::Oracle oracle(job.target);
+  Input input;
+  const oracle::Verdict verdict = while_showing("building", [&] {
+    input = read_input(job, Reading::to_build, passes, oracle, stop);
+    return oracle.build({input.source.text, without_headers(job.options), job.limits(oracle.default_limits(stop))},
+                        stop);
+  });
+  refuse_missing_header(input, verdict);
+  print(verdict, name_of_target(job.target, oracle, stop), flags.json);
+  std::fflush(stdout);
+  if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty())
+    fmt::print(stderr, "{}\n", cause);
+  if (verdict.over_limit && (job.max_memory || job.timeout)) warn_of_tight_limit(job, oracle, stop);
+  if (verdict.outcome != oracle::Outcome::builds) return 1;
+  if (const std::string advice = captured_failure_advice(flags.kernel, job); !advice.empty())
+    fmt::print(stderr, "{}\n", advice);
+  return 0;
+}
+
+}  // namespace
+
+Action check_command(Flags& flags) {
+  const auto given = std::make_shared<CheckFlags>();
+  flags.argument("KERNEL", "An OpenCL C file, or a captured build", given->kernel);
+  given->job.declare(flags);
+  flags.flag("--json", "Print the verdict as JSON", given->json);
+  flags.examples(R"(  clshrink check kernel.cl --device nvidia
+  clshrink check kernel.cl --ocloc skl --max-memory 800M --json
+
+The exit status is 0 if the kernel builds, and 1 if it fails.)");
+  return [given](const Stops& stops) { return run(*given, stops.search); };
+}
+
+}  // namespace clshrink

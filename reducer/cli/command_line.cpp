@@ -1,0 +1,139 @@
+#include "reducer/cli/command_line.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <span>
+
+#include "oracle/base/errors.h"
+#include "reducer/cli/signals.h"
+#include "reducer/storage/own_bug.h"
+#include "reducer/storage/version.h"
+
+namespace clshrink {
+namespace {
+
+enum ExitStatus : std::uint8_t { no_failure = 1, bad_input = 2, unusable_target = 3, own_bug = 70, after_signal = 128 };
+
+constexpr const char* first_steps = R"(Start with one of these:
+  clshrink reduce kernel.cl                    on your GPU's driver
+  clshrink reduce kernel.cl --ocloc skl        on Intel's GPU compiler, with no GPU
+  clshrink reduce --help                       for more)";
+
+int complain(const std::exception& error, int status) {
+  fmt::print(stderr, "clshrink: {}\n", error.what());
+  return status;
+}
+
+void exit_after_crash(int /*signal*/) {
+  constexpr std::string_view text =
+      "clshrink has crashed. That is a bug in clshrink, and no fault of your kernel or of the compiler.\n";
+  std::ignore = write(STDERR_FILENO, text.data(), text.size());
+  _exit(own_bug);
+}
+
+int run(const Action& action) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) std::signal(signal, exit_after_crash);
+  const Signals signals;
+  try {
+    const int status = action(signals.stops());
+    return signals.received() != 0 ? after_signal + signals.received() : status;
+  } catch (const oracle::Interrupted& error) {
+    return complain(error, after_signal + signals.received());
+  } catch (const NoFailure& error) {
+    return complain(error, no_failure);
+  } catch (const oracle::UnusableTarget& error) {
+    return complain(error, unusable_target);
+  } catch (const std::exception& error) {
+    return is_own_bug(error) ? complain(std::runtime_error(describe(error)), own_bug) : complain(error, bad_input);
+  }
+}
+
+// CLI11 reads a word such as [a,b] as a list of two, so one that looks so is marked on its way through.
+constexpr char literal_mark = '\x01';
+
+std::string unmarked(const std::string& word) { return word.starts_with(literal_mark) ? word.substr(1) : word; }
+
+std::vector<std::string> reversed_words(int argc, char** argv) {
+  std::vector<std::string> words;
+  bool is_ours = true;
+  for (const std::string word : std::span(argv, argc).subspan(1)) {
+    is_ours = is_ours && word != "--";
+    // CLI11 would take "--options=" for a flag that still lacks its value, and swallow the next word.
+    if (is_ours && word.starts_with("--") && word.find('=') == word.size() - 1) {
+      words.insert(words.end(), {word.substr(0, word.size() - 1), ""});
+    } else {
+      words.push_back(word.starts_with('[') ? literal_mark + word : word);
+    }
+  }
+  return {words.rbegin(), words.rend()};
+}
+
+std::string refusal_of(const CLI::ExtrasError& error, const CLI::App& program) {
+  const std::vector<std::string> extras = program.remaining(true);
+  if (program.get_subcommands().empty() && !extras.empty() && !extras.front().starts_with('-'))
+    return fmt::format("there is no command \"{}\". `clshrink --help` lists them.", extras.front());
+  const auto is_build_option = [](const std::string& word) {
+    return word.starts_with("-I") || word.starts_with("-D") || word.starts_with("-cl-");
+  };
+  return fmt::format("{}\n{}", error.what(),
+                     std::ranges::any_of(extras, is_build_option)
+                         ? "The compiler's options go in --options='-Iinclude -DN=4'."
+                         : "Run with --help for the flags.");
+}
+
+}  // namespace
+
+void Flags::option(const std::string& names, const std::string& value_name, const std::string& help, const Take& take) {
+  const auto take_each = [take](const CLI::results_t& values) {
+    for (const std::string& value : values) take(unmarked(value));
+    return true;
+  };
+  command_.add_option(names, take_each, help)
+      ->type_name(value_name)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void Flags::flag(const std::string& names, const std::string& help, bool& is_given) {
+  command_.add_flag(names, is_given, help);
+}
+
+void Flags::argument(const std::string& name, const std::string& help, std::string& value) {
+  command_.add_option(name, value, help)->transform(unmarked)->required()->type_name("");
+}
+
+void Flags::arguments(const std::string& name, const std::string& help, std::vector<std::string>& values) {
+  command_.add_option(name, values, help)->transform(unmarked)->required()->type_name("");
+}
+
+void Flags::examples(const std::string& text) { command_.footer("Examples:\n" + text); }
+
+int run_command_line(int argc, char** argv, const std::vector<Subcommand>& commands) {
+  CLI::App program("Cuts an OpenCL kernel that breaks a compiler down to a few lines that fail in the same way.",
+                   "clshrink");
+  program.set_version_flag("--version", "clshrink " + version());
+  program.require_subcommand(0, 1);
+  std::map<const CLI::App*, Action> actions;
+  for (const Subcommand& command : commands) {
+    CLI::App* subcommand = program.add_subcommand(command.name, command.summary);
+    Flags flags(*subcommand);
+    actions[subcommand] = command.declare(flags);
+  }
+  program.footer(first_steps);
+
+  try {
+    program.parse(reversed_words(argc, argv));
+  } catch (const CLI::ExtrasError& error) {
+    return complain(oracle::BadInput(refusal_of(error, program)), bad_input);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? 0 : bad_input;
+  } catch (const oracle::BadInput& error) {
+    return complain(error, bad_input);
+  }
+  if (!program.get_subcommands().empty()) return run(actions.at(program.get_subcommands().front()));
+  fmt::print(stderr, "{}", program.help());
+  return bad_input;
+}
+
+}  // namespace clshrink

@@ -1,0 +1,44 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "reducer/cli/commands.h"
+
+namespace clshrink {
+namespace {
+
+struct DevicesFlags {
+  oracle::Words worker;
+  bool json = false;
+};
+
+int run(const DevicesFlags& flags) {
+  std::vector<oracle::Facts> devices = oracle::list_devices(flags.worker);
+  if (flags.json) {
+    nlohmann::json list = devices;
+    for (std::size_t index = 0; index < devices.size(); ++index) list[index]["index"] = index;
+    fmt::print("{}\n", to_text(list, 2));
+    return 0;
+  }
+  if (devices.empty())
+    fmt::print("No OpenCL device. Install a driver, or use --ocloc or --command, which need none.\n");
+  for (std::size_t index = 0; index < devices.size(); ++index) {
+    oracle::Facts& facts = devices[index];
+    fmt::print("{}  {} ({})\n   {}, driver {}\n", index, facts["device"], facts["type"], facts["platform"],
+               facts["driver_version"]);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Action devices_command(Flags& flags) {
+  const auto given = std::make_shared<DevicesFlags>();
+  flags.flag("--json", "Print all that is known of each, as JSON", given->json);
+  flags.option("--worker", "'COMMAND'", "List the devices elsewhere, such as through 'ssh gpu-box clshrink-worker'",
+               [given](const std::string& text) { given->worker = oracle::split_words(text); });
+  flags.examples("  clshrink devices\n  clshrink reduce kernel.cl --device 1");
+  return [given](const Stops& /*stops*/) { return run(*given); };
+}
+
+}  // namespace clshrink

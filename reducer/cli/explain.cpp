@@ -1,0 +1,69 @@
+#include "reducer/explain/explain.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "oracle/base/text.h"
+#include "reducer/capture/captured_build.h"
+#include "reducer/capture/library_search.h"
+#include "reducer/cli/commands.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/terminal/status_line.h"
+
+namespace clshrink {
+namespace {
+
+struct ExplainFlags {
+  std::string folder;
+  FurtherTargets further;
+};
+
+Explanation explain_with_status(const ExplainFlags& flags, const std::stop_token& stop) {
+  StatusLine line;
+  PassesProcess passes;
+  return explain(flags.folder, flags.further, passes, [&](const std::string& step) { line.show(step, true); }, stop);
+}
+
+int run(const ExplainFlags& flags, const std::stop_token& stop) {
+  const std::filesystem::path folder = flags.folder;
+  if (!exists(folder / result_file::summary) && is_captured_build(folder))
+    return explain_captured_build(folder, std::cout, stop);
+  const Explanation explanation = explain_with_status(flags, stop);
+  const Result result = read_result(folder);
+  fmt::print("\nFailure on {}\n  {}\n", describe(result.job.target, result.facts), to_string(result.verdict.signature));
+  for (const Topic& topic : topics_of(explanation, Reader::user)) {
+    fmt::print("\n{}\n", topic.heading);
+    for (const std::string& line : topic.lines) fmt::print("  {}\n", oracle::printable(line));
+  }
+  fmt::print("\nSaved in {}. `clshrink report {}` puts it in the report.\n", (folder / explanation_file).string(),
+             oracle::shell_quote({folder}));
+  for (const std::string& note : explanation.notes) fmt::print("{}\n", note);
+  return 0;
+}
+
+}  // namespace
+
+Action explain_command(Flags& flags) {
+  const auto given = std::make_shared<ExplainFlags>();
+  FurtherTargets& further = given->further;
+  flags.argument("DIR", "The folder that `clshrink reduce` wrote, or a captured build", given->folder);
+  flags.option("--ocloc", "DEVICE", "Also try Intel's GPU compiler for this device",
+               [&further](const std::string& device) { further.compilers.emplace_back(oracle::Ocloc{device}); });
+  flags.option("--command", "'CC {options} {}'", "Also try this offline compiler", [&further](const std::string& text) {
+    further.compilers.emplace_back(oracle::parse_command(text, std::filesystem::current_path()));
+  });
+  flags.option("--device", "NAME", "Also try this device. Those beside the reduction's target are tried anyway",
+               [&further](const std::string& name) { further.compilers.emplace_back(oracle::Device{name}); });
+  flags.option("--worker", "'COMMAND'",
+               "Also try the same target through this worker, such as on another driver version",
+               [&further](const std::string& text) { further.workers.push_back(oracle::split_words(text)); });
+  flags.examples(R"(  clshrink explain kernel.shrink
+  clshrink explain kernel.shrink --ocloc tgllp --ocloc dg2
+  clshrink explain kernel.shrink --worker 'ssh newer-driver clshrink-worker'
+
+Each flag may be given many times. Workarounds are saved as patches in DIR/workarounds; your files are not changed.)");
+  return [given](const Stops& stops) { return run(*given, stops.search); };
+}
+
+}  // namespace clshrink

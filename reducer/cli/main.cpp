@@ -1,0 +1,15 @@
+#include "reducer/cli/commands.h"
+
+int main(int argc, char** argv) {
+  using namespace clshrink;
+  const std::vector<Subcommand> commands{
+      {"reduce", "Cut a failing kernel down", reduce_command},
+      {"check", "Build a kernel once, and say how it went", check_command},
+      {"explain", "Find the cause of a reduced failure, and workarounds", explain_command},
+      {"report", "Write the report for the vendor", report_command},
+      {"devices", "List the OpenCL devices", devices_command},
+      {"capture", "Run a program, and save the kernels that it builds", capture_command},
+      {"batch", "Check and reduce many kernels overnight, and sum them up in one page", batch_command},
+  };
+  return run_command_line(argc, argv, commands);
+}

@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "oracle/base/errors.h"
+#include "oracle/base/text.h"
+#include "reducer/capture/captured_build.h"
+#include "reducer/cli/build_flags.h"
+#include "reducer/cli/commands.h"
+#include "reducer/explain/own_faults.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/terminal/status_line.h"
+
+namespace clshrink {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ReduceFlags {
+  std::string kernel;
+  JobFlags job;
+  fs::path folder;
+  // Further jobs are guesses at guesses, and seldom pay.
+  Effort effort{.jobs = std::min(usable_cores(), 4U)};
+};
+
+std::string to_string(const Extent& extent) {
+  return fmt::format("{}, {} tokens", oracle::counted(extent.lines, "line"), extent.tokens);
+}
+
+void print_failure(const Result& result) {
+  fmt::print("Failure:  {}\n", to_string(result.verdict.signature));
+  fmt::print("Target:   {}\n", describe(result.job.target, result.facts));
+  if (!result.needed_options.empty()) fmt::print("Options:  {}\n", to_string(result.needed_options));
+  if (result.reproduced < result.attempts)
+    fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
+  if (result.cost) {
+    fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n",
+               oracle::to_string(result.cost->memory), oracle::to_string(result.cost->cpu_time),
+               oracle::to_string(result.empty_cost.memory), oracle::to_string(result.empty_cost.cpu_time));
+  }
+}
+
+void print(const Result& result, const fs::path& folder) {
+  constexpr std::size_t most_lines_shown = 40;
+  const fs::path kernel = folder / result_file::kernel;
+  if (result.after.lines <= most_lines_shown) fmt::print("\n{}", read_file(kernel));
+  fmt::print("\n");
+  print_failure(result);
+  fmt::print("Size:     {} -> {}\n", to_string(result.before), to_string(result.after));
+  fmt::print("Spent:    {} builds, {}\n", result.builds, oracle::to_string(result.time));
+  fmt::print("Saved:    {}\n", kernel.string());
+  if (!result.other_failures.empty()) {
+    fmt::print("Also met: {}, in {}\n", oracle::counted(result.other_failures.size(), "other failure"),
+               (folder / "other").string());
+  }
+  PassesProcess passes;
+  for (const Finding& fault : find_own_faults(read_reduced(folder), passes, {}))
+    fmt::print("\nThe compiler may not be at fault. {}.\n", fault.what);
+  if (result.status != Result::Status::finished) fmt::print("\nStopped early. The same command goes on from here.\n");
+  fmt::print(
+      "\nNext: `clshrink explain {0}` finds the cause and workarounds,\n      `clshrink report {0}` writes the report "
+      "for the vendor.\n",
+      oracle::shell_quote({folder}));
+}
+
+Result reduce_with_status(const Job& job, const fs::path& folder, const Effort& effort, const Stops& stops) {
+  StatusLine line;
+  std::size_t last_tokens = 0;
+  const auto show = [&](const Status& status) {
+    const bool is_news = std::exchange(last_tokens, status.tokens) != status.tokens;
+    line.show(status.tokens == 0 ? status.activity
+                                 : fmt::format("{} of {} tokens left, {} builds, {}", status.tokens,
+                                               status.tokens_at_start, status.builds, status.activity),
+              is_news);
+  };
+  for (const std::string& warning : warnings_for(job)) line.note(warning);
+  return reduce(job, folder, effort, {show, [&](const std::string& note) { line.note(note); }}, stops);
+}
+
+int run(const ReduceFlags& flags, const Stops& stops) {
+  const Job job = flags.job.job_for(flags.kernel);
+  fs::path folder = flags.folder;
+  if (folder.empty()) {
+    const fs::path given = absolute_path(flags.kernel);
+    folder = (given.has_filename() ? given : given.parent_path()).stem() += ".shrink";
+  }
+  try {
+    print(reduce_with_status(job, folder, flags.effort, stops), folder);
+  } catch (const oracle::Interrupted&) {
+    fmt::print(stderr, "The builds so far are kept in {}. The same command goes on from there.\n", folder.string());
+    throw;
+  } catch (const NoFailure& refusal) {
+    const std::string advice =
+        refusal.verdict.outcome == oracle::Outcome::builds ? captured_failure_advice(flags.kernel, job) : "";
+    throw advice.empty() ? refusal : NoFailure(advice, refusal.verdict);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Action reduce_command(Flags& flags) {
+  const auto given = std::make_shared<ReduceFlags>();
+  flags.argument("KERNEL", "An OpenCL C file, or a captured build. It is never changed", given->kernel);
+  given->job.declare(flags);
+  flags.option("-o,--output", "DIR", "The result folder. Default: KERNEL's name with .shrink",
+               [given](const std::string& folder) { given->folder = folder; });
+  flags.option("-j,--jobs", "N", "Builds at a time. Default: the cores, up to 4",
+               [given](const std::string& text) { given->effort.jobs = parse_jobs(text); });
+  flags.option("--budget", "5m", "Stop after this long, with the best so far",
+               [given](const std::string& text) { given->effort.budget = oracle::parse_seconds(text); });
+  flags.examples(R"(  clshrink reduce kernel.cl                                   it fails on your GPU
+  clshrink reduce kernel.cl --device pocl --options='-Iinclude -DN=4'
+  clshrink reduce kernel.cl --ocloc skl --max-memory 800M     the compiler eats memory
+  clshrink reduce kernel.cl --device nvidia --timeout 10s     the compiler hangs
+  clshrink reduce kernel.cl --command 'clang -target amdgcn -O2 -S {options} {}'
+  clshrink reduce kernel.cl --match 'invalid operands'        it rejects valid code
+
+clshrink finds out by itself how the kernel fails. Ctrl-C keeps the best kernel so far, and the same command resumes.
+Code between "// clshrink: keep" and "// clshrink: end" stays.)");
+  return [given](const Stops& stops) { return run(*given, stops); };
+}
+
+}  // namespace clshrink

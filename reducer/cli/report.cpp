@@ -1,0 +1,59 @@
+#include "reducer/report/report.h"
+
+#include <fmt/format.h>
+
+#include "oracle/base/text.h"
+#include "reducer/cli/commands.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/terminal/status_line.h"
+
+namespace clshrink {
+namespace {
+
+struct ReportFlags {
+  std::string folder;
+  ReportSettings settings;
+};
+
+void print_anonymity(const WrittenReport& report) {
+  fmt::print("\nThe anonymous kernel was built again, and fails in the same way.\n");
+  fmt::print("Besides the shape of the code, the report holds:\n");
+  for (const std::string& kept : report.kept) fmt::print("  {}\n", oracle::printable(kept));
+  fmt::print("Keep {} to yourself: it maps the names back.\n", (report.folder.parent_path() / name_map_file).string());
+}
+
+int run(const ReportFlags& flags, const std::stop_token& stop) {
+  PassesProcess passes;
+  const WrittenReport report =
+      while_showing("writing the report", [&] { return write_report(flags.folder, flags.settings, passes, stop); });
+  fmt::print(R"({}
+
+Saved in {}; nothing was sent.
+  report.md, forum.txt       the text, for GitHub or for a forum
+  kernel.cl.txt, repro.zip   attach these two
+  email.eml                  a draft with all of it, for a private report
+)",
+             report.title, report.folder.string());
+  fmt::print("Send it to {}\n", report.tracker.empty() ? "the maker of the compiler." : report.tracker);
+  if (flags.settings.anonymise) print_anonymity(report);
+  std::fflush(stdout);
+  for (const std::string& warning : report.warnings) fmt::print(stderr, "Warning: {}\n", warning);
+  return 0;
+}
+
+}  // namespace
+
+Action report_command(Flags& flags) {
+  const auto given = std::make_shared<ReportFlags>();
+  flags.argument("DIR", "The folder that `clshrink reduce` wrote, or a captured build that a library breaks",
+                 given->folder);
+  flags.flag("--anonymise,--anonymize", "Take out your names, strings and paths, and prove that the failure remains",
+             given->settings.anonymise);
+  flags.examples(R"(  clshrink report kernel.shrink
+  clshrink report kernel.shrink --anonymise      for code that may not leave the company
+
+The report goes to DIR/report. Run `clshrink explain DIR` first, and it holds the diagnosis too.)");
+  return [given](const Stops& stops) { return run(*given, stops.search); };
+}
+
+}  // namespace clshrink

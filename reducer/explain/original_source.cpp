@@ -1,0 +1,157 @@
+#include "reducer/explain/original_source.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "reducer/input/parser_client.h"
+#include "reducer/storage/files.h"
+
+namespace clshrink {
+namespace {
+
+namespace fs = std::filesystem;
+using passes::TextEdit;
+using Lines = std::vector<std::string>;
+
+Lines split_lines(const std::string& text) {
+  const std::vector<std::string_view> lines = passes::split_lines(text);
+  return {lines.begin(), lines.end()};
+}
+
+// Edits are made for the line as it was pasted. An older release pasted it in another encoding than the file's.
+std::string edited_as_saved(const std::string& saved, std::string_view pasted, const std::set<TextEdit>& edits) {
+  const auto content_of = [](std::string_view line) { return line.substr(0, line.find_first_of("\r\n")); };
+  const std::string_view content = content_of(saved);
+  std::string line =
+      edited(std::string(content.size() == content_of(pasted).size() ? content : content_of(pasted)), edits);
+  if (saved.ends_with("\r\n")) RE2::GlobalReplace(&line, RE2("\n", RE2::Latin1), "\r\n");
+  return line + saved.substr(content.size());
+}
+
+std::string marked(char mark, const std::string& line) {
+  return mark + line + (line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
+}
+
+// `changed` has the new text for some of the lines, by index.
+std::string hunks(const Lines& lines, const std::map<std::size_t, std::string>& changed) {
+  constexpr std::size_t context = 3;
+  std::string diff;
+  std::size_t added_before = 0;
+  for (auto next = changed.begin(); next != changed.end();) {
+    const std::size_t begin = next->first - std::min(next->first, context);
+    std::size_t end = next->first + 1 + context;
+    for (; next != changed.end() && next->first <= end + context; ++next) end = next->first + 1 + context;
+    end = std::min(end, lines.size());
+    std::string body;
+    std::size_t count = 0;
+    for (std::size_t at = begin; at < end; ++at) {
+      const Lines now = changed.contains(at) ? split_lines(changed.at(at)) : Lines{lines[at]};
+      const bool stays = std::ranges::count(now, lines[at]) == 1;
+      if (!stays) body += marked('-', lines[at]);
+      for (const std::string& line : now) body += marked(stays && line == lines[at] ? ' ' : '+', line);
+      count += now.size();
+    }
+    diff += fmt::format("@@ -{},{} +{},{} @@\n{}", begin + 1, end - begin, begin + 1 + added_before, count, body);
+    added_before += count - (end - begin);
+  }
+  return diff;
+}
+
+}  // namespace
+
+std::string edited(std::string text, const std::set<TextEdit>& edits) {
+  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) text.replace(edit->offset, edit->length, edit->text);
+  return text;
+}
+
+Original::Original(const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop)
+    : reduced_(reduced), passes_(passes) {
+  const std::string whole = read_file(reduced.folder / result_file::whole_input);
+  lines_ = split_lines(whole);
+  starts_ = {0};
+  for (const std::string& line : lines_) starts_.push_back(starts_.back() + static_cast<passes::Index>(line.size()));
+  origins_ = passes.ask(passes::TraceLines{whole, reduced.result.files}, stop).value_or(origins_);
+  outline_ = passes.ask(passes::FindOutline{whole, reduced.parse_options()}, stop).value_or(outline_);
+}
+
+std::size_t Original::index_at(passes::Index offset) const {
+  return static_cast<std::size_t>(std::upper_bound(starts_.begin() + 1, starts_.end() - 1, offset) - starts_.begin() -
+                                  1);
+}
+
+Original::Line Original::line_of(std::size_t index) const {
+  return index + 1 < origins_.size() ? Line{origins_[index + 1].file, origins_[index + 1].line} : Line{};
+}
+
+Original::Line Original::line_at(passes::Index offset) const { return line_of(index_at(offset)); }
+
+std::string Original::in_words(const std::set<Line>& lines) const {
+  std::string words;
+  std::optional<std::size_t> last_file;
+  for (const auto& [file, line] : lines) {
+    if (line == 0) continue;
+    if (line > 1 && lines.contains({file, line - 1})) {
+      if (!lines.contains({file, line + 1})) words += fmt::format("-{}", line);
+    } else if (last_file == file) {
+      words += fmt::format(", {}", line);
+    } else {
+      words += fmt::format("{}{}:{}", last_file ? "; " : "",
+                           fs::path(reduced_.result.files.at(file)).filename().string(), line);
+    }
+    last_file = file;
+  }
+  return words;
+}
+
+std::map<Original::Line, std::set<TextEdit>> Original::by_line(const passes::TextEdits& edits) const {
+  std::map<Line, std::set<TextEdit>> found;
+  for (const auto& [offset, length, text] : edits)
+    found[line_at(offset)].insert({offset - starts_[index_at(offset)], length, text});
+  return found;
+}
+
+std::string_view Original::pasted_line(const Line& line) const {
+  std::size_t index = 0;
+  while (line_of(index) != line) ++index;
+  return lines_.at(index);
+}
+
+std::string Original::text(const passes::TextEdits& edits) const {
+  const auto changes = by_line(edits);
+  std::string whole;
+  // A header that is included twice changes in both places.
+  for (std::size_t index = 0; index < lines_.size(); ++index) {
+    const auto change = changes.find(line_of(index));
+    whole += change == changes.end() ? lines_[index] : edited(lines_[index], change->second);
+  }
+  return whole;
+}
+
+Patch Original::patch(const passes::TextEdits& edits) const {
+  const Result& result = reduced_.result;
+  std::map<std::size_t, std::map<std::size_t, std::set<TextEdit>>> files;
+  for (const auto& [line, changes] : by_line(edits)) files[line.first][line.second - 1] = changes;
+
+  Patch patch{.folder = fs::path(result.files.at(files.begin()->first)).parent_path()};
+  for (const auto& [file, changes] : files)
+    while (!is_within(result.files.at(file), patch.folder)) patch.folder = patch.folder.parent_path();
+  for (const auto& [file, changes] : files) {
+    const fs::path copy = fs::absolute(reduced_.folder / input_copy(result, file));
+    std::string text = passes_.ask(passes::Decode{copy}).value_or("");
+    // `patch` takes neither UTF-16 nor lines that end in CR alone.
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+    patch.needs_utf8 |= text != read_file(copy);
+    const Lines saved = split_lines(text);
+    std::map<std::size_t, std::string> changed;
+    for (const auto& [index, line_edits] : changes)
+      changed[index] = edited_as_saved(saved.at(index), pasted_line({file, index + 1}), line_edits);
+    patch.diff +=
+        fmt::format("--- a/{0}\t\n+++ b/{0}\t\n{1}",
+                    fs::path(result.files[file]).lexically_relative(patch.folder).string(), hunks(saved, changed));
+  }
+  return patch;
+}
+
+}  // namespace clshrink

@@ -1,0 +1,99 @@
+#include "reducer/failure/tester.h"
+
+#include <algorithm>
+#include <set>
+
+namespace clshrink {
+
+using oracle::Outcome;
+using oracle::Verdict;
+
+// What a warm worker holds from earlier builds would count towards a limit.
+Trials::Trials(Journal& journal, Failure failure, oracle::BuildOptions options)
+    : journal_(journal),
+      failure_(std::move(failure)),
+      options_(std::move(options)),
+      is_warm_trusted_(!failure_.is_threshold()) {}
+
+Trial Trials::repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const {
+  Trial trial;
+  const Guess further_attempts = attempts > 1 ? guess_of(build, attempts - 1) : Guess{};
+  for (int attempt = 0; attempt < attempts && !trial.shown; ++attempt) {
+    trial.last = journal_.build(build, stop, attempts == 1 ? guess_ : further_attempts);
+    if (failure_.is_shown_by(trial.last)) trial.shown = trial.last;
+    if (trial.last.outcome == Outcome::source_error) break;
+  }
+  return trial;
+}
+
+oracle::Build Trials::build_of_candidate(std::string text) const {
+  return {std::move(text), options_, failure_.with_margin, !is_warm_trusted_};
+}
+
+Trial Trials::try_candidate(const std::string& text, const std::stop_token& stop) const {
+  const oracle::Build build = build_of_candidate(text);
+  const int attempts = failure_.rate.builds_to_be_sure();
+  const Trial trial = repeat(build, attempts, stop);
+  // One lucky failure could lead to a kernel that hardly ever fails.
+  return trial.shown && failure_.rate.is_flaky() ? repeat(build, 2 * attempts, stop) : trial;
+}
+
+std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_token& stop) {
+  constexpr int sample = 10;
+  // Builds at a limit are slow.
+  const int attempts = std::max(failure_.verdict.over_limit ? 2 : sample, 2 * failure_.rate.builds_to_be_sure());
+  std::optional<Verdict> shown;
+  Rate rate = failure_.rate;
+  for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
+    Verdict verdict = journal_.build({text, options_, failure_.limits}, stop, guess_);
+    if (!failure_.is_shown_by(verdict)) {
+      rate.add_miss(failure_.verdict, verdict.cost);
+      continue;
+    }
+    ++rate.attempts;
+    ++rate.failed;
+    shown = std::move(verdict);
+  }
+  if (shown) failure_.rate = rate;
+  return shown;
+}
+
+std::optional<Verdict> Trials::try_variant(const std::string& text, const oracle::BuildOptions& options,
+                                           const std::stop_token& stop) const {
+  return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), stop).shown;
+}
+
+Guess Trials::guess_no_options(const std::string& text) const {
+  // Load could push a kernel over a limit.
+  return options_.empty() || failure_.is_threshold() ? Guess{} : guess_of({text, {}, failure_.limits});
+}
+
+// All at once, then the definitions together, then one at a time.
+oracle::BuildOptions Trials::needed_options(const std::string& text, const std::stop_token& stop) const {
+  oracle::BuildOptions needed = options_;
+  std::set<std::string> tried{to_string(needed)};
+  const auto try_without = [&](const auto& is_dropped) {
+    oracle::BuildOptions fewer = needed;
+    std::erase_if(fewer, is_dropped);
+    if (tried.insert(to_string(fewer)).second && try_variant(text, fewer, stop)) needed = std::move(fewer);
+  };
+  try_without([](const oracle::BuildOption& /*option*/) { return true; });
+  try_without([](const oracle::BuildOption& option) { return option.is_about_a_macro(); });
+  for (const oracle::BuildOption& dropped : options_)
+    try_without([&](const oracle::BuildOption& option) { return option == dropped; });
+  return needed;
+}
+
+bool Trials::is_cured(const std::string& text, const std::stop_token& stop) const {
+  if (failure_.cure.empty()) return true;
+  return journal_.build({text, options_ + failure_.cure, failure_.limits}, stop, guess_).outcome == Outcome::builds;
+}
+
+oracle::Cost Trials::measure(const std::string& text, const oracle::Limits& most, const std::stop_token& stop) const {
+  const oracle::Limits& limits = failure_.limits;
+  const oracle::Limits twice{std::max(limits.memory, std::min(limits.memory * 2, most.memory)),
+                             std::max(limits.time, std::min(limits.time * 2, most.time))};
+  return journal_.build({text, options_, twice}, stop).cost;
+}
+
+}  // namespace clshrink

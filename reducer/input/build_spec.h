@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "oracle/base/units.h"
+#include "oracle/target.h"
+
+namespace clshrink {
+
+// What the user asks about: one kernel, built in one way.
+struct Job {
+  std::filesystem::path kernel;
+  oracle::BuildOptions options;  // as typed; relative paths in them start at our working directory
+  oracle::Target target;
+  std::optional<oracle::Bytes> max_memory;
+  std::optional<oracle::Seconds> timeout;
+
+  // The user's limits, and `defaults` where they gave none.
+  oracle::Limits limits(const oracle::Limits& defaults) const {
+    return {max_memory.value_or(defaults.memory), timeout.value_or(defaults.time)};
+  }
+};
+
+}  // namespace clshrink

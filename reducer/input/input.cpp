@@ -1,0 +1,113 @@
+#include "reducer/input/input.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "oracle/base/errors.h"
+#include "oracle/worker/protocol/message.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/storage/files.h"
+
+namespace clshrink {
+namespace {
+
+namespace fs = std::filesystem;
+using OptionKind = oracle::BuildOption::Kind;
+
+// An offline compiler's own command line may hold -I, -D and -cl-std too.
+oracle::BuildOptions preprocessor_options(const Job& job) {
+  oracle::BuildOptions options;
+  if (job.target.extension == ".clcpp") options = oracle::parse_options("-cl-std=CLC++2021");
+  if (const auto* command = std::get_if<oracle::Command>(&job.target.compiler))
+    options = options + oracle::options_from(command->words);
+  // The command will include these again by itself.
+  std::erase_if(options, [](const oracle::BuildOption& option) { return option.kind == OptionKind::forced_header; });
+  return options + job.options;
+}
+
+passes::Source read_source(const Job& job, const passes::Predefined& predefined, bool in_all_branches,
+                           PassesProcess& passes, const std::stop_token& stop) {
+  if (fs::is_directory(job.kernel)) {
+    throw oracle::BadInput(
+        fmt::format("{} is a folder. Give one kernel, or use `clshrink batch` for many.", job.kernel.string()));
+  }
+  auto source = passes.ask(passes::Read{absolute_path(job.kernel), predefined, in_all_branches}, stop);
+  if (!source) {
+    throw oracle::BadInput(
+        fmt::format("Clang's preprocessor cannot read {} and its headers. Preprocess it yourself, and reduce that.",
+                    job.kernel.string()));
+  }
+  if (!source->refusal.empty()) throw oracle::BadInput(source->refusal);
+  return std::move(*source);
+}
+
+}  // namespace
+
+passes::Options parser_options(const oracle::BuildOptions& options) {
+  passes::Options meaning{.definitions = oracle::macro_directives(options)};
+  for (const auto& [kind, value, words, text] : options) {
+    if (kind == OptionKind::other) meaning.flags.push_back(value);
+    if (kind == OptionKind::include_folder && !value.empty()) meaning.include_folders.push_back(value);
+    if (kind == OptionKind::forced_header) meaning.forced_headers.push_back(value);
+  }
+  return meaning;
+}
+
+Input read_input(const Job& job, Reading reading, PassesProcess& passes, oracle::Oracle& oracle,
+                 const std::stop_token& stop) {
+  constexpr int most_probes = 3;  // the answer can bring in a header that tests further names
+  Input input{.preprocessor_options = preprocessor_options(job)};
+  input.predefined.options = parser_options(input.preprocessor_options);
+  input.source = read_source(job, input.predefined, false, passes, stop);
+  while (input.probes < most_probes && (reading == Reading::to_expand || input.source.has_includes)) {
+    std::vector<std::string> names;
+    std::ranges::set_difference(input.source.target_macros, input.predefined.asked, std::back_inserter(names));
+    if (names.empty()) break;
+    auto defined = oracle.predefined_macros(names, without_headers(job.options), stop);
+    if (!std::holds_alternative<oracle::Script>(job.target.compiler)) ++input.probes;
+    if (!defined) break;
+    input.predefined.asked.insert(names.begin(), names.end());
+    input.predefined.defined.merge(*defined);
+    if (input.source.has_includes) input.source = read_source(job, input.predefined, false, passes, stop);
+  }
+  // A header stays until the target has said that its branch is dead. Each unit of a link has macros of its own.
+  const bool is_settled = std::ranges::includes(input.predefined.asked, input.source.target_macros) &&
+                          !input.source.tests_features &&
+                          input.source.text.find(worker::unit_separator) == std::string::npos;
+  if (input.source.has_includes && !is_settled) input.source = read_source(job, input.predefined, true, passes, stop);
+  return input;
+}
+
+std::string cause_of_source_error(const Input& input, const oracle::Verdict& verdict) {
+  static const RE2 raw_string(R"((?m)^\s*R"\w*\()", RE2::Latin1);
+  if (verdict.outcome != oracle::Outcome::source_error) return "";
+  for (const auto& [path, text] : input.source.files) {
+    if (RE2::PartialMatch(text, raw_string)) {
+      return fmt::format(
+          "{} is wrapped in a C++ raw string, R\"( ... )\", for its host program to include. Give a copy without the "
+          "wrapper, or use `clshrink capture` to get the text that the program builds.",
+          path);
+    }
+    if (text.ends_with('\x1a'))
+      return fmt::format("{} ends in a Ctrl-Z character, as DOS editors write. Remove it.", path);
+  }
+  return "";
+}
+
+void refuse_missing_header(const Input& input, const oracle::Verdict& verdict) {
+  for (const std::string& header : input.source.missing_headers) {
+    if (verdict.outcome != oracle::Outcome::source_error || verdict.log.find(header) == std::string::npos) continue;
+    std::string advice = "Name its folder with --options=-IFOLDER.";
+    for (const std::string& folder : input.predefined.options.include_folders) {
+      std::error_code ignored;
+      if (!fs::is_directory(folder, ignored))
+        advice = fmt::format("-I{} names no folder from here. Correct it in --options.", folder);
+    }
+    throw oracle::BadInput(fmt::format("cannot find the header \"{}\" that {} needs. {}", header,
+                                       input.source.files.front().path, advice));
+  }
+}
+
+}  // namespace clshrink

@@ -1,0 +1,60 @@
+// Drives the search on a real compiler, and sees to it that only what really fails is saved.
+#pragma once
+
+#include <memory>
+
+#include "reducer/failure/tester.h"
+#include "reducer/reduction/prepare.h"
+#include "reducer/reduction/reduce.h"
+#include "reducer/reduction/stop_rule.h"
+#include "reducer/result/result_folder.h"
+
+namespace clshrink {
+
+class Reduction {
+ public:
+  // Prepares the input, and saves it as the first result.
+  Reduction(ResultFolder& folder, const Input& input, Failure failure, Builders& builders, Journal& journal,
+            PassesProcess& passes, Progress progress, const std::stop_token& stop);
+
+  // Until no cut is worth a build; then it trims the options. Throws Interrupted at a stop, and finish() may follow
+  // even then.
+  void search(const std::stop_token& stop);
+
+  // After a stop, it lays the best kernel out, confirms it in a new process and saves it.
+  void finish(Result::Status status, const std::stop_token& stop);
+
+ private:
+  const Failure& failure() const { return trials_.failure(); }
+  void restart();
+  bool try_next(const std::stop_token& stop);
+  bool add_last_controls(const std::stop_token& stop);
+  void account(const Candidate& candidate, const Trial& trial, const std::string& text);
+  void add_doubt(const Candidate& candidate, Answer answer, const std::stop_token& stop);
+  void take_gain(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
+  bool checkpoint(const std::optional<oracle::Verdict>& cold_verdict, const std::stop_token& stop);
+  void step_back(const std::stop_token& stop);
+
+  bool finish_search(const std::stop_token& stop);
+
+  void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict);
+  void report(const std::string& activity);
+
+  ResultFolder& folder_;
+  Builders& builders_;
+  Journal& journal_;
+  PassesProcess& passes_;
+  Progress progress_;
+  Trials trials_;
+
+  std::unique_ptr<GuardedSyntax> syntax_;
+  std::unique_ptr<Lookahead> search_;
+  std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
+  bool is_in_lines_ = false;
+  bool checks_every_gain_ = false;
+  int unconfirmed_gains_ = 0, doubt_ = 0;
+  int candidates_ = 0, misses_ = 0, steps_back_ = 0;
+  Payoff payoff_;
+};
+
+}  // namespace clshrink

@@ -1,0 +1,36 @@
+// When to end the search for a memory or time failure. Near a limit, each build is slow and few cuts are left.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "oracle/base/units.h"
+
+namespace clshrink {
+
+class Payoff {
+ public:
+  // Effort is counted in builds as dear as the input's. Quicker builds than this are hardly worth saving.
+  explicit Payoff(const oracle::Cost& input = {}) : unit_(std::max(input.cpu_time, oracle::Seconds(2.5))) {}
+
+  void add_build(const oracle::Cost& cost) { effort_ += cost.cpu_time / unit_; }
+  void add_size(std::size_t tokens) { sizes_.emplace_back(effort_, static_cast<double>(tokens)); }
+
+  // The more has been spent, the more the latest builds must have gained.
+  bool has_ended() const {
+    constexpr double window = 25;
+    constexpr double usual_effort = 150;
+    if (effort_ < 2 * window || sizes_.empty()) return false;
+    const auto earlier = std::ranges::lower_bound(sizes_, std::pair(sizes_.back().first - window, 0.0));
+    const double least_gain = 0.01 + 0.3 * std::pow(effort_ / usual_effort, 4);
+    return sizes_.back().second > (1 - least_gain) * earlier->second;
+  }
+
+ private:
+  oracle::Seconds unit_;
+  double effort_ = 0;
+  std::vector<std::pair<double, double>> sizes_;  // the effort so far, and the tokens left
+};
+
+}  // namespace clshrink

@@ -1,0 +1,45 @@
+// The passes as the search needs them: a crash in Clang or in one pass costs a warning, never the run.
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "passes/protocol/requests.h"
+#include "reducer/search/search.h"
+
+namespace clshrink {
+
+class PassesProcess;
+
+class GuardedSyntax {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel, const passes::Options& options, Warn warn,
+                std::stop_token stop);
+
+  // Valid for as long as this object is.
+  Surveyor surveyor() { return surveyor({}); }
+
+ private:
+  // What one kernel teaches about those that are made from it. A guess must teach the real search nothing.
+  struct Lessons {
+    bool is_clean = false;
+    std::set<std::string> broken_passes;
+  };
+
+  Surveyor surveyor(Lessons lessons);
+  Survey survey(Lessons lessons, const passes::Kernel& kernel, passes::Grain grain);
+  passes::Analysis analyse(passes::Analyse request, bool is_parsed, std::set<std::string>& broken_passes);
+  std::optional<passes::Analysis> skip_broken_passes(passes::Analyse& request, std::set<std::string>& broken_passes);
+  std::optional<IdleCode> inspect(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed);
+  void warn_once(const std::string& warning);
+
+  PassesProcess& passes_;
+  Warn warn_;
+  std::stop_token stop_;
+  passes::Dialect dialect_;
+  std::set<std::string> warnings_;
+};
+
+}  // namespace clshrink

@@ -1,0 +1,191 @@
+#include "reducer/report/document.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "oracle/base/text.h"
+#include "reducer/storage/version.h"
+
+namespace clshrink {
+namespace {
+
+using oracle::Outcome;
+
+struct Maker {
+  const char *pattern, *name, *tracker;
+};
+
+// The first that fits counts. A device's own vendor says little: PoCL and Mesa run on everybody's.
+constexpr Maker makers[] = {
+    {"Portable Computing Language", "PoCL", "https://github.com/pocl/pocl/issues"},
+    {"rusticl|Clover", "Mesa", "https://gitlab.freedesktop.org/mesa/mesa/-/issues"},
+    {"Oclgrind", "Oclgrind", "https://github.com/jrprice/Oclgrind/issues"},
+    {"clvk", "clvk", "https://github.com/kpet/clvk/issues"},
+    {"ocloc|Intel.*Graphics", "Intel IGC", "https://github.com/intel/intel-graphics-compiler/issues"},
+    {"Intel|\\bioc(32|64)", "Intel OpenCL", "https://community.intel.com"},
+    {"NVIDIA", "NVIDIA OpenCL", "https://forums.developer.nvidia.com"},
+    {"AMD", "AMD OpenCL", "https://github.com/ROCm/llvm-project/issues"},
+    {"Apple", "Apple OpenCL", "https://feedbackassistant.apple.com"},
+    {"ARM Platform", "Arm Mali", "https://community.arm.com"},
+    {"clang", "Clang", "https://github.com/llvm/llvm-project/issues"},
+};
+
+std::string fact(const oracle::Facts& facts, const std::string& name) {
+  return facts.contains(name) ? facts.at(name) : "";
+}
+
+Maker maker_of(const oracle::Facts& facts) {
+  const std::string names =
+      fmt::format("{} {} {}", fact(facts, "platform"), fact(facts, "compiler"), fact(facts, "compiler_version"));
+  for (const Maker& maker : makers)
+    if (RE2::PartialMatch(names, fmt::format("(?i){}", maker.pattern))) return maker;
+  return {"", "OpenCL compiler", ""};
+}
+
+std::string clipped(const std::string& line, int most_characters) {
+  std::string start;
+  return RE2::PartialMatch(line, fmt::format("^(.{{{}}}).", most_characters), &start) ? start + "..." : line;
+}
+
+// The start and the end: GitHub takes 65,536 characters, and people read fewer.
+std::string excerpt(const std::string& text, std::size_t most_lines, std::string_view whole_file) {
+  constexpr int longest_line = 240;
+  std::vector<std::string> lines;
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+    end = std::min(text.find('\n', at), text.size());
+    lines.push_back(text.substr(at, end - at));
+  }
+  if (lines.size() > most_lines) {
+    const std::string gap = fmt::format("[{} more lines in {}]", lines.size() - most_lines, whole_file);
+    const auto half = static_cast<std::ptrdiff_t>(most_lines / 2);
+    lines.insert(lines.erase(lines.begin() + half, lines.end() - half), gap);
+  }
+  for (std::string& line : lines)
+    if (line.size() > longest_line) line = clipped(line, longest_line);
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+std::string title_of(const Case& failure) {
+  constexpr int longest_cause = 110;
+  const oracle::Verdict& verdict = failure.verdict;
+  const oracle::Signature& signature = verdict.signature;
+  std::string cause = verdict.matched ? verdict.message : signature.message.substr(0, signature.message.find(" < "));
+  if (signature.outcome == Outcome::crash && !signature.frames.empty())
+    cause = oracle::trim(cause + " in " + signature.frames.front());
+  for (const std::string& library : failure.libraries)
+    cause += (&library == &failure.libraries.front() ? ", with " : " and ") +
+             std::filesystem::path(library).filename().string();
+  const std::string size = oracle::counted(std::ranges::count(failure.kernel, '\n'), "line");
+  if (verdict.over_limit && verdict.outcome == Outcome::memory)
+    cause = fmt::format("a kernel of {} needs more than {} to build", size, to_string(failure.limits.memory));
+  if (verdict.over_limit && verdict.outcome == Outcome::time)
+    cause = fmt::format("a kernel of {} takes more than {} to build", size, oracle::to_string(failure.limits.time));
+  const auto* ocloc = std::get_if<oracle::Ocloc>(&failure.target.compiler);
+  return fmt::format("{}{}: {}", maker_of(failure.facts).name, ocloc != nullptr ? " on " + ocloc->device : "",
+                     clipped(cause, longest_cause));
+}
+
+std::string summary_of(const Case& failure) {
+  static const std::map<Outcome, const char*> outcomes{
+      {Outcome::source_error, "is rejected by the front end"},
+      {Outcome::resource_limit, "needs more of a resource than the device has"},
+      {Outcome::internal_error, "fails to build, with an internal error"},
+      {Outcome::crash, "crashes the compiler"},
+      {Outcome::memory, "takes too much memory to build"},
+      {Outcome::time, "takes too long to build"}};
+  static const std::map<std::string, const char*> stages{
+      {"link", " It fails in clLinkProgram."},
+      {"binary", " It fails once the program's binary is asked for."},
+      {"kernel", " It fails once its kernels are created."}};
+  const oracle::Verdict& verdict = failure.verdict;
+  const bool at_launch = verdict.stage == "launch" || verdict.stage == "arguments";
+  if (!failure.libraries.empty()) {
+    return fmt::format("{} only in a process that has loaded the libraries in the steps.",
+                       verdict.stage == "context" ? "Setting up OpenCL fails, before any kernel is built,"
+                                                  : "The kernel below fails to build");
+  }
+  std::string summary = fmt::format("The kernel below {}.", at_launch         ? "builds, but fails when it is launched"
+                                                            : verdict.matched ? "makes the compiler print this message"
+                                                                              : outcomes.at(verdict.outcome));
+  if (stages.contains(verdict.stage) && !verdict.over_limit) summary += stages.at(verdict.stage);
+  if (is_threshold(verdict.outcome)) {
+    summary +=
+        fmt::format(" The build {} after {}; an empty kernel takes {}.", verdict.over_limit ? "was stopped" : "gave up",
+                    cost_in_words(verdict.cost), cost_in_words(failure.empty_cost));
+  }
+  return summary + fmt::format(" Reproduction rate: {} of {} builds.", failure.rate.failed, failure.rate.attempts);
+}
+
+std::string stack_of(const oracle::Verdict& verdict) {
+  constexpr std::size_t most_frames = 16;
+  std::string text;
+  for (std::size_t frame = 0; frame < std::min(most_frames, verdict.stack.size()); ++frame) {
+    if (verdict.stack[frame].starts_with("clshrink-worker")) break;
+    text += fmt::format("#{:<2} {}\n", frame, verdict.stack[frame]);
+  }
+  return text;
+}
+
+std::string setting_of(const Case& failure) {
+  constexpr std::pair<const char*, const char*> shown[] = {{"Device", "device"},
+                                                           {"Platform", "platform_version"},
+                                                           {"Driver", "driver_version"},
+                                                           {"Compiler", "compiler"},
+                                                           {"Compiler version", "compiler_version"},
+                                                           {"Language", "opencl_c_version"},
+                                                           {"OS", "os"}};
+  std::string text;
+  const auto add = [&](std::string_view label, const std::string& value) {
+    if (!value.empty()) text += fmt::format("{:<18}{}\n", fmt::format("{}:", label), value);
+  };
+  for (const auto& [label, name] : shown) add(label, fact(failure.facts, name));
+  add("Build options", failure.options.empty() ? "none" : to_string(failure.options));
+  if (failure.target.link_options)
+    add("Link options",
+        failure.target.link_options->empty() ? "none" : to_string(oracle::options_from(*failure.target.link_options)));
+  for (const auto& [name, value] : failure.target.environment) add("Environment", fmt::format("{}={}", name, value));
+  return text;
+}
+
+std::string diagnosis_of(const std::vector<Topic>& topics) {
+  std::string text;
+  for (const Topic& topic : topics) text += fmt::format("{}\n  {}\n", topic.heading, fmt::join(topic.lines, "\n  "));
+  return text;
+}
+
+}  // namespace
+
+std::string tracker_for(const oracle::Facts& facts) { return maker_of(facts).tracker; }
+
+Document document_for(const Case& failure, const Steps& steps) {
+  constexpr std::size_t kernel_lines = 120, log_lines = 20, other_lines = 60;
+  const oracle::Verdict& verdict = failure.verdict;
+  Document document{title_of(failure)};
+  auto& sections = document.sections;
+  // A log with a stack in it says the same as the message and the stack, at length.
+  const bool shows_log =
+      verdict.stack.empty() && !verdict.over_limit && verdict.log.find(verdict.message) != std::string::npos;
+  // At a limit the message is ours, and must not look like the compiler's.
+  sections.push_back(
+      {"Failure", summary_of(failure), verdict.over_limit ? "" : excerpt(verdict.message, log_lines, "log.txt")});
+  if (shows_log && verdict.log.size() > verdict.message.size() + 2)
+    sections.push_back({"", "The log:", excerpt(verdict.log, log_lines, "log.txt")});
+  if (!verdict.stack.empty())
+    sections.push_back({"", "The top of the stack:", excerpt(stack_of(verdict), log_lines, "log.txt")});
+  sections.push_back({"Kernel", "", excerpt(failure.kernel, kernel_lines, "kernel.cl.txt"), "c"});
+  sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, "sh"});
+  if (!steps.remarks.empty()) sections.push_back({"", steps.remarks});
+  sections.push_back({"System", "", setting_of(failure)});
+  if (!failure.diagnosis.empty())
+    sections.push_back(
+        {"Diagnosis", "", excerpt(diagnosis_of(failure.diagnosis), other_lines, "the reporter's diagnosis")});
+  const std::string tracker = tracker_for(failure.facts);
+  sections.push_back(
+      {"", fmt::format("Reduced with clshrink {}.{}", version(), tracker.empty() ? "" : " Tracker: " + tracker)});
+  return document;
+}
+
+}  // namespace clshrink

@@ -1,0 +1,36 @@
+// All that a report may tell. The files of a report are made from this alone, so it is the one thing to anonymise.
+#pragma once
+
+#include "oracle/oracle.h"
+#include "reducer/explain/explanation.h"
+#include "reducer/failure/failure.h"
+
+namespace clshrink {
+
+struct Case {
+  std::string kernel;
+  oracle::BuildOptions options;
+  oracle::Target target;  // its environment has all the variables that matter
+  oracle::Words command;  // for an offline compiler: what builds kernel.cl in the working directory
+  std::string script;     // the text of a test script, if it may be sent
+  oracle::Verdict verdict;
+  oracle::Facts facts;
+  oracle::Limits limits;
+  oracle::Cost empty_cost;
+  Rate rate;
+  std::vector<Topic> diagnosis;
+  std::vector<std::string> libraries;  // it fails only in a process that has loaded these
+
+  std::string kernel_file() const {
+    return std::holds_alternative<oracle::Command>(target.compiler) ? "kernel" + target.extension : "kernel.cl";
+  }
+};
+
+struct Attachment {
+  std::string name, bytes;
+};
+
+// A command's words as the oracle runs them, for kernel.cl in the working directory. Empty for a device or a script.
+oracle::Words offline_command(const oracle::Target& target, const oracle::BuildOptions& options);
+
+}  // namespace clshrink

@@ -1,0 +1,180 @@
+#include "reducer/result/result.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "oracle/base/errors.h"
+#include "oracle/json.h"
+#include "reducer/input/input.h"
+#include "reducer/storage/file_set.h"
+#include "reducer/storage/files.h"
+#include "reducer/storage/version.h"
+
+namespace clshrink {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Extent, lines, tokens, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PassFigures, builds, gains, tokens_removed, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OtherFailure, outcome, signature, kernel, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, file, line, code)
+
+namespace {
+
+constexpr int result_format = 1;
+constexpr std::array status_names{"running", "stopped", "finished"};
+
+// Each field of result.json once, for writing and for reading.
+void each_field(auto& result, const auto& field) {
+  field("kernel", result.job.kernel);
+  field("target", result.job.target);
+  field("max_memory_bytes", result.job.max_memory);
+  field("timeout_seconds", result.job.timeout);
+  field("default_limits", result.default_limits);
+  field("facts", result.facts);
+  field("environment", result.environment);
+  field("files", result.files);
+  field("macros_asked", result.predefined.asked);
+  field("macros_defined", result.predefined.defined);
+  field("probes", result.probes);
+  field("verdict", result.verdict);
+  field("reproduced", result.reproduced);
+  field("attempts", result.attempts);
+  field("empty_cost", result.empty_cost);
+  field("cost", result.cost);
+  field("before", result.before);
+  field("after", result.after);
+  field("builds", result.builds);
+  field("unused_builds", result.unused_builds);
+  field("seconds", result.time);
+  field("compiler_seconds", result.compiler_time);
+  field("own_peak_memory_bytes", result.own_peak_memory);
+  field("passes", result.passes);
+  field("history", result.history);
+  field("other_failures", result.other_failures);
+}
+
+void each_option_list(auto& result, const auto& field) {
+  field("options", result.job.options);
+  field("preprocessor_options", result.preprocessor_options);
+  field("needed_options", result.needed_options);
+  field("cure", result.cure);
+}
+
+std::string versioned(json object) {
+  object["format"] = result_format;
+  return to_text(object, 2) + '\n';
+}
+
+// As JSON can hold it.
+std::string without_spaces(std::string code) {
+  std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  return to_text(code);
+}
+
+json stored(const auto& value) { return value; }
+json stored(const oracle::Bytes& bytes) { return bytes.count; }
+json stored(const oracle::Seconds& time) { return time.count(); }
+json stored(const fs::path& path) { return path.string(); }
+template <class Value>
+json stored(const std::optional<Value>& value) {
+  return value ? stored(*value) : json();
+}
+
+void load(const json& from, auto& value) { from.get_to(value); }
+void load(const json& from, oracle::Bytes& bytes) { from.get_to(bytes.count); }
+void load(const json& from, oracle::Seconds& time) { time = oracle::Seconds(from.get<double>()); }
+void load(const json& from, fs::path& path) { path = from.get<std::string>(); }
+template <class Value>
+void load(const json& from, std::optional<Value>& value) {
+  if (!from.is_null()) load(from, value.emplace());
+}
+
+[[noreturn]] void refuse_damaged(const fs::path& file, const json::exception& error) {
+  throw oracle::BadInput(
+      fmt::format("{} is damaged ({}). Reduce the kernel again, into another folder.", file.string(), error.what()));
+}
+
+}  // namespace
+
+Result read_result(const fs::path& folder) {
+  finish_writes(folder);
+  const fs::path file = folder / result_file::summary;
+  if (!fs::exists(file)) {
+    throw oracle::BadInput(
+        fmt::format("{} holds no reduction. Give a folder that `clshrink reduce` wrote, such as KERNEL.shrink, or a "
+                    "batch's results/NAME.\nA kernel or a captured build has to be reduced first.",
+                    folder.string()));
+  }
+  const json from = read_json(file, result_format);
+  Result result;
+  try {
+    each_field(result, [&](const char* name, auto& value) {
+      if (from.contains(name)) load(from[name], value);
+    });
+    each_option_list(result, [&](const char* name, auto& options) { options = oracle::options_in(from, name); });
+    const auto* status = std::ranges::find(status_names, from.at("status").get<std::string>());
+    if (status != status_names.end()) result.status = static_cast<Result::Status>(status - status_names.begin());
+  } catch (const json::exception& error) {
+    refuse_damaged(file, error);
+  }
+  result.predefined.options = parser_options(result.preprocessor_options);
+  result.environment = oracle::only_driver_variables(result.environment);  // older files may hold others
+  if (fs::exists(folder / result_file::log)) result.verdict.log = read_file(folder / result_file::log);
+  return result;
+}
+
+bool is_result_folder(const fs::path& folder) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(folder / result_file::summary, ignored)) return false;
+  const json from = json::parse(read_file(folder / result_file::summary), nullptr, false);
+  return from.contains("clshrink") && from.contains("format");
+}
+
+bool has_saved_kernel(const fs::path& folder, const Result& result) {
+  if (!fs::is_regular_file(folder / result_file::kernel) || !fs::exists(folder / result_file::origins)) return false;
+  const std::string text = read_file(folder / result_file::kernel);
+  std::string tokens;
+  for (const Origin& origin : read_origins(folder)) tokens += origin.code;
+  return text.size() == result.after.bytes && without_spaces(text) == without_spaces(tokens);
+}
+
+std::string summary_text(const Result& result) {
+  json to{{"clshrink", version()},
+          {"status", status_names.at(static_cast<std::size_t>(result.status))},
+          {"outcome", result.has_kernel() ? json(to_string(result.verdict.outcome)) : json()},
+          {"signature", to_string(result.verdict.signature)},
+          {"reproduction_rate", result.attempts == 0 ? 0 : 1.0 * result.reproduced / result.attempts}};
+  each_field(result, [&](const char* name, const auto& value) { to[name] = stored(value); });
+  each_option_list(result, [&](const char* name, const auto& options) { oracle::put_options(to, name, options); });
+  to["verdict"].erase("log");
+  return versioned(std::move(to));
+}
+
+std::vector<Origin> read_origins(const fs::path& folder) {
+  try {
+    return read_json(folder / result_file::origins, result_format).at("origins");
+  } catch (const json::exception& error) {
+    refuse_damaged(folder / result_file::origins, error);
+  }
+}
+
+std::string origins_text(const passes::Kernel& kernel) {
+  std::vector<Origin> origins;
+  for (const passes::Token& token : kernel.tokens) {
+    if (origins.empty() || origins.back().file != token.origin.file || origins.back().line != token.origin.line) {
+      origins.push_back({token.origin.file, token.origin.line, token.text});
+    } else {
+      origins.back().code += ' ' + token.text;
+    }
+  }
+  return versioned({{"origins", origins}});
+}
+
+fs::path input_copy(const Result& result, std::size_t file) {
+  return fs::path("input") / std::to_string(file) / fs::path(result.files.at(file)).filename();
+}
+
+}  // namespace clshrink

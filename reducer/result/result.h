@@ -1,0 +1,99 @@
+// What a result folder holds. docs/results.md describes its files.
+#pragma once
+
+#include <map>
+
+#include "oracle/oracle.h"
+#include "passes/protocol/requests.h"
+#include "reducer/input/build_spec.h"
+
+namespace clshrink {
+
+struct Extent {
+  std::size_t lines = 0, tokens = 0, bytes = 0;
+};
+
+struct PassFigures {
+  int builds = 0, gains = 0;
+  std::size_t tokens_removed = 0;
+  double seconds = 0;
+};
+
+// Another failure that a candidate happened to show.
+struct OtherFailure {
+  std::string outcome, signature;
+  std::string kernel;  // its file, within the folder
+  std::size_t bytes = 0;
+};
+
+struct Result {
+  enum class Status {
+    running,  // or killed
+    stopped,  // by a signal or the budget; the same command goes on
+    finished,
+  };
+  Status status = Status::running;
+
+  Job job;                          // with the kernel's absolute path
+  oracle::Limits default_limits;    // as they were when the reduction began
+  oracle::Facts facts;              // of the compiler or device
+  std::vector<std::string> files;   // the kernel and its headers, where the user had them
+  oracle::Environment environment;  // the variables of ours that steer a driver
+  oracle::BuildOptions preprocessor_options;
+  passes::Predefined predefined;
+  int probes = 0;
+
+  oracle::Verdict verdict;              // of reduced.cl, in a new process; `builds` until there is one
+  oracle::BuildOptions needed_options;  // reduced.cl fails with these alone, and with all of the job's
+  int reproduced = 0, attempts = 0;     // builds of kernels that are known to fail
+  oracle::Cost empty_cost;
+  std::optional<oracle::Cost> cost;  // of reduced.cl, for a failure at a limit; measured up to twice the limit
+  oracle::BuildOptions cure;         // options that cure the input, and reduced.cl too
+
+  Extent before, after;
+  int builds = 0;
+  int unused_builds = 0;  // of those: wrong guesses, and builds that a stop cut short
+  oracle::Seconds time{}, compiler_time{};
+  oracle::Bytes own_peak_memory;
+  std::map<std::string, PassFigures> passes;
+  std::vector<std::pair<int, std::size_t>> history;  // builds so far and tokens left, at each gain
+  std::vector<OtherFailure> other_failures;
+
+  bool has_kernel() const { return verdict.outcome != oracle::Outcome::builds; }
+  oracle::Limits limits() const { return job.limits(default_limits); }
+};
+
+// A run of tokens in reduced.cl that came from one line.
+struct Origin {
+  std::size_t file = 0;  // in Result::files
+  unsigned line = 0;     // 0 for code that the reduction made up
+  std::string code;
+};
+
+namespace result_file {
+constexpr const char* kernel = "reduced.cl";
+constexpr const char* summary = "result.json";
+constexpr const char* origins = "origins.json";
+constexpr const char* log = "log.txt";
+constexpr const char* journal = "journal.jsonl";
+constexpr const char* whole_input = "input/whole.cl";  // with its headers pasted in: what was built first
+constexpr const char* script = "input/test-script";
+}  // namespace result_file
+
+// These throw BadInput if the folder holds no result, a damaged one, or one of a newer format.
+Result read_result(const std::filesystem::path& folder);
+std::vector<Origin> read_origins(const std::filesystem::path& folder);
+
+// Whether clshrink wrote its result.json.
+bool is_result_folder(const std::filesystem::path& folder);
+// False if reduced.cl has been edited or removed since it failed.
+bool has_saved_kernel(const std::filesystem::path& folder, const Result& result);
+
+// The texts of result.json and origins.json.
+std::string summary_text(const Result& result);
+std::string origins_text(const passes::Kernel& kernel);
+
+// Where the folder keeps its copy, byte for byte, of one of Result::files.
+std::filesystem::path input_copy(const Result& result, std::size_t file);
+
+}  // namespace clshrink

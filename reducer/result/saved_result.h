@@ -1,0 +1,26 @@
+// A result folder that has a kernel to explain or to report.
+#pragma once
+
+#include "reducer/failure/failure.h"
+#include "reducer/result/result.h"
+
+namespace clshrink {
+
+struct Reduced {
+  std::filesystem::path folder;
+  Result result;
+  std::string kernel;
+  bool is_edited = false;  // by the user, so origins.json is not about it
+
+  Rate rate() const { return {result.reproduced, result.attempts}; }
+  bool is_threshold() const { return oracle::is_threshold(result.verdict.outcome); }
+  // The user's limits. Where they set no time, a changed kernel that hangs is still not waited for for long.
+  oracle::Limits patient_limits() const;
+  // With which Clang sees the macros that the target saw.
+  passes::Options parse_options() const;
+};
+
+// A kernel that has been edited is built again. Throws BadInput if there is none, or it does not fail as recorded.
+Reduced read_reduced(const std::filesystem::path& folder, const std::stop_token& stop = {});
+
+}  // namespace clshrink

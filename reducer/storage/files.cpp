@@ -1,0 +1,124 @@
+#include "reducer/storage/files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "oracle/base/errors.h"
+
+namespace clshrink {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(std::string_view verb, const fs::path& file, int error) {
+  const bool is_full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+  throw oracle::BadInput(fmt::format("cannot {} {}: {}.{}", verb, file.string(), std::generic_category().message(error),
+                                     is_full ? " Free some space, and run the same command to go on." : ""));
+}
+
+}  // namespace
+
+OpenFile::OpenFile(const fs::path& file, int flags)
+    : file_(file), descriptor_(open(file.c_str(), flags | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail("write", file, errno);
+}
+
+OpenFile::~OpenFile() { close(descriptor_); }
+
+void OpenFile::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail("write", file_, errno);
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OpenFile::flush_to_disk() const {
+  if (fdatasync(descriptor_) != 0 && errno != EINVAL) fail("write", file_, errno);
+}
+
+bool OpenFile::try_lock() const {
+  // This kind of lock also works over NFS, and between threads.
+  struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  return fcntl(descriptor_, F_OFD_SETLK, &whole) == 0 || (errno != EAGAIN && errno != EACCES);
+}
+
+std::unique_ptr<OpenFile> hold_folder(const fs::path& folder, std::string_view kind, const char* lock, bool is_ours) {
+  const std::string name = folder.string();
+  const bool is_free = !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
+  if (!is_free && !fs::exists(folder / lock) && !is_ours)
+    throw oracle::BadInput(fmt::format("{} exists, and is not {}. Name a new folder with -o.", name, kind));
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error)
+    throw oracle::BadInput(fmt::format("cannot make {}: {}. Name another folder with -o.", name, error.message()));
+  auto held = std::make_unique<OpenFile>(folder / lock, O_WRONLY | O_CREAT);
+  if (!held->try_lock())
+    throw oracle::BadInput(
+        fmt::format("{} is in use by another clshrink. Wait for it, or name another folder with -o.", name));
+  return held;
+}
+
+std::string read_file(const fs::path& file) {
+  const std::ifstream stream(file, std::ios::binary);
+  if (!stream) fail("read", file, errno);
+  std::ostringstream bytes;
+  bytes << stream.rdbuf();
+  return std::move(bytes).str();
+}
+
+void write_file(const fs::path& file, std::string_view bytes) {
+  std::error_code error;
+  if (file.has_parent_path()) fs::create_directories(file.parent_path(), error);
+  if (error) fail("make the folder", file.parent_path(), error.value());
+  const fs::path part = fs::path(file) += ".part";
+  try {
+    const OpenFile output(part, O_WRONLY | O_CREAT | O_TRUNC);
+    output.write(bytes);
+    output.flush_to_disk();
+  } catch (const oracle::BadInput&) {
+    fs::remove(part, error);
+    throw;
+  }
+  fs::rename(part, file, error);
+  if (error) fail("write", file, error.value());
+}
+
+fs::path absolute_path(const fs::path& path) {
+  const fs::path whole = fs::absolute(path);
+  if (std::find(whole.begin(), whole.end(), "..") == whole.end()) return whole.lexically_normal();
+  return (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_normal();
+}
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
+}
+
+std::string to_text(const nlohmann::json& json, int indent) {
+  return json.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+void write_json(const fs::path& file, nlohmann::json json, int format) {
+  json["format"] = format;
+  write_file(file, to_text(json, 2) + '\n');
+}
+
+nlohmann::json read_json(const fs::path& file, int newest_format) {
+  nlohmann::json json = nlohmann::json::parse(read_file(file), nullptr, false);
+  if (!json.is_object() || !json.contains("format") || !json["format"].is_number_integer()) {
+    throw oracle::BadInput(fmt::format("{} is damaged, or was not written by clshrink.", file.string()));
+  }
+  if (json["format"] > newest_format) {
+    throw oracle::BadInput(fmt::format("{} has format {}, from a newer clshrink. Upgrade to open it.", file.string(),
+                                       json["format"].dump()));
+  }
+  return json;
+}
+
+}  // namespace clshrink

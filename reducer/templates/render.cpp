@@ -1,0 +1,32 @@
+#include "reducer/templates/render.h"
+
+#include <kainjow/mustache.hpp>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+namespace clshrink {
+namespace {
+
+namespace mustache = kainjow::mustache;
+
+mustache::data converted(const nlohmann::json& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_null() || value == "") return false;
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_number()) return value.dump();
+  mustache::data data(value.is_array() ? mustache::data::type::list : mustache::data::type::object);
+  for (const auto& item : value.items()) {
+    value.is_array() ? data.push_back(converted(item.value())) : data.set(item.key(), converted(item.value()));
+  }
+  return data;
+}
+
+}  // namespace
+
+std::string render(std::string_view template_text, const nlohmann::json& values) {
+  mustache::mustache parsed{std::string(template_text)};
+  if (!parsed.is_valid()) throw std::logic_error("a template is broken: " + parsed.error_message());
+  return parsed.render(converted(values));
+}
+
+}  // namespace clshrink

@@ -1,0 +1,179 @@
+// The search, with the real passes and an oracle that is a plain function.
+#include "reducer/search/search.h"
+
+#include <algorithm>
+
+#include "reducer/search/hints.h"
+#include "reducer/search/speculation.h"
+#include "test/passes/generator.h"
+#include "test/passes/kernels.h"
+#include "test/support/catch.h"
+#include "test/support/fixtures.h"
+
+namespace clshrink::test {
+namespace {
+
+using passes::Kernel;
+using Fails = std::function<bool(const std::string&)>;
+
+struct Run {
+  Kernel best;
+  std::vector<std::string> built;
+  std::size_t foreseen = 0;  // of those
+};
+
+std::optional<IdleCode> idle_code_if_valid(const Kernel& candidate) {
+  const passes::Inspection found = answer(passes::Inspect{render(candidate), {}});
+  return !candidate.tokens.empty() && found.faults.empty() ? std::optional(found.idle_code) : std::nullopt;
+}
+
+Survey survey(const Kernel& kernel, passes::Grain /*grain*/) {
+  return {analysis_of(kernel), idle_code_if_valid, survey};
+}
+
+Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned guesses = 0) {
+  Lookahead search({kernel_of(source), survey, std::move(settings)});
+  Run run;
+  std::set<std::string> guessed;
+  while (const auto& candidate = search.propose()) {
+    REQUIRE(size_of(candidate->kernel) < size_of(search.best()));
+    run.built.push_back(spaced(candidate->kernel));
+    run.foreseen += guessed.count(run.built.back());
+    for (unsigned count = 0; count < guesses; ++count) {
+      if (const Candidate* guess = search.guess()) guessed.insert(spaced(guess->kernel));
+    }
+    search.record(fails(run.built.back()) ? Answer::same_failure : Answer::builds);
+  }
+  run.best = search.best();
+  return run;
+}
+
+// Many kernels, one of which has the statement.
+std::string haystack(const std::string& needle) {
+  std::string text;
+  for (int number = 0; number < 12; ++number) {
+    text += "kernel void k" + std::to_string(number) +
+            "(global int *p, int n) { int x = p[n] * 3; if (x > n) { p[1] = min(x, n); ";
+    text += (number == 7 ? needle : "") + " } p[2] = x; }\n";
+  }
+  return text;
+}
+
+bool has_atomic(const std::string& text) { return contains(text, "atomic_xchg"); }
+
+TEST_CASE("the built-ins are tried by themselves first, and those that the compiler hints at before the rest") {
+  const std::string source = haystack("atomic_xchg(p, x + 1);");
+  const std::string all = search(source, has_atomic).built.front();
+  CHECK((has_atomic(all) && contains(all, "min") && !contains(all, "if")));
+  CHECK(search(source, has_atomic, {.hints = "Cannot select: AtomicSwap"}).built.front() ==
+        spaced("kernel void k(global int *v1, int v2) { *v1 = atomic_xchg(v1, v2); }"));
+}
+
+TEST_CASE("a long shot that misses costs one build, and changes nothing else") {
+  const auto fails = [](const std::string& text) { return contains(text, "^="); };
+  std::vector<std::string> built = search(haystack("p[n] ^= x;"), fails).built;
+  built.erase(built.begin());
+  CHECK(built == search(haystack("p[n] ^= x;"), fails, {.tries_long_shots = false}).built);
+}
+
+TEST_CASE("a candidate that leaves the guilty call for the optimiser to drop is seldom built") {
+  const auto is_wasted = [](const std::string& text) {
+    const Kernel kernel = kernel_of(text);
+    return std::ranges::any_of(analysis_of(kernel).idle_code, [&](passes::Span span) {
+      return std::any_of(&kernel.tokens[span.begin], &kernel.tokens[span.end],
+                         [](const auto& token) { return token.text == "clz"; });
+    });
+  };
+  const auto fails = [&](const std::string& text) { return contains(text, "clz") && !is_wasted(text); };
+  const Run run = search(haystack("p[3] = clz(x);"), fails, {.hints = "clz", .tries_long_shots = false});
+  CHECK(run.best.tokens.size() <= 12);
+  CHECK(std::ranges::count_if(run.built, is_wasted) <= 1);
+}
+
+TEST_CASE("one guilty call is found among many kernels, in few builds") {
+  const Run run = search(haystack("atomic_xchg(p, x + 1);"), has_atomic, {.tries_long_shots = false});
+  CHECK(run.best.tokens.size() <= 17);
+  CHECK(run.built.size() <= 25);
+}
+
+TEST_CASE("a hint from the compiler saves builds") {
+  const std::string source = haystack("atomic_xchg(p, x + 1);");
+  CHECK(search(source, has_atomic, {.hints = "Cannot select: AtomicSwap"}).built.size() <
+        search(source, has_atomic).built.size());
+}
+
+TEST_CASE("two statements that are needed together both stay") {
+  const auto fails = [](const std::string& text) { return has_atomic(text) && contains(text, "barrier"); };
+  const Run run = search(haystack("barrier(1); p[3] = n; atomic_xchg(p, x + 1);"), fails);
+  CHECK(fails(spaced(run.best)));
+  CHECK(run.best.tokens.size() <= 22);
+}
+
+TEST_CASE("guesses foresee most candidates, and change none") {
+  const std::string source = haystack("atomic_xchg(p, x + 1);");
+  const Search::Settings step_by_step{.tries_long_shots = false};
+  const Run run = search(source, has_atomic, step_by_step, 2);
+  CHECK(run.built == search(source, has_atomic, step_by_step).built);
+  CHECK(2 * run.foreseen > run.built.size());
+}
+
+TEST_CASE("a helper stays without its callers where dead code is the trigger") {
+  const auto fails = [](const std::string& text) { return contains(text, "helper ( int a ) { return a / 7"); };
+  CHECK(spaced(search("int helper(int a) { return a / 7; } kernel void k(global int *p) { *p = helper(*p); }", fails)
+                   .best) == spaced("int helper(int a) { return a / 7; }"));
+}
+
+TEST_CASE("a table stays without its reader where it is the trigger") {
+  const auto fails = [](const std::string& text) { return contains(text, "t [ 9 ] ="); };
+  CHECK(spaced(search("constant int t[9] = {1}; kernel void k(global int *p) { *p = t[*p]; }", fails).best) ==
+        spaced("constant int t[9] = {1};"));
+}
+
+TEST_CASE("kept code stays, though the failure does not need it") {
+  const Run run = search(haystack("atomic_xchg(p, 1);\n// clshrink: keep\np[5] = 42;\n// clshrink: end\n"), has_atomic);
+  CHECK(contains(spaced(run.best), "p [ 5 ] = 42 ;"));
+}
+
+TEST_CASE("an array's size is bisected towards the threshold") {
+  const auto fails = [](const std::string& text) {
+    const std::size_t size = text.find("int t [ ");
+    return size != std::string::npos && std::atoi(text.c_str() + size + 8) >= 1000;
+  };
+  const std::string result = spaced(search("constant int t[1 << 16] = {1};", fails, {.threshold = true}).best);
+  CHECK(fails(result));
+  CHECK(std::atoi(result.c_str() + result.find('[') + 1) < 1200);
+}
+
+TEST_CASE("a threshold failure is never helped by a larger count") {
+  const auto fails = [](const std::string& text) { return contains(text, "for") && contains(text, "sin"); };
+  const Run run = search("kernel void k(global float *p) { for (int i = 6; i < 8; i += 2) p[i] = sin(p[i + 1]); }",
+                         fails, {.threshold = true});
+  for (const std::string& text : run.built) {
+    if (contains(text, "for")) CHECK((contains(text, "i = 6 ;") && contains(text, "i += 2")));
+  }
+}
+
+TEST_CASE("with any oracle, a run ends with a kernel that it accepted, builds nothing twice, and repeats") {
+  const unsigned seed = GENERATE(1U, 2U, 3U, 4U);
+  const auto fails = [&](const std::string& text) { return (std::hash<std::string>{}(text) >> 8) % (seed + 1) == 0; };
+  const std::string source = Generator(seed).kernel(1);
+  Run run = search(source, fails);
+  CHECK((fails(spaced(run.best)) || spaced(run.best) == spaced(source)));
+  CHECK(faults_of(run.best).empty());
+  if (seed < 3) CHECK(search(source, fails, {}, seed).built == run.built);
+  std::ranges::sort(run.built);
+  CHECK(std::ranges::adjacent_find(run.built) == run.built.end());
+}
+
+TEST_CASE("hints are the functions that a message names or resembles") {
+  using Names = std::set<std::string>;
+  const Kernel kernel =
+      kernel_of("void blur(global int *p) { atomic_cmpxchg(p, 1, 2); *p = native_exp(1.f) + min(1, 2); }");
+  CHECK(hinted_names(kernel, "Cannot select: AtomicCmpSwap In function: blur") ==
+        std::vector<Names>{{"blur"}, {"atomic_cmpxchg"}});
+  CHECK(hinted_names(kernel, "Undefined external symbol \"expf\"") == std::vector<Names>{{"native_exp"}});
+  CHECK(hinted_names(kernel, "Internal Error.").empty());
+}
+
+}  // namespace
+}  // namespace clshrink::test
