@@ -4,9 +4,32 @@
 
 #include "oracle/base/errors.h"
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 using Json = nlohmann::json;
+
+void to_json(Json& json, const Limits& limits) {
+  json = {{"memory_bytes", limits.memory.count}, {"seconds", limits.time.count()}};
+}
+
+void from_json(const Json& json, Limits& limits) {
+  limits = {Bytes{json.value("memory_bytes", std::uint64_t{})}, Seconds(json.value("seconds", 0.0))};
+}
+
+void to_json(Json& json, const Cost& cost) {
+  json = {{"memory_bytes", cost.memory.count},
+          {"cpu_seconds", cost.cpu_time.count()},
+          {"wall_seconds", cost.wall_time.count()}};
+}
+
+void from_json(const Json& json, Cost& cost) {
+  cost = {Bytes{json.value("memory_bytes", std::uint64_t{})}, Seconds(json.value("cpu_seconds", 0.0)),
+          Seconds(json.value("wall_seconds", 0.0))};
+}
+
+}  // namespace clshrink
+
+namespace clshrink::oracle {
 
 namespace {
 
@@ -31,31 +54,12 @@ struct CompilerToJson {
 
 decltype(Target::compiler) compiler_in(const Json& json) {
   if (json.contains("ocloc")) return Ocloc{json.value("ocloc", "")};
-  if (json.contains("command")) return Command{json.value("command", Words{}), json.value("typed_in", "")};
+  if (json.contains("command")) return Command{json.value("command", Argv{}), json.value("typed_in", "")};
   if (json.contains("test")) return Script{json.value("test", ""), json.value("kernel_name", "kernel.cl")};
-  return Device{json.value("device", ""), json.value("device_like", Facts{})};
+  return Device{json.value("device", ""), json.value("device_like", DeviceInfo{})};
 }
 
 }  // namespace
-
-void to_json(Json& json, const Limits& limits) {
-  json = {{"memory_bytes", limits.memory.count}, {"seconds", limits.time.count()}};
-}
-
-void from_json(const Json& json, Limits& limits) {
-  limits = {Bytes{json.value("memory_bytes", std::uint64_t{})}, Seconds(json.value("seconds", 0.0))};
-}
-
-void to_json(Json& json, const Cost& cost) {
-  json = {{"memory_bytes", cost.memory.count},
-          {"cpu_seconds", cost.cpu_time.count()},
-          {"wall_seconds", cost.wall_time.count()}};
-}
-
-void from_json(const Json& json, Cost& cost) {
-  cost = {Bytes{json.value("memory_bytes", std::uint64_t{})}, Seconds(json.value("cpu_seconds", 0.0)),
-          Seconds(json.value("wall_seconds", 0.0))};
-}
 
 void put_signature(Json& object, const Signature& signature) {
   object["signature"] = to_string(signature);
@@ -79,7 +83,7 @@ void put_options(Json& object, const std::string& name, const BuildOptions& opti
 
 BuildOptions options_in(const Json& object, const std::string& name) {
   if (object.contains(name + "_string")) return parse_options(object[name + "_string"].get<std::string>());
-  return options_from(object.value(name, Words{}));
+  return options_from(object.value(name, Argv{}));
 }
 
 void to_json(Json& json, const Verdict& verdict) {

@@ -6,12 +6,17 @@
 #include "oracle/target.h"
 #include "oracle/verdict.h"
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 void to_json(nlohmann::json& json, const Limits& limits);
 void from_json(const nlohmann::json& json, Limits& limits);
 void to_json(nlohmann::json& json, const Cost& cost);
 void from_json(const nlohmann::json& json, Cost& cost);
+
+}  // namespace clshrink
+
+namespace clshrink::oracle {
+
 // As two fields of `object`: the line "signature", and "signature_parts".
 void put_signature(nlohmann::json& object, const Signature& signature);
 Signature signature_in(const nlohmann::json& object);

@@ -37,7 +37,7 @@ class Oracle {
                                                                       const BuildOptions& options,
                                                                       const std::stop_token& stop = {});
 
-  Facts facts(const std::stop_token& stop = {});
+  DeviceInfo facts(const std::stop_token& stop = {});
 
   // With no limit from the user: 75% of the memory that is free where the compiler runs, and 10 minutes.
   Limits default_limits(const std::stop_token& stop = {});
@@ -48,7 +48,7 @@ class Oracle {
 };
 
 // Every device that the worker sees, in the order of their indices.
-std::vector<Facts> list_devices(const Words& worker = {});
+std::vector<DeviceInfo> list_devices(const Argv& worker = {});
 
 // One line for each protection that this system cannot give the target's builds.
 std::vector<std::string> missing_protections(const Target& target);

@@ -5,7 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "oracle/base/units.h"
+
 namespace clshrink::oracle {
+
+using clshrink::to_string;  // the overloads here would hide it
 
 enum class Outcome { builds, source_error, resource_limit, internal_error, crash, memory, time };
 

@@ -12,7 +12,7 @@ Command parse_command(std::string_view text, const std::filesystem::path& typed_
   static const RE2 shell_operator(R"([^'"\\]*(?:&&|\||;)|[\d&]?[<>].*|&)");
   Command command{.typed_in = typed_in};
   for (const auto& [word, spelling] : split_spelled(text, Quoting::shell)) {
-    if (RE2::FullMatch(piece(spelling), shell_operator)) {
+    if (RE2::FullMatch(to_re2(spelling), shell_operator)) {
       throw BadInput(fmt::format(
           "no shell runs --command, so its {} would be an argument of the compiler. Write it as sh -c '...'.", word));
     }
@@ -41,7 +41,7 @@ std::string to_string(const Target& target) {
   return std::visit(name, target.compiler) + (target.via_spirv ? " by way of SPIR-V" : "");
 }
 
-std::string describe(const Target& target, const Facts& facts) {
+std::string describe(const Target& target, const DeviceInfo& facts) {
   if (!std::holds_alternative<Device>(target.compiler) || !facts.contains("device") || !facts.contains("platform"))
     return to_string(target);
   return fmt::format("{} ({})", facts.at("device"), facts.at("platform"));

@@ -14,14 +14,16 @@
 
 namespace clshrink::oracle {
 
+using clshrink::to_string;  // the overload here would hide it
+
 // What a vendor asks about a compiler or a device, such as "device", "vendor", "driver_version" and "os".
-using Facts = std::map<std::string, std::string>;
+using DeviceInfo = std::map<std::string, std::string>;
 
 // A driver, by index or by part of its name. Empty: the first GPU, else the first device.
 struct Device {
   std::string name;
   // Of a captured device. The "platform" and the "type" must be the same, and one with the same "device" goes first.
-  Facts like;
+  DeviceInfo like;
   bool operator==(const Device&) const = default;
 };
 
@@ -34,7 +36,7 @@ struct Ocloc {
 // Any offline compiler. "{}" stands for the kernel's file, and "{options}" for the build options: their words if it
 // stands alone, and else one string. `options_as_one_word` is that string alone.
 struct Command {
-  Words words;
+  Argv words;
   std::filesystem::path typed_in;  // relative paths in `words` start here
   bool operator==(const Command&) const = default;
 };
@@ -62,10 +64,10 @@ struct Launch {
 struct Target {
   std::variant<Device, Ocloc, Command, Script> compiler;
   std::string match;        // a regular expression: only a log that matches it is the failure
-  Words worker;             // a command that runs the worker elsewhere; empty for this machine
+  Argv worker;              // a command that runs the worker elsewhere; empty for this machine
   Environment environment;  // set for the compiler, on top of ours
   bool sandbox = true;
-  std::optional<Words> link_options;  // if set, a device compiles and then links, as two steps
+  std::optional<Argv> link_options;  // if set, a device compiles and then links, as two steps
   std::optional<Launch> launch;
   bool via_spirv = false;  // ocloc's front end makes SPIR-V, and ocloc or the device builds that in another process
   std::set<std::string> added_variables;  // of `environment`: those that the user named, and we do not know
@@ -82,6 +84,6 @@ bool takes_options(const Target& target);
 // For people: "device pocl", "ocloc skl", "clang-15"
 std::string to_string(const Target& target);
 // With the device that a name has led to: "Quadro P400 (NVIDIA CUDA)"
-std::string describe(const Target& target, const Facts& facts);
+std::string describe(const Target& target, const DeviceInfo& facts);
 
 }  // namespace clshrink::oracle

@@ -28,9 +28,9 @@ bool is_flag(const Program& program, const Expr* argument) {
 }
 
 // A kernel that makes some calls, on values that the optimiser cannot know.
-class CallSheet {
+class BuiltinKernelWriter {
  public:
-  explicit CallSheet(const Program& program) : program_(program) {}
+  explicit BuiltinKernelWriter(const Program& program) : program_(program) {}
 
   // Unless a like call is there, or this one needs what a kernel cannot be given.
   void add(const CallExpr* call) {
@@ -55,20 +55,20 @@ class CallSheet {
       const std::string pointer = "global " + spell(result) + " *";
       const int slot = slots_[pointer]++;
       const std::string name = parameter(pointer, 0);
-      body_.push_back(words(slot == 0 ? "* " + name + " =" : name + " [ " + std::to_string(slot) + " ] ="));
+      body_.push_back(new_tokens(slot == 0 ? "* " + name + " =" : name + " [ " + std::to_string(slot) + " ] ="));
     }
     body_.push_back(copy_of(callee));
-    body_.push_back(words("( " + llvm::join(arguments, " , ") + " ) ;"));
+    body_.push_back(new_tokens("( " + llvm::join(arguments, " , ") + " ) ;"));
   }
 
   // Empty if it makes no call.
-  Pieces kernel() const {
+  Insertions kernel() const {
     if (body_.empty()) return {};
     std::string head = "kernel void k (";
     for (const auto& [key, name] : parameters_) head += " " + key.first + " " + name + " ,";
-    Pieces pieces{words(head + " ) {")};
+    Insertions pieces{new_tokens(head + " ) {")};
     llvm::append_range(pieces, body_);
-    pieces.push_back(words("}"));
+    pieces.push_back(new_tokens("}"));
     return pieces;
   }
 
@@ -81,7 +81,7 @@ class CallSheet {
   std::set<std::string> overloads_;
   std::map<std::pair<std::string, int>, std::string> parameters_;
   std::map<std::string, int> slots_;  // a store that is overwritten would be dropped
-  Pieces body_;
+  Insertions body_;
 };
 
 // Those that a kernel reaches, if there is one: a driver compiles no others, and they would get the blame.
@@ -105,7 +105,8 @@ std::vector<const CallExpr*> built_in_calls(const Program& program) {
 }
 
 // An extension may be what makes a call valid.
-Rewrite replace_all_but_extensions(const Tokens& tokens, const std::vector<Index>& extensions, const Pieces& kernel) {
+Rewrite replace_all_but_extensions(const Tokens& tokens, const std::vector<Index>& extensions,
+                                   const Insertions& kernel) {
   if (kernel.empty()) return Rewrite::impossible();
   Rewrite rewrite;
   Index begin = 0;
@@ -125,13 +126,14 @@ void keep_built_ins(const Program& program, Changes& changes) {
   for (Index token = 0; token < tokens.size(); ++token) {
     if (tokens[token].starts_with("#pragma OPENCL EXTENSION")) extensions.push_back(token);
   }
-  std::map<std::string, CallSheet> sheets;  // by function; all of them under no name
+  std::map<std::string, BuiltinKernelWriter> sheets;  // by function; all of them under no name
   for (const CallExpr* call : built_in_calls(program)) {
     for (const std::string& name : {std::string(), call->getDirectCallee()->getName().str()})
       sheets.try_emplace(name, program).first->second.add(call);
   }
   for (const auto& [name, sheet] : sheets)
-    changes.offer(Risk::high, replace_all_but_extensions(tokens, extensions, sheet.kernel()), Change::Company::first);
+    changes.offer(Risk::high, replace_all_but_extensions(tokens, extensions, sheet.kernel()),
+                  Change::Scheduling::probe);
 }
 
 }  // namespace clshrink::passes

@@ -9,7 +9,7 @@ using namespace clang;
 
 namespace {
 
-void offer_if_unused(const Dependent& dependent, Risk risk, Changes& changes) {
+void offer_if_unused(const RemovableWhenUnused& dependent, Risk risk, Changes& changes) {
   if (!dependent.uses.empty()) return;
   Rewrite removal;
   for (const Edit& edit : dependent.edits) removal.replace(edit.span, edit.pieces);
@@ -22,7 +22,7 @@ void offer_if_unused(const Dependent& dependent, Risk risk, Changes& changes) {
 void remove_unused_declarations(const Program& program, Changes& changes) {
   // An offline compiler generates code for every function, so one of them may be all that there is to lose.
   const bool has_kernel = llvm::any_of(program.definitions(), is_kernel);
-  for (const Dependent& dependent : dependent_declarations(program)) {
+  for (const RemovableWhenUnused& dependent : dependent_declarations(program)) {
     const Risk risk = has_kernel ? Risk::cosmetic : dependent.risk;
     offer_if_unused(dependent, risk, changes);
   }
@@ -44,7 +44,7 @@ void remove_unused_declarations(const Program& program, Changes& changes) {
 
 // A variable or parameter that is never read goes with its writes. So do unused fields and labels.
 void remove_unused_code(const Program& program, Changes& changes) {
-  for (const Dependent& dependent : dependent_code(program)) {
+  for (const RemovableWhenUnused& dependent : dependent_code(program)) {
     offer_if_unused(dependent, dependent.risk == Risk::full ? Risk::moderate : Risk::cosmetic, changes);
   }
 }
@@ -55,7 +55,8 @@ void make_plain_function(const Program& program, Changes& changes) {
   const std::vector<const FunctionDecl*> functions = program.definitions();
   if (functions.size() > 2 || llvm::count_if(functions, is_kernel) > 1) return;
   for (const char* keyword : {"kernel", "__kernel"}) {
-    for (const Index token : program.mentions(keyword)) changes.offer_alone(Risk::high, Rewrite().remove(one(token)));
+    for (const Index token : program.mentions(keyword))
+      changes.offer_alone(Risk::high, Rewrite().remove(single_token(token)));
   }
   for (const FunctionDecl* helper : functions) {
     const FunctionDecl* caller = helper == functions.front() ? functions.back() : functions.front();

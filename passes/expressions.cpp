@@ -25,8 +25,8 @@ bool is_condition(const Program& program, const Expr* expression) {
 // Offers the nearest expressions within `inner` that can stand in the place of `whole`.
 void offer_operands(const Program& program, const Expr* whole, const Stmt* inner, int depth, Changes& changes) {
   constexpr int deepest = 4;
-  constexpr std::size_t most_operands = 16;
-  for (const Stmt* child : llvm::ArrayRef(program.children(inner)).take_front(most_operands)) {
+  constexpr std::size_t max_operands = 16;
+  for (const Stmt* child : llvm::ArrayRef(program.children(inner)).take_front(max_operands)) {
     const auto* operand = dyn_cast<Expr>(child);
     if (operand == nullptr || operand->getType().isNull() || operand->getType()->isFunctionType()) continue;
     const bool is_worth_keeping = !is_discarded(program, whole) || has_effects(program, operand);
@@ -58,7 +58,7 @@ const ParmVarDecl* parameter_for(const Program& program, const Expr* place) {
 }
 
 bool is_zero(const Expr* expression) {
-  const auto* literal = dyn_cast<IntegerLiteral>(written(expression));
+  const auto* literal = dyn_cast<IntegerLiteral>(skip_implicit(expression));
   return literal != nullptr && literal->getValue() == 0;
 }
 
@@ -104,7 +104,7 @@ void simplify_notation(const Program& program, Changes& changes) {
                   Rewrite().keep_only(program.span(parentheses), program.span(parentheses->getSubExpr())));
   }
   for (const auto* load : program.all<UnaryOperator>()) {
-    const auto* address = dyn_cast<UnaryOperator>(written(load->getSubExpr()));
+    const auto* address = dyn_cast<UnaryOperator>(skip_implicit(load->getSubExpr()));
     if (load->getOpcode() != UO_Deref || address == nullptr || address->getOpcode() != UO_AddrOf) continue;
     changes.offer(Risk::cosmetic, Rewrite().keep_only(program.span(load), program.span(address->getSubExpr())));
   }
@@ -117,8 +117,8 @@ void simplify_notation(const Program& program, Changes& changes) {
     if (base_of(outer) == element && isa<MemberExpr, ExtVectorElementExpr>(outer)) {
       changes.offer(risk, Rewrite().replace({index.begin, index.end + 1}, "->"));
     } else if (base_of(outer) != element && !is_postfix(outer)) {
-      const Span first = one(whole.begin);
-      changes.offer(risk, Rewrite().replace(first, {words("*"), copy_of(first)}).remove(index));
+      const Span first = single_token(whole.begin);
+      changes.offer(risk, Rewrite().replace(first, {new_tokens("*"), copy_of(first)}).remove(index));
     }
   }
 }
@@ -150,7 +150,7 @@ void lower_numbers(const Program& program, Changes& changes) {
                                       {value - value / 4, Risk::moderate},
                                       {value - (value + 7) / 8, Risk::slight}}) {
       if (lower <= previous || lower >= value) continue;
-      changes.offer(risk, Rewrite().replace(one(token), std::to_string(lower)));
+      changes.offer(risk, Rewrite().replace(single_token(token), std::to_string(lower)));
       previous = lower;
     }
   }

@@ -19,12 +19,12 @@ class Inlining {
  public:
   Inlining(const Program& program, const FunctionDecl* function, const CallExpr* call) : program_(program) {
     for (const auto [parameter, argument] : llvm::zip(function->parameters(), call->arguments()))
-      bind(parameter, written(argument));
+      bind(parameter, skip_implicit(argument));
   }
 
-  const Pieces& declarations() const { return declarations_; }
+  const Insertions& declarations() const { return declarations_; }
 
-  void append(Span code, Pieces& pieces) const {
+  void append(Span code, Insertions& pieces) const {
     for (auto use = arguments_.lower_bound(code.begin); use != arguments_.end() && use->first < code.end; ++use) {
       pieces.push_back(copy_of({code.begin, use->first}));
       llvm::append_range(pieces, use->second);
@@ -46,14 +46,14 @@ class Inlining {
       for (const Stmt* use : uses)
         arguments_[program_.span(use).begin] = copy_for(program_, llvm::cast<Expr>(use), argument);
     } else {
-      llvm::append_range(declarations_, Pieces{copy_of(program_.span(parameter)), words("="),
-                                               copy_of(program_.span(argument)), words(";")});
+      llvm::append_range(declarations_, Insertions{copy_of(program_.span(parameter)), new_tokens("="),
+                                                   copy_of(program_.span(argument)), new_tokens(";")});
     }
   }
 
   const Program& program_;
-  Pieces declarations_;
-  std::map<Index, Pieces> arguments_;
+  Insertions declarations_;
+  std::map<Index, Insertions> arguments_;
 };
 
 Rewrite inline_call(const Program& program, const FunctionDecl* function, const CallExpr* call) {
@@ -67,23 +67,23 @@ Rewrite inline_call(const Program& program, const FunctionDecl* function, const 
   if (value == nullptr && statement != call) return Rewrite::impossible();
   if (exit != nullptr) body.end = program.span(exit).begin;
 
-  Pieces before = inlining.declarations();
+  Insertions before = inlining.declarations();
   if (body.size() > 0) inlining.append(body, before);
   Rewrite rewrite;
   const Span whole = program.statement_span(statement);
   if (value == nullptr) {
-    before.insert(before.begin(), words("{"));
-    before.push_back(words("}"));
+    before.insert(before.begin(), new_tokens("{"));
+    before.push_back(new_tokens("}"));
     return rewrite.replace(whole, before);
   }
   if (!before.empty() && !isa<CompoundStmt>(program.parent(statement))) {
-    before.insert(before.begin(), words("{"));
+    before.insert(before.begin(), new_tokens("{"));
     rewrite.insert(whole.end, "}");
   }
   const bool wrapped = needs_parentheses(program, call, value);
-  Pieces result = wrapped ? Pieces{words("(")} : Pieces{};
+  Insertions result = wrapped ? Insertions{new_tokens("(")} : Insertions{};
   inlining.append(program.span(value), result);
-  if (wrapped) result.push_back(words(")"));
+  if (wrapped) result.push_back(new_tokens(")"));
   return rewrite.replace(program.span(call), result).replace({whole.begin, whole.begin}, before);
 }
 
@@ -135,9 +135,9 @@ void empty_bodies(const Program& program, Changes& changes) {
 
 // void f() {...}  kernel void k() { f(); }  ->  kernel void f() {...}
 void make_kernels(const Program& program, Changes& changes) {
-  constexpr std::size_t most_functions = 200;  // each change lists all callers, which grows with the square
+  constexpr std::size_t max_functions = 200;  // each change lists all callers, which grows with the square
   const std::vector<const FunctionDecl*> functions = program.definitions();
-  if (functions.size() > most_functions || llvm::count_if(functions, is_kernel) != 1) return;
+  if (functions.size() > max_functions || llvm::count_if(functions, is_kernel) != 1) return;
   for (const FunctionDecl* function : functions) {
     const auto takes = [](const ParmVarDecl* parameter) { return can_be_kernel_parameter(parameter->getType()); };
     if (is_kernel(function) || !function->getReturnType()->isVoidType() || !llvm::all_of(function->parameters(), takes))
@@ -157,13 +157,13 @@ void make_kernels(const Program& program, Changes& changes) {
 
 // int f(int a) { return a + 1; }  x = f(y);  ->  x = y + 1;
 void inline_functions(const Program& program, Changes& changes) {
-  constexpr std::size_t most_calls = 4;
+  constexpr std::size_t max_calls = 4;
   for (const FunctionDecl* function : program.definitions()) {
     const std::vector<const CallExpr*> calls = program.calls(function);
     const auto is_recursive = [&](const CallExpr* call) { return program.function_of(call) == function; };
     const bool is_one_expression =
         isa_and_nonnull<ReturnStmt>(llvm::cast<CompoundStmt>(function->getBody())->body_front());
-    if (calls.empty() || calls.size() > (is_one_expression ? most_calls : 1) || llvm::any_of(calls, is_recursive))
+    if (calls.empty() || calls.size() > (is_one_expression ? max_calls : 1) || llvm::any_of(calls, is_recursive))
       continue;
     Rewrite rewrite = remove_function(program, function);
     for (const CallExpr* call : calls) rewrite.add(inline_call(program, function, call));

@@ -22,7 +22,7 @@ Rewrite drop_result(const Program& program, const FunctionDecl* function) {
     if (exit != last_statement(function)) {
       rewrite.remove(program.span(exit->getRetValue()));
     } else if (has_effects(program, exit)) {
-      rewrite.remove(one(program.span(exit).begin));
+      rewrite.remove(single_token(program.span(exit).begin));
     } else {
       rewrite.add(remove_statement(program, exit));
     }
@@ -37,7 +37,7 @@ Rewrite return_stored_value(const Program& program, const FunctionDecl* function
   const Span stored = program.span(store->getRHS());
   Rewrite rewrite;
   for (const FunctionDecl* declaration : function->redecls()) {
-    rewrite.replace(result_type(program, declaration), spell(written(store->getRHS())->getType()));
+    rewrite.replace(result_type(program, declaration), spell(skip_implicit(store->getRHS())->getType()));
   }
   return rewrite.replace({program.span(store).begin, stored.begin}, "return");
 }
@@ -66,7 +66,7 @@ Rewrite return_at_each_store(const Program& program, const FunctionDecl* functio
   llvm::SmallPtrSet<const Stmt*, 4> stores;
   for (const Stmt* use : program.references(pointer)) {
     const auto* store = dyn_cast_or_null<BinaryOperator>(program.statement_of(use));
-    if (store == nullptr || !store->isAssignmentOp() || base_of(written(store->getLHS())) != use ||
+    if (store == nullptr || !store->isAssignmentOp() || base_of(skip_implicit(store->getLHS())) != use ||
         !is_final(program, store))
       return Rewrite::impossible();
     rewrite.replace({program.span(store).begin, program.span(store->getRHS()).begin}, "return");
@@ -89,7 +89,7 @@ Rewrite return_at_each_store(const Program& program, const FunctionDecl* functio
 Rewrite return_whole_vector(const Program& program, const FunctionDecl* function) {
   const std::vector<const ReturnStmt*> returns = returns_of(program, function);
   const auto* part =
-      returns.size() == 1 ? dyn_cast_or_null<ExtVectorElementExpr>(written(returns[0]->getRetValue())) : nullptr;
+      returns.size() == 1 ? dyn_cast_or_null<ExtVectorElementExpr>(skip_implicit(returns[0]->getRetValue())) : nullptr;
   if (part == nullptr || part->isArrow() || !stands_alone(program, function)) return Rewrite::impossible();
   return Rewrite()
       .replace(result_type(program, function), spell(part->getBase()->getType()))

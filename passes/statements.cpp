@@ -24,7 +24,7 @@ bool gives_result(const Program& program, const Stmt* statement) {
 
 // A jump that no longer has a condition leaves what follows unreachable, which removing that does more plainly.
 bool would_cut_off_the_rest(const Program& program, const IfStmt* branch) {
-  const Stmt* last = written(branch->getThen());
+  const Stmt* last = skip_implicit(branch->getThen());
   if (const auto* block = dyn_cast<CompoundStmt>(last)) last = block->body_back();
   return isa_and_nonnull<ReturnStmt, BreakStmt, ContinueStmt>(last) &&
          program.children(program.parent(branch)).back() != branch;
@@ -64,10 +64,10 @@ bool runs_once(const Program& program, const Stmt* control) {
 
 // switch (c) { case 1: A break; case 2: B }  ->  { A }, or { B }
 void keep_one_case(const Program& program, const SwitchStmt* choice, Changes& changes) {
-  constexpr std::size_t most_statements = 200;  // each change spans them all
+  constexpr std::size_t max_statements = 200;  // each change spans them all
   const auto& statements = program.children(choice->getBody());
   const Span braces = program.span(choice->getBody());
-  if (!isa<CompoundStmt>(choice->getBody()) || statements.size() > most_statements || gives_result(program, choice))
+  if (!isa<CompoundStmt>(choice->getBody()) || statements.size() > max_statements || gives_result(program, choice))
     return;
   const Rewrite unwrapped = remove_jumps(program, choice).keep_only(program.span(choice), braces);
   const auto is_label = [](const Stmt* statement) { return isa<SwitchCase>(statement); };
@@ -113,7 +113,7 @@ void shorten_header(const Program& program, const ForStmt* loop, Changes& change
   if (loop->getInit() == nullptr && loop->getInc() == nullptr && loop->getCond() != nullptr) {
     const Span test = program.span(loop->getCond());
     changes.offer(Risk::cosmetic,
-                  Rewrite().replace({program.span(loop).begin, test.begin}, "while (").remove(one(test.end)));
+                  Rewrite().replace({program.span(loop).begin, test.begin}, "while (").remove(single_token(test.end)));
   }
 }
 

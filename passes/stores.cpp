@@ -52,8 +52,8 @@ bool is_value_of_a_local(const Program& program, const Stmt* node) {
   if (value == nullptr || !is_number(value->getType()) || program.children(value).empty()) return false;
   const auto* assignment = dyn_cast_or_null<BinaryOperator>(program.parent(value));
   return isa_and_nonnull<DeclStmt>(program.parent(value)) ||
-         (assignment != nullptr && assignment->isAssignmentOp() && written(assignment->getRHS()) == value &&
-          written(assignment->getLHS())->getType().getAddressSpace() == LangAS::opencl_private);
+         (assignment != nullptr && assignment->isAssignmentOp() && skip_implicit(assignment->getRHS()) == value &&
+          skip_implicit(assignment->getLHS())->getType().getAddressSpace() == LangAS::opencl_private);
 }
 
 // The local variables that `node` uses and does not declare become parameters.
@@ -63,7 +63,8 @@ Rewrite add_free_variables(const Program& program, const Stmt* node) {
   for (const Stmt* inner : program.within(node)) {
     const auto* reference = dyn_cast<DeclRefExpr>(inner);
     const auto* local = reference != nullptr ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
-    if (local == nullptr || !local->isLocalVarDecl() || program.span(node).holds(one(program.name(local)))) continue;
+    if (local == nullptr || !local->isLocalVarDecl() || program.span(node).holds(single_token(program.name(local))))
+      continue;
     if (seen.insert(local).second)
       rewrite.add(add_parameter(program, program.function_of(node), local->getType(), local->getName().str()));
   }

@@ -44,7 +44,7 @@ void remove_qualifiers(const Program& program, Changes& changes) {
     } else if (word == "static" && next == "inline") {
       changes.offer(known->second, Rewrite().remove({token, token + 2}));  // "inline" alone defines nothing in C99
     } else {
-      changes.offer(known->second, Rewrite().remove(one(token)));
+      changes.offer(known->second, Rewrite().remove(single_token(token)));
     }
   }
 }
@@ -69,7 +69,7 @@ void remove_directives(const Program& program, Changes& changes) {
       }
       open.pop_back();
     } else {
-      changes.offer(directive.contains("unroll") ? Risk::high : Risk::slight, Rewrite().remove(one(token)));
+      changes.offer(directive.contains("unroll") ? Risk::high : Risk::slight, Rewrite().remove(single_token(token)));
     }
   }
 }
@@ -99,7 +99,7 @@ void remove_tokens(const Program& program, Changes& changes) {
       changes.offer(Risk::full, Rewrite().remove(inner));
       changes.offer(Risk::full, Rewrite().keep_only(nested, inner));
     } else if (tokens[token].size() != 1 || tokens[token].find_first_of(")]}") == std::string_view::npos) {
-      changes.offer(Risk::full, Rewrite().remove(tokens.with_comma(one(token))));
+      changes.offer(Risk::full, Rewrite().remove(tokens.with_comma(single_token(token))));
     }
   }
 }

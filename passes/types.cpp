@@ -40,7 +40,7 @@ Rewrite make_scalar(const Program& program, const VarDecl* variable) {
   const std::string space = spell(variable->getType()).starts_with("local") ? "local " : "global ";
   Rewrite rewrite;
   if (variable->getType()->isArrayType()) {
-    rewrite.remove(program.tokens().bracketed(one(program.name(variable)).end));
+    rewrite.remove(program.tokens().bracketed(single_token(program.name(variable)).end));
   } else if (!first->getType()->isArrayType()) {
     rewrite.replace(type_and_name(program, variable), stays_pointer ? space + type + " * " + name : type + " " + name);
   } else {
@@ -55,7 +55,7 @@ Rewrite make_scalar(const Program& program, const VarDecl* variable) {
       rewrite.keep_only(program.span(access), program.span(use));
     }
   }
-  const Expr* value = written(variable->getInit());
+  const Expr* value = skip_implicit(variable->getInit());
   const auto* list = dyn_cast_or_null<InitListExpr>(value);
   if (list != nullptr && list->getNumInits() > 0) {
     rewrite.keep_only(program.span(list), program.span(list->getInit(0)));
@@ -79,7 +79,7 @@ void make_private(const Program& program, const VarDecl* variable, Changes& chan
   for (Index token = program.span(variable).begin; token < program.name(variable); ++token) {
     const llvm::StringRef word = llvm::StringRef(program.tokens()[token]).ltrim('_');
     if (word == "global" || word == "local" || word == "constant")
-      changes.offer(Risk::high, Rewrite().remove(one(token)));
+      changes.offer(Risk::high, Rewrite().remove(single_token(token)));
   }
 }
 
@@ -97,7 +97,7 @@ void narrow_vectors(const Program& program, Changes& changes) {
   }
   for (auto& [vector, rewrite] : rewrites) {
     const std::string scalar = vector.substr(0, vector.find_first_of("0123456789"));
-    for (const Index mention : program.mentions(vector)) rewrite.replace(one(mention), scalar);
+    for (const Index mention : program.mentions(vector)) rewrite.replace(single_token(mention), scalar);
     changes.offer(Risk::high, rewrite);
   }
 }
@@ -129,12 +129,12 @@ Rewrite split(const Program& program, const VarDecl* variable) {
 }
 
 // Puts `type` wherever the declaration's name stands, and removes the declaration.
-Rewrite replace_type(const Program& program, const NamedDecl* named, const Pieces& type) {
+Rewrite replace_type(const Program& program, const NamedDecl* named, const Insertions& type) {
   const Span item = program.tokens().item_at(program.name(named));
   Rewrite rewrite = Rewrite().remove(item);
   for (const Index mention : program.mentions(named->getName())) {
     const bool tagged = program.tokens()[mention - 1] == "struct" || program.tokens()[mention - 1] == "union";
-    if (!item.holds(one(mention))) rewrite.replace({tagged ? mention - 1 : mention, mention + 1}, type);
+    if (!item.holds(single_token(mention))) rewrite.replace({tagged ? mention - 1 : mention, mention + 1}, type);
   }
   return rewrite;
 }
@@ -145,7 +145,7 @@ Rewrite inline_array_type(const Program& program, const TypedefDecl* alias) {
   if (!item.valid()) return Rewrite::impossible();
   Rewrite rewrite = replace_type(program, alias, {copy_of({item.begin + 1, program.name(alias)})});
   for (const Index mention : program.mentions(alias->getName())) {
-    if (item.holds(one(mention))) continue;
+    if (item.holds(single_token(mention))) continue;
     if (!is_word(program.tokens()[mention + 1])) return Rewrite::impossible();
     rewrite.replace({mention + 2, mention + 2}, {copy_of({program.name(alias) + 1, item.end - 1})});
   }
@@ -157,7 +157,7 @@ void unwrap_struct(const Program& program, const NamedDecl* named, const RecordD
   if (record == nullptr || !llvm::hasSingleElement(record->fields()) || named->getName().empty()) return;
   const FieldDecl* field = *record->field_begin();
   if (field->getType()->isArrayType()) return;
-  Rewrite rewrite = replace_type(program, named, {words(spell(field->getType()))});
+  Rewrite rewrite = replace_type(program, named, {new_tokens(spell(field->getType()))});
   for (const Stmt* reference : program.references(field)) {
     const auto* member = llvm::cast<MemberExpr>(reference);
     const Span access{program.span(member->getBase()).end, program.span(member).end};
@@ -196,7 +196,7 @@ void inline_types(const Program& program, Changes& changes) {
       changes.offer(Risk::cosmetic, inline_array_type(program, alias));
     } else {
       changes.offer(type->isEnumeralType() ? Risk::slight : Risk::cosmetic,
-                    replace_type(program, alias, {words(spell(type))}));
+                    replace_type(program, alias, {new_tokens(spell(type))}));
     }
   }
   for (const auto* record : program.all<RecordDecl>()) {

@@ -37,7 +37,7 @@ Rewrite replace_by_scalar(const Program& program, const VarDecl* variable) {
   const auto* vector = variable->getType()->getAs<ExtVectorType>();
   if (vector == nullptr) return Rewrite::impossible();
   const auto is_use = [&](const Expr* argument) {
-    const auto* reference = dyn_cast<DeclRefExpr>(written(argument));
+    const auto* reference = dyn_cast<DeclRefExpr>(skip_implicit(argument));
     return reference != nullptr && reference->getDecl() == variable;
   };
   Rewrite rewrite = remove_any_variable(program, variable);
@@ -53,14 +53,14 @@ Rewrite replace_by_scalar(const Program& program, const VarDecl* variable) {
 
 // The variables that are in scope wherever `variable` is, the nearest first.
 std::vector<const VarDecl*> neighbours(const Program& program, const VarDecl* variable) {
-  constexpr std::size_t most_looked_at = 16;
+  constexpr std::size_t max_looked_at = 16;
   std::vector<const VarDecl*> found;
   const Stmt* declaration = program.declaration_of(variable);
   if (const Stmt* block = program.parent(declaration)) {
     const auto& statements = program.children(block);
     const auto begin_of = [&](const Stmt* statement) { return program.span(statement).begin; };
     auto before = std::ranges::lower_bound(statements, begin_of(declaration), {}, begin_of);
-    for (std::size_t steps = 0; before != statements.begin() && steps < most_looked_at; ++steps) {
+    for (std::size_t steps = 0; before != statements.begin() && steps < max_looked_at; ++steps) {
       const auto* earlier = dyn_cast<DeclStmt>(*--before);
       const auto* local = earlier != nullptr ? dyn_cast<VarDecl>(*earlier->decl_begin()) : nullptr;
       if (local != nullptr && local->hasInit()) found.push_back(local);
@@ -105,7 +105,7 @@ Rewrite pass_constant(const Program& program, const VarDecl* constant) {
 }
 
 void cut_list(const Program& program, const InitListExpr* list, Changes& changes) {
-  constexpr std::size_t most_pieces = 16;
+  constexpr std::size_t max_pieces = 16;
   const auto& elements = program.children(list);
   const auto remove = [&](std::size_t first, std::size_t last) {
     const Span span{program.span(elements[first]).begin, program.span(elements[last - 1]).end};
@@ -113,7 +113,7 @@ void cut_list(const Program& program, const InitListExpr* list, Changes& changes
                                       .remove(program.tokens().with_comma(span))
                                       .need(first == 0 ? program.span(elements.back()).end - 1 : Span::nowhere));
   };
-  const std::size_t step = (elements.size() + most_pieces - 1) / most_pieces;
+  const std::size_t step = (elements.size() + max_pieces - 1) / max_pieces;
   remove(1, elements.size());
   for (std::size_t first = 0; first < elements.size() && elements.size() > 2; first += step) {
     remove(first, std::min(first + step, elements.size()));
@@ -148,7 +148,7 @@ void replace_variables(const Program& program, Changes& changes) {
 void inline_variables(const Program& program, Changes& changes) {
   constexpr Index declaration_tokens = 4;
   for (const auto* variable : program.all<VarDecl>()) {
-    const Expr* value = isa<ParmVarDecl>(variable) ? nullptr : written(variable->getInit());
+    const Expr* value = isa<ParmVarDecl>(variable) ? nullptr : skip_implicit(variable->getInit());
     const std::vector<const Expr*> uses = uses_of(program, variable);
     if (value == nullptr || isa<InitListExpr>(value) || uses.empty()) continue;
     const Index size = program.span(value).size();
@@ -181,7 +181,7 @@ void cut_initialisers(const Program& program, Changes& changes) {
     const Span value = program.span(variable->getInit());
     if (value.valid()) {
       changes.offer(Risk::high, Rewrite().remove({value.begin - 1, value.end}));
-    } else if (written(write->getLHS()) == uses.front() && program.is_statement(write)) {
+    } else if (skip_implicit(write->getLHS()) == uses.front() && program.is_statement(write)) {
       const Index before = program.span(write).begin;
       changes.offer(Risk::slight,
                     remove_variable(program, variable).insert(before, spell(variable->getType())).need(before));

@@ -5,7 +5,7 @@
 
 #include "oracle/base/errors.h"
 
-namespace clshrink::oracle {
+namespace clshrink {
 namespace {
 
 using Kind = BuildOption::Kind;
@@ -85,7 +85,7 @@ BuildOptions parse_options(std::string_view text) try {
 
 BuildOptions parse_typed_options(std::string_view text) { return parse_string(text, true); }
 
-BuildOptions options_from(const Words& words) {
+BuildOptions options_from(const Argv& words) {
   BuildOptions options;
   for (const std::string& word : words) add_word(options, word, quote_for_driver(word));
   return options;
@@ -97,8 +97,8 @@ std::string to_string(const BuildOptions& options) {
   return text;
 }
 
-Words words_of(const BuildOptions& options) {
-  Words words;
+Argv words_of(const BuildOptions& options) {
+  Argv words;
   for (const BuildOption& option : options) words.insert(words.end(), option.words.begin(), option.words.end());
   return words;
 }
@@ -126,4 +126,4 @@ std::string macro_directives(const BuildOptions& options) {
   return directives;
 }
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

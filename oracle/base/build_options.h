@@ -3,14 +3,14 @@
 
 #include "oracle/base/shell_words.h"
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 struct BuildOption {
   enum class Kind { other, define, undefine, include_folder, forced_header };
 
   Kind kind = Kind::other;
   std::string value;  // "N=4" for -DN=4 and for -D N=4; the whole word for any other kind
-  Words words;        // as a command line gets it
+  Argv words;         // as a command line gets it
   std::string text;   // as a driver gets it, with its quotes, and any unusual white space around it
 
   bool names_headers() const { return kind == Kind::include_folder || kind == Kind::forced_header; }
@@ -26,10 +26,10 @@ BuildOptions parse_options(std::string_view text);
 // Throws BadInput on an open quote.
 BuildOptions parse_typed_options(std::string_view text);
 
-BuildOptions options_from(const Words& words);
+BuildOptions options_from(const Argv& words);
 
 std::string to_string(const BuildOptions& options);
-Words words_of(const BuildOptions& options);
+Argv words_of(const BuildOptions& options);
 
 // What a target gets: with the headers pasted in, -I and -include have done their work.
 BuildOptions without_headers(BuildOptions options);
@@ -39,4 +39,4 @@ BuildOptions operator+(BuildOptions options, const BuildOptions& more);
 // The -D and -U options as directives, in the same order.
 std::string macro_directives(const BuildOptions& options);
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 // Bad usage or input: exit status 2.
 struct BadInput : std::runtime_error {
@@ -20,4 +20,4 @@ struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("interrupted") {}
 };
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

@@ -4,15 +4,15 @@
 
 #include "oracle/base/units.h"
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 enum class Ending { exited, signalled, memory_limit, time_limit, scratch_limit };
 
-struct Finished {
+struct ProcessResult {
   Ending ending = Ending::exited;
   int code = 0;        // the exit status, or the signal
   std::string output;  // stdout and stderr together, capped
   Cost cost;
 };
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

@@ -9,7 +9,7 @@
 
 #include "oracle/base/errors.h"
 
-namespace clshrink::oracle {
+namespace clshrink {
 namespace {
 
 bool is_space(char c) { return std::isspace(static_cast<unsigned char>(c)) != 0; }
@@ -73,16 +73,16 @@ std::vector<SpelledWord> split_spelled(std::string_view text, Quoting quoting) {
   }
 }
 
-Words split_words(std::string_view text) {
-  Words words;
+Argv split_words(std::string_view text) {
+  Argv words;
   for (SpelledWord& spelled : split_spelled(text, Quoting::shell)) words.push_back(std::move(spelled.word));
   return words;
 }
 
-std::string shell_quote(const Words& words) {
+std::string shell_quote(const Argv& words) {
   std::string text;
   for (const std::string& word : words) text += (text.empty() ? "" : " ") + quote_for_shell(word);
   return text;
 }
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

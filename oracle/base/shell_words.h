@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-namespace clshrink::oracle {
+namespace clshrink {
 
-using Words = std::vector<std::string>;
+using Argv = std::vector<std::string>;
 
 struct SpelledWord {
   std::string word;           // without its quotes
@@ -22,9 +22,9 @@ enum class Quoting {
 
 // These throw BadInput on an open quote.
 std::vector<SpelledWord> split_spelled(std::string_view text, Quoting quoting);
-Words split_words(std::string_view text);
+Argv split_words(std::string_view text);
 
 // For a POSIX shell, and for people to copy. split_words() undoes it.
-std::string shell_quote(const Words& words);
+std::string shell_quote(const Argv& words);
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

@@ -6,7 +6,7 @@
 
 #include "oracle/base/to_re2.h"
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 std::string printable(std::string_view bytes) {
   static const RE2 good(R"(((?:[\t\n\x20-\x7e]|[\xc2-\xdf][\x80-\xbf])"
@@ -15,7 +15,7 @@ std::string printable(std::string_view bytes) {
                         RE2::Latin1);
   static const RE2 dropped(R"(\x1b\[[0-9;]*[a-zA-Z]|[\x00\r])", RE2::Latin1);
   std::string text;
-  for (re2::StringPiece rest = piece(bytes); !rest.empty();) {
+  for (re2::StringPiece rest = to_re2(bytes); !rest.empty();) {
     const char* start = rest.data();
     if (RE2::Consume(&rest, good)) {
       text.append(start, rest.data());
@@ -47,4 +47,4 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

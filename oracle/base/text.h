@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 // Valid UTF-8, with LF, and without colours or other control characters.
 std::string printable(std::string_view bytes);
@@ -18,4 +18,4 @@ std::string counted(std::size_t count, std::string_view thing);
 // Trimmed, and without the empty ones.
 std::vector<std::string_view> lines_of(std::string_view text);
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

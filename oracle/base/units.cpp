@@ -11,7 +11,7 @@
 #include "oracle/base/errors.h"
 #include "oracle/base/to_re2.h"
 
-namespace clshrink::oracle {
+namespace clshrink {
 namespace {
 
 constexpr double kilo = 1024, mega = kilo * kilo, giga = kilo * mega;
@@ -20,7 +20,7 @@ std::optional<double> parse_quantity(std::string_view text, const std::map<std::
   static const RE2 form(R"(\s*(\d+\.?\d*|\.\d+)\s*([a-zA-Z]*)\s*)");
   double number = 0;
   std::string unit;
-  if (!RE2::FullMatch(piece(text), form, &number, &unit)) return std::nullopt;
+  if (!RE2::FullMatch(to_re2(text), form, &number, &unit)) return std::nullopt;
   for (char& letter : unit) letter = static_cast<char>(std::tolower(letter));
   const auto found = units.find(unit);
   if (found == units.end() || number <= 0 || number * found->second > most) return std::nullopt;
@@ -67,4 +67,4 @@ std::string to_string(Seconds time) {
   return two_units(seconds / 3600, "h", seconds / 60 % 60, "min");
 }
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 struct Bytes {
   std::uint64_t count = 0;
@@ -43,4 +43,4 @@ Seconds parse_seconds(std::string_view text);
 std::string to_string(Bytes bytes);
 std::string to_string(Seconds time);
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 bool steers_a_driver(std::string_view name) {
   // clang-format off
@@ -59,4 +59,4 @@ Environment only_driver_variables(Environment environment, const std::set<std::s
   return environment;
 }
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

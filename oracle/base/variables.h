@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace clshrink::oracle {
+namespace clshrink {
 
 using Environment = std::map<std::string, std::string>;
 
@@ -18,4 +18,4 @@ Environment own_environment();
 // Only the variables that steer a driver, and those that the user has `added`.
 Environment only_driver_variables(Environment environment, const std::set<std::string>& added = {});
 
-}  // namespace clshrink::oracle
+}  // namespace clshrink

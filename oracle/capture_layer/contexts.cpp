@@ -22,7 +22,7 @@ struct DeviceSearch {
 };
 DeviceSearch& search = *new DeviceSearch;  // never destroyed: other threads go on calling while the program exits
 
-Call start_set_up(const char* function, Facts device) {
+Call start_set_up(const char* function, DeviceInfo device) {
   return start_build({.sources = {.files = {{kernel_file, empty_kernel}}}, .device = std::move(device)}, function);
 }
 
@@ -42,7 +42,7 @@ cl_int get_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
 cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices, cl_uint* count) {
   std::optional<Call> call;
   guarded([&] {
-    Facts wanted = facts_of(platform);
+    DeviceInfo wanted = facts_of(platform);
     if (type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_CPU)
       wanted["type"] = type == CL_DEVICE_TYPE_GPU ? "GPU" : "CPU";
     call = start_set_up(devices_call, wanted);
@@ -74,7 +74,7 @@ cl_context watch(Describe describe, Create create, const Status& status) {
 cl_context create_context(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
                           Notify notify, void* data, cl_int* error) {
   const Status status(error);
-  return watch([&] { return count && devices ? facts_of(devices[0]) : Facts{}; },
+  return watch([&] { return count && devices ? facts_of(devices[0]) : DeviceInfo{}; },
                [&] { return driver.clCreateContext(properties, count, devices, notify, data, status.place()); },
                status);
 }
@@ -85,7 +85,7 @@ cl_context create_context_from_type(const cl_context_properties* properties, cl_
     for (const cl_context_properties* property = properties; property && *property; property += 2) {
       if (*property == CL_CONTEXT_PLATFORM) return facts_of(reinterpret_cast<cl_platform_id>(property[1]));
     }
-    return Facts{};
+    return DeviceInfo{};
   };
   const Status status(error);
   return watch(

@@ -2,13 +2,13 @@
 
 namespace clshrink::oracle::capture {
 
-Facts facts_of(cl_platform_id platform) {
+DeviceInfo facts_of(cl_platform_id platform) {
   return {{"platform", query_text(driver.clGetPlatformInfo, platform, CL_PLATFORM_NAME)},
           {"platform_version", query_text(driver.clGetPlatformInfo, platform, CL_PLATFORM_VERSION)}};
 }
 
-Facts facts_of(cl_device_id device) {
-  Facts facts = facts_of(query_value<cl_platform_id>(driver.clGetDeviceInfo, device, CL_DEVICE_PLATFORM));
+DeviceInfo facts_of(cl_device_id device) {
+  DeviceInfo facts = facts_of(query_value<cl_platform_id>(driver.clGetDeviceInfo, device, CL_DEVICE_PLATFORM));
   facts["device"] = query_text(driver.clGetDeviceInfo, device, CL_DEVICE_NAME);
   facts["vendor"] = query_text(driver.clGetDeviceInfo, device, CL_DEVICE_VENDOR);
   facts["device_version"] = query_text(driver.clGetDeviceInfo, device, CL_DEVICE_VERSION);

@@ -15,8 +15,8 @@ using worker::query_list, worker::query_text, worker::query_value;
 
 inline cl_icd_dispatch driver{};
 
-using Facts = std::map<std::string, std::string>;
-Facts facts_of(cl_device_id device);
-Facts facts_of(cl_platform_id platform);
+using DeviceInfo = std::map<std::string, std::string>;
+DeviceInfo facts_of(cl_device_id device);
+DeviceInfo facts_of(cl_platform_id platform);
 
 }  // namespace clshrink::oracle::capture

@@ -9,8 +9,8 @@ namespace clshrink::oracle::capture {
 namespace {
 
 // Bounds on the search, which macros that name themselves would keep going for ever.
-constexpr size_t most_expansions = 5000;
-constexpr size_t most_tokens = 100;
+constexpr size_t max_expansions = 5000;
+constexpr size_t max_tokens = 100;
 
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 bool is_space(char c) { return std::isspace(static_cast<unsigned char>(c)); }
@@ -96,7 +96,7 @@ std::vector<Directive> directives_in(std::string_view text) {
 
 void Macros::define(std::string_view definition) {
   const Tokens tokens = tokens_in(definition);
-  if (tokens.empty() || tokens.size() > most_tokens) return;
+  if (tokens.empty() || tokens.size() > max_tokens) return;
   Definition macro{.takes_arguments = definition.substr(tokens[0].size()).starts_with('(')};
   size_t at = 1;
   if (macro.takes_arguments) {
@@ -125,7 +125,7 @@ bool Macros::substitute(const Definition& definition, Tokens& tokens, size_t at)
   }
   result.insert(result.end(), tokens.begin() + static_cast<std::ptrdiff_t>(end), tokens.end());
   tokens = std::move(result);
-  return tokens.size() <= most_tokens;
+  return tokens.size() <= max_tokens;
 }
 
 std::set<std::string> Macros::file_names(std::string_view operand) const {
@@ -140,7 +140,7 @@ std::set<std::string> Macros::file_names(std::string_view operand) const {
   for (std::deque<Tokens> open{*seen.begin()}; !open.empty(); open.pop_front()) {
     const Tokens& tokens = open.front();
     names.insert(spelling(tokens));
-    for (size_t at = 0; at < tokens.size() && expansions < most_expansions; ++at) {
+    for (size_t at = 0; at < tokens.size() && expansions < max_expansions; ++at) {
       const auto macro = definitions_.find(tokens[at]);
       if (macro == definitions_.end()) continue;
       for (const Definition& definition : macro->second) {

@@ -87,7 +87,7 @@ Call add_call(const fs::path& folder, Json record, Json call, const std::vector<
 }  // namespace
 
 Call start_build(const Build& build, const std::string& function) {
-  const Words added = split_words(added_variables);
+  const Argv added = split_words(added_variables);
   Json record{{"format", record_format},
               {"device", build.device},
               {"options", words_of(build.sources.options)},

@@ -18,7 +18,7 @@ struct Build {
   Sources sources;
   std::string options_as_given;
   std::optional<std::string> link_options;
-  Facts device;
+  DeviceInfo device;
   size_t units = 1;  // how many compiled programs were joined in kernel.cl
 };
 

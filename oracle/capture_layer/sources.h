@@ -20,8 +20,8 @@ struct Unit {
 struct Sources {
   // By their paths in the build's folder: kernel.cl, embedded/NAME, and headers/ABSOLUTE-PATH.
   std::map<std::filesystem::path, std::string> files;
-  Words include_folders;  // in the build's folder, in the order of search
-  BuildOptions options;   // without -I
+  Argv include_folders;  // in the build's folder, in the order of search
+  BuildOptions options;  // without -I
 };
 
 Sources gather_sources(const Unit& unit);

@@ -31,7 +31,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t longest_complaint = 1 << 14;
 
 // Apart from the terminal, since there is a last build to make after Ctrl-C.
-pid_t start_child(const Words& command, const std::array<int, 3>& streams) try {
+pid_t start_child(const Argv& command, const std::array<int, 3>& streams) try {
   return spawn_apart(command, streams);
 } catch (const std::system_error& error) {
   throw UnusableTarget(
@@ -40,7 +40,7 @@ pid_t start_child(const Words& command, const std::array<int, 3>& streams) try {
 
 }  // namespace
 
-struct Pipeline::State {
+struct ChildPipes::State {
   asio::io_context context{1};
   asio::posix::stream_descriptor input{context}, output{context}, errors{context};
   worker::Descriptor input_reader;  // held, so that writing to a dead child raises no SIGPIPE
@@ -78,7 +78,7 @@ struct Pipeline::State {
   }
 };
 
-Pipeline::Pipeline(const Words& command) : state_(std::make_unique<State>()) {
+ChildPipes::ChildPipes(const Argv& command) : state_(std::make_unique<State>()) {
   worker::Pipe input, output, errors;
   state_->child.emplace(state_->context.get_executor(),
                         start_child(command, {input.reader.get(), output.writer.get(), errors.writer.get()}));
@@ -89,34 +89,34 @@ Pipeline::Pipeline(const Words& command) : state_(std::make_unique<State>()) {
   state_->listen();
 }
 
-Pipeline::~Pipeline() {
+ChildPipes::~ChildPipes() {
   error_code ignored;
   state_->input.close(ignored);
   await_end(3s);
   if (!state_->exited) kill(-state_->child->id(), SIGKILL);
 }
 
-void Pipeline::write(std::string bytes) {
+void ChildPipes::write(std::string bytes) {
   const auto kept = std::make_shared<std::string>(std::move(bytes));
   asio::async_write(state_->input, asio::buffer(*kept), [kept](error_code /*error*/, std::size_t /*size*/) {});
 }
 
-std::string Pipeline::read(std::chrono::seconds patience, const std::stop_token& stop) {
+std::string ChildPipes::read(std::chrono::seconds patience, const std::stop_token& stop) {
   const std::stop_callback wake(stop, [&] { asio::post(state_->context, [] {}); });
   state_->run_until([&] { return !state_->unread.empty() || has_ended() || stop.stop_requested(); }, patience);
   if (stop.stop_requested()) throw Interrupted();
   return std::exchange(state_->unread, {});
 }
 
-bool Pipeline::has_ended() const { return state_->output_closed || state_->exited; }
+bool ChildPipes::has_ended() const { return state_->output_closed || state_->exited; }
 
-std::optional<int> Pipeline::wait_status() const {
+std::optional<int> ChildPipes::wait_status() const {
   return state_->exited ? std::optional(state_->child->native_exit_code()) : std::nullopt;
 }
 
-std::string Pipeline::take_complaints() { return std::exchange(state_->complaints, {}); }
+std::string ChildPipes::take_complaints() { return std::exchange(state_->complaints, {}); }
 
-void Pipeline::await_end(std::chrono::milliseconds at_most) {
+void ChildPipes::await_end(std::chrono::milliseconds at_most) {
   state_->run_until([&] { return state_->exited; }, at_most);
 }
 

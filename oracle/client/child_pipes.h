@@ -11,11 +11,11 @@
 
 namespace clshrink::oracle {
 
-class Pipeline {
+class ChildPipes {
  public:
-  explicit Pipeline(const Words& command);  // throws UnusableTarget
+  explicit ChildPipes(const Argv& command);  // throws UnusableTarget
   // Closes the child's input, and gives it time to clean up before it is killed.
-  ~Pipeline();
+  ~ChildPipes();
 
   // Goes on in the background of read(). One at a time.
   void write(std::string bytes);

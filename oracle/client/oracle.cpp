@@ -30,13 +30,13 @@ Message ask_driver(Connection& connection, const Target& target, std::string_vie
   Message reply = connection.ask(driver_request(target, Message().add("task", task), question_limits), stop);
   if (reply.text("ending") == "answered") return reply;
   const Verdict verdict =
-      Judge()({.kind = Attempt::Kind::driver, .finished = finished_in(reply, {}), .limits = question_limits}, "");
+      Classifier()({.kind = Attempt::Kind::driver, .finished = finished_in(reply, {}), .limits = question_limits}, "");
   throw UnusableTarget(fmt::format(
       "a driver failed when it was only asked for its devices: {}. Check its installation.", verdict.message));
 }
 
-Facts facts_in(const Message& description) {
-  Facts facts;
+DeviceInfo facts_in(const Message& description) {
+  DeviceInfo facts;
   const Message fields = Message::decode(description.text("facts"));
   for (const auto& [name, value] : fields.fields())
     if (!trim(value).empty()) facts[printable(name)] = printable(trim(value));
@@ -58,14 +58,14 @@ Attempt attempt_in(const Message& reply, const Target& target, const Limits& lim
 }
 
 // Decides when the process that holds the driver must give way to a new one.
-class Wear {
+class RestartPolicy {
  public:
   bool needs_new_process(const Build& build) const {
     // What leaks may use only half of the room under the limit, so that it is not blamed on a kernel.
     const std::uint64_t limit = build.limits.memory.count > 0 ? build.limits.memory.count : UINT64_MAX;
-    const std::uint64_t room = limit - std::min(limit, least_resident_);
-    const bool grown = resident_ >= least_resident_ + std::min(tolerated_growth, room / 2);
-    return has_built_ && (build.cold || shaken_ || grown);
+    const std::uint64_t room = limit - std::min(limit, min_resident_);
+    const bool grown = resident_ >= min_resident_ + std::min(tolerated_growth, room / 2);
+    return has_built_ && (build.cold || driver_is_suspect_ || grown);
   }
 
   bool was_warm(const Message& reply) const { return has_built_ && reply.number("reused") != 0; }
@@ -74,14 +74,14 @@ class Wear {
     has_built_ = reply.text("ending") == "answered";
     if (!has_built_) return;
     resident_ = static_cast<std::uint64_t>(reply.number("resident"));
-    least_resident_ = std::min(least_resident_, resident_);
-    shaken_ = !verdict.stack.empty() || verdict.outcome == Outcome::crash || verdict.stage == "context" ||
-              verdict.stage == "launch";
+    min_resident_ = std::min(min_resident_, resident_);
+    driver_is_suspect_ = !verdict.stack.empty() || verdict.outcome == Outcome::crash || verdict.stage == "context" ||
+                         verdict.stage == "launch";
   }
 
  private:
-  bool has_built_ = false, shaken_ = false;
-  std::uint64_t resident_ = 0, least_resident_ = UINT64_MAX / 2;
+  bool has_built_ = false, driver_is_suspect_ = false;
+  std::uint64_t resident_ = 0, min_resident_ = UINT64_MAX / 2;
 };
 
 // One compiler behind one worker.
@@ -91,11 +91,11 @@ class Builder {
 
   std::pair<Verdict, Message> build(const Build& build, const Message& extra, const std::stop_token& stop) {
     const auto start = Clock::now();
-    Message reply =
-        connection_.ask(build_request(target_, build, extra).add("fresh", wear_.needs_new_process(build)), stop);
+    Message reply = connection_.ask(
+        build_request(target_, build, extra).add("fresh", restart_policy_.needs_new_process(build)), stop);
     Verdict verdict = judge_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);
-    verdict.warm = wear_.was_warm(reply);
-    wear_.note(reply, verdict);
+    verdict.warm = restart_policy_.was_warm(reply);
+    restart_policy_.note(reply, verdict);
     return {std::move(verdict), std::move(reply)};
   }
 
@@ -104,8 +104,8 @@ class Builder {
  private:
   Target target_;
   Connection connection_;
-  Judge judge_;
-  Wear wear_;
+  Classifier judge_;
+  RestartPolicy restart_policy_;
 };
 
 // ocloc's front end, for the route by way of SPIR-V.
@@ -151,17 +151,17 @@ std::optional<std::map<std::string, std::string>> Oracle::predefined_macros(cons
   return macros_in(build({macro_probe(names), options, question_limits, false}, stop).log);
 }
 
-Facts Oracle::facts(const std::stop_token& stop) {
+DeviceInfo Oracle::facts(const std::stop_token& stop) {
   const Target& target = state_->target;
   Connection& connection = state_->builder.connection();
-  Facts facts;
+  DeviceInfo facts;
   if (has_driver(target)) {
     facts = facts_in(ask_driver(connection, target, "describe", stop));
   } else {
     facts["compiler"] = printable(to_string(target));
   }
   if (std::holds_alternative<Command>(target.compiler)) {
-    const Finished version = finished_in(connection.ask(version_request(target, version_limits), stop), {});
+    const ProcessResult version = finished_in(connection.ask(version_request(target, version_limits), stop), {});
     const auto lines = lines_of(version.output);
     if (version.ending == Ending::exited && version.code == 0 && !lines.empty())
       facts["compiler_version"] = printable(lines.front().substr(0, 200));
@@ -175,10 +175,10 @@ Limits Oracle::default_limits(const std::stop_token& stop) {
   return {free * 0.75, 10min};
 }
 
-std::vector<Facts> list_devices(const Words& worker) {
+std::vector<DeviceInfo> list_devices(const Argv& worker) {
   Connection connection(worker);
   const std::string os = printable(ask_system(connection, {}).text("os"));
-  std::vector<Facts> devices;
+  std::vector<DeviceInfo> devices;
   for (const std::string& device : ask_driver(connection, {.worker = worker}, "list", {}).all("device")) {
     devices.push_back(facts_in(Message::decode(device)));
     devices.back()["os"] = os;

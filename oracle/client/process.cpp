@@ -20,7 +20,7 @@ Message request_for(std::string_view kind, const Process& process, const Limits&
 
 }  // namespace
 
-Finished run(const Process& process, const Limits& limits, const std::stop_token& stop) {
+ProcessResult run(const Process& process, const Limits& limits, const std::stop_token& stop) {
   const auto start = std::chrono::steady_clock::now();
   const Message reply = Connection().ask(request_for("run", process, limits), stop);
   return finished_in(reply, std::chrono::steady_clock::now() - start);

@@ -15,13 +15,13 @@
 namespace clshrink::oracle {
 
 struct Process {
-  Words command;                                   // the program is looked up on PATH
+  Argv command;                                    // the program is looked up on PATH
   std::filesystem::path folder;                    // its working directory; empty for ours
   std::map<std::string, std::string> environment;  // on top of ours
 };
 
 // Throws UnusableTarget if the program cannot be started.
-Finished run(const Process& process, const Limits& limits, const std::stop_token& stop = {});
+ProcessResult run(const Process& process, const Limits& limits, const std::stop_token& stop = {});
 
 // A child that answers requests on its standard input and output. Each message is a 4-byte little-endian length and
 // that many bytes. The child starts with the first request, and again after it has died.

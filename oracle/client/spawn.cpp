@@ -15,7 +15,7 @@
 namespace clshrink::oracle {
 namespace {
 
-pid_t spawn_with(Words command, const posix_spawn_file_actions_t* actions, int flags) {
+pid_t spawn_with(Argv command, const posix_spawn_file_actions_t* actions, int flags) {
   std::vector<char*> arguments;
   for (std::string& word : command) arguments.push_back(word.data());
   arguments.push_back(nullptr);
@@ -39,9 +39,9 @@ pid_t spawn_with(Words command, const posix_spawn_file_actions_t* actions, int f
 
 }  // namespace
 
-pid_t spawn(const Words& command) { return spawn_with(command, nullptr, 0); }
+pid_t spawn(const Argv& command) { return spawn_with(command, nullptr, 0); }
 
-pid_t spawn_apart(const Words& command, const std::array<int, 3>& streams) {
+pid_t spawn_apart(const Argv& command, const std::array<int, 3>& streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(

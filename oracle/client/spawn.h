@@ -10,9 +10,9 @@
 namespace clshrink::oracle {
 
 // With our terminal and streams. Throws std::system_error.
-pid_t spawn(const Words& command);
+pid_t spawn(const Argv& command);
 
 // With these standard streams and no other descriptor, in a session of its own: that spares it the terminal's Ctrl-C.
-pid_t spawn_apart(const Words& command, const std::array<int, 3>& streams);
+pid_t spawn_apart(const Argv& command, const std::array<int, 3>& streams);
 
 }  // namespace clshrink::oracle

@@ -17,8 +17,8 @@ constexpr std::chrono::seconds patience{60};
 constexpr std::size_t longest_banner = 1 << 16;
 
 // The worker sets these for its children, but under Wine they would not reach the host's drivers.
-Words without_caches(const Words& command) {
-  Words words{"env"};
+Argv without_caches(const Argv& command) {
+  Argv words{"env"};
   for (const auto& [name, value] : caches_off()) words.push_back(fmt::format("{}={}", name, value));
   words.insert(words.end(), command.begin(), command.end());
   return words;
@@ -59,7 +59,7 @@ Message Connection::ask(const Message& request, const std::stop_token& stop) {
 
 // A login banner may come before the greeting. False if the command ends without any output.
 bool Connection::connect(const std::stop_token& stop) {
-  pipeline_.emplace(command_.empty() ? Words{own_file("clshrink-worker")} : without_caches(command_));
+  pipeline_.emplace(command_.empty() ? Argv{own_file("clshrink-worker")} : without_caches(command_));
   static const RE2 greeting(std::string(worker::greeting) + R"((\d+)(\r?)\n)");
   std::string output, carriage_return;
   int version = 0;
@@ -111,10 +111,10 @@ void Connection::fail(const std::string& what, const std::string& advice, const 
 Message work_request(std::string_view kind, const Limits& limits,
                      const std::map<std::string, std::string>& environment) {
   // No limit, or one too large to count in, is no limit.
-  constexpr std::uint64_t most_bytes = std::uint64_t{1} << 60;
-  constexpr double most_seconds = 1e8;
-  const std::uint64_t bytes = limits.memory.count == 0 ? most_bytes : std::min(limits.memory.count, most_bytes);
-  const double seconds = limits.time.count() <= 0 ? most_seconds : std::min(limits.time.count(), most_seconds);
+  constexpr std::uint64_t max_bytes = std::uint64_t{1} << 60;
+  constexpr double max_seconds = 1e8;
+  const std::uint64_t bytes = limits.memory.count == 0 ? max_bytes : std::min(limits.memory.count, max_bytes);
+  const double seconds = limits.time.count() <= 0 ? max_seconds : std::min(limits.time.count(), max_seconds);
 
   Message request;
   request.add("kind", kind).add("memory_limit", static_cast<std::int64_t>(bytes));
@@ -123,7 +123,7 @@ Message work_request(std::string_view kind, const Limits& limits,
   return request;
 }
 
-Finished finished_in(const Message& reply, Seconds wall_time) {
+ProcessResult finished_in(const Message& reply, Seconds wall_time) {
   static const std::map<std::string, Ending> endings = {{"signalled", Ending::signalled},
                                                         {"memory_limit", Ending::memory_limit},
                                                         {"time_limit", Ending::time_limit},

@@ -16,7 +16,7 @@ using worker::Message;
 class Connection {
  public:
   // `command` runs the worker elsewhere; empty for this machine's.
-  explicit Connection(Words command = {}) : command_(std::move(command)) {}
+  explicit Connection(Argv command = {}) : command_(std::move(command)) {}
 
   // Throws UnusableTarget if the worker cannot be reached or cannot do it, and Interrupted.
   Message ask(const Message& request, const std::stop_token& stop);
@@ -27,8 +27,8 @@ class Connection {
   [[noreturn]] void fail_to_connect(const std::string& output);
   [[noreturn]] void fail(const std::string& what, const std::string& advice, const std::string& output = "");
 
-  Words command_;
-  std::optional<Pipeline> pipeline_;
+  Argv command_;
+  std::optional<ChildPipes> pipeline_;
   worker::FrameReader frames_;
 };
 
@@ -40,6 +40,6 @@ Message work_request(std::string_view kind, const Limits& limits,
                      const std::map<std::string, std::string>& environment);
 
 // How the child ended, by the reply to such a request. One that has answered counts as having exited with 0.
-Finished finished_in(const Message& reply, Seconds wall_time);
+ProcessResult finished_in(const Message& reply, Seconds wall_time);
 
 }  // namespace clshrink::oracle

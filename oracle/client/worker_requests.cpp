@@ -47,10 +47,10 @@ std::string program_of(const Target& target) {
   return is_local_path ? fs::absolute(command.typed_in / program).lexically_normal().string() : program;
 }
 
-Words command_line(const Target& target, const BuildOptions& options) {
+Argv command_line(const Target& target, const BuildOptions& options) {
   const auto& command = std::get<Command>(target.compiler);
   const fs::path typed_in = command.typed_in.empty() ? fs::current_path() : command.typed_in;
-  Words words{program_of(target)};
+  Argv words{program_of(target)};
   for (std::size_t i = 1; i < command.words.size(); ++i) {
     std::string word = command.words[i];
     if (word == "{options}") {

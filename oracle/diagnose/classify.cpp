@@ -53,7 +53,7 @@ std::optional<int> fatal_signal(const Attempt& attempt) {
   return std::nullopt;
 }
 
-Cause crash(const Attempt& attempt, const Reading& reading, std::string_view source) {
+Cause crash(const Attempt& attempt, const ParsedLog& reading, std::string_view source) {
   const auto signal = fatal_signal(attempt);
   std::string how = signal ? signal_name(*signal) : "";
   // The signal that started it all, where the driver turns it into another.
@@ -63,11 +63,11 @@ Cause crash(const Attempt& attempt, const Reading& reading, std::string_view sou
   }
   Cause cause = plainly(Outcome::crash, how);
   if (!reading.stack.empty() || !reading.running_pass.empty()) return cause;
-  if (how.empty()) cause = {Outcome::crash, gist_of(reading.death->line, source), reading.death->line};
+  if (how.empty()) cause = {Outcome::crash, normalise_message(reading.death->line, source), reading.death->line};
   // With no place, only what the compiler said tells this crash from others. It says why before it aborts.
   const bool has_error = reading.complaint && reading.complaint->outcome != Outcome::source_error;
   const std::string said = has_error ? reading.complaint->line : how == "SIGABRT" ? reading.last_words : "";
-  if (!said.empty()) cause.gist = fmt::format("{}: {}", gist_of(said, source), cause.gist);
+  if (!said.empty()) cause.gist = fmt::format("{}: {}", normalise_message(said, source), cause.gist);
   return cause;
 }
 
@@ -88,9 +88,9 @@ Cause by_status(const Attempt& attempt) {
   return plainly(telling ? known->second : Outcome::internal_error, status_name(*attempt.status));
 }
 
-Cause by_log(const Attempt& attempt, const Reading& reading, std::string_view source) {
-  const auto quoting = [&](const Finding& finding) {
-    return Cause{finding.outcome, gist_of(finding.line, source), finding.line};
+Cause by_log(const Attempt& attempt, const ParsedLog& reading, std::string_view source) {
+  const auto quoting = [&](const LogLine& finding) {
+    return Cause{finding.outcome, normalise_message(finding.line, source), finding.line};
   };
   if (reading.fatal) {
     if (!reading.reason) return quoting(*reading.fatal);
@@ -129,7 +129,7 @@ std::string stage_to_name(const std::string& stage, bool over_limit) {
 }
 
 // Memory runs out wherever the next allocation happens to be, so its stack says nothing.
-void add_site(Cause& cause, const Reading& reading) {
+void add_site(Cause& cause, const ParsedLog& reading) {
   if (cause.outcome == Outcome::memory || cause.outcome == Outcome::source_error) return;
   const bool is_only_a_signal = cause.outcome == Outcome::crash || cause.gist == "a trapped crash";
   const CrashSite site = crash_site(reading.stack);
@@ -149,7 +149,7 @@ std::string line_around(std::string_view log, std::size_t at) {
 
 }  // namespace
 
-Judge::Judge(const std::string& match) {
+Classifier::Classifier(const std::string& match) {
   if (match.empty()) return;
   if (const RE2 alone(match, RE2::Quiet); !alone.ok())
     throw BadInput(
@@ -159,7 +159,7 @@ Judge::Judge(const std::string& match) {
   match_ = std::make_shared<RE2>("(?m)" + match);
 }
 
-Verdict Judge::operator()(const Attempt& attempt, std::string_view source) const {
+Verdict Classifier::operator()(const Attempt& attempt, std::string_view source) const {
   Verdict verdict{.log = printable(attempt.finished.output), .cost = attempt.finished.cost};
   Cause cause;
   if (const auto limit = crossed_limit(attempt)) {
@@ -168,7 +168,7 @@ Verdict Judge::operator()(const Attempt& attempt, std::string_view source) const
   } else if (attempt.kind == Attempt::Kind::script) {
     if (has_succeeded(attempt)) cause = plainly(Outcome::internal_error, "the test script exits with 0");
   } else if (!has_succeeded(attempt)) {
-    const Reading reading = read_log(verdict.log, source);
+    const ParsedLog reading = read_log(verdict.log, source);
     if (reading.disk_full)
       throw UnusableTarget("the compiler's disk is full. Free some space, or set TMPDIR to another folder.");
     cause = by_log(attempt, reading, source);

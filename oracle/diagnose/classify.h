@@ -19,16 +19,16 @@ struct Attempt {
   enum class Kind { driver, command, script };
 
   Kind kind = Kind::command;
-  Finished finished;
+  ProcessResult finished;
   std::optional<int> status;  // OpenCL's, if a driver lived to give one
   std::string stage = "build";
   Limits limits;
   std::string launch_mistake;  // in the worker's words
 };
 
-class Judge {
+class Classifier {
  public:
-  explicit Judge(const std::string& match = "");  // throws BadInput
+  explicit Classifier(const std::string& match = "");  // throws BadInput
 
   // Throws UnusableTarget if the build failed for a full disk.
   Verdict operator()(const Attempt& attempt, std::string_view source) const;

@@ -58,10 +58,10 @@ std::vector<std::string_view> own_lines(std::string_view log, std::string_view s
   const std::unordered_set<std::string_view> echoes(source_lines.begin(), source_lines.end());
   std::vector<std::string_view> own;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const bool underlined = i + 1 < lines.size() && RE2::FullMatch(piece(lines[i + 1]), caret);
+    const bool underlined = i + 1 < lines.size() && RE2::FullMatch(to_re2(lines[i + 1]), caret);
     const bool echoed =
-        echoes.contains(lines[i]) || (underlined && !RE2::PartialMatch(piece(lines[i]), front_end_error));
-    if (!echoed && !RE2::PartialMatch(piece(lines[i]), aside)) own.push_back(lines[i]);
+        echoes.contains(lines[i]) || (underlined && !RE2::PartialMatch(to_re2(lines[i]), front_end_error));
+    if (!echoed && !RE2::PartialMatch(to_re2(lines[i]), aside)) own.push_back(lines[i]);
   }
   return own;
 }
@@ -83,7 +83,7 @@ std::vector<std::string> statements_in(const std::vector<std::string_view>& line
   return statements;
 }
 
-class Reader {
+class LogParser {
  public:
   void take(const std::string& line) {
     const auto says = [&](const RE2& pattern) { return RE2::PartialMatch(line, pattern); };
@@ -106,7 +106,7 @@ class Reader {
     if (!reading_.death) reading_.last_words = line;
   }
 
-  Reading finish() {
+  ParsedLog finish() {
     if (reading_.fatal && RE2::PartialMatch(reading_.fatal->line, closing) && !reading_.reason)
       reading_.reason = resource_error_ ? resource_error_ : other_error_;
     reading_.complaint = source_error_ ? source_error_ : resource_error_ ? resource_error_ : other_error_;
@@ -114,7 +114,7 @@ class Reader {
   }
 
  private:
-  static void note(std::optional<Finding>& first, Outcome outcome, const std::string& line) {
+  static void note(std::optional<LogLine>& first, Outcome outcome, const std::string& line) {
     if (!first) first = {outcome, line};
   }
 
@@ -130,17 +130,17 @@ class Reader {
       reading_.reason = {outcome, reading_.last_words};
   }
 
-  Reading reading_;
-  std::optional<Finding> source_error_, resource_error_, other_error_, first_words_;
+  ParsedLog reading_;
+  std::optional<LogLine> source_error_, resource_error_, other_error_, first_words_;
 };
 
 }  // namespace
 
-Reading read_log(std::string_view log, std::string_view source) {
+ParsedLog read_log(std::string_view log, std::string_view source) {
   const std::vector<std::string_view> lines = own_lines(log, source);
-  Reader reader;
+  LogParser reader;
   for (const std::string& statement : statements_in(lines)) reader.take(statement);
-  Reading reading = reader.finish();
+  ParsedLog reading = reader.finish();
   reading.stack = stack_in(lines);
   return reading;
 }

@@ -10,17 +10,17 @@
 
 namespace clshrink::oracle {
 
-struct Finding {
+struct LogLine {
   Outcome outcome = Outcome::internal_error;
   std::string line;
 };
 
-struct Reading {
-  std::optional<Finding> fatal;      // the compiler gave up: an assertion, a back-end error, no memory
-  std::optional<Finding> reason;     // what led to `fatal`, where that line is the same for many bugs
-  std::optional<Finding> death;      // it, or a process that it started, has crashed
-  std::optional<Finding> complaint;  // the most telling of its other errors
-  std::optional<Finding> remark;     // failing that, the first line that is not routine
+struct ParsedLog {
+  std::optional<LogLine> fatal;      // the compiler gave up: an assertion, a back-end error, no memory
+  std::optional<LogLine> reason;     // what led to `fatal`, where that line is the same for many bugs
+  std::optional<LogLine> death;      // it, or a process that it started, has crashed
+  std::optional<LogLine> complaint;  // the most telling of its other errors
+  std::optional<LogLine> remark;     // failing that, the first line that is not routine
   std::string last_words;            // before `death`, or at the end
   std::vector<std::string> stack;
   std::string running_pass;  // by LLVM's account of a crash
@@ -28,6 +28,6 @@ struct Reading {
 };
 
 // Lines that only repeat the kernel's `source`, and warnings, count for nothing.
-Reading read_log(std::string_view log, std::string_view source);
+ParsedLog read_log(std::string_view log, std::string_view source);
 
 }  // namespace clshrink::oracle

@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::size_t longest_gist = 240;
 
-struct Rewrite {
-  Rewrite(const char* pattern, const char* replacement) : pattern(pattern), replacement(replacement) {}
+struct Substitution {
+  Substitution(const char* pattern, const char* replacement) : pattern(pattern), replacement(replacement) {}
   RE2 pattern;
   const char* replacement;
 };
 
 // Forms whose telling part is known. The first that fits is the whole gist.
-const Rewrite known_forms[] = {
+const Substitution known_forms[] = {
     {R"(([\w.+-]+:\d+): .*?( \[.*\])?: Assertion [`'"](.*)['"] failed)", R"(assertion `\3` failed in \1\2)"},
     {R"(([\w.+-]+:\d+): .*Assertion [`'"](.*)['"] failed)", R"(assertion `\2` failed in \1)"},
     {R"(Assertion failed: (.*), file (?:.*[/\\])?([^/\\]+), line (\d+))", R"(assertion `\1` failed in \2:\3)"},
@@ -32,7 +32,7 @@ const Rewrite known_forms[] = {
 };
 
 // Applied in order to any other message.
-const Rewrite erasures[] = {
+const Substitution erasures[] = {
     {R"((?:\b[A-Za-z]:)?[\w.~+-]*(?:[/\\][\w.~+-]+){2,}|[\w./\\-]+\.(?:cl|bc|ll|ptx|spv|o|so|tmp)\b)", "FILE"},
     {R"((?:FILE|<\w+>)(?::\d+)+:? ?)", ""},
     {R"(^(?:(?:LLVM ERROR|(?:fatal )?[Ee]rror|error in backend): *)+)", ""},
@@ -58,7 +58,7 @@ bool has_word(std::string_view source, std::string_view word) {
 std::string without_quoted_names(std::string_view message, std::string_view source) {
   static const RE2 quoted(R"(([`'"])([A-Za-z_]\w*)['"])");
   std::string result;
-  re2::StringPiece rest = piece(message), quote, name;
+  re2::StringPiece rest = to_re2(message), quote, name;
   for (const char* from = rest.data(); RE2::FindAndConsume(&rest, quoted, &quote, &name); from = rest.data()) {
     result.append(from, quote.data());
     result += has_word(source, {name.data(), name.size()}) ? "'_'" : std::string(quote.data(), rest.data());
@@ -68,12 +68,12 @@ std::string without_quoted_names(std::string_view message, std::string_view sour
 
 }  // namespace
 
-std::string gist_of(std::string_view message, std::string_view source) {
+std::string normalise_message(std::string_view message, std::string_view source) {
   std::string gist;
-  for (const Rewrite& form : known_forms)
-    if (RE2::Extract(piece(message), form.pattern, form.replacement, &gist)) return gist;
+  for (const Substitution& form : known_forms)
+    if (RE2::Extract(to_re2(message), form.pattern, form.replacement, &gist)) return gist;
   gist = without_quoted_names(message, source);
-  for (const Rewrite& erasure : erasures) RE2::GlobalReplace(&gist, erasure.pattern, erasure.replacement);
+  for (const Substitution& erasure : erasures) RE2::GlobalReplace(&gist, erasure.pattern, erasure.replacement);
   return printable(trim(gist).substr(0, longest_gist));
 }
 

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t telling_frames = 3;
 // Stacks are printed up to 256 frames.
 constexpr std::size_t overflowing_frames = 240;
-constexpr std::size_t most_handler_frames = 10;
+constexpr std::size_t max_handler_frames = 10;
 
 struct Frame {
   std::string library, symbol, offset;
@@ -37,11 +37,11 @@ std::optional<Frame> parse_frame(std::string_view line) {
   static const RE2 llvm_with_lines(R"(#\d+ 0x[0-9a-fA-F]+ (.*) (\S+):\d+:\d+)");
   static const RE2 glibc_source(R"((?:^|/)(?:nptl|signal|stdlib|assert|sysdeps)/)");
   Frame frame;
-  if (std::string source; RE2::FullMatch(piece(line), llvm_with_lines, &frame.symbol, &source))
+  if (std::string source; RE2::FullMatch(to_re2(line), llvm_with_lines, &frame.symbol, &source))
     return Frame{RE2::PartialMatch(source, glibc_source) ? "libc.so" : "", frame.symbol};
-  if (RE2::FullMatch(piece(line), glibc, &frame.library, &frame.symbol, &frame.offset) ||
-      RE2::FullMatch(piece(line), llvm, &frame.symbol, &frame.library, &frame.offset) ||
-      RE2::FullMatch(piece(line), llvm_plain, &frame.library, &frame.offset, &frame.symbol))
+  if (RE2::FullMatch(to_re2(line), glibc, &frame.library, &frame.symbol, &frame.offset) ||
+      RE2::FullMatch(to_re2(line), llvm, &frame.symbol, &frame.library, &frame.offset) ||
+      RE2::FullMatch(to_re2(line), llvm_plain, &frame.library, &frame.offset, &frame.symbol))
     return frame;
   return std::nullopt;
 }
@@ -69,7 +69,7 @@ void drop_llvm_exit(std::vector<std::string>& stack) {
   static const RE2 way_out(
       R"(llvm::(?:report_fatal_error|llvm_unreachable_internal|sys::(?:CleanupOnSignal|PrintStackTrace|RunSignalHandlers)))"
       R"(|SignalHandler|__restore_rt|abort|raise|__assert_fail\w*)");
-  for (std::size_t i = std::min(stack.size(), most_handler_frames); i > 0; --i) {
+  for (std::size_t i = std::min(stack.size(), max_handler_frames); i > 0; --i) {
     if (!RE2::FullMatch(stack[i - 1], way_out)) continue;
     stack.erase(stack.begin(), stack.begin() + static_cast<long>(i));
     return;
@@ -90,7 +90,7 @@ std::vector<std::string> stack_in(const std::vector<std::string_view>& lines) {
     if (frame) frames.push_back(*frame);
   }
   // A handler is called from the C library, so the fault lies under the first of its frames.
-  const auto handlers_end = frames.begin() + static_cast<long>(std::min(frames.size(), most_handler_frames));
+  const auto handlers_end = frames.begin() + static_cast<long>(std::min(frames.size(), max_handler_frames));
   auto fault = std::find_if_not(std::find_if(frames.begin(), handlers_end, is_runtime), frames.end(), is_runtime);
   if (fault == frames.end() || std::none_of(frames.begin(), handlers_end, is_runtime)) fault = frames.begin();
 

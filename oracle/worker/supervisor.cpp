@@ -46,8 +46,8 @@ class Supervisor {
     if (role == Role::command || request.number("fresh") != 0 || child_has_died()) child_.reset();
     if (request.has("file_name")) write_file(scratch_.path() / request.text("file_name"), request.text("file_text"));
 
-    Allowance allowance{static_cast<std::uint64_t>(request.number("memory_limit")),
-                        Duration(request.number("time_limit"))};
+    BuildLimits allowance{static_cast<std::uint64_t>(request.number("memory_limit")),
+                          Duration(request.number("time_limit"))};
     const bool reused = child_.has_value();
     if (reused) {
       child_->forget_peak();

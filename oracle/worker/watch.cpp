@@ -89,7 +89,7 @@ bool collect_answer(FrameReader& frames, Role role, Message& reply) {
 
 }  // namespace
 
-Message watch(Child& child, Role role, const Allowance& allowance, const Scratch& scratch) {
+Message watch(Child& child, Role role, const BuildLimits& allowance, const Scratch& scratch) {
   Message reply;
   CappedLog log;
   FrameReader frames;
@@ -98,7 +98,7 @@ Message watch(Child& child, Role role, const Allowance& allowance, const Scratch
   Usage usage;
   std::string ending;
   while (ending.empty()) {
-    const Child::News news = child.wait(poll_period);
+    const Child::Updates news = child.wait(poll_period);
     log.add(news.log);
     frames.feed(news.answer);
     if (collect_answer(frames, role, reply) && (!news.exit || role == Role::server)) {

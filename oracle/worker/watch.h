@@ -7,7 +7,7 @@
 
 namespace clshrink::worker {
 
-struct Allowance {
+struct BuildLimits {
   std::uint64_t memory = 0;
   Duration time{};
   Duration cpu_time_before{};  // what earlier work of the same child has used
@@ -15,6 +15,6 @@ struct Allowance {
 
 // The reply: "ending", "code", "log", "peak", "resident", "cpu_time", and what the child has answered.
 // Unless the ending is "answered", the child is of no more use.
-Message watch(Child& child, Role role, const Allowance& allowance, const Scratch& scratch);
+Message watch(Child& child, Role role, const BuildLimits& allowance, const Scratch& scratch);
 
 }  // namespace clshrink::worker

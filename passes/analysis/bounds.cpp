@@ -10,7 +10,7 @@ namespace {
 
 const Expr* bound_of(const Stmt* node) {
   const auto* loop = dyn_cast<ForStmt>(node);
-  const auto* test = loop != nullptr ? dyn_cast_or_null<BinaryOperator>(written(loop->getCond())) : nullptr;
+  const auto* test = loop != nullptr ? dyn_cast_or_null<BinaryOperator>(skip_implicit(loop->getCond())) : nullptr;
   if (test == nullptr || (test->getOpcode() != BO_LT && test->getOpcode() != BO_LE) || test->containsErrors())
     return nullptr;
   return test->getRHS()->getType()->isIntegerType() ? test->getRHS() : nullptr;
@@ -50,7 +50,7 @@ std::vector<ArraySize> array_sizes(const Program& program) {
     QualType type;
     if (const auto* value = dyn_cast<ValueDecl>(named)) type = value->getType();
     if (const auto* alias = dyn_cast<TypedefDecl>(named)) type = alias->getUnderlyingType();
-    Index next = one(program.name(named)).end;
+    Index next = single_token(program.name(named)).end;
     while (!type.isNull() && program.tokens()[next] == "[" && program.tokens().bracketed(next).valid()) {
       const ConstantArrayType* array = program.tree().getAsConstantArrayType(type);
       if (array == nullptr) break;

@@ -13,10 +13,10 @@ using namespace clang;
 namespace {
 
 float unroll_count(const Program& program, const Stmt* node) {
-  constexpr std::int64_t most_unrolled = 64;
+  constexpr std::int64_t max_unrolled = 64;
   const Expr* bound = constant_bound(program, node);
   const std::int64_t count = bound != nullptr ? bound->EvaluateKnownConstInt(program.tree()).getExtValue() : 1;
-  return static_cast<float>(std::clamp<std::int64_t>(count, 1, most_unrolled));
+  return static_cast<float>(std::clamp<std::int64_t>(count, 1, max_unrolled));
 }
 
 // How many copies of a node the compiler makes.

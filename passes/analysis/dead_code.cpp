@@ -13,21 +13,21 @@ using namespace clang;
 
 namespace {
 
-void add(std::vector<Dependent>& dependents, std::vector<Index> uses, const Rewrite& removal, Risk risk) {
+void add(std::vector<RemovableWhenUnused>& removable, std::vector<Index> uses, const Rewrite& removal, Risk risk) {
   if (!removal.possible() || llvm::is_contained(uses, Span::nowhere)) return;
-  Dependent dependent{std::move(uses), removal.edits(), risk};
+  RemovableWhenUnused dependent{std::move(uses), removal.edits(), risk};
   // A use within the removal itself, as in x += x, keeps nothing alive.
   std::vector<Span> spans;
   for (const Edit& edit : dependent.edits) spans.push_back(edit.span);
   std::ranges::sort(spans, {}, &Span::begin);
   std::erase_if(dependent.uses, [&](Index use) {
     const auto after = std::ranges::upper_bound(spans, use, {}, &Span::begin);
-    return after != spans.begin() && std::prev(after)->holds(one(use));
+    return after != spans.begin() && std::prev(after)->holds(single_token(use));
   });
-  dependents.push_back(std::move(dependent));
+  removable.push_back(std::move(dependent));
 }
 
-void add_variable(const Program& program, const VarDecl* variable, std::vector<Dependent>& dependents) {
+void add_variable(const Program& program, const VarDecl* variable, std::vector<RemovableWhenUnused>& removable) {
   Rewrite removal = remove_variable(program, variable);
   std::vector<Index> uses;
   for (const Stmt* reference : program.references(variable)) {
@@ -46,10 +46,10 @@ void add_variable(const Program& program, const VarDecl* variable, std::vector<D
   }
   const bool only_declared = !variable->hasInit() && uses.size() == program.references(variable).size() &&
                              (owner_of(variable) == nullptr || program.calls(owner_of(variable)).empty());
-  add(dependents, std::move(uses), removal, only_declared ? Risk::slight : Risk::full);
+  add(removable, std::move(uses), removal, only_declared ? Risk::slight : Risk::full);
 }
 
-void add_fields(const Program& program, std::vector<Dependent>& dependents) {
+void add_fields(const Program& program, std::vector<RemovableWhenUnused>& removable) {
   std::multimap<const RecordDecl*, const InitListExpr*> lists;
   for (const auto* list : program.all<InitListExpr>()) lists.emplace(list->getType()->getAsRecordDecl(), list);
   for (const auto* field : program.all<FieldDecl>()) {
@@ -66,12 +66,12 @@ void add_fields(const Program& program, std::vector<Dependent>& dependents) {
       if (program.tokens()[mention - 1] == ".") uses.push_back(mention);
     }
     std::erase_if(uses, [&](Index use) { return use >= program.tokens().size(); });
-    add(dependents, std::move(uses), removal, Risk::slight);
+    add(removable, std::move(uses), removal, Risk::slight);
   }
 }
 
 // A branch, loop or block is dead once the statements in it are gone. Each is known by its last token.
-void add_control(const Program& program, const Stmt* control, std::vector<Dependent>& dependents) {
+void add_control(const Program& program, const Stmt* control, std::vector<RemovableWhenUnused>& removable) {
   std::vector<const Stmt*> bodies = isa<CompoundStmt>(control) ? std::vector{control} : bodies_of(control);
   if (control != bodies.front() && llvm::any_of(program.children(control), [&](const Stmt* part) {
         return !llvm::is_contained(bodies, part) && llvm::any_of(program.within(part), [&](const Stmt* inner) {
@@ -88,12 +88,12 @@ void add_control(const Program& program, const Stmt* control, std::vector<Depend
     }
   }
   const Rewrite removal = remove_statement(program, control);
-  if (removal.possible() && !ends.empty()) dependents.push_back({std::move(ends), removal.edits(), Risk::full});
+  if (removal.possible() && !ends.empty()) removable.push_back({std::move(ends), removal.edits(), Risk::full});
 }
 
 }  // namespace
 
-std::vector<Dependent> dependent_declarations(const Program& program) {
+std::vector<RemovableWhenUnused> dependent_declarations(const Program& program) {
   // A function's prototypes and its definition go together, as do the names that one item declares.
   struct Group {
     Rewrite removal;
@@ -116,31 +116,31 @@ std::vector<Dependent> dependent_declarations(const Program& program) {
     if (function != nullptr) group.is_kernel = is_kernel(function->getMostRecentDecl());
   }
 
-  std::vector<Dependent> dependents;
+  std::vector<RemovableWhenUnused> removable;
   for (auto& [begin, group] : groups) {
-    if (!group.is_kernel) add(dependents, std::move(group.uses), group.removal, group.risk);
+    if (!group.is_kernel) add(removable, std::move(group.uses), group.removal, group.risk);
   }
-  return dependents;
+  return removable;
 }
 
-std::vector<Dependent> dependent_code(const Program& program) {
-  std::vector<Dependent> dependents;
+std::vector<RemovableWhenUnused> dependent_code(const Program& program) {
+  std::vector<RemovableWhenUnused> removable;
   for (const auto* variable : program.all<VarDecl>()) {
-    if (variable->isLocalVarDeclOrParm()) add_variable(program, variable, dependents);
+    if (variable->isLocalVarDeclOrParm()) add_variable(program, variable, removable);
   }
-  add_fields(program, dependents);
+  add_fields(program, removable);
   for (const auto* label : program.all<LabelStmt>()) {
     std::vector<Index> jumps;
     for (const Stmt* jump : program.references(label->getDecl())) jumps.push_back(program.span(jump).begin);
     const Span name{program.span(label).begin, program.statement_span(label->getSubStmt()).begin};
-    add(dependents, std::move(jumps), Rewrite().remove(name), Risk::cosmetic);
+    add(removable, std::move(jumps), Rewrite().remove(name), Risk::cosmetic);
   }
   for (const auto* statement : program.all<Stmt>()) {
     const bool is_inner_block =
         isa<CompoundStmt>(statement) && isa_and_nonnull<CompoundStmt>(program.parent(statement));
-    if (is_inner_block || isa<IfStmt>(statement) || is_loop(statement)) add_control(program, statement, dependents);
+    if (is_inner_block || isa<IfStmt>(statement) || is_loop(statement)) add_control(program, statement, removable);
   }
-  return dependents;
+  return removable;
 }
 
 void need_named_types(const Program& program, std::vector<Change>& changes) {
@@ -151,7 +151,7 @@ void need_named_types(const Program& program, std::vector<Change>& changes) {
   }
   for (Change& change : changes) {
     for (const Edit& edit : change.edits) {
-      for (const Piece& piece : edit.pieces) {
+      for (const Insertion& piece : edit.pieces) {
         for (const llvm::StringRef word : llvm::split(piece.text, ' ')) {
           if (const auto type = types.find(word); type != types.end()) change.needs.push_back(type->second);
         }

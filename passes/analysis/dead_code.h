@@ -6,8 +6,9 @@
 namespace clshrink::passes {
 
 // Everything that can become dead, with the uses that keep it alive. What has no uses is dead already.
-std::vector<Dependent> dependent_declarations(const Program& program);  // at the top level, but for kernels
-std::vector<Dependent> dependent_code(const Program& program);  // variables, parameters, fields, labels, empty loops
+std::vector<RemovableWhenUnused> dependent_declarations(const Program& program);  // at the top level, but for kernels
+std::vector<RemovableWhenUnused> dependent_code(
+    const Program& program);  // variables, parameters, fields, labels, empty loops
 
 // New text keeps nothing alive by itself, so a change that spells one of the user's types is made to need it.
 void need_named_types(const Program& program, std::vector<Change>& changes);

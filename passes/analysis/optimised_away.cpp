@@ -18,11 +18,11 @@ bool is_step(const Program& program, const Stmt* node) {
 }
 
 const Expr* condition_of(const Stmt* node) {
-  if (const auto* branch = dyn_cast<IfStmt>(node)) return written(branch->getCond());
-  if (const auto* loop = dyn_cast<ForStmt>(node)) return written(loop->getCond());
-  if (const auto* loop = dyn_cast<WhileStmt>(node)) return written(loop->getCond());
-  if (const auto* loop = dyn_cast<DoStmt>(node)) return written(loop->getCond());
-  if (const auto* choice = dyn_cast<SwitchStmt>(node)) return written(choice->getCond());
+  if (const auto* branch = dyn_cast<IfStmt>(node)) return skip_implicit(branch->getCond());
+  if (const auto* loop = dyn_cast<ForStmt>(node)) return skip_implicit(loop->getCond());
+  if (const auto* loop = dyn_cast<WhileStmt>(node)) return skip_implicit(loop->getCond());
+  if (const auto* loop = dyn_cast<DoStmt>(node)) return skip_implicit(loop->getCond());
+  if (const auto* choice = dyn_cast<SwitchStmt>(node)) return skip_implicit(choice->getCond());
   return nullptr;
 }
 
@@ -85,7 +85,7 @@ class Slice {
       if (variable == nullptr || !variable->isLocalVarDeclOrParm() || unreachable_.contains(node) ||
           !variables_.insert(variable).second)
         continue;
-      keep(written(variable->getInit()));
+      keep(skip_implicit(variable->getInit()));
       for (const Stmt* use : program_.references(variable)) {
         if (is_assigned(program_, llvm::cast<Expr>(use))) keep(use);
       }
@@ -100,7 +100,7 @@ class Slice {
 
 }  // namespace
 
-std::vector<Span> idle_code(const Program& program) {
+std::vector<Span> optimised_away(const Program& program) {
   std::vector<Span> spans;
   if (!program.parsed_cleanly()) return spans;
   for (const FunctionDecl* function : program.definitions()) {

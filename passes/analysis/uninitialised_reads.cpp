@@ -30,7 +30,7 @@ bool is_swept(const Program& program, const Expr* index) {
   return loop.valid() && llvm::any_of(program.within(index), [&](const Stmt* node) {
            const auto* name = dyn_cast<DeclRefExpr>(node);
            if (name == nullptr) return false;
-           return loop.holds(one(program.name(name->getDecl()))) ||
+           return loop.holds(single_token(program.name(name->getDecl()))) ||
                   llvm::any_of(program.references(name->getDecl()), [&](const Stmt* use) {
                     return loop.holds(program.span(use)) && is_assigned(program, llvm::cast<Expr>(use));
                   });

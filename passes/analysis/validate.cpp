@@ -9,8 +9,8 @@ namespace clshrink::passes {
 
 using namespace clang;
 
-Inspection answer(const Inspect& request) {
-  Inspection found;
+Validation validate(const Validate& request) {
+  Validation found;
   Faults faults = parse(request.kernel.text, request.dialect, [&](ASTContext& tree) {
     const Program program(request.kernel, &tree);
     for (const auto* variable : program.all<VarDecl>()) {
@@ -22,7 +22,7 @@ Inspection answer(const Inspect& request) {
         found.faults.insert(fmt::format("warning: '{}' is used, but has no body", function->getNameAsString()));
       }
     }
-    found.idle_code = idle_code(program);
+    found.optimised_away = optimised_away(program);
   });
   found.faults.merge(faults);
   return found;

@@ -80,11 +80,11 @@ const Stmt* user_of(const Program& program, const Expr* expression) {
 }
 
 const Expr* base_of(const Stmt* node) {
-  if (const auto* element = dyn_cast_or_null<ArraySubscriptExpr>(node)) return written(element->getLHS());
-  if (const auto* member = dyn_cast_or_null<MemberExpr>(node)) return written(member->getBase());
-  if (const auto* swizzle = dyn_cast_or_null<ExtVectorElementExpr>(node)) return written(swizzle->getBase());
+  if (const auto* element = dyn_cast_or_null<ArraySubscriptExpr>(node)) return skip_implicit(element->getLHS());
+  if (const auto* member = dyn_cast_or_null<MemberExpr>(node)) return skip_implicit(member->getBase());
+  if (const auto* swizzle = dyn_cast_or_null<ExtVectorElementExpr>(node)) return skip_implicit(swizzle->getBase());
   const auto* unary = dyn_cast_or_null<UnaryOperator>(node);
-  return unary != nullptr && unary->getOpcode() == UO_Deref ? written(unary->getSubExpr()) : nullptr;
+  return unary != nullptr && unary->getOpcode() == UO_Deref ? skip_implicit(unary->getSubExpr()) : nullptr;
 }
 
 std::optional<std::int64_t> part_number(const Program& program, const Expr* access) {
@@ -239,7 +239,7 @@ bool has_effects(const Program& program, const Stmt* node) {
 }
 
 bool needs_parentheses(const Program& program, const Expr* place, const Expr* inner) {
-  inner = written(inner);
+  inner = skip_implicit(inner);
   const Stmt* outer = program.parent(place);
   const auto* binary = dyn_cast<BinaryOperator>(inner);
   if (binary != nullptr && binary->isCommaOp()) return !is_discarded(program, place);

@@ -17,7 +17,7 @@ std::vector<const ReturnStmt*> returns_of(const Program& program, const Function
 }
 
 const Stmt* last_statement(const FunctionDecl* function) {
-  return written(llvm::cast<CompoundStmt>(function->getBody())->body_back());
+  return skip_implicit(llvm::cast<CompoundStmt>(function->getBody())->body_back());
 }
 
 }  // namespace clshrink::passes

@@ -14,10 +14,10 @@ namespace clshrink::passes {
 namespace {
 
 // What a vendor would dismiss as the reporter's own bug.
-constexpr std::array sloppy{"uninitialized",        "sometimes-uninitialized", "conditional-uninitialized",
-                            "return-type",          "null-dereference",        "division-by-zero",
-                            "array-bounds",         "return-stack-address",    "incompatible-pointer-types",
-                            "missing-declarations", "undefined-internal"};
+constexpr std::array ub_warnings{"uninitialized",        "sometimes-uninitialized", "conditional-uninitialized",
+                                 "return-type",          "null-dereference",        "division-by-zero",
+                                 "array-bounds",         "return-stack-address",    "incompatible-pointer-types",
+                                 "missing-declarations", "undefined-internal"};
 // Errors to Clang 19 that drivers only warn about. As errors they would switch the checks above off.
 constexpr std::array tolerated{"int-conversion", "implicit-int", "incompatible-function-pointer-types",
                                "return-mismatch"};
@@ -35,9 +35,9 @@ class FaultCollector : public clang::DiagnosticConsumer {
   }
 };
 
-class Lend : public clang::ASTFrontendAction {
+class AstCallbackAction : public clang::ASTFrontendAction {
  public:
-  explicit Lend(const std::function<void(clang::ASTContext&)>& use) : use_(use) {}
+  explicit AstCallbackAction(const std::function<void(clang::ASTContext&)>& use) : use_(use) {}
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
@@ -80,7 +80,7 @@ std::string stand_ins(const Faults& faults, const std::string& text) {
 Faults parse(const std::string& text, const Dialect& dialect, const std::function<void(clang::ASTContext&)>& use) {
   std::vector<std::string> arguments = dialect.options;
   arguments.emplace_back("-Wno-everything");
-  for (const char* warning : sloppy) arguments.push_back(fmt::format("-W{}", warning));
+  for (const char* warning : ub_warnings) arguments.push_back(fmt::format("-W{}", warning));
   for (const char* warning : tolerated) {
     arguments.insert(arguments.end(), {fmt::format("-W{}", warning), fmt::format("-Wno-error={}", warning)});
   }
@@ -93,12 +93,12 @@ Faults parse(const std::string& text, const Dialect& dialect, const std::functio
                  "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n" + dialect.declarations);
     compiler->getPreprocessorOpts().Includes.emplace_back("/vendor.h");
   }
-  Lend action(use);
+  AstCallbackAction action(use);
   compiler->ExecuteAction(action);
   return std::move(collector.faults);
 }
 
-Dialect answer(const FindDialect& request) {
+Dialect find_dialect(const FindDialect& request) {
   Dialect best{language_options(request.options), request.options.definitions};
   Faults faults = parse(request.text, best);
   const auto take_if_better = [&](const Dialect& other) {

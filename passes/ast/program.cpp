@@ -24,17 +24,17 @@ bool stays_local(const Stmt* node) {
   return isa<DeclRefExpr>(changed) && changed->getType().getAddressSpace() == LangAS::opencl_private;
 }
 
-const Expr* written(const Expr* node) {
+const Expr* skip_implicit(const Expr* node) {
   if (node == nullptr) return nullptr;
   node = node->IgnoreImplicit();
   const auto* list = dyn_cast<InitListExpr>(node);
   return list != nullptr && list->getSyntacticForm() != nullptr ? list->getSyntacticForm() : node;
 }
 
-const Stmt* written(const Stmt* node) {
+const Stmt* skip_implicit(const Stmt* node) {
   while (const auto* attributed = dyn_cast_or_null<AttributedStmt>(node)) node = attributed->getSubStmt();
   const auto* expression = dyn_cast_or_null<Expr>(node);
-  return expression != nullptr ? written(expression) : node;
+  return expression != nullptr ? skip_implicit(expression) : node;
 }
 
 bool is_kernel(const FunctionDecl* function) { return function->hasAttr<OpenCLKernelAttr>(); }
@@ -63,15 +63,15 @@ bool is_loop(const Stmt* node) { return isa_and_nonnull<ForStmt, WhileStmt, DoSt
 
 std::vector<const Stmt*> bodies_of(const Stmt* node) {
   if (const auto* branch = dyn_cast<IfStmt>(node)) {
-    if (branch->getElse() == nullptr) return {written(branch->getThen())};
-    return {written(branch->getThen()), written(branch->getElse())};
+    if (branch->getElse() == nullptr) return {skip_implicit(branch->getThen())};
+    return {skip_implicit(branch->getThen()), skip_implicit(branch->getElse())};
   }
-  if (const auto* loop = dyn_cast<ForStmt>(node)) return {written(loop->getBody())};
-  if (const auto* loop = dyn_cast<WhileStmt>(node)) return {written(loop->getBody())};
-  if (const auto* loop = dyn_cast<DoStmt>(node)) return {written(loop->getBody())};
-  if (const auto* choice = dyn_cast<SwitchStmt>(node)) return {written(choice->getBody())};
-  if (const auto* label = dyn_cast<SwitchCase>(node)) return {written(label->getSubStmt())};
-  if (const auto* label = dyn_cast<LabelStmt>(node)) return {written(label->getSubStmt())};
+  if (const auto* loop = dyn_cast<ForStmt>(node)) return {skip_implicit(loop->getBody())};
+  if (const auto* loop = dyn_cast<WhileStmt>(node)) return {skip_implicit(loop->getBody())};
+  if (const auto* loop = dyn_cast<DoStmt>(node)) return {skip_implicit(loop->getBody())};
+  if (const auto* choice = dyn_cast<SwitchStmt>(node)) return {skip_implicit(choice->getBody())};
+  if (const auto* label = dyn_cast<SwitchCase>(node)) return {skip_implicit(label->getSubStmt())};
+  if (const auto* label = dyn_cast<LabelStmt>(node)) return {skip_implicit(label->getSubStmt())};
   return {};
 }
 
@@ -108,7 +108,7 @@ void Program::walk(const Decl* node, const Stmt* parent, const FunctionDecl* fun
 }
 
 void Program::walk(const Stmt* node, const Stmt* parent, const FunctionDecl* function) {
-  node = written(node);
+  node = skip_implicit(node);
   if (node == nullptr || isa<OpaqueValueExpr, ImplicitValueInitExpr>(node) || places_.contains(node)) return;
   Place& place = places_[node] = {parent, function, {}, statements_.size()};
   place.span = tokens_.balanced(span(node->getSourceRange()));
@@ -177,7 +177,7 @@ Span Program::span(const Stmt* node) const { return place_of(node).span; }
 Span Program::span(const Decl* node) const { return tokens_.balanced(span(node->getSourceRange())); }
 
 Span Program::statement_span(const Stmt* statement) const {
-  statement = written(statement);
+  statement = skip_implicit(statement);
   Span found = span(statement);
   if (!found.valid()) return {};
   const std::string_view last = tokens_[found.end - 1];
@@ -188,7 +188,7 @@ Span Program::statement_span(const Stmt* statement) const {
 
 const Program::Place& Program::place_of(const Stmt* node) const {
   static const Place none;
-  const auto found = places_.find(written(node));
+  const auto found = places_.find(skip_implicit(node));
   return found == places_.end() ? none : found->second;
 }
 
@@ -199,7 +199,7 @@ llvm::ArrayRef<const Stmt*> Program::within(const Stmt* node) const {
 
 bool Program::is_statement(const Stmt* node) const {
   const Stmt* outer = parent(node);
-  return outer != nullptr && (isa<CompoundStmt>(outer) || llvm::is_contained(bodies_of(outer), written(node)));
+  return outer != nullptr && (isa<CompoundStmt>(outer) || llvm::is_contained(bodies_of(outer), skip_implicit(node)));
 }
 
 const Stmt* Program::statement_of(const Stmt* node) const {

@@ -96,8 +96,8 @@ class Program {
 };
 
 // The node as it was written, without implicit conversions and attributes around it.
-const clang::Stmt* written(const clang::Stmt* node);
-const clang::Expr* written(const clang::Expr* node);
+const clang::Stmt* skip_implicit(const clang::Stmt* node);
+const clang::Expr* skip_implicit(const clang::Expr* node);
 
 bool is_kernel(const clang::FunctionDecl* function);
 bool is_loop(const clang::Stmt* node);

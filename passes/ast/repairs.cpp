@@ -135,7 +135,7 @@ Rewrite add_parameter(const Program& program, const FunctionDecl* function, Qual
   for (const FunctionDecl* declaration : function->redecls()) {
     const Span list = parameter_list(program, declaration);
     if (!list.valid()) return Rewrite::impossible();
-    if (list.size() == 3 && program.tokens()[list.begin + 1] == "void") rewrite.remove(one(list.begin + 1));
+    if (list.size() == 3 && program.tokens()[list.begin + 1] == "void") rewrite.remove(single_token(list.begin + 1));
     rewrite.insert(list.begin + 1, spelling + " " + name + " ,");
   }
   // The name makes each argument's edit differ, so that two new parameters do not share one.
@@ -169,9 +169,10 @@ Rewrite remove_function(const Program& program, const FunctionDecl* function) {
   return rewrite;
 }
 
-Pieces copy_for(const Program& program, const Expr* place, const Expr* inner) {
-  const Piece copy = copy_of(program.span(inner));
-  return needs_parentheses(program, place, inner) ? Pieces{words("("), copy, words(")")} : Pieces{copy};
+Insertions copy_for(const Program& program, const Expr* place, const Expr* inner) {
+  const Insertion copy = copy_of(program.span(inner));
+  return needs_parentheses(program, place, inner) ? Insertions{new_tokens("("), copy, new_tokens(")")}
+                                                  : Insertions{copy};
 }
 
 }  // namespace clshrink::passes

@@ -29,7 +29,7 @@ Rewrite remove_call(const Program& program, const clang::CallExpr* call);
 Rewrite remove_function(const Program& program, const clang::FunctionDecl* function);
 
 // A copy of `inner` that can stand where `place` does.
-Pieces copy_for(const Program& program, const clang::Expr* place, const clang::Expr* inner);
+Insertions copy_for(const Program& program, const clang::Expr* place, const clang::Expr* inner);
 
 // The tokens that declare a variable or field. One of several in a declaration is only its own declarator.
 Span declarator_span(const Program& program, const clang::DeclaratorDecl* declared);

@@ -4,8 +4,8 @@
 
 namespace clshrink::passes {
 
-Rewrite& Rewrite::replace(Span span, Pieces pieces) {
-  const auto is_blank = [](const Piece& piece) { return piece.text.empty() && !piece.copy.valid(); };
+Rewrite& Rewrite::replace(Span span, Insertions pieces) {
+  const auto is_blank = [](const Insertion& piece) { return piece.text.empty() && !piece.copy.valid(); };
   if (!span.valid() || std::ranges::any_of(pieces, is_blank)) {
     possible_ = false;
   } else if (span.size() > 0 || !pieces.empty()) {
@@ -37,10 +37,10 @@ std::vector<Edit> Rewrite::edits() const {
   return sorted;
 }
 
-void Changes::offer(Risk risk, const Rewrite& rewrite, Change::Company company) {
+void Changes::offer(Risk risk, const Rewrite& rewrite, Change::Scheduling scheduling) {
   if (!rewrite.possible()) return;
   std::vector<Edit> edits = rewrite.edits();
-  if (!edits.empty()) offered_.push_back({pass_, risk, std::move(edits), rewrite.needs(), company});
+  if (!edits.empty()) offered_.push_back({pass_, risk, std::move(edits), rewrite.needs(), scheduling});
 }
 
 }  // namespace clshrink::passes

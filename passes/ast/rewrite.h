@@ -8,18 +8,18 @@
 
 namespace clshrink::passes {
 
-using Pieces = std::vector<Piece>;
-inline Piece words(std::string text) { return {.text = std::move(text)}; }
-inline Piece copy_of(Span span) { return {.copy = span}; }
+using Insertions = std::vector<Insertion>;
+inline Insertion new_tokens(std::string text) { return {.text = std::move(text)}; }
+inline Insertion copy_of(Span span) { return {.copy = span}; }
 
 // The edits of one change. If any of them has no place or no text, the whole rewrite is impossible, and is dropped.
 class Rewrite {
  public:
   static Rewrite impossible() { return Rewrite().remove({}); }
 
-  Rewrite& replace(Span span, Pieces pieces);
-  Rewrite& replace(Span span, std::string text) { return replace(span, {words(std::move(text))}); }
-  Rewrite& remove(Span span) { return replace(span, Pieces{}); }
+  Rewrite& replace(Span span, Insertions pieces);
+  Rewrite& replace(Span span, std::string text) { return replace(span, {new_tokens(std::move(text))}); }
+  Rewrite& remove(Span span) { return replace(span, Insertions{}); }
   Rewrite& insert(Index before, std::string text) { return replace({before, before}, std::move(text)); }
   // Removes all of `outer` but `inner`.
   Rewrite& keep_only(Span outer, Span inner);
@@ -42,8 +42,8 @@ class Changes {
  public:
   Changes(std::string pass, std::vector<Change>& offered) : pass_(std::move(pass)), offered_(offered) {}
 
-  void offer(Risk risk, const Rewrite& rewrite, Change::Company company = Change::Company::any);
-  void offer_alone(Risk risk, const Rewrite& rewrite) { offer(risk, rewrite, Change::Company::alone); }
+  void offer(Risk risk, const Rewrite& rewrite, Change::Scheduling scheduling = Change::Scheduling::any);
+  void offer_alone(Risk risk, const Rewrite& rewrite) { offer(risk, rewrite, Change::Scheduling::solo); }
 
  private:
   std::string pass_;

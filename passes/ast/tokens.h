@@ -44,6 +44,6 @@ class Tokens {
   std::vector<Span> items_;
 };
 
-inline Span one(Index token) { return token == Span::nowhere ? Span{} : Span{token, token + 1}; }
+inline Span single_token(Index token) { return token == Span::nowhere ? Span{} : Span{token, token + 1}; }
 
 }  // namespace clshrink::passes

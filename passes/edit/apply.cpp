@@ -40,7 +40,7 @@ class Writer {
 
   void replace(const Edit& edit) {
     if (edit.span.size() > 0) new_line_ = new_line_ || from_.tokens[edit.span.begin].starts_line;
-    for (const Piece& piece : edit.pieces) {
+    for (const Insertion& piece : edit.pieces) {
       if (piece.copy.valid()) copy(piece.copy);
       std::istringstream words(piece.text);
       for (std::string word; words >> word && !word.starts_with('@');)

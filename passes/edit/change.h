@@ -22,39 +22,39 @@ constexpr std::size_t risk_count = 5;
 // New tokens with spaces between them, or a copy of tokens that exist.
 // A token that starts with '$' stands for a name that the kernel does not use yet.
 // One that starts with '@' is not written: it only tells apart insertions that are otherwise the same.
-struct Piece {
+struct Insertion {
   std::string text;
   Span copy;
-  bool operator==(const Piece&) const = default;
+  bool operator==(const Insertion&) const = default;
   void serialize(auto& archive) { archive(text, copy); }
 };
 
 // Replaces a span, which may be empty. A comma left before a closing bracket or ';' goes by itself.
 struct Edit {
   Span span;
-  std::vector<Piece> pieces;
+  std::vector<Insertion> pieces;
   bool operator==(const Edit&) const = default;
   void serialize(auto& archive) { archive(span, pieces); }
 };
 
 struct Change {
-  enum class Company : std::uint8_t {
+  enum class Scheduling : std::uint8_t {
     any,
-    alone,  // it can lose a failure in any part of the kernel, so it would mislead in a batch
-    first,  // a long shot at the whole: worth one build before all others, and its miss says nothing of any token
+    solo,   // it can lose a failure in any part of the kernel, so it would mislead in a batch
+    probe,  // replaces the whole kernel: tried before all others, and its rejection says nothing of any token
   };
 
   std::string pass;
   Risk risk = Risk::full;
   std::vector<Edit> edits;
   std::vector<Index> needs;  // tokens that no other change in the same candidate may remove
-  Company company = Company::any;
+  Scheduling scheduling = Scheduling::any;
   bool may_enlarge = false;  // it could raise an array's size or a loop's count
-  void serialize(auto& archive) { archive(pass, risk, edits, needs, company, may_enlarge); }
+  void serialize(auto& archive) { archive(pass, risk, edits, needs, scheduling, may_enlarge); }
 };
 
 // Code that is dead once all of `uses` are gone, and how to remove it.
-struct Dependent {
+struct RemovableWhenUnused {
   std::vector<Index> uses;
   std::vector<Edit> edits;
   Risk risk = Risk::full;
@@ -62,15 +62,15 @@ struct Dependent {
 };
 
 // Large kernels are offered only coarse changes at first.
-enum class Grain : std::uint8_t { declarations, statements, expressions };
+enum class Granularity : std::uint8_t { declarations, statements, expressions };
 
 struct Analysis {
   std::vector<Change> changes;
-  std::vector<Dependent> dependents;
+  std::vector<RemovableWhenUnused> removable;
   // For each token, how much it gives the compiler to do, with inlining and unrolling. Empty if Clang cannot tell.
   std::vector<float> work;
-  std::vector<Span> idle_code;  // what an optimiser drops
-  void serialize(auto& archive) { archive(changes, dependents, work, idle_code); }
+  std::vector<Span> optimised_away;  // what an optimiser drops
+  void serialize(auto& archive) { archive(changes, removable, work, optimised_away); }
 };
 
 }  // namespace clshrink::passes

@@ -13,20 +13,20 @@ constexpr Index nobody = Span::nowhere;
 
 }  // namespace
 
-Draft::Draft(const Kernel& kernel, const std::vector<Dependent>& dependents)
+Draft::Draft(const Kernel& kernel, const std::vector<RemovableWhenUnused>& removable)
     : kernel_(kernel),
-      dependents_(dependents),
+      dependents_(removable),
       first_dependent_(kernel.tokens.size() + 2),
       owner_(kernel.tokens.size(), nobody),
       pinned_(kernel.tokens.size()) {
-  for (const Dependent& dependent : dependents) {
+  for (const RemovableWhenUnused& dependent : removable) {
     live_uses_.push_back(static_cast<int>(dependent.uses.size()));
     for (const Index use : dependent.uses) ++first_dependent_[use + 2];
   }
   std::partial_sum(first_dependent_.begin(), first_dependent_.end(), first_dependent_.begin());
   dependent_list_.resize(first_dependent_.back());
-  for (Index dependent = 0; dependent < dependents.size(); ++dependent) {
-    for (const Index use : dependents[dependent].uses) dependent_list_[first_dependent_[use + 1]++] = dependent;
+  for (Index dependent = 0; dependent < removable.size(); ++dependent) {
+    for (const Index use : removable[dependent].uses) dependent_list_[first_dependent_[use + 1]++] = dependent;
   }
 }
 
@@ -43,12 +43,12 @@ bool Draft::add(const Change& change, CleanUp clean_up) {
   remove_dead_code(start.counts);
   if (clean_up == CleanUp::no) {
     // The dead code stays in the text, but the compiler may well drop it.
-    std::vector<Loss> orphans(losses_.begin() + static_cast<long>(before_clean_up.losses), losses_.end());
+    std::vector<TouchedToken> orphans(losses_.begin() + static_cast<long>(before_clean_up.losses), losses_.end());
     undo(before_clean_up);
     losses_.insert(losses_.end(), orphans.begin(), orphans.end());
   }
   const Risk most = clean_up == CleanUp::no ? Risk::moderate : std::max(change.risk, Risk::moderate);
-  for (Loss& loss : std::span(losses_).subspan(before_clean_up.losses)) loss.risk = std::min(loss.risk, most);
+  for (TouchedToken& loss : std::span(losses_).subspan(before_clean_up.losses)) loss.risk = std::min(loss.risk, most);
   return true;
 }
 
@@ -66,7 +66,7 @@ void Draft::remove_dead_code(std::size_t first_count) {
 
 bool Draft::add_all(const std::vector<Edit>& edits, Risk risk) {
   const Mark start = mark();
-  const auto copies_removed_code = [&](const Piece& piece) {
+  const auto copies_removed_code = [&](const Insertion& piece) {
     return piece.copy.valid() && std::any_of(owner_.begin() + piece.copy.begin, owner_.begin() + piece.copy.end,
                                              [](Index owner) { return owner != nobody; });
   };
@@ -114,7 +114,7 @@ bool Draft::can_remove(Span span) const {
 }
 
 void Draft::count_pieces(const Edit& edit) {
-  for (const Piece& piece : edit.pieces) {
+  for (const Insertion& piece : edit.pieces) {
     if (!piece.copy.valid()) gain_ -= 1 + std::ranges::count(piece.text, ' ') - std::ranges::count(piece.text, '@');
     for (Index token = piece.copy.begin; token < piece.copy.end; ++token) {
       gain_ -= static_cast<long>(token_count(kernel_.tokens[token]));
@@ -156,7 +156,9 @@ void Draft::undo(const Mark& mark) {
   gain_ = mark.gain;
 }
 
-std::span<const Loss> Draft::losses_since(const Mark& mark) const { return std::span(losses_).subspan(mark.losses); }
+std::span<const TouchedToken> Draft::losses_since(const Mark& mark) const {
+  return std::span(losses_).subspan(mark.losses);
+}
 
 Kernel Draft::apply() const { return apply_edits(kernel_, edits_); }
 

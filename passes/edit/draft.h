@@ -9,7 +9,7 @@
 namespace clshrink::passes {
 
 // A token that a candidate removes, or leaves without a use.
-struct Loss {
+struct TouchedToken {
   Index token;
   Risk risk;
 };
@@ -19,7 +19,7 @@ enum class CleanUp : bool { no, yes };
 class Draft {
  public:
   // Both must outlive the draft, as must each change that is added.
-  Draft(const Kernel& kernel, const std::vector<Dependent>& dependents);
+  Draft(const Kernel& kernel, const std::vector<RemovableWhenUnused>& removable);
 
   // Adds the change, and with CleanUp::yes removes what it leaves dead.
   // False, with nothing added, if it collides with an earlier change or touches code that the user wants kept.
@@ -32,7 +32,7 @@ class Draft {
   Mark mark() const;
   void undo(const Mark& mark);
 
-  std::span<const Loss> losses_since(const Mark& mark) const;
+  std::span<const TouchedToken> losses_since(const Mark& mark) const;
   long gain() const { return gain_; }  // in tokens; an estimate
 
   Kernel apply() const;
@@ -49,14 +49,14 @@ class Draft {
   Span removed_with(Index token) const;
 
   const Kernel& kernel_;
-  const std::vector<Dependent>& dependents_;
+  const std::vector<RemovableWhenUnused>& dependents_;
   std::vector<Index> first_dependent_, dependent_list_;  // for each token, the dependents that it keeps alive
 
   std::vector<const Edit*> edits_;
   std::vector<Index> owner_;  // for each token, the widest edit that removes it
   std::vector<int> live_uses_;
   std::vector<Index> pinned_;
-  std::vector<Loss> losses_;
+  std::vector<TouchedToken> losses_;
   long gain_ = 0;
 
   // What undo() takes back.

@@ -85,7 +85,9 @@ class Constructs {
 
   std::string name_of_jump(const GotoStmt* jump) const {
     const Index from = place_of(jump), to = goal_of(jump);
-    const auto is_entered = [&](Span loop) { return loop.begin < to && to < loop.end && !loop.holds(one(from)); };
+    const auto is_entered = [&](Span loop) {
+      return loop.begin < to && to < loop.end && !loop.holds(single_token(from));
+    };
     if (llvm::any_of(loops_, is_entered)) return "a goto into a loop";
     return to < from ? "a loop made with goto" : "a goto";
   }
@@ -99,7 +101,7 @@ class Constructs {
     };
     if (reaches(program_, callee, is_caller)) return Traits::recursion;
     if (reaches(program_, callee, is_barrier)) {
-      if (llvm::any_of(loops_, [&](Span loop) { return loop.holds(one(place_of(call))); }))
+      if (llvm::any_of(loops_, [&](Span loop) { return loop.holds(single_token(place_of(call))); }))
         return "a barrier in a loop";
       for (const Stmt* outer = call; outer != nullptr; outer = program_.parent(outer))
         if (isa<IfStmt, SwitchStmt>(outer)) return "a barrier under a condition";
@@ -127,20 +129,20 @@ std::vector<Traits::Construct> constructs_in(const Program& program) {
 }
 
 void add_constant(const Program& program, const std::string& name, const Expr* count,
-                  std::vector<Traits::Dial>& dials) {
+                  std::vector<Traits::SizeParameter>& size_parameters) {
   Expr::EvalResult constant;
   if (count == nullptr || count->containsErrors() || !count->EvaluateAsInt(constant, program.tree())) return;
   if (constant.Val.getInt().isNegative()) return;
   const std::uint64_t value = constant.Val.getInt().getLimitedValue(UINT32_MAX);
   if (value < 2 || value == UINT32_MAX) return;
   const Span bytes = bytes_of(program, count->getSourceRange());
-  Traits::Dial& dial = dials.emplace_back(Traits::Dial{name, bytes.begin, value});
+  Traits::SizeParameter& parameter = size_parameters.emplace_back(Traits::SizeParameter{name, bytes.begin, value});
   for (const std::uint64_t other : {value / 4, value / 2, value * 2})
-    if (other > 0) dial.settings.push_back({other, {{bytes.begin, bytes.size(), std::to_string(other)}}});
+    if (other > 0) parameter.settings.push_back({other, {{bytes.begin, bytes.size(), std::to_string(other)}}});
 }
 
 // The longest run of statements of one kind in a block. Its settings drop the later ones.
-void add_repetition(const Program& program, std::vector<Traits::Dial>& dials) {
+void add_repetition(const Program& program, std::vector<Traits::SizeParameter>& size_parameters) {
   std::map<std::pair<Index, Stmt::StmtClass>, std::vector<Span>> runs;
   for (const auto* block : program.all<CompoundStmt>()) {
     for (const Stmt* statement : block->body()) {
@@ -152,35 +154,36 @@ void add_repetition(const Program& program, std::vector<Traits::Dial>& dials) {
   const auto longest = std::ranges::max_element(runs, {}, [](const auto& run) { return run.second.size(); });
   if (longest == runs.end() || longest->second.size() < 2) return;
   const std::vector<Span>& run = longest->second;
-  Traits::Dial& dial = dials.emplace_back(Traits::Dial{"repeated statements", run.front().begin, run.size()});
+  Traits::SizeParameter& parameter =
+      size_parameters.emplace_back(Traits::SizeParameter{"repeated statements", run.front().begin, run.size()});
   for (const std::size_t kept : std::set{run.size() / 4, run.size() / 2, run.size() * 3 / 4}) {
     TextEdits edits;
     for (const Span dropped : llvm::drop_begin(run, kept)) edits.push_back({dropped.begin, dropped.size(), ";"});
-    if (kept > 0) dial.settings.emplace_back(kept, edits);
+    if (kept > 0) parameter.settings.emplace_back(kept, edits);
   }
 }
 
-std::vector<Traits::Dial> dials_in(const Program& program) {
-  std::vector<Traits::Dial> dials;
+std::vector<Traits::SizeParameter> dials_in(const Program& program) {
+  std::vector<Traits::SizeParameter> size_parameters;
   const auto hints = unroll_hints(program);
   for (const auto* loop : program.all<ForStmt>()) {
     if (const auto* hint = dyn_cast_or_null<LoopHintAttr>(hints.lookup(loop)))
-      add_constant(program, "unroll count", hint->getValue(), dials);
-    const auto* test = dyn_cast_or_null<BinaryOperator>(written(loop->getCond()));
-    if (test != nullptr && test->isComparisonOp()) add_constant(program, "loop bound", test->getRHS(), dials);
+      add_constant(program, "unroll count", hint->getValue(), size_parameters);
+    const auto* test = dyn_cast_or_null<BinaryOperator>(skip_implicit(loop->getCond()));
+    if (test != nullptr && test->isComparisonOp()) add_constant(program, "loop bound", test->getRHS(), size_parameters);
   }
   for (const auto* declared : program.all<DeclaratorDecl>()) {
     if (declared->getTypeSourceInfo() == nullptr) continue;
     if (const auto array = declared->getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc().getAs<ArrayTypeLoc>())
-      add_constant(program, "array size", array.getSizeExpr(), dials);
+      add_constant(program, "array size", array.getSizeExpr(), size_parameters);
   }
-  add_repetition(program, dials);
-  return dials;
+  add_repetition(program, size_parameters);
+  return size_parameters;
 }
 
 }  // namespace
 
-Traits answer(const FindTraits& request) {
+Traits find_traits(const FindTraits& request) {
   Traits traits;
   with_program(request.text, request.options,
                [&](const Program& program) { traits = {constructs_in(program), dials_in(program)}; });

@@ -125,12 +125,12 @@ Kind kind_of_sign(const Lexeme& lexeme) {
 
 }  // namespace
 
-std::vector<Fragment> answer(const FindNames& request) {
+std::vector<Fragment> find_names(const FindNames& request) {
   const std::vector<Lexeme> lexemes = lexemes_of(request.text);
   Dialect dialect{language_options(request.options)};
   Declared declared;
   if (request.parses) {
-    dialect.options = answer(FindDialect{request.text, request.options}).options;
+    dialect.options = find_dialect(FindDialect{request.text, request.options}).options;
     with_program(request.text, request.options, [&](const Program& program) { declared = declared_in(program); });
   }
   const std::set<std::string> known = opencl_words(lexemes, dialect);

@@ -94,7 +94,7 @@ TextEdits no_unrolling(const Program& program, StringRef text, const Stmt* loop,
 
 }  // namespace
 
-Outline answer(const FindOutline& request) {
+Outline find_outline(const FindOutline& request) {
   Outline outline;
   with_program(request.text, request.options, [&](const Program& program) {
     for (const FunctionDecl* function : program.definitions()) {
@@ -112,7 +112,7 @@ Outline answer(const FindOutline& request) {
   return outline;
 }
 
-std::vector<Origin> answer(const TraceLines& request) {
+std::vector<Origin> trace_lines(const TraceLines& request) {
   Source source{.text = request.text};
   for (const std::string& path : request.files) source.files.push_back({path});
   return origins_of_lines(source);

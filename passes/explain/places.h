@@ -12,7 +12,7 @@ namespace clshrink::passes {
 
 inline void with_program(const std::string& text, const Options& options,
                          const std::function<void(const Program&)>& use) {
-  parse(text, answer(FindDialect{text, options}), [&](clang::ASTContext& tree) {
+  parse(text, find_dialect(FindDialect{text, options}), [&](clang::ASTContext& tree) {
     const Text no_tokens;
     use(Program(no_tokens, &tree));
   });
@@ -37,7 +37,8 @@ inline llvm::DenseMap<const clang::Stmt*, const clang::Attr*> unroll_hints(const
   for (const auto* node : program.all<clang::Stmt>()) {
     for (const clang::Stmt* child : node->children()) {
       const auto* attributed = dyn_cast_or_null<clang::AttributedStmt>(child);
-      if (attributed != nullptr && is_loop(written(child))) hints[written(child)] = attributed->getAttrs().front();
+      if (attributed != nullptr && is_loop(skip_implicit(child)))
+        hints[skip_implicit(child)] = attributed->getAttrs().front();
     }
   }
   return hints;

@@ -106,9 +106,9 @@ std::string read_text(const std::string& path) {
   std::error_code error;
   const auto size = fs::file_size(path, error);
   if (error) throw Refusal(fmt::format("cannot read {}: {}. Give the path of a kernel file.", path, error.message()));
-  if (size > most_source_bytes) {
+  if (size > max_source_bytes) {
     throw Refusal(fmt::format("{} has {} MB, and the limit is {} MB. Cut out what is plainly not needed first.", path,
-                              size >> 20, most_source_bytes >> 20));
+                              size >> 20, max_source_bytes >> 20));
   }
   const auto file = llvm::MemoryBuffer::getFile(path);
   if (!file) throw Refusal(fmt::format("cannot read {}: {}.", path, file.getError().message()));

@@ -13,8 +13,8 @@ class FileSystem;
 namespace clshrink::passes {
 
 // Above what real kernels have: hashcat's largest are 4 MB and half a million tokens with their headers.
-constexpr std::size_t most_source_bytes = 32U << 20;
-constexpr std::size_t most_tokens = 4'000'000;
+constexpr std::size_t max_source_bytes = 32U << 20;
+constexpr std::size_t max_tokens = 4'000'000;
 constexpr std::size_t deepest_nesting = 1000;
 
 // The input cannot be a kernel. The message says why.

@@ -4,7 +4,7 @@
 
 namespace clshrink::passes {
 
-std::string answer(const LayOut& request) {
+std::string lay_out(const LayOut& request) {
   // Cuts leave line breaks in odd places, so libFormat is given none but those after statements.
   Kernel kernel = request.kernel;
   const Token* previous = nullptr;

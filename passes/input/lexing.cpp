@@ -76,10 +76,9 @@ std::string line_directive(Index line, const SourceFile& file) {
 }
 
 void check_limits(const std::vector<Token>& tokens, const std::string& path) {
-  if (tokens.size() > most_tokens) {
-    throw Refusal(
-        fmt::format("{} has more than {} tokens, which is the limit. Cut out what is plainly not needed first.", path,
-                    most_tokens));
+  if (tokens.size() > max_tokens) {
+    throw Refusal(fmt::format(
+        "{} has more than {} tokens, which is the limit. Cut out what is plainly not needed first.", path, max_tokens));
   }
   std::size_t depth = 0;
   for (const Token& token : tokens) {

@@ -213,10 +213,10 @@ Source paste_headers(const Read& request, const MacroUse& use) {
     preprocessor.EnterMainSourceFile();
     clang::Token token;
     for (preprocessor.Lex(token); token.isNot(clang::tok::eof); preprocessor.Lex(token)) {
-      if (source.text.size() <= most_source_bytes) continue;
+      if (source.text.size() <= max_source_bytes) continue;
       source.refusal =
           fmt::format("{} has more than {} MB with its headers, which is the limit. Does a header include itself?",
-                      request.path, most_source_bytes >> 20);
+                      request.path, max_source_bytes >> 20);
       return;
     }
   });

@@ -52,7 +52,7 @@ std::vector<Token> expand(const Prepare& request) {
     preprocessor.AddPragmaHandler("clang", new PragmaKeeper("#pragma clang", tokens));
     preprocessor.EnterMainSourceFile();
     clang::Token token;
-    for (preprocessor.Lex(token); token.isNot(clang::tok::eof) && tokens.size() <= most_tokens;
+    for (preprocessor.Lex(token); token.isNot(clang::tok::eof) && tokens.size() <= max_tokens;
          preprocessor.Lex(token)) {
       if (token.isAnnotation()) continue;
       const Origin origin = line_of(preprocessor, token.getLocation());
@@ -99,7 +99,7 @@ Kernel trace(std::vector<Token> tokens, const Source& source) {
 
 }  // namespace
 
-Prepare::Reply answer(const Prepare& request) {
+Prepare::Reply prepare_kernel(const Prepare& request) {
   std::vector<Token> tokens = request.preparation == Preparation::expanded ? expand(request)
                               : request.preparation == Preparation::tokens ? lex(request.source.text)
                                                                            : lines_of(request.source.text);

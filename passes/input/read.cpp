@@ -31,7 +31,7 @@ Source read(const Read& request) {
 
 }  // namespace
 
-Source answer(const Read& request) {
+Source read_source(const Read& request) {
   try {
     return read(request);
   } catch (const Refusal& refusal) {
@@ -39,7 +39,7 @@ Source answer(const Read& request) {
   }
 }
 
-std::string answer(const Decode& request) {
+std::string decode_file(const Decode& request) {
   try {
     return read_text(request.path);
   } catch (const Refusal&) {

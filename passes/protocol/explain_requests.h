@@ -64,7 +64,7 @@ struct Traits {
     void serialize(auto& archive) { archive(name, offset); }
   };
   // A count or a size, and the edits that set it to other values.
-  struct Dial {
+  struct SizeParameter {
     std::string name;
     Index offset = 0;
     std::uint64_t value = 0;
@@ -74,8 +74,8 @@ struct Traits {
   static constexpr const char* recursion = "recursion";
 
   std::vector<Construct> constructs;
-  std::vector<Dial> dials;
-  void serialize(auto& archive) { archive(constructs, dials); }
+  std::vector<SizeParameter> size_parameters;
+  void serialize(auto& archive) { archive(constructs, size_parameters); }
 };
 
 struct FindTraits {
@@ -109,9 +109,9 @@ struct FindNames {
   void serialize(auto& archive) { archive(text, options, parses); }
 };
 
-Outline answer(const FindOutline& request);
-std::vector<Origin> answer(const TraceLines& request);
-Traits answer(const FindTraits& request);
-std::vector<Fragment> answer(const FindNames& request);
+Outline find_outline(const FindOutline& request);
+std::vector<Origin> trace_lines(const TraceLines& request);
+Traits find_traits(const FindTraits& request);
+std::vector<Fragment> find_names(const FindNames& request);
 
 }  // namespace clshrink::passes

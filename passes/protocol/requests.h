@@ -1,5 +1,5 @@
 // What the reducer can ask of clshrink-passes. Clang may crash or hang on the very kernel that we are given, so it
-// runs in a process of its own. Each request names its reply, and has an answer() below that computes it there.
+// runs in a process of its own. Each request names its reply, and has a function below that computes it there.
 #pragma once
 
 #include <map>
@@ -95,14 +95,14 @@ struct FindDialect {
 // Errors, and what a vendor would dismiss as the reporter's own bug, such as an uninitialised read. No places.
 using Faults = std::set<std::string>;
 
-struct Inspection {
+struct Validation {
   Faults faults;
-  std::vector<Span> idle_code;  // what an optimiser drops
-  void serialize(auto& archive) { archive(faults, idle_code); }
+  std::vector<Span> optimised_away;  // what an optimiser drops
+  void serialize(auto& archive) { archive(faults, optimised_away); }
 };
 
-struct Inspect {
-  using Reply = Inspection;
+struct Validate {
+  using Reply = Validation;
   Text kernel;
   Dialect dialect;
   void serialize(auto& archive) { archive(kernel, dialect); }
@@ -112,9 +112,9 @@ struct Analyse {
   using Reply = Analysis;
   Text kernel;
   std::optional<Dialect> dialect;  // without one, Clang is not run and only the text passes are
-  Grain grain = Grain::expressions;
+  Granularity granularity = Granularity::expressions;
   std::set<std::string> skipped_passes;
-  void serialize(auto& archive) { archive(kernel, dialect, grain, skipped_passes); }
+  void serialize(auto& archive) { archive(kernel, dialect, granularity, skipped_passes); }
 };
 
 struct ListPasses {
@@ -129,16 +129,16 @@ struct LayOut {
   void serialize(auto& archive) { archive(kernel); }
 };
 
-using Request = std::variant<Read, Decode, Prepare, FindDialect, Inspect, Analyse, ListPasses, LayOut, FindOutline,
+using Request = std::variant<Read, Decode, Prepare, FindDialect, Validate, Analyse, ListPasses, LayOut, FindOutline,
                              TraceLines, FindTraits, FindNames>;
 
-Source answer(const Read& request);
-std::string answer(const Decode& request);
-Prepare::Reply answer(const Prepare& request);
-Dialect answer(const FindDialect& request);
-Inspection answer(const Inspect& request);
-Analysis answer(const Analyse& request);
-std::vector<std::string> answer(const ListPasses& request);
-std::string answer(const LayOut& request);
+Source read_source(const Read& request);
+std::string decode_file(const Decode& request);
+Prepare::Reply prepare_kernel(const Prepare& request);
+Dialect find_dialect(const FindDialect& request);
+Validation validate(const Validate& request);
+Analysis analyse(const Analyse& request);
+std::vector<std::string> list_passes(const ListPasses& request);
+std::string lay_out(const LayOut& request);
 
 }  // namespace clshrink::passes

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <iostream>
+#include <tuple>
 #include <utility>
 
 #include "passes/protocol/requests.h"
@@ -14,13 +15,20 @@
 namespace clshrink::passes {
 namespace {
 
+constexpr std::tuple handlers{read_source, decode_file, prepare_kernel, find_dialect, validate,    analyse,
+                              list_passes, lay_out,     find_outline,   trace_lines,  find_traits, find_names};
+
+template <class Request>
+std::string handle(const Request& request) {
+  return encode(std::get<typename Request::Reply (*)(const Request&)>(handlers)(request));
+}
+
 void serve() {
   std::uint32_t length = 0;
   while (std::cin.read(reinterpret_cast<char*>(&length), sizeof length)) {
     std::string message(length, '\0');
     if (!std::cin.read(message.data(), length)) return;
-    message =
-        std::visit([](const auto& request) { return encode(answer(request)); }, decode<Request>(std::move(message)));
+    message = std::visit([](const auto& request) { return handle(request); }, decode<Request>(std::move(message)));
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     message = encode(Envelope{std::move(message), static_cast<std::uint64_t>(usage.ru_maxrss) << 10});

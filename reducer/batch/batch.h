@@ -9,7 +9,7 @@ namespace clshrink::batch {
 
 // The calendar's, since it goes on through a suspend and means the same on other machines.
 using Clock = std::chrono::system_clock;
-using Time = std::chrono::time_point<Clock, oracle::Seconds>;
+using Time = std::chrono::time_point<Clock, Seconds>;
 
 // A finding of an earlier batch, and the entries that recheck it.
 struct EarlierFinding {

@@ -14,21 +14,21 @@ using nlohmann::json;
 // In full: two commands that differ in one flag are two targets.
 std::string describe(const oracle::Target& target) {
   std::string text = to_string(target);
-  if (const auto* command = std::get_if<oracle::Command>(&target.compiler)) text = oracle::shell_quote(command->words);
+  if (const auto* command = std::get_if<oracle::Command>(&target.compiler)) text = shell_quote(command->words);
   if (const auto* script = std::get_if<oracle::Script>(&target.compiler)) text = script->file;
-  return target.worker.empty() ? text : text + " through " + oracle::shell_quote(target.worker);
+  return target.worker.empty() ? text : text + " through " + shell_quote(target.worker);
 }
 
-Job without_kernel(Job job) {
-  auto* script = std::get_if<oracle::Script>(&job.target.compiler);
-  if (script != nullptr && script->kernel_name == job.kernel.filename()) script->kernel_name.clear();
-  job.kernel.clear();
-  return job;
+BuildSpec without_kernel(BuildSpec spec) {
+  auto* script = std::get_if<oracle::Script>(&spec.target.compiler);
+  if (script != nullptr && script->kernel_name == spec.kernel.filename()) script->kernel_name.clear();
+  spec.kernel.clear();
+  return spec;
 }
 
 // Without what older releases did not store, so that their batches resume.
-Digest digest_of_way(const Job& job) {
-  json stored = job_to_json(job);
+Digest digest_of_settings(const BuildSpec& spec) {
+  json stored = spec_to_json(spec);
   stored.erase("options_string");
   stored["target"].erase("device_like");
   stored["target"].erase("extension");
@@ -37,56 +37,57 @@ Digest digest_of_way(const Job& job) {
 
 }  // namespace
 
-Way::Way(Job whole) : job(without_kernel(std::move(whole))), target(describe(job.target)), digest(digest_of_way(job)) {}
+BuildSettings::BuildSettings(BuildSpec whole)
+    : spec(without_kernel(std::move(whole))), target(describe(spec.target)), digest(digest_of_settings(spec)) {}
 
-Job Entry::job() const {
-  Job job = way->job;
-  job.kernel = kernel;
-  auto* script = std::get_if<oracle::Script>(&job.target.compiler);
-  if (script != nullptr && script->kernel_name.empty()) script->kernel_name = job.kernel.filename();
-  return job;
+BuildSpec Entry::spec() const {
+  BuildSpec spec = settings->spec;
+  spec.kernel = kernel;
+  auto* script = std::get_if<oracle::Script>(&spec.target.compiler);
+  if (script != nullptr && script->kernel_name.empty()) script->kernel_name = spec.kernel.filename();
+  return spec;
 }
 
-json job_to_json(const Job& job) {
-  json to{{"kernel", job.kernel.string()}, {"target", job.target}};
-  oracle::put_options(to, "options", job.options);
-  if (job.max_memory) to["max_memory_bytes"] = job.max_memory->count;
-  if (job.timeout) to["timeout_seconds"] = job.timeout->count();
+json spec_to_json(const BuildSpec& spec) {
+  json to{{"kernel", spec.kernel.string()}, {"target", spec.target}};
+  oracle::put_options(to, "options", spec.options);
+  if (spec.max_memory) to["max_memory_bytes"] = spec.max_memory->count;
+  if (spec.timeout) to["timeout_seconds"] = spec.timeout->count();
   return to;
 }
 
-Job job_from_json(const json& from) {
-  Job job{from.at("kernel").get<std::string>(), oracle::options_in(from, "options"), from.at("target")};
-  if (from.contains("max_memory_bytes")) job.max_memory = oracle::Bytes{from["max_memory_bytes"]};
-  if (from.contains("timeout_seconds")) job.timeout = oracle::Seconds(from["timeout_seconds"].get<double>());
-  return job;
+BuildSpec spec_from_json(const json& from) {
+  BuildSpec spec{from.at("kernel").get<std::string>(), oracle::options_in(from, "options"), from.at("target")};
+  if (from.contains("max_memory_bytes")) spec.max_memory = Bytes{from["max_memory_bytes"]};
+  if (from.contains("timeout_seconds")) spec.timeout = Seconds(from["timeout_seconds"].get<double>());
+  return spec;
 }
 
-Job overlay(Job job, const Job& changes, bool changes_compiler) {
-  job.options = job.options + changes.options;
+BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler) {
+  spec.options = spec.options + changes.options;
   for (const std::string& name : changes.target.added_variables) {
-    job.target.environment[name] = changes.target.environment.at(name);
-    job.target.added_variables.insert(name);
+    spec.target.environment[name] = changes.target.environment.at(name);
+    spec.target.added_variables.insert(name);
   }
-  if (changes_compiler) job.target.compiler = changes.target.compiler;
-  if (!std::holds_alternative<oracle::Device>(job.target.compiler)) {
-    job.target.launch.reset();
-    job.target.link_options.reset();
+  if (changes_compiler) spec.target.compiler = changes.target.compiler;
+  if (!std::holds_alternative<oracle::Device>(spec.target.compiler)) {
+    spec.target.launch.reset();
+    spec.target.link_options.reset();
   }
-  if (!changes.target.match.empty()) job.target.match = changes.target.match;
-  if (!changes.target.worker.empty()) job.target.worker = changes.target.worker;
-  if (changes.max_memory) job.max_memory = changes.max_memory;
-  if (changes.timeout) job.timeout = changes.timeout;
-  return job;
+  if (!changes.target.match.empty()) spec.target.match = changes.target.match;
+  if (!changes.target.worker.empty()) spec.target.worker = changes.target.worker;
+  if (changes.max_memory) spec.max_memory = changes.max_memory;
+  if (changes.timeout) spec.timeout = changes.timeout;
+  return spec;
 }
 
-oracle::BuildOptions anchored(oracle::BuildOptions options, const fs::path& folder) {
-  for (oracle::BuildOption& option : options) {
+BuildOptions anchored(BuildOptions options, const fs::path& folder) {
+  for (BuildOption& option : options) {
     if (!option.names_headers()) continue;
-    oracle::Words words = option.words;
+    Argv words = option.words;
     words.back().replace(words.back().size() - option.value.size(), std::string::npos,
                          fs::absolute(folder / option.value));
-    option = oracle::options_from(words).front();
+    option = options_from(words).front();
   }
   return options;
 }

@@ -11,10 +11,10 @@
 namespace clshrink::batch {
 
 // A job without its kernel. Thousands of entries share one.
-struct Way {
-  explicit Way(Job job);
+struct BuildSettings {
+  explicit BuildSettings(BuildSpec spec);
 
-  Job job;
+  BuildSpec spec;
   std::string target;  // for people; failures are compared only within one target
   Digest digest;
 };
@@ -22,19 +22,19 @@ struct Way {
 struct Entry {
   std::string name;    // for people
   std::string kernel;  // absolute
-  std::shared_ptr<const Way> way;
+  std::shared_ptr<const BuildSettings> settings;
 
-  Job job() const;
-  Digest key() const { return digest_of(kernel, way->digest); }
+  BuildSpec spec() const;
+  Digest key() const { return digest_of(kernel, settings->digest); }
 };
 
-nlohmann::json job_to_json(const Job& job);
-Job job_from_json(const nlohmann::json& json);
+nlohmann::json spec_to_json(const BuildSpec& spec);
+BuildSpec spec_from_json(const nlohmann::json& json);
 
 // `job`, with all that `changes` sets. Options are added. The compiler has no unset value, hence the flag.
-Job overlay(Job job, const Job& changes, bool changes_compiler);
+BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler);
 
 // With the paths of -I and -include made absolute, so that they mean the same in any working directory.
-oracle::BuildOptions anchored(oracle::BuildOptions options, const std::filesystem::path& folder);
+BuildOptions anchored(BuildOptions options, const std::filesystem::path& folder);
 
 }  // namespace clshrink::batch

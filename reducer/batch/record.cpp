@@ -30,7 +30,7 @@ void each_plain_field(auto& record, const auto& field) {
   field("tokens", record.tokens);
   field("met_others", record.met_others);
   field("own_faults", record.own_faults);
-  field("trouble", record.trouble);
+  field("trouble", record.skip_reason);
   field("outage", record.outage);
   field("began_healthy", record.began_healthy);
 }
@@ -60,7 +60,7 @@ void from_json(const json& from, Record& record) {
   if (state != state_names.end()) record.state = static_cast<Record::State>(state - state_names.begin());
   record.outcome = oracle::parse_outcome(from.value("outcome", "builds"));
   record.signature = oracle::signature_in(from);
-  record.spent = oracle::Seconds(from.value("seconds", 0.0));
+  record.spent = Seconds(from.value("seconds", 0.0));
   each_plain_field(record, [&](const char* name, auto& value) {
     if (from.contains(name)) from[name].get_to(value);
   });
@@ -69,7 +69,7 @@ void from_json(const json& from, Record& record) {
 Digest stamp_of(const Entry& entry, const std::vector<std::string>& headers) {
   Digest stamp = add_file(entry.kernel, 0);
   for (const std::string& header : headers) stamp = add_file(header, stamp);
-  const auto* script = std::get_if<oracle::Script>(&entry.way->job.target.compiler);
+  const auto* script = std::get_if<oracle::Script>(&entry.settings->spec.target.compiler);
   return script != nullptr ? add_file(script->file, stamp) : stamp;
 }
 
@@ -99,7 +99,7 @@ void read_records(const fs::path& file, std::size_t& offset, const TakeRecord& t
     try {
       const json from = json::parse(line);
       if (from.at("format") > record_format)
-        throw oracle::BadInput(fmt::format("{} is from a newer clshrink. Upgrade to go on with it.", file.string()));
+        throw BadInput(fmt::format("{} is from a newer clshrink. Upgrade to go on with it.", file.string()));
       take(from.at("key"), from.get<Record>());
     } catch (const json::exception&) {
       // Its work is done again.

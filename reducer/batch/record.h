@@ -22,21 +22,21 @@ struct Record {
   std::vector<std::string> headers;
   Digest stamp = 0;       // of the kernel and its headers, as they were then
   std::size_t bytes = 0;  // with the headers
-  oracle::Cost cost;
+  Cost cost;
 
   // From the reduction.
   std::size_t tokens = 0;  // 0 until a kernel is saved
-  oracle::Seconds spent{};
+  Seconds spent{};
   bool met_others = false;
   std::vector<std::string> own_faults;  // reasons why the compiler may not be to blame
 
   // These hold for one run: the next tries again.
-  std::string trouble;         // why the entry is set aside
+  std::string skip_reason;     // why the entry is set aside
   std::string outage;          // the target did not answer, so the turn taught nothing
   bool began_healthy = false;  // the target answered when the last turn began
 
-  bool is_failure() const { return trouble.empty() && (state == State::failing || state == State::reduced); }
-  bool needs_work() const { return trouble.empty() && (state == State::unchecked || state == State::failing); }
+  bool is_failure() const { return skip_reason.empty() && (state == State::failing || state == State::reduced); }
+  bool needs_work() const { return skip_reason.empty() && (state == State::unchecked || state == State::failing); }
 };
 
 void to_json(nlohmann::json& json, const Record& record);

@@ -15,22 +15,22 @@
 namespace clshrink {
 
 // A build that may be needed soon, and another at each call. Nothing when no more is worth starting.
-using Guess = std::function<std::optional<oracle::Build>()>;
+using Speculator = std::function<std::optional<oracle::Build>()>;
 
-Guess guess_of(oracle::Build build, int times = 1);
+Speculator speculate_on(oracle::Build build, int times = 1);
 
-class Builders {
+class BuildPool {
  public:
   // Different jobs are used at once, each by one thread at a time.
-  using Compiler = std::function<oracle::Verdict(unsigned job, const oracle::Build&, const std::stop_token&)>;
+  using Compiler = std::function<oracle::Verdict(unsigned slot, const oracle::Build&, const std::stop_token&)>;
 
-  Builders(unsigned jobs, Compiler compiler) : compiler_(std::move(compiler)), jobs_(jobs), most_jobs_(jobs) {}
+  BuildPool(unsigned slots, Compiler compiler) : compiler_(std::move(compiler)), slots_(slots), max_slots_(slots) {}
 
   // An idle job may keep a driver, and its memory, so the others are left alone.
-  void use_at_most(unsigned jobs) { most_jobs_ = jobs; }
+  void use_at_most(unsigned slots) { max_slots_ = slots; }
 
   // A build that was guessed is not started again. Each verdict is given out once. Throws what the compiler does.
-  oracle::Verdict build(const oracle::Build& build, const std::stop_token& stop, const Guess& guess = {});
+  oracle::Verdict build(const oracle::Build& build, const std::stop_token& stop, const Speculator& guess = {});
 
   // Ends what is still being built, so that the next build has the machine to itself.
   void drop_guesses() { runs_.clear(); }
@@ -39,7 +39,7 @@ class Builders {
   int unused() const { return started_ - used_; }
 
  private:
-  struct Job {
+  struct Slot {
     bool is_busy = false;
     bool is_warm = false;  // its driver has most likely survived its last build
   };
@@ -50,8 +50,8 @@ class Builders {
     std::jthread thread;
   };
 
-  std::span<Job> usable_jobs() { return std::span(jobs_).first(most_jobs_); }
-  bool has_idle_job();
+  std::span<Slot> usable_slots() { return std::span(slots_).first(max_slots_); }
+  bool has_idle_slot();
   std::list<Run>::iterator find(const oracle::Build& build);
   std::list<Run>::iterator start(oracle::Build build);
   void forget_old_guesses(const Run& needed);
@@ -59,8 +59,8 @@ class Builders {
   Compiler compiler_;
   std::mutex mutex_;
   std::condition_variable_any ended_;
-  std::vector<Job> jobs_;
-  unsigned most_jobs_;
+  std::vector<Slot> slots_;
+  unsigned max_slots_;
   int started_ = 0, used_ = 0;
   std::list<Run> runs_;  // last, so that their threads are stopped first
 };

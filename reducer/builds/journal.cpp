@@ -38,7 +38,7 @@ Journal::Journal(const std::filesystem::path& file, Compiler compiler)
   }
 }
 
-oracle::Verdict Journal::build(const oracle::Build& build, const std::stop_token& stop, const Guess& guess) {
+oracle::Verdict Journal::build(const oracle::Build& build, const std::stop_token& stop, const Speculator& guess) {
   const std::string key = key_of(build);
   const auto known = unreplayed_.find(key);
   replaying_ = known != unreplayed_.end() && !known->second.empty();

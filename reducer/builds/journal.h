@@ -12,16 +12,16 @@ namespace clshrink {
 
 class Journal {
  public:
-  using Compiler = std::function<oracle::Verdict(const oracle::Build&, const std::stop_token&, const Guess&)>;
+  using Compiler = std::function<oracle::Verdict(const oracle::Build&, const std::stop_token&, const Speculator&)>;
 
   Journal(const std::filesystem::path& file, Compiler compiler);
 
   // The same build, asked for again, is built again: that is how a failure is confirmed.
-  oracle::Verdict build(const oracle::Build& build, const std::stop_token& stop, const Guess& guess = {});
+  oracle::Verdict build(const oracle::Build& build, const std::stop_token& stop, const Speculator& guess = {});
 
   // Over all runs.
   int builds() const { return builds_; }
-  oracle::Seconds compiler_time() const { return compiler_time_; }
+  Seconds compiler_time() const { return compiler_time_; }
 
   // Whether the last verdict came from an earlier run.
   bool is_replaying() const { return replaying_; }
@@ -31,7 +31,7 @@ class Journal {
   OpenFile file_;
   std::map<std::string, std::deque<oracle::Verdict>> unreplayed_;
   int builds_ = 0;
-  oracle::Seconds compiler_time_{};
+  Seconds compiler_time_{};
   bool replaying_ = false;
 };
 

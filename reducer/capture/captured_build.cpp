@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 namespace capture = oracle::capture;
 using Json = nlohmann::json;
 
-oracle::Device device_to_replay_on(oracle::Facts facts) {
+oracle::Device device_to_replay_on(oracle::DeviceInfo facts) {
   // PoCL names its device after the processor, and has the same compiler on any other.
   const bool pocl_cpu = facts["platform"] == "Portable Computing Language" && facts["type"] == "CPU";
   oracle::Device device{pocl_cpu ? "pocl" : facts["device"].empty() ? facts["platform"] : facts["device"]};
@@ -33,8 +33,8 @@ oracle::Device device_to_replay_on(oracle::Facts facts) {
 }
 
 // A path of the machine that captured means nothing where it is missing.
-oracle::Environment environment_to_replay(const Json& record, const std::set<std::string>& added) {
-  oracle::Environment environment = oracle::only_driver_variables(record.at("environment"), added);
+Environment environment_to_replay(const Json& record, const std::set<std::string>& added) {
+  Environment environment = only_driver_variables(record.at("environment"), added);
   std::erase_if(environment, [](const auto& setting) {
     const std::string& value = setting.second;
     std::error_code ignored;
@@ -44,19 +44,17 @@ oracle::Environment environment_to_replay(const Json& record, const std::set<std
 }
 
 // The program's own string, but for the paths in it, which must lead to the stored headers.
-oracle::BuildOptions options_to_replay(const Json& record, const fs::path& folder) {
-  oracle::Words include_options;
+BuildOptions options_to_replay(const Json& record, const fs::path& folder) {
+  Argv include_options;
   for (const std::string include : record.at("include_folders"))
     include_options.push_back("-I" + absolute_path(folder / include).string());
-  const oracle::BuildOptions stored = oracle::options_from(record.at("options"));
-  oracle::BuildOptions given = oracle::parse_options(record.value("options_as_given", ""));
-  std::erase_if(given, [](const oracle::BuildOption& option) {
-    return option.kind == oracle::BuildOption::Kind::include_folder;
-  });
+  const BuildOptions stored = options_from(record.at("options"));
+  BuildOptions given = parse_options(record.value("options_as_given", ""));
+  std::erase_if(given, [](const BuildOption& option) { return option.kind == BuildOption::Kind::include_folder; });
   if (given.size() != stored.size()) given = stored;
   for (std::size_t at = 0; at < given.size(); ++at)
     if (std::ranges::count(given[at].value, '/') != std::ranges::count(stored[at].value, '/')) given[at] = stored[at];
-  return oracle::options_from(include_options) + given;
+  return options_from(include_options) + given;
 }
 
 // Drivers tell the names only under -cl-kernel-arg-info, so they are otherwise read from the kernel's head.
@@ -120,7 +118,7 @@ CapturedBuild from_record(const Json& record, const fs::path& folder) {
   build.target.added_variables = record.value("added_variables", std::set<std::string>());
   build.target.environment = environment_to_replay(record, build.target.added_variables);
   if (record.contains("link_options")) {
-    build.target.link_options = words_of(oracle::parse_options(record["link_options"].get<std::string>()));
+    build.target.link_options = words_of(parse_options(record["link_options"].get<std::string>()));
   }
   build.libraries = record.at("libraries");
 
@@ -133,7 +131,7 @@ CapturedBuild from_record(const Json& record, const fs::path& folder) {
   if (build.failed) {
     build.failed_at_context = capture::is_set_up_call(failure.at("call").get<std::string>());
     build.failed_at_devices = build.failed_at_context && failure["call"] != capture::context_call;
-    build.failure = oracle::printable(describe_failure(failure));
+    build.failure = printable(describe_failure(failure));
     build.log = failure.value("log", "");
     if (failure.contains("status")) build.status = failure["status"].get<int>();
     build.is_launch_mistake = build.failed_at_launch && worker::is_launch_mistake(build.status.value_or(0)) &&
@@ -157,18 +155,18 @@ CapturedBuild read_captured_build(const fs::path& folder) {
   try {
     return from_record(read_json(file, capture::record_format), folder);
   } catch (const Json::exception& error) {
-    throw oracle::BadInput(fmt::format("{} is damaged ({}). Capture the program again.", file.string(), error.what()));
+    throw BadInput(fmt::format("{} is damaged ({}). Capture the program again.", file.string(), error.what()));
   }
 }
 
 void write_missing_platform(const fs::path& capture_folder, const std::string& program,
-                            const std::vector<std::string>& libraries, const oracle::Environment& added) {
+                            const std::vector<std::string>& libraries, const Environment& added) {
   constexpr int platform_not_found = -1001;
   std::set<std::string> names;
   for (const auto& [name, value] : added) names.insert(name);
   const Json record{{"program", program},
                     {"device", Json::object()},
-                    {"environment", oracle::only_driver_variables(oracle::own_environment(), names)},
+                    {"environment", only_driver_variables(own_environment(), names)},
                     {"added_variables", names},
                     {"options", Json::array()},
                     {"include_folders", Json::array()},
@@ -184,8 +182,8 @@ bool has_source_error(const CapturedBuild& build) {
   if (!build.status || build.log.empty() || build.failed_at_launch) return false;
   try {
     const oracle::Attempt attempt{oracle::Attempt::Kind::driver, {.output = build.log}, *build.status};
-    return oracle::Judge()(attempt, read_file(build.kernel)).outcome == oracle::Outcome::source_error;
-  } catch (const oracle::UnusableTarget&) {
+    return oracle::Classifier()(attempt, read_file(build.kernel)).outcome == oracle::Outcome::source_error;
+  } catch (const UnusableTarget&) {
     return false;  // the disk was full
   }
 }
@@ -200,12 +198,12 @@ std::vector<fs::path> captured_builds_in(const fs::path& capture_folder) {
   return folders;
 }
 
-std::string captured_failure_advice(const fs::path& kernel, const Job& job) {
+std::string captured_failure_advice(const fs::path& kernel, const BuildSpec& spec) {
   if (!is_captured_build(kernel)) return "";
   const CapturedBuild captured = read_captured_build(kernel);
   if (!captured.failed) return "";
   if (captured.is_launch_mistake) return fmt::format("The mistake is the program's own: {}.", captured.failure);
-  if (captured.failed_at_launch && !job.target.launch) {
+  if (captured.failed_at_launch && !spec.target.launch) {
     return fmt::format(
         "The program's failure came at a launch ({}), and the build itself succeeds. Add --launch to enqueue the "
         "kernel too.",
@@ -214,7 +212,7 @@ std::string captured_failure_advice(const fs::path& kernel, const Job& job) {
   return fmt::format(
       "The program's failure ({}) does not happen in a clean process, so the kernel is not at fault.\n"
       "`clshrink explain {}` looks for the library that is.",
-      captured.failure, oracle::shell_quote({kernel}));
+      captured.failure, shell_quote({kernel}));
 }
 
 }  // namespace clshrink

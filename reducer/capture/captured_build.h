@@ -13,7 +13,7 @@ namespace clshrink {
 
 struct CapturedBuild {
   std::filesystem::path kernel;
-  oracle::BuildOptions options;          // with -I for the stored headers
+  BuildOptions options;                  // with -I for the stored headers
   oracle::Target target;                 // its launch is left empty: kernels run only if the user asks
   std::optional<oracle::Launch> launch;  // the one that failed, else the first
   bool failed = false;
@@ -24,7 +24,7 @@ struct CapturedBuild {
   std::optional<int> status;       // of the failed call, if it returned
   std::string failure;             // one line for people
   std::string log;
-  oracle::Facts device;
+  oracle::DeviceInfo device;
   std::vector<std::string> libraries;  // loaded in the program, in that order
 };
 
@@ -35,7 +35,7 @@ CapturedBuild read_captured_build(const std::filesystem::path& folder);
 
 // For a program to which the loader gave no platform: it then loads no layer that could record that.
 void write_missing_platform(const std::filesystem::path& capture_folder, const std::string& program,
-                            const std::vector<std::string>& libraries, const oracle::Environment& added);
+                            const std::vector<std::string>& libraries, const Environment& added);
 
 bool has_source_error(const CapturedBuild& build);
 
@@ -43,6 +43,6 @@ bool has_source_error(const CapturedBuild& build);
 std::vector<std::filesystem::path> captured_builds_in(const std::filesystem::path& capture_folder);
 
 // What to tell the user when a captured failure does not happen in a clean worker. Empty for any other kernel.
-std::string captured_failure_advice(const std::filesystem::path& kernel, const Job& job);
+std::string captured_failure_advice(const std::filesystem::path& kernel, const BuildSpec& spec);
 
 }  // namespace clshrink

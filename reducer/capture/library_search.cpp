@@ -34,7 +34,7 @@ class Replay {
  public:
   Replay(const CapturedBuild& captured, std::stop_token stop) : captured_(captured), stop_(std::move(stop)) {
     oracle::Oracle oracle(captured.target);
-    PassesProcess passes;
+    ParserClient passes;
     const Input input =
         read_input({captured.kernel, captured.options, captured.target}, Reading::to_build, passes, oracle, stop_);
     build_ = {input.source.text, without_headers(captured.options), oracle.default_limits(stop_)};
@@ -46,7 +46,7 @@ class Replay {
     ++builds_;
     try {
       return oracle::Oracle(target).build(build_, stop_);
-    } catch (const oracle::UnusableTarget&) {
+    } catch (const UnusableTarget&) {
       if (!captured_.failed_at_devices) throw;
       const std::string message = "the driver offers no device";
       return {Outcome::internal_error, {Outcome::internal_error, "context", message}, "context", message};
@@ -56,9 +56,7 @@ class Replay {
   oracle::Build& settings() { return build_; }
 
   // A clash of libraries can be a deadlock, and there is no need to wait ten minutes for each.
-  void limit_time_after(const oracle::Verdict& clean) {
-    build_.limits.time = clean.cost.cpu_time * 10 + oracle::Seconds(10);
-  }
+  void limit_time_after(const oracle::Verdict& clean) { build_.limits.time = clean.cost.cpu_time * 10 + Seconds(10); }
 
   // A clash damages memory and ends in one way or another, so any failure at the captured step counts.
   std::optional<oracle::Verdict> failure_with(const Libraries& libraries) {
@@ -66,7 +64,7 @@ class Replay {
       const oracle::Verdict verdict = build(preloading(libraries));
       const bool same_step = (verdict.stage == "context") == captured_.failed_at_context;
       if (verdict.outcome != Outcome::builds && same_step) return verdict;
-    } catch (const oracle::UnusableTarget&) {  // They hide the device, which the program could see.
+    } catch (const UnusableTarget&) {  // They hide the device, which the program could see.
     }
     return std::nullopt;
   }
@@ -96,25 +94,24 @@ class Replay {
   int builds_ = 0;
 };
 
-struct Finding {
+struct LibraryDiagnosis {
   std::string cause;  // "kernel", "installation", "libraries" or "unknown"
   std::string signature;
   Libraries guilty, tried, not_tried;
 };
 
-Finding search(Replay& replay, const CapturedBuild& captured, std::ostream& out) {
+LibraryDiagnosis search(Replay& replay, const CapturedBuild& captured, std::ostream& out) {
   const oracle::Verdict clean = replay.build();
   if (clean.outcome != Outcome::builds)
     return {clean.stage == "context" ? "installation" : "kernel", to_string(clean.signature)};
   if (captured.failed_at_launch) {
-    throw oracle::BadInput(
-        fmt::format("the kernel builds, and explain runs none. This does, and so can hang a GPU: {}",
-                    oracle::shell_quote({"clshrink", "reduce", captured.kernel.parent_path(), "--launch"})));
+    throw BadInput(fmt::format("the kernel builds, and explain runs none. This does, and so can hang a GPU: {}",
+                               shell_quote({"clshrink", "reduce", captured.kernel.parent_path(), "--launch"})));
   }
   out << "It does not happen in a clean process, so the kernel alone is not at fault." << std::endl;
   replay.limit_time_after(clean);
 
-  Finding finding{"unknown"};
+  LibraryDiagnosis finding{"unknown"};
   const std::set<fs::path> harmless = replay.libraries_of_clean_worker();
   for (const std::string& library : captured.libraries) {
     std::error_code ignored;
@@ -138,10 +135,10 @@ Finding search(Replay& replay, const CapturedBuild& captured, std::ostream& out)
 
 void print_list(std::ostream& out, std::string_view heading, const Libraries& libraries) {
   if (!libraries.empty()) out << heading << "\n";
-  for (const std::string& library : libraries) out << "  " << oracle::printable(library) << "\n";
+  for (const std::string& library : libraries) out << "  " << printable(library) << "\n";
 }
 
-int print(const Finding& finding, const fs::path& folder, std::ostream& out) {
+int print(const LibraryDiagnosis& finding, const fs::path& folder, std::ostream& out) {
   if (finding.cause == "installation") {
     fmt::print(out, "A clean process gets no context either ({}). Check the driver's installation.\n",
                finding.signature);
@@ -149,7 +146,7 @@ int print(const Finding& finding, const fs::path& folder, std::ostream& out) {
   }
   if (finding.cause == "kernel") {
     fmt::print(out, "The kernel fails in a clean process too ({}), so no library is at fault. Reduce it:\n  {}\n",
-               finding.signature, oracle::shell_quote({"clshrink", "reduce", folder}));
+               finding.signature, shell_quote({"clshrink", "reduce", folder}));
     return 0;
   }
   if (finding.cause == "libraries") {
@@ -157,7 +154,7 @@ int print(const Finding& finding, const fs::path& folder, std::ostream& out) {
                finding.guilty);
     fmt::print(out, "The failure is then: {}\nKeep {} out of the process that uses OpenCL, or try another version.\n",
                finding.signature, finding.guilty.size() == 1 ? "it" : "one of them");
-    fmt::print(out, "`{}` writes the report for the vendor.\n", oracle::shell_quote({"clshrink", "report", folder}));
+    fmt::print(out, "`{}` writes the report for the vendor.\n", shell_quote({"clshrink", "report", folder}));
     return 0;
   }
   out << "\nNo set of them brings it back reliably. Look at what else the program does: other threads, earlier OpenCL\n"
@@ -181,7 +178,7 @@ int explain_captured_build(const fs::path& folder, std::ostream& out, const std:
     return 0;
   }
   Replay replay(captured, stop);
-  const Finding finding = search(replay, captured, out);
+  const LibraryDiagnosis finding = search(replay, captured, out);
   const int status = print(finding, folder, out);
   const nlohmann::json explanation{{"failure", captured.failure},      {"cause", finding.cause},
                                    {"signature", finding.signature},   {"libraries", finding.guilty},
@@ -195,7 +192,7 @@ LibraryClash confirm_library_clash(const fs::path& folder, const std::stop_token
   const fs::path file = folder / "explanation.json";
   const Libraries guilty = fs::exists(file) ? read_json(file, 1).value("libraries", Libraries()) : Libraries();
   if (guilty.empty()) {
-    throw oracle::BadInput(fmt::format(
+    throw BadInput(fmt::format(
         "{} is a captured build, and holds no reduction. Run `clshrink reduce` on it and report the result; or, if it "
         "fails only in its program, run `clshrink explain` on it first.",
         folder.string()));
@@ -209,8 +206,8 @@ LibraryClash confirm_library_clash(const fs::path& folder, const std::stop_token
     if (const auto verdict = replay.failure_with(guilty))
       return {guilty, captured.target, oracle::Oracle(captured.target).facts(stop), build, *verdict};
   }
-  throw oracle::BadInput(fmt::format(
-      "the libraries in {} no longer bring the failure back. Run `clshrink explain` again.", file.string()));
+  throw BadInput(fmt::format("the libraries in {} no longer bring the failure back. Run `clshrink explain` again.",
+                             file.string()));
 }
 
 }  // namespace clshrink

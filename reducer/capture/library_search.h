@@ -16,7 +16,7 @@ int explain_captured_build(const std::filesystem::path& folder, std::ostream& ou
 struct LibraryClash {
   std::vector<std::string> libraries;
   oracle::Target target;
-  oracle::Facts facts;
+  oracle::DeviceInfo facts;
   oracle::Build build;  // of an empty kernel, if that will do
   oracle::Verdict verdict;
 };

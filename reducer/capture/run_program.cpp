@@ -21,7 +21,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void ask_for_layer(const std::filesystem::path& capture_folder, const oracle::Environment& added) {
+void ask_for_layer(const std::filesystem::path& capture_folder, const Environment& added) {
   std::string names;
   for (const auto& [name, value] : added) {
     setenv(name.c_str(), value.c_str(), 1);
@@ -35,17 +35,15 @@ void ask_for_layer(const std::filesystem::path& capture_folder, const oracle::En
   setenv("PYOPENCL_NO_CACHE", "1", 0);  // From its cache, PyOpenCL would hand the driver a binary.
 }
 
-pid_t start(const oracle::Words& command) try {
-  return oracle::spawn(command);
-} catch (const std::system_error& error) {
-  throw oracle::BadInput(fmt::format("cannot start {}: {}. After --, give the command as you would type it.",
-                                     command[0], error.code().message()));
+pid_t start(const Argv& command) try { return oracle::spawn(command); } catch (const std::system_error& error) {
+  throw BadInput(fmt::format("cannot start {}: {}. After --, give the command as you would type it.", command[0],
+                             error.code().message()));
 }
 
 }  // namespace
 
-int run_captured(const oracle::Words& command, const std::filesystem::path& capture_folder,
-                 const oracle::Environment& added, const Stops& stops) {
+int run_captured(const Argv& command, const std::filesystem::path& capture_folder, const Environment& added,
+                 const StopTokens& stops) {
   ask_for_layer(capture_folder, added);
   const LinkerTrace trace;
   const pid_t child = start(command);

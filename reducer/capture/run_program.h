@@ -11,7 +11,7 @@ namespace clshrink {
 
 // The `added` variables are set for it, and stored. Gives its status as waitpid() does. Throws BadInput if it cannot be
 // started.
-int run_captured(const oracle::Words& command, const std::filesystem::path& capture_folder,
-                 const oracle::Environment& added, const Stops& stops);
+int run_captured(const Argv& command, const std::filesystem::path& capture_folder, const Environment& added,
+                 const StopTokens& stops);
 
 }  // namespace clshrink

@@ -19,11 +19,10 @@ namespace {
 namespace fs = std::filesystem;
 using batch::Batch;
 using batch::Clock;
-using oracle::BadInput;
 
 struct BatchFlags {
   std::vector<std::string> paths;
-  JobFlags job;
+  BuildFlags spec;
   fs::path folder;
   std::optional<unsigned> jobs;
   std::optional<batch::Time> deadline;
@@ -33,7 +32,7 @@ struct BatchFlags {
   void end_by(batch::Time time) { deadline = std::min(time, deadline.value_or(time)); }
 };
 
-batch::Means means_for(const BatchFlags& flags) {
+batch::Resources resources_for(const BatchFlags& flags) {
   // How many tasks a cluster will run at once is not known, so time is shared as if it ran one.
   if (flags.uses_slurm) return {.deadline = flags.deadline};
   return {flags.jobs.value_or(usable_cores()), oracle::free_memory() * 0.75, flags.deadline};
@@ -42,29 +41,29 @@ batch::Means means_for(const BatchFlags& flags) {
 void warn_of_risks(const Batch& batch) {
   std::set<std::string> warnings;
   for (const batch::Entry& entry : batch.entries)
-    std::ranges::move(warnings_for(entry.way->job), std::inserter(warnings, warnings.end()));
+    std::ranges::move(warnings_for(entry.settings->spec), std::inserter(warnings, warnings.end()));
   for (const std::string& warning : warnings) fmt::print(stderr, "{}\n", warning);
-  const oracle::Target& target = batch.entries.front().way->job.target;
+  const oracle::Target& target = batch.entries.front().settings->spec.target;
   if (!target.worker.empty()) return;
   for (const std::string& protection : oracle::missing_protections(target))
     fmt::print(stderr, "Warning: {}\n", protection);
 }
 
-std::string work_through(Batch& batch, batch::Schedule& schedule, const BatchFlags& flags, const Stops& stops) {
+std::string work_through(Batch& batch, batch::Schedule& schedule, const BatchFlags& flags, const StopTokens& stops) {
   batch::Slurm slurm = flags.slurm;
-  slurm.most_tasks = flags.jobs.value_or(slurm.most_tasks);
-  batch::Watcher watcher(batch, schedule, flags.uses_slurm ? slurm.most_tasks : schedule.means().slots);
-  const auto tick = [&] { watcher.tick(); };
+  slurm.max_tasks = flags.jobs.value_or(slurm.max_tasks);
+  batch::ProgressReporter reporter(batch, schedule, flags.uses_slurm ? slurm.max_tasks : schedule.resources().slots);
+  const auto tick = [&] { reporter.tick(); };
   try {
-    flags.uses_slurm ? run_on_slurm(batch, schedule, slurm, tick, stops) : run_here(batch, schedule, tick, stops);
-  } catch (const oracle::UnusableTarget&) {
-    watcher.close();
+    flags.uses_slurm ? run_on_slurm(batch, schedule, slurm, tick, stops) : run_locally(batch, schedule, tick, stops);
+  } catch (const UnusableTarget&) {
+    reporter.close();
     throw;
   }
-  return watcher.close();
+  return reporter.close();
 }
 
-int run(const BatchFlags& flags, const Stops& stops) {
+int run(const BatchFlags& flags, const StopTokens& stops) {
   if (flags.is_task) {
     batch::run_task(flags.paths.front(), stops.search);
     return 0;
@@ -72,8 +71,8 @@ int run(const BatchFlags& flags, const Stops& stops) {
   if (flags.folder.empty()) throw BadInput("a batch needs a folder for its results. Name one with -o.");
   if (!flags.uses_slurm && !flags.slurm.sbatch_arguments.empty()) throw BadInput("--sbatch needs --slurm.");
 
-  const auto job_for = [&](const fs::path& kernel) { return flags.job.job_for(kernel); };
-  Batch batch = batch::gather(flags.paths, {job_for, flags.job.names_a_target()}, flags.folder);
+  const auto spec_for = [&](const fs::path& kernel) { return flags.spec.spec_for(kernel); };
+  Batch batch = batch::gather(flags.paths, {spec_for, flags.spec.names_a_target()}, flags.folder);
   const auto lock = batch::hold_folder(batch.folder);
   if (flags.uses_slurm) batch::cancel_slurm_jobs(batch.folder, flags.slurm, stops.search);
   batch::resume(batch);
@@ -81,11 +80,11 @@ int run(const BatchFlags& flags, const Stops& stops) {
   const fs::path page = flags.folder / batch::batch_file::page;
   fmt::print(stderr, "{} is kept current from here on.\n", page.string());
 
-  batch::Schedule schedule(batch, means_for(flags));
+  batch::Schedule schedule(batch, resources_for(flags));
   const std::string text = work_through(batch, schedule, flags, stops);
   const auto has_verdict = [](const batch::Record& record) { return record.state != batch::Record::State::unchecked; };
   if (schedule.has_unusable_target() && std::ranges::none_of(batch.records, has_verdict))
-    throw oracle::UnusableTarget(schedule.outages().front());
+    throw UnusableTarget(schedule.outages().front());
 
   fmt::print("\n{}", text);
   if (!schedule.is_done()) fmt::print("Stopped early. The same command goes on from here.\n");
@@ -99,7 +98,7 @@ Action batch_command(Flags& flags) {
   const auto given = std::make_shared<BatchFlags>();
   flags.arguments("PATH", "Kernels, folders of them, captures, a manifest (.json), or an earlier batch to recheck",
                   given->paths);
-  given->job.declare(flags);
+  given->spec.declare(flags);
   flags.option("-o,--output", "DIR", "The batch's folder, with index.html and summary.json",
                [given](const std::string& folder) { given->folder = folder; });
   flags.option("-j,--jobs", "N", "Kernels at a time. Default: the cores. With --slurm, tasks in an array: 100",
@@ -107,10 +106,10 @@ Action batch_command(Flags& flags) {
   flags.option("--until", "07:00", "Stop at this time of day",
                [given](const std::string& text) { given->end_by(batch::next_time_of_day(text, Clock::now())); });
   flags.option("--budget", "8h", "Stop after this long",
-               [given](const std::string& text) { given->end_by(Clock::now() + oracle::parse_seconds(text)); });
+               [given](const std::string& text) { given->end_by(Clock::now() + parse_seconds(text)); });
   flags.flag("--slurm", "Do the work in Slurm job arrays, on a shared file system", given->uses_slurm);
   flags.option("--sbatch", "'-p gpu --gpus=1'", "Your own arguments for sbatch", [given](const std::string& text) {
-    for (std::string& word : oracle::split_words(text)) given->slurm.sbatch_arguments.push_back(std::move(word));
+    for (std::string& word : split_words(text)) given->slurm.sbatch_arguments.push_back(std::move(word));
   });
   flags.flag("--task", "For the job scripts of --slurm: PATH is the work of one task", given->is_task);
   flags.examples(R"(  clshrink batch fuzzed/ --device nvidia --until 07:00 -o night
@@ -120,7 +119,7 @@ Action batch_command(Flags& flags) {
   clshrink batch fuzzed/ --slurm --sbatch='-p gpu --gpus=1' -o night
 
 The same command resumes, and picks up new and changed files. The exit status is 0 if the batch ran.)");
-  return [given](const Stops& stops) { return run(*given, stops); };
+  return [given](const StopTokens& stops) { return run(*given, stops); };
 }
 
 }  // namespace clshrink

@@ -5,26 +5,26 @@
 
 namespace clshrink {
 
-class JobFlags {
+class BuildFlags {
  public:
   // The object must stay where it is until the flags are read.
   void declare(Flags& flags);
 
   // For a kernel file, or a build that `clshrink capture` saved: there, the flags override what was captured.
   // Throws BadInput.
-  Job job_for(const std::filesystem::path& kernel) const;
+  BuildSpec spec_for(const std::filesystem::path& kernel) const;
 
   bool names_a_target() const { return !compilers_.empty(); }
 
  private:
   std::vector<decltype(oracle::Target::compiler)> compilers_;
-  Job given_;
-  oracle::Environment variables_;
+  BuildSpec given_;
+  Environment variables_;
   bool no_sandbox_ = false, launch_ = false;
 };
 
 // What the user should hear before the job is built.
-std::vector<std::string> warnings_for(const Job& job);
+std::vector<std::string> warnings_for(const BuildSpec& spec);
 
 // "--env": NAME=VALUE, or NAME with the value that it has now. Throws BadInput.
 std::pair<std::string, std::string> parse_variable(const std::string& text);

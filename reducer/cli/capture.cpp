@@ -16,12 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t most_listed = 20;
+constexpr size_t max_listed = 20;
 
 struct CaptureFlags {
   fs::path folder = "captured";
-  oracle::Words command;
-  oracle::Environment variables;
+  Argv command;
+  Environment variables;
 };
 
 void prepare(const fs::path& folder) {
@@ -29,17 +29,16 @@ void prepare(const fs::path& folder) {
   fs::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
   if (error) {
-    throw oracle::BadInput(
-        fmt::format("cannot write in {}: {}. Give -o another folder.", folder.string(), error.message()));
+    throw BadInput(fmt::format("cannot write in {}: {}. Give -o another folder.", folder.string(), error.message()));
   }
   if (const size_t earlier = captured_builds_in(folder).size(); earlier > 0) {
-    fmt::print(stderr, "Adding to the {} in {}. Earlier failures stay listed.\n", oracle::counted(earlier, "build"),
+    fmt::print(stderr, "Adding to the {} in {}. Earlier failures stay listed.\n", counted(earlier, "build"),
                folder.string());
   }
 }
 
 std::string next_step(const fs::path& folder, const CapturedBuild& build) {
-  const auto command = [&](const char* name) { return oracle::shell_quote({"clshrink", name, folder}); };
+  const auto command = [&](const char* name) { return shell_quote({"clshrink", name, folder}); };
   if (has_source_error(build)) return command("check") + "   # a mistake in the source: this shows the whole log";
   if (build.is_launch_mistake) return "This is a mistake in the program, and none of the compiler's.";
   if (build.failed_at_launch) return command("reduce") + " --launch   # runs reduced kernels, which can hang a GPU";
@@ -58,21 +57,21 @@ int list_failures(const fs::path& capture_folder) {
   std::string list;
   for (const fs::path& folder : folders) {
     const CapturedBuild build = read_captured_build(folder);
-    if (build.failed && ++failures <= most_listed) {
+    if (build.failed && ++failures <= max_listed) {
       list += fmt::format("\n{}: {}\n  {}\n", folder.filename().string(), build.failure, next_step(folder, build));
     }
   }
-  fmt::print("Captured {} in {}; {} failed.\n{}", oracle::counted(folders.size(), "build"), capture_folder.string(),
+  fmt::print("Captured {} in {}; {} failed.\n{}", counted(folders.size(), "build"), capture_folder.string(),
              failures == 0 ? "none" : std::to_string(failures), list);
-  if (failures > most_listed) fmt::print("\n... and {} more.\n", failures - most_listed);
+  if (failures > max_listed) fmt::print("\n... and {} more.\n", failures - max_listed);
   if (failures > 1) {
     fmt::print("\nTo sort them by kind, and reduce each kind:\n  {}\n",
-               oracle::shell_quote({"clshrink", "batch", capture_folder, "-o", "failures"}));
+               shell_quote({"clshrink", "batch", capture_folder, "-o", "failures"}));
   }
   return 0;
 }
 
-int run(const CaptureFlags& flags, const Stops& stops) {
+int run(const CaptureFlags& flags, const StopTokens& stops) {
   prepare(flags.folder);
   const int status = run_captured(flags.command, flags.folder, flags.variables, stops);
   fmt::print("\nThe program {}.\n", oracle::how_it_ended(status));
@@ -93,7 +92,7 @@ Action capture_command(Flags& flags) {
 
 The program runs unchanged. If a build hangs, press Ctrl-C.
 The exit status is 0 if any build was captured, however the program ended, and 1 if none was.)");
-  return [given](const Stops& stops) { return run(*given, stops); };
+  return [given](const StopTokens& stops) { return run(*given, stops); };
 }
 
 }  // namespace clshrink

@@ -16,15 +16,15 @@ namespace {
 
 struct CheckFlags {
   std::string kernel;
-  JobFlags job;
+  BuildFlags spec;
   bool json = false;
 };
 
 // Part of a name can lead to another device than the user had in mind.
 std::string name_of_target(const oracle::Target& target, oracle::Oracle& oracle, const std::stop_token& stop) try {
   return describe(target,
-                  std::holds_alternative<oracle::Device>(target.compiler) ? oracle.facts(stop) : oracle::Facts());
-} catch (const oracle::UnusableTarget&) {  // the build has brought it down
+                  std::holds_alternative<oracle::Device>(target.compiler) ? oracle.facts(stop) : oracle::DeviceInfo());
+} catch (const UnusableTarget&) {  // the build has brought it down
   return to_string(target);
 }
 
@@ -40,34 +40,34 @@ void print(const oracle::Verdict& verdict, const std::string& target, bool as_js
   fmt::print("Target:     {}\n", target);
   fmt::print("Outcome:    {}\n", to_string(verdict.outcome));
   if (!builds) fmt::print("Signature:  {}\n", to_string(verdict.signature));
-  fmt::print("Cost:       {}, {}\n", oracle::to_string(verdict.cost.cpu_time), to_string(verdict.cost.memory));
+  fmt::print("Cost:       {}, {}\n", to_string(verdict.cost.cpu_time), to_string(verdict.cost.memory));
 }
 
-void warn_of_tight_limit(const Job& job, oracle::Oracle& oracle, const std::stop_token& stop) {
-  const oracle::Verdict empty = oracle.build(control_build(job, oracle.default_limits(stop)), stop);
-  if (const auto complaint = too_tight_limit(job, empty.cost); complaint && empty.outcome == oracle::Outcome::builds)
+void warn_of_tight_limit(const BuildSpec& spec, oracle::Oracle& oracle, const std::stop_token& stop) {
+  const oracle::Verdict empty = oracle.build(control_build(spec, oracle.default_limits(stop)), stop);
+  if (const auto complaint = too_tight_limit(spec, empty.cost); complaint && empty.outcome == oracle::Outcome::builds)
     fmt::print(stderr, "Warning: {}\n", *complaint);
 }
 
 int run(const CheckFlags& flags, const std::stop_token& stop) {
-  const Job job = flags.job.job_for(flags.kernel);
-  for (const std::string& warning : warnings_for(job)) fmt::print(stderr, "{}\n", warning);
-  PassesProcess passes;
-  oracle::Oracle oracle(job.target);
+  const BuildSpec spec = flags.spec.spec_for(flags.kernel);
+  for (const std::string& warning : warnings_for(spec)) fmt::print(stderr, "{}\n", warning);
+  ParserClient passes;
+  oracle::Oracle oracle(spec.target);
   Input input;
   const oracle::Verdict verdict = while_showing("building", [&] {
-    input = read_input(job, Reading::to_build, passes, oracle, stop);
-    return oracle.build({input.source.text, without_headers(job.options), job.limits(oracle.default_limits(stop))},
+    input = read_input(spec, Reading::to_build, passes, oracle, stop);
+    return oracle.build({input.source.text, without_headers(spec.options), spec.limits(oracle.default_limits(stop))},
                         stop);
   });
   refuse_missing_header(input, verdict);
-  print(verdict, name_of_target(job.target, oracle, stop), flags.json);
+  print(verdict, name_of_target(spec.target, oracle, stop), flags.json);
   std::fflush(stdout);
   if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty())
     fmt::print(stderr, "{}\n", cause);
-  if (verdict.over_limit && (job.max_memory || job.timeout)) warn_of_tight_limit(job, oracle, stop);
+  if (verdict.over_limit && (spec.max_memory || spec.timeout)) warn_of_tight_limit(spec, oracle, stop);
   if (verdict.outcome != oracle::Outcome::builds) return 1;
-  if (const std::string advice = captured_failure_advice(flags.kernel, job); !advice.empty())
+  if (const std::string advice = captured_failure_advice(flags.kernel, spec); !advice.empty())
     fmt::print(stderr, "{}\n", advice);
   return 0;
 }
@@ -77,13 +77,13 @@ int run(const CheckFlags& flags, const std::stop_token& stop) {
 Action check_command(Flags& flags) {
   const auto given = std::make_shared<CheckFlags>();
   flags.argument("KERNEL", "An OpenCL C file, or a captured build", given->kernel);
-  given->job.declare(flags);
+  given->spec.declare(flags);
   flags.flag("--json", "Print the verdict as JSON", given->json);
   flags.examples(R"(  clshrink check kernel.cl --device nvidia
   clshrink check kernel.cl --ocloc skl --max-memory 800M --json
 
 The exit status is 0 if the kernel builds, and 1 if it fails.)");
-  return [given](const Stops& stops) { return run(*given, stops.search); };
+  return [given](const StopTokens& stops) { return run(*given, stops.search); };
 }
 
 }  // namespace clshrink

@@ -39,11 +39,11 @@ int run(const Action& action) {
   try {
     const int status = action(signals.stops());
     return signals.received() != 0 ? after_signal + signals.received() : status;
-  } catch (const oracle::Interrupted& error) {
+  } catch (const Interrupted& error) {
     return complain(error, after_signal + signals.received());
   } catch (const NoFailure& error) {
     return complain(error, no_failure);
-  } catch (const oracle::UnusableTarget& error) {
+  } catch (const UnusableTarget& error) {
     return complain(error, unusable_target);
   } catch (const std::exception& error) {
     return is_own_bug(error) ? complain(std::runtime_error(describe(error)), own_bug) : complain(error, bad_input);
@@ -125,10 +125,10 @@ int run_command_line(int argc, char** argv, const std::vector<Subcommand>& comma
   try {
     program.parse(reversed_words(argc, argv));
   } catch (const CLI::ExtrasError& error) {
-    return complain(oracle::BadInput(refusal_of(error, program)), bad_input);
+    return complain(BadInput(refusal_of(error, program)), bad_input);
   } catch (const CLI::ParseError& error) {
     return program.exit(error) == 0 ? 0 : bad_input;
-  } catch (const oracle::BadInput& error) {
+  } catch (const BadInput& error) {
     return complain(error, bad_input);
   }
   if (!program.get_subcommands().empty()) return run(actions.at(program.get_subcommands().front()));

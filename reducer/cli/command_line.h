@@ -31,7 +31,7 @@ class Flags {
 
 // Runs once the flags are read, and gives the exit status. It may also throw any error of oracle/base/errors.h.
 // The first Ctrl-C, SIGTERM or SIGHUP requests Stops::search, and the second Stops::at_once.
-using Action = std::function<int(const Stops&)>;
+using Action = std::function<int(const StopTokens&)>;
 
 struct Subcommand {
   const char* name;

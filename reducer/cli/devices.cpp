@@ -8,12 +8,12 @@ namespace clshrink {
 namespace {
 
 struct DevicesFlags {
-  oracle::Words worker;
+  Argv worker;
   bool json = false;
 };
 
 int run(const DevicesFlags& flags) {
-  std::vector<oracle::Facts> devices = oracle::list_devices(flags.worker);
+  std::vector<oracle::DeviceInfo> devices = oracle::list_devices(flags.worker);
   if (flags.json) {
     nlohmann::json list = devices;
     for (std::size_t index = 0; index < devices.size(); ++index) list[index]["index"] = index;
@@ -23,7 +23,7 @@ int run(const DevicesFlags& flags) {
   if (devices.empty())
     fmt::print("No OpenCL device. Install a driver, or use --ocloc or --command, which need none.\n");
   for (std::size_t index = 0; index < devices.size(); ++index) {
-    oracle::Facts& facts = devices[index];
+    oracle::DeviceInfo& facts = devices[index];
     fmt::print("{}  {} ({})\n   {}, driver {}\n", index, facts["device"], facts["type"], facts["platform"],
                facts["driver_version"]);
   }
@@ -36,9 +36,9 @@ Action devices_command(Flags& flags) {
   const auto given = std::make_shared<DevicesFlags>();
   flags.flag("--json", "Print all that is known of each, as JSON", given->json);
   flags.option("--worker", "'COMMAND'", "List the devices elsewhere, such as through 'ssh gpu-box clshrink-worker'",
-               [given](const std::string& text) { given->worker = oracle::split_words(text); });
+               [given](const std::string& text) { given->worker = split_words(text); });
   flags.examples("  clshrink devices\n  clshrink reduce kernel.cl --device 1");
-  return [given](const Stops& /*stops*/) { return run(*given); };
+  return [given](const StopTokens& /*stops*/) { return run(*given); };
 }
 
 }  // namespace clshrink

@@ -21,7 +21,7 @@ struct ExplainFlags {
 
 Explanation explain_with_status(const ExplainFlags& flags, const std::stop_token& stop) {
   StatusLine line;
-  PassesProcess passes;
+  ParserClient passes;
   return explain(flags.folder, flags.further, passes, [&](const std::string& step) { line.show(step, true); }, stop);
 }
 
@@ -31,13 +31,14 @@ int run(const ExplainFlags& flags, const std::stop_token& stop) {
     return explain_captured_build(folder, std::cout, stop);
   const Explanation explanation = explain_with_status(flags, stop);
   const Result result = read_result(folder);
-  fmt::print("\nFailure on {}\n  {}\n", describe(result.job.target, result.facts), to_string(result.verdict.signature));
-  for (const Topic& topic : topics_of(explanation, Reader::user)) {
+  fmt::print("\nFailure on {}\n  {}\n", describe(result.spec.target, result.facts),
+             to_string(result.verdict.signature));
+  for (const Topic& topic : topics_of(explanation, Audience::user)) {
     fmt::print("\n{}\n", topic.heading);
-    for (const std::string& line : topic.lines) fmt::print("  {}\n", oracle::printable(line));
+    for (const std::string& line : topic.lines) fmt::print("  {}\n", printable(line));
   }
   fmt::print("\nSaved in {}. `clshrink report {}` puts it in the report.\n", (folder / explanation_file).string(),
-             oracle::shell_quote({folder}));
+             shell_quote({folder}));
   for (const std::string& note : explanation.notes) fmt::print("{}\n", note);
   return 0;
 }
@@ -57,13 +58,13 @@ Action explain_command(Flags& flags) {
                [&further](const std::string& name) { further.compilers.emplace_back(oracle::Device{name}); });
   flags.option("--worker", "'COMMAND'",
                "Also try the same target through this worker, such as on another driver version",
-               [&further](const std::string& text) { further.workers.push_back(oracle::split_words(text)); });
+               [&further](const std::string& text) { further.workers.push_back(split_words(text)); });
   flags.examples(R"(  clshrink explain kernel.shrink
   clshrink explain kernel.shrink --ocloc tgllp --ocloc dg2
   clshrink explain kernel.shrink --worker 'ssh newer-driver clshrink-worker'
 
 Each flag may be given many times. Workarounds are saved as patches in DIR/workarounds; your files are not changed.)");
-  return [given](const Stops& stops) { return run(*given, stops.search); };
+  return [given](const StopTokens& stops) { return run(*given, stops.search); };
 }
 
 }  // namespace clshrink

@@ -19,53 +19,54 @@ namespace fs = std::filesystem;
 
 struct ReduceFlags {
   std::string kernel;
-  JobFlags job;
+  BuildFlags spec;
   fs::path folder;
   // Further jobs are guesses at guesses, and seldom pay.
-  Effort effort{.jobs = std::min(usable_cores(), 4U)};
+  ReduceOptions options{.jobs = std::min(usable_cores(), 4U)};
 };
 
-std::string to_string(const Extent& extent) {
-  return fmt::format("{}, {} tokens", oracle::counted(extent.lines, "line"), extent.tokens);
+std::string describe(const Extent& extent) {
+  return fmt::format("{}, {} tokens", counted(extent.lines, "line"), extent.tokens);
 }
 
 void print_failure(const Result& result) {
   fmt::print("Failure:  {}\n", to_string(result.verdict.signature));
-  fmt::print("Target:   {}\n", describe(result.job.target, result.facts));
+  fmt::print("Target:   {}\n", describe(result.spec.target, result.facts));
   if (!result.needed_options.empty()) fmt::print("Options:  {}\n", to_string(result.needed_options));
   if (result.reproduced < result.attempts)
     fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
   if (result.cost) {
-    fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n",
-               oracle::to_string(result.cost->memory), oracle::to_string(result.cost->cpu_time),
-               oracle::to_string(result.empty_cost.memory), oracle::to_string(result.empty_cost.cpu_time));
+    fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n", to_string(result.cost->memory),
+               to_string(result.cost->cpu_time), to_string(result.empty_cost.memory),
+               to_string(result.empty_cost.cpu_time));
   }
 }
 
 void print(const Result& result, const fs::path& folder) {
-  constexpr std::size_t most_lines_shown = 40;
+  constexpr std::size_t max_lines_shown = 40;
   const fs::path kernel = folder / result_file::kernel;
-  if (result.after.lines <= most_lines_shown) fmt::print("\n{}", read_file(kernel));
+  if (result.after.lines <= max_lines_shown) fmt::print("\n{}", read_file(kernel));
   fmt::print("\n");
   print_failure(result);
-  fmt::print("Size:     {} -> {}\n", to_string(result.before), to_string(result.after));
-  fmt::print("Spent:    {} builds, {}\n", result.builds, oracle::to_string(result.time));
+  fmt::print("Size:     {} -> {}\n", describe(result.before), describe(result.after));
+  fmt::print("Spent:    {} builds, {}\n", result.builds, to_string(result.time));
   fmt::print("Saved:    {}\n", kernel.string());
   if (!result.other_failures.empty()) {
-    fmt::print("Also met: {}, in {}\n", oracle::counted(result.other_failures.size(), "other failure"),
+    fmt::print("Found on the way: {}, in {}\n", counted(result.other_failures.size(), "other failure"),
                (folder / "other").string());
   }
-  PassesProcess passes;
-  for (const Finding& fault : find_own_faults(read_reduced(folder), passes, {}))
+  ParserClient passes;
+  for (const Remark& fault : find_own_faults(read_saved_result(folder), passes, {}))
     fmt::print("\nThe compiler may not be at fault. {}.\n", fault.what);
   if (result.status != Result::Status::finished) fmt::print("\nStopped early. The same command goes on from here.\n");
   fmt::print(
       "\nNext: `clshrink explain {0}` finds the cause and workarounds,\n      `clshrink report {0}` writes the report "
       "for the vendor.\n",
-      oracle::shell_quote({folder}));
+      shell_quote({folder}));
 }
 
-Result reduce_with_status(const Job& job, const fs::path& folder, const Effort& effort, const Stops& stops) {
+Result reduce_with_status(const BuildSpec& spec, const fs::path& folder, const ReduceOptions& options,
+                          const StopTokens& stops) {
   StatusLine line;
   std::size_t last_tokens = 0;
   const auto show = [&](const Status& status) {
@@ -75,25 +76,25 @@ Result reduce_with_status(const Job& job, const fs::path& folder, const Effort& 
                                                status.tokens_at_start, status.builds, status.activity),
               is_news);
   };
-  for (const std::string& warning : warnings_for(job)) line.note(warning);
-  return reduce(job, folder, effort, {show, [&](const std::string& note) { line.note(note); }}, stops);
+  for (const std::string& warning : warnings_for(spec)) line.note(warning);
+  return reduce(spec, folder, options, {show, [&](const std::string& note) { line.note(note); }}, stops);
 }
 
-int run(const ReduceFlags& flags, const Stops& stops) {
-  const Job job = flags.job.job_for(flags.kernel);
+int run(const ReduceFlags& flags, const StopTokens& stops) {
+  const BuildSpec spec = flags.spec.spec_for(flags.kernel);
   fs::path folder = flags.folder;
   if (folder.empty()) {
     const fs::path given = absolute_path(flags.kernel);
     folder = (given.has_filename() ? given : given.parent_path()).stem() += ".shrink";
   }
   try {
-    print(reduce_with_status(job, folder, flags.effort, stops), folder);
-  } catch (const oracle::Interrupted&) {
+    print(reduce_with_status(spec, folder, flags.options, stops), folder);
+  } catch (const Interrupted&) {
     fmt::print(stderr, "The builds so far are kept in {}. The same command goes on from there.\n", folder.string());
     throw;
   } catch (const NoFailure& refusal) {
     const std::string advice =
-        refusal.verdict.outcome == oracle::Outcome::builds ? captured_failure_advice(flags.kernel, job) : "";
+        refusal.verdict.outcome == oracle::Outcome::builds ? captured_failure_advice(flags.kernel, spec) : "";
     throw advice.empty() ? refusal : NoFailure(advice, refusal.verdict);
   }
   return 0;
@@ -104,13 +105,13 @@ int run(const ReduceFlags& flags, const Stops& stops) {
 Action reduce_command(Flags& flags) {
   const auto given = std::make_shared<ReduceFlags>();
   flags.argument("KERNEL", "An OpenCL C file, or a captured build. It is never changed", given->kernel);
-  given->job.declare(flags);
+  given->spec.declare(flags);
   flags.option("-o,--output", "DIR", "The result folder. Default: KERNEL's name with .shrink",
                [given](const std::string& folder) { given->folder = folder; });
   flags.option("-j,--jobs", "N", "Builds at a time. Default: the cores, up to 4",
-               [given](const std::string& text) { given->effort.jobs = parse_jobs(text); });
+               [given](const std::string& text) { given->options.jobs = parse_jobs(text); });
   flags.option("--budget", "5m", "Stop after this long, with the best so far",
-               [given](const std::string& text) { given->effort.budget = oracle::parse_seconds(text); });
+               [given](const std::string& text) { given->options.budget = parse_seconds(text); });
   flags.examples(R"(  clshrink reduce kernel.cl                                   it fails on your GPU
   clshrink reduce kernel.cl --device pocl --options='-Iinclude -DN=4'
   clshrink reduce kernel.cl --ocloc skl --max-memory 800M     the compiler eats memory
@@ -120,7 +121,7 @@ Action reduce_command(Flags& flags) {
 
 clshrink finds out by itself how the kernel fails. Ctrl-C keeps the best kernel so far, and the same command resumes.
 Code between "// clshrink: keep" and "// clshrink: end" stays.)");
-  return [given](const Stops& stops) { return run(*given, stops); };
+  return [given](const StopTokens& stops) { return run(*given, stops); };
 }
 
 }  // namespace clshrink

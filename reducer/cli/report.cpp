@@ -18,12 +18,12 @@ struct ReportFlags {
 void print_anonymity(const WrittenReport& report) {
   fmt::print("\nThe anonymous kernel was built again, and fails in the same way.\n");
   fmt::print("Besides the shape of the code, the report holds:\n");
-  for (const std::string& kept : report.kept) fmt::print("  {}\n", oracle::printable(kept));
+  for (const std::string& kept : report.kept) fmt::print("  {}\n", printable(kept));
   fmt::print("Keep {} to yourself: it maps the names back.\n", (report.folder.parent_path() / name_map_file).string());
 }
 
 int run(const ReportFlags& flags, const std::stop_token& stop) {
-  PassesProcess passes;
+  ParserClient passes;
   const WrittenReport report =
       while_showing("writing the report", [&] { return write_report(flags.folder, flags.settings, passes, stop); });
   fmt::print(R"({}
@@ -53,7 +53,7 @@ Action report_command(Flags& flags) {
   clshrink report kernel.shrink --anonymise      for code that may not leave the company
 
 The report goes to DIR/report. Run `clshrink explain DIR` first, and it holds the diagnosis too.)");
-  return [given](const Stops& stops) { return run(*given, stops.search); };
+  return [given](const StopTokens& stops) { return run(*given, stops.search); };
 }
 
 }  // namespace clshrink

@@ -13,7 +13,7 @@ class Signals {
   Signals();
   ~Signals();
 
-  Stops stops() const { return {first_.get_token(), second_.get_token()}; }
+  StopTokens stops() const { return {first_.get_token(), second_.get_token()}; }
   int received() const { return received_; }  // the first, or 0
 
  private:

@@ -1,4 +1,4 @@
-// Who else fails on the reduced kernel.
+// Which other compilers fail on the reduced kernel.
 #include <fmt/format.h>
 
 #include <utility>
@@ -13,11 +13,11 @@ using oracle::Outcome;
 using oracle::Target;
 using oracle::Verdict;
 
-Finding name_of(const Target& target, oracle::Facts facts) {
-  const std::string worker = oracle::shell_quote(target.worker);
+Remark name_of(const Target& target, oracle::DeviceInfo facts) {
+  const std::string worker = shell_quote(target.worker);
   if (const auto* command = std::get_if<oracle::Command>(&target.compiler))
     return {facts.contains("compiler_version") ? facts["compiler_version"] : "an offline compiler",
-            oracle::shell_quote(command->words)};
+            shell_quote(command->words)};
   if (!std::holds_alternative<oracle::Device>(target.compiler) || !facts.contains("device"))
     return {
         fmt::format("{}{}", to_string(target), facts.contains("driver_version") ? ", " + facts["driver_version"] : ""),
@@ -25,7 +25,7 @@ Finding name_of(const Target& target, oracle::Facts facts) {
   return {fmt::format("{}, {} {}", facts["device"], facts["platform"], facts["driver_version"]), worker};
 }
 
-Finding in_words(const Verdict& verdict, const Reduced& reduced) {
+Remark in_words(const Verdict& verdict, const SavedResult& reduced) {
   if (verdict.outcome == Outcome::builds)
     return {reduced.is_threshold() ? "builds in " + cost_in_words(verdict.cost) : "builds"};
   if (verdict.signature.resembles(reduced.result.verdict.signature)) return {"fails in the same way"};
@@ -33,53 +33,52 @@ Finding in_words(const Verdict& verdict, const Reduced& reduced) {
 }
 
 // Each compiler needs a different amount for nothing, so it gets the same room above that.
-oracle::Limits same_room(const Reduced& reduced, const oracle::Cost& empty, oracle::Limits limits) {
+Limits same_room(const SavedResult& reduced, const Cost& empty, Limits limits) {
   const Result& result = reduced.result;
-  if (result.job.max_memory && result.empty_cost.memory < *result.job.max_memory)
-    limits.memory = {result.job.max_memory->count - result.empty_cost.memory.count + empty.memory.count};
+  if (result.spec.max_memory && result.empty_cost.memory < *result.spec.max_memory)
+    limits.memory = {result.spec.max_memory->count - result.empty_cost.memory.count + empty.memory.count};
   limits.time = reduced.patient_limits().time - result.empty_cost.cpu_time + empty.cpu_time;
   return limits;
 }
 
 // Throws UnusableTarget.
-Verdict build_on(oracle::Oracle& oracle, const Inquiry& inquiry) {
-  const Reduced& reduced = inquiry.reduced;
-  const oracle::BuildOptions& options = reduced.result.needed_options;
-  const oracle::Limits defaults = oracle.default_limits(inquiry.stop);
-  const Verdict empty = oracle.build({oracle::empty_kernel, options, defaults}, inquiry.stop);
-  if (empty.outcome != Outcome::builds)
-    throw oracle::UnusableTarget("it fails on an empty kernel too: " + empty.message);
+Verdict build_on(oracle::Oracle& oracle, const ExplainContext& context) {
+  const SavedResult& reduced = context.reduced;
+  const BuildOptions& options = reduced.result.needed_options;
+  const Limits defaults = oracle.default_limits(context.stop);
+  const Verdict empty = oracle.build({oracle::empty_kernel, options, defaults}, context.stop);
+  if (empty.outcome != Outcome::builds) throw UnusableTarget("it fails on an empty kernel too: " + empty.message);
   Verdict verdict;
   for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure() && verdict.outcome == Outcome::builds; ++attempt)
-    verdict = oracle.build({reduced.kernel, options, same_room(reduced, empty.cost, defaults)}, inquiry.stop);
+    verdict = oracle.build({reduced.kernel, options, same_room(reduced, empty.cost, defaults)}, context.stop);
   return verdict;
 }
 
-std::optional<Verdict> compare(const Inquiry& inquiry, const Target& target, Explanation& explanation) {
-  inquiry.announce("building on " + to_string(target));
+std::optional<Verdict> compare(const ExplainContext& context, const Target& target, Explanation& explanation) {
+  context.announce("building on " + to_string(target));
   Comparison& comparison = explanation.comparisons.emplace_back(Comparison{name_of(target, {})});
   try {
     oracle::Oracle oracle(target);
     if (target.via_spirv) {
       comparison.target = {"the same target, by way of SPIR-V"};
     } else {
-      comparison.target = name_of(target, oracle.facts(inquiry.stop));
+      comparison.target = name_of(target, oracle.facts(context.stop));
     }
-    const Verdict verdict = build_on(oracle, inquiry);
-    comparison.verdict = in_words(verdict, inquiry.reduced);
+    const Verdict verdict = build_on(oracle, context);
+    comparison.verdict = in_words(verdict, context.reduced);
     return verdict;
-  } catch (const oracle::UnusableTarget& error) {
+  } catch (const UnusableTarget& error) {
     comparison.verdict = {"could not be tried", error.what()};
     return std::nullopt;
   }
 }
 
 std::vector<Target> other_devices(const Result& result) {
-  const Target& own = result.job.target;
+  const Target& own = result.spec.target;
   std::vector<Target> targets;
   bool has_met_own = !std::holds_alternative<oracle::Device>(own.compiler);
-  oracle::Facts known = result.facts;
-  for (oracle::Facts& facts : oracle::list_devices(own.worker)) {
+  oracle::DeviceInfo known = result.facts;
+  for (oracle::DeviceInfo& facts : oracle::list_devices(own.worker)) {
     const bool is_own = facts["device"] == known["device"] && facts["platform"] == known["platform"] &&
                         facts["platform_version"] == known["platform_version"];
     if (!is_own || std::exchange(has_met_own, true))
@@ -88,18 +87,18 @@ std::vector<Target> other_devices(const Result& result) {
   return targets;
 }
 
-void compare_route(const Inquiry& inquiry, Explanation& explanation) {
-  const Result& result = inquiry.reduced.result;
-  Target target = result.job.target;
+void compare_route(const ExplainContext& context, Explanation& explanation) {
+  const Result& result = context.reduced.result;
+  Target target = result.spec.target;
   const bool takes_spirv =
       std::holds_alternative<oracle::Ocloc>(target.compiler) ||
       (result.facts.contains("il_version") && result.facts.at("il_version").find("SPIR-V") != std::string::npos);
   if (!takes_spirv) return;
   target.via_spirv = true;
-  const std::optional<Verdict> verdict = compare(inquiry, target, explanation);
+  const std::optional<Verdict> verdict = compare(context, target, explanation);
   if (!verdict) return;
   if (verdict->outcome == Outcome::builds) {
-    explanation.route = inquiry.reduced.is_threshold()
+    explanation.route = context.reduced.is_threshold()
                             ? "The front end adds to the cost: each half alone stays within bounds."
                             : "That points at the front end, which this route replaces.";
   } else if (verdict->stage == "spirv") {
@@ -111,14 +110,14 @@ void compare_route(const Inquiry& inquiry, Explanation& explanation) {
 
 }  // namespace
 
-void compare_targets(const Inquiry& inquiry, const std::vector<Target>& named, Explanation& explanation) {
+void compare_targets(const ExplainContext& context, const std::vector<Target>& named, Explanation& explanation) {
   try {
-    for (const Target& device : other_devices(inquiry.reduced.result)) compare(inquiry, device, explanation);
-  } catch (const oracle::UnusableTarget& error) {
+    for (const Target& device : other_devices(context.reduced.result)) compare(context, device, explanation);
+  } catch (const UnusableTarget& error) {
     explanation.comparisons.push_back({{"other devices"}, {"could not be listed", error.what()}});
   }
-  for (const Target& target : named) compare(inquiry, target, explanation);
-  compare_route(inquiry, explanation);
+  for (const Target& target : named) compare(context, target, explanation);
+  compare_route(context, explanation);
 }
 
 }  // namespace clshrink

@@ -8,24 +8,24 @@
 
 namespace clshrink {
 
-struct Inquiry {
-  const Reduced& reduced;
-  const Original& original;
+struct ExplainContext {
+  const SavedResult& reduced;
+  const OriginalSource& original;
   std::vector<Origin> origins;
   passes::Traits traits;  // of the reduced kernel
   std::function<void(const std::string&)> announce;
   std::stop_token stop;
 
   // The lines of the original from which more than brackets are left.
-  std::set<Original::Line> surviving_lines() const;
-  bool has_survived(const passes::Outline::Function& function, const std::set<Original::Line>& surviving) const;
+  std::set<OriginalSource::Line> surviving_lines() const;
+  bool has_survived(const passes::Outline::Function& function, const std::set<OriginalSource::Line>& surviving) const;
   // Where a place in the reduced kernel came from.
-  Original::Line origin_of(passes::Index offset) const;
+  OriginalSource::Line origin_of(passes::Index offset) const;
 };
 
-void find_sources(const Inquiry& inquiry, Explanation& explanation);
-void compare_targets(const Inquiry& inquiry, const std::vector<oracle::Target>& named, Explanation& explanation);
-void find_workarounds(const Inquiry& inquiry, Explanation& explanation);
-void measure_growth(const Inquiry& inquiry, Explanation& explanation);
+void find_sources(const ExplainContext& context, Explanation& explanation);
+void compare_targets(const ExplainContext& context, const std::vector<oracle::Target>& named, Explanation& explanation);
+void find_workarounds(const ExplainContext& context, Explanation& explanation);
+void measure_growth(const ExplainContext& context, Explanation& explanation);
 
 }  // namespace clshrink

@@ -12,43 +12,43 @@ std::vector<oracle::Target> targets_of(const FurtherTargets& further, const orac
   std::vector<oracle::Target> targets;
   for (const auto& compiler : further.compilers)
     targets.push_back({.compiler = compiler, .match = own.match, .sandbox = own.sandbox, .extension = own.extension});
-  for (const oracle::Words& worker : further.workers) targets.emplace_back(own).worker = worker;
+  for (const Argv& worker : further.workers) targets.emplace_back(own).worker = worker;
   for (const oracle::Target& target : targets) oracle::Oracle refuses_bad_input(target);
   return targets;
 }
 
 }  // namespace
 
-Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, PassesProcess& passes,
+Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, ParserClient& passes,
                     const std::function<void(const std::string&)>& announce, const std::stop_token& stop) {
-  const Reduced reduced = read_reduced(folder, stop);
-  const std::vector<oracle::Target> named = targets_of(further, reduced.result.job.target);
+  const SavedResult reduced = read_saved_result(folder, stop);
+  const std::vector<oracle::Target> named = targets_of(further, reduced.result.spec.target);
   announce("reading");
-  const Original original(reduced, passes, stop);
+  const OriginalSource original(reduced, passes, stop);
   const auto traits = passes.ask(passes::FindTraits{reduced.kernel, reduced.parse_options()}, stop);
-  const Inquiry inquiry{reduced,
-                        original,
-                        reduced.is_edited ? std::vector<Origin>() : read_origins(folder),
-                        traits.value_or(passes::Traits{}),
-                        announce,
-                        stop};
+  const ExplainContext context{reduced,
+                               original,
+                               reduced.is_edited ? std::vector<Origin>() : read_origins(folder),
+                               traits.value_or(passes::Traits{}),
+                               announce,
+                               stop};
 
   Explanation explanation{.kernel = reduced.kernel};
-  find_sources(inquiry, explanation);
+  find_sources(context, explanation);
   explanation.own_faults = find_own_faults(reduced, passes, stop, [&](const std::vector<passes::Index>& offsets) {
-    std::set<Original::Line> lines;
-    for (const passes::Index offset : offsets) lines.insert(inquiry.origin_of(offset));
+    std::set<OriginalSource::Line> lines;
+    for (const passes::Index offset : offsets) lines.insert(context.origin_of(offset));
     return original.in_words(lines);
   });
   try {
-    compare_targets(inquiry, named, explanation);
-    find_workarounds(inquiry, explanation);
-    measure_growth(inquiry, explanation);
-  } catch (const oracle::UnusableTarget& error) {
+    compare_targets(context, named, explanation);
+    find_workarounds(context, explanation);
+    measure_growth(context, explanation);
+  } catch (const UnusableTarget& error) {
     explanation.caveat = "The target cannot be reached here, so not all could be tested.";
     explanation.comparisons.push_back({{"the reduction's own target"}, {"could not be tried", error.what()}});
     explanation.is_complete = false;
-  } catch (const oracle::Interrupted&) {
+  } catch (const Interrupted&) {
     explanation.caveat = "The diagnosis was stopped early, so not all was tested.";
     std::erase_if(explanation.comparisons,
                   [](const Comparison& comparison) { return comparison.verdict.what.empty(); });

@@ -9,17 +9,17 @@
 
 namespace clshrink {
 
-class PassesProcess;
+class ParserClient;
 
 // Beside the devices, which are all tried.
 struct FurtherTargets {
   std::vector<decltype(oracle::Target::compiler)> compilers;
-  std::vector<oracle::Words> workers;  // through each, the result's own compiler
+  std::vector<Argv> workers;  // through each, the result's own compiler
 };
 
 // Saves the explanation and its patches in the result folder. `announce` is told each step as it begins.
 // After a stop it saves what it has found. Throws the errors of oracle/base/errors.h.
-Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, PassesProcess& passes,
+Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, ParserClient& passes,
                     const std::function<void(const std::string&)>& announce, const std::stop_token& stop = {});
 
 }  // namespace clshrink

@@ -12,7 +12,7 @@
 
 namespace clshrink {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, what, where)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, what, where)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, target, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workaround, change, cost, patch, how)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Growth::Row, count, cost, is_reduced_kernel)
@@ -26,51 +26,51 @@ constexpr int format = 1;
 
 using Lines = std::vector<std::string>;
 
-std::string in_words(const Finding& finding, Reader reader) {
-  if (finding.where.empty() || reader == Reader::vendor_of_secret_code) return finding.what;
-  return fmt::format("{} ({})", finding.what, finding.where);
+std::string in_words(const Remark& remark, Audience audience) {
+  if (remark.where.empty() || audience == Audience::vendor_of_secret_code) return remark.what;
+  return fmt::format("{} ({})", remark.what, remark.where);
 }
 
-Lines in_words(const std::vector<Finding>& findings, Reader reader) {
+Lines in_words(const std::vector<Remark>& remarks, Audience audience) {
   Lines lines;
-  for (const Finding& finding : findings) lines.push_back(in_words(finding, reader));
+  for (const Remark& remark : remarks) lines.push_back(in_words(remark, audience));
   return lines;
 }
 
-Lines who_else(const Explanation& explanation, Reader reader) {
+Lines other_compilers(const Explanation& explanation, Audience audience) {
   Lines lines;
   for (const auto& [target, verdict] : explanation.comparisons) {
     // A command or a worker may hold a password, and so may the error that says why it did not run.
-    if (reader == Reader::user) {
-      lines.push_back(fmt::format("{}: {}", in_words(target, reader), in_words(verdict, reader)));
+    if (audience == Audience::user) {
+      lines.push_back(fmt::format("{}: {}", in_words(target, audience), in_words(verdict, audience)));
     } else if (!verdict.what.starts_with("could not be")) {
-      lines.push_back(fmt::format("{}: {}", target.what, in_words(verdict, reader)));
+      lines.push_back(fmt::format("{}: {}", target.what, in_words(verdict, audience)));
     }
   }
   if (!explanation.route.empty()) lines.push_back(explanation.route);
-  if (lines.empty() && reader == Reader::user)
+  if (lines.empty() && audience == Audience::user)
     lines.emplace_back("There is no other device here. Name further targets with --ocloc, --command or --worker.");
   return lines;
 }
 
-Lines workarounds(const Explanation& explanation, Reader reader) {
+Lines workarounds(const Explanation& explanation, Audience audience) {
   Lines lines;
   for (const Workaround& workaround : explanation.workarounds) {
     lines.push_back(
-        fmt::format("{}: builds in {}", in_words(workaround.change, reader), cost_in_words(workaround.cost)));
-    if (reader == Reader::user && !workaround.how.empty()) lines.push_back("  " + workaround.how);
+        fmt::format("{}: builds in {}", in_words(workaround.change, audience), cost_in_words(workaround.cost)));
+    if (audience == Audience::user && !workaround.how.empty()) lines.push_back("  " + workaround.how);
   }
   if (lines.empty()) lines.emplace_back("No workaround was found.");
   if (!explanation.tried_in_vain.empty())
-    lines.push_back(fmt::format("Tried in vain: {}.", fmt::join(explanation.tried_in_vain, "; ")));
+    lines.push_back(fmt::format("Did not help: {}.", fmt::join(explanation.tried_in_vain, "; ")));
   if (!explanation.caveat.empty()) lines.push_back(explanation.caveat);
   return lines;
 }
 
-Lines growth(const Explanation& explanation, Reader reader) {
+Lines growth(const Explanation& explanation, Audience audience) {
   Lines lines;
   for (const Growth& table : explanation.growth) {
-    lines.push_back(in_words(table.count, reader));
+    lines.push_back(in_words(table.count, audience));
     for (const Growth::Row& row : table.rows)
       lines.push_back(fmt::format("{:>10}  {}{}", row.count, row.cost, row.is_reduced_kernel ? "  <- as reduced" : ""));
   }
@@ -111,26 +111,26 @@ std::optional<Explanation> read_explanation(const std::filesystem::path& folder)
   try {
     return read_json(file, format).get<Explanation>();
   } catch (const nlohmann::json::exception& error) {
-    throw oracle::BadInput(
+    throw BadInput(
         fmt::format("{} is damaged ({}). Run `clshrink explain` again, or remove it.", file.string(), error.what()));
   }
 }
 
-std::vector<Topic> topics_of(const Explanation& explanation, Reader reader) {
+std::vector<Topic> topics_of(const Explanation& explanation, Audience audience) {
   std::vector<Topic> topics{
-      {"Not the compiler's fault", in_words(explanation.own_faults, reader)},
-      {"Where", reader == Reader::vendor_of_secret_code ? Lines{} : explanation.sources},
-      {"What the reduced kernel still needs", in_words(explanation.constructs, reader)},
-      {"Who else", who_else(explanation, reader)},
-      {"Workarounds, tested on the original kernel", workarounds(explanation, reader)},
-      {"Cost of the reduced kernel", growth(explanation, reader)},
+      {"Not the compiler's fault", in_words(explanation.own_faults, audience)},
+      {"Where", audience == Audience::vendor_of_secret_code ? Lines{} : explanation.sources},
+      {"What the reduced kernel still needs", in_words(explanation.constructs, audience)},
+      {"Other compilers", other_compilers(explanation, audience)},
+      {"Workarounds, tested on the original kernel", workarounds(explanation, audience)},
+      {"Cost of the reduced kernel", growth(explanation, audience)},
   };
   std::erase_if(topics, [](const Topic& topic) { return topic.lines.empty(); });
   return topics;
 }
 
-std::string cost_in_words(const oracle::Cost& cost) {
-  return fmt::format("{}, {}", to_string(cost.memory), oracle::to_string(cost.cpu_time));
+std::string cost_in_words(const Cost& cost) {
+  return fmt::format("{}, {}", to_string(cost.memory), to_string(cost.cpu_time));
 }
 
 }  // namespace clshrink

@@ -12,19 +12,19 @@
 namespace clshrink {
 
 // An anonymous report shows `what`, so all that is the user's own goes in `where`.
-struct Finding {
+struct Remark {
   std::string what, where;
 };
 
 // The reduced kernel on another target.
 struct Comparison {
-  Finding target;
-  Finding verdict;
+  Remark target;
+  Remark verdict;
 };
 
 struct Workaround {
-  Finding change;
-  oracle::Cost cost;  // of the original kernel with the change
+  Remark change;
+  Cost cost;          // of the original kernel with the change
   std::string patch;  // its file, within the folder; empty for an option
   std::string how;    // to apply it
 };
@@ -36,15 +36,15 @@ struct Growth {
     std::string cost;
     bool is_reduced_kernel = false;
   };
-  Finding count;
+  Remark count;
   std::vector<Row> rows;
 };
 
 struct Explanation {
   std::string kernel;                // the reduced kernel that this is about
-  std::vector<Finding> own_faults;   // reasons why the compiler may not be to blame, each with its cure
+  std::vector<Remark> own_faults;    // reasons why the compiler may not be to blame, each with its cure
   std::vector<std::string> sources;  // each function or file that the kernel came from, with its lines
-  std::vector<Finding> constructs;
+  std::vector<Remark> constructs;
   std::vector<Comparison> comparisons;
   std::string route;  // what the way through SPIR-V tells
   std::vector<Workaround> workarounds;
@@ -65,7 +65,7 @@ void write_explanation(const std::filesystem::path& folder, Explanation& explana
 // Nothing if there is none. Throws BadInput if it is damaged.
 std::optional<Explanation> read_explanation(const std::filesystem::path& folder);
 
-enum class Reader { user, vendor, vendor_of_secret_code };
+enum class Audience { user, vendor, vendor_of_secret_code };
 
 struct Topic {
   std::string heading;
@@ -73,9 +73,9 @@ struct Topic {
 };
 
 // In words. Topics on which there is nothing to say are left out.
-std::vector<Topic> topics_of(const Explanation& explanation, Reader reader);
+std::vector<Topic> topics_of(const Explanation& explanation, Audience audience);
 
 // "210 MB, 1.5 s"
-std::string cost_in_words(const oracle::Cost& cost);
+std::string cost_in_words(const Cost& cost);
 
 }  // namespace clshrink

@@ -7,12 +7,12 @@ namespace clshrink {
 namespace {
 
 // Twice the user's limit leaves room to see the growth, and still ends soon.
-oracle::Limits roomier_limits(const Reduced& reduced) {
+Limits roomier_limits(const SavedResult& reduced) {
   const Result& result = reduced.result;
-  oracle::Limits limits = reduced.patient_limits();
-  if (result.job.max_memory)
+  Limits limits = reduced.patient_limits();
+  if (result.spec.max_memory)
     limits.memory = std::max(limits.memory, std::min(limits.memory * 2, result.default_limits.memory));
-  if (result.job.timeout) limits.time *= 2;
+  if (result.spec.timeout) limits.time *= 2;
   return limits;
 }
 
@@ -24,25 +24,25 @@ std::string in_words(const oracle::Verdict& verdict) {
 
 }  // namespace
 
-void measure_growth(const Inquiry& inquiry, Explanation& explanation) {
-  constexpr std::size_t most_tables = 3;
-  const Reduced& reduced = inquiry.reduced;
-  if (!reduced.is_threshold() || inquiry.traits.dials.empty()) return;
-  oracle::Oracle oracle(reduced.result.job.target);
+void measure_growth(const ExplainContext& context, Explanation& explanation) {
+  constexpr std::size_t max_tables = 3;
+  const SavedResult& reduced = context.reduced;
+  if (!reduced.is_threshold() || context.traits.size_parameters.empty()) return;
+  oracle::Oracle oracle(reduced.result.spec.target);
   const auto build = [&](const passes::TextEdits& edits) {
     const std::string kernel = edited(reduced.kernel, {edits.begin(), edits.end()});
-    return oracle.build({kernel, reduced.result.needed_options, roomier_limits(reduced)}, inquiry.stop);
+    return oracle.build({kernel, reduced.result.needed_options, roomier_limits(reduced)}, context.stop);
   };
-  inquiry.announce("measuring the cost");
+  context.announce("measuring the cost");
   const std::string own_cost = in_words(build({}));
 
-  std::vector<passes::Traits::Dial> dials = inquiry.traits.dials;
-  std::ranges::stable_sort(dials, std::greater(), &passes::Traits::Dial::value);
-  dials.resize(std::min(dials.size(), most_tables));
-  for (const auto& dial : dials) {
-    Growth table{{dial.name, inquiry.original.in_words({inquiry.origin_of(dial.offset)})},
-                 {{dial.value, own_cost, true}}};
-    for (const auto& [count, edits] : dial.settings) {
+  std::vector<passes::Traits::SizeParameter> size_parameters = context.traits.size_parameters;
+  std::ranges::stable_sort(size_parameters, std::greater(), &passes::Traits::SizeParameter::value);
+  size_parameters.resize(std::min(size_parameters.size(), max_tables));
+  for (const auto& parameter : size_parameters) {
+    Growth table{{parameter.name, context.original.in_words({context.origin_of(parameter.offset)})},
+                 {{parameter.value, own_cost, true}}};
+    for (const auto& [count, edits] : parameter.settings) {
       const oracle::Verdict verdict = build(edits);
       if (verdict.outcome != oracle::Outcome::source_error) table.rows.push_back({count, in_words(verdict)});
     }

@@ -66,7 +66,7 @@ std::string edited(std::string text, const std::set<TextEdit>& edits) {
   return text;
 }
 
-Original::Original(const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop)
+OriginalSource::OriginalSource(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop)
     : reduced_(reduced), passes_(passes) {
   const std::string whole = read_file(reduced.folder / result_file::whole_input);
   lines_ = split_lines(whole);
@@ -76,18 +76,18 @@ Original::Original(const Reduced& reduced, PassesProcess& passes, const std::sto
   outline_ = passes.ask(passes::FindOutline{whole, reduced.parse_options()}, stop).value_or(outline_);
 }
 
-std::size_t Original::index_at(passes::Index offset) const {
+std::size_t OriginalSource::index_at(passes::Index offset) const {
   return static_cast<std::size_t>(std::upper_bound(starts_.begin() + 1, starts_.end() - 1, offset) - starts_.begin() -
                                   1);
 }
 
-Original::Line Original::line_of(std::size_t index) const {
+OriginalSource::Line OriginalSource::line_of(std::size_t index) const {
   return index + 1 < origins_.size() ? Line{origins_[index + 1].file, origins_[index + 1].line} : Line{};
 }
 
-Original::Line Original::line_at(passes::Index offset) const { return line_of(index_at(offset)); }
+OriginalSource::Line OriginalSource::line_at(passes::Index offset) const { return line_of(index_at(offset)); }
 
-std::string Original::in_words(const std::set<Line>& lines) const {
+std::string OriginalSource::in_words(const std::set<Line>& lines) const {
   std::string words;
   std::optional<std::size_t> last_file;
   for (const auto& [file, line] : lines) {
@@ -105,20 +105,20 @@ std::string Original::in_words(const std::set<Line>& lines) const {
   return words;
 }
 
-std::map<Original::Line, std::set<TextEdit>> Original::by_line(const passes::TextEdits& edits) const {
+std::map<OriginalSource::Line, std::set<TextEdit>> OriginalSource::by_line(const passes::TextEdits& edits) const {
   std::map<Line, std::set<TextEdit>> found;
   for (const auto& [offset, length, text] : edits)
     found[line_at(offset)].insert({offset - starts_[index_at(offset)], length, text});
   return found;
 }
 
-std::string_view Original::pasted_line(const Line& line) const {
+std::string_view OriginalSource::pasted_line(const Line& line) const {
   std::size_t index = 0;
   while (line_of(index) != line) ++index;
   return lines_.at(index);
 }
 
-std::string Original::text(const passes::TextEdits& edits) const {
+std::string OriginalSource::text(const passes::TextEdits& edits) const {
   const auto changes = by_line(edits);
   std::string whole;
   // A header that is included twice changes in both places.
@@ -129,7 +129,7 @@ std::string Original::text(const passes::TextEdits& edits) const {
   return whole;
 }
 
-Patch Original::patch(const passes::TextEdits& edits) const {
+Patch OriginalSource::patch(const passes::TextEdits& edits) const {
   const Result& result = reduced_.result;
   std::map<std::size_t, std::map<std::size_t, std::set<TextEdit>>> files;
   for (const auto& [line, changes] : by_line(edits)) files[line.first][line.second - 1] = changes;

@@ -5,7 +5,7 @@
 
 namespace clshrink {
 
-class PassesProcess;
+class ParserClient;
 
 struct Patch {
   std::string diff;              // unified, for `patch -p1 --binary`
@@ -13,11 +13,11 @@ struct Patch {
   bool needs_utf8 = false;       // a file has an encoding that `patch` cannot take, and must be converted first
 };
 
-class Original {
+class OriginalSource {
  public:
   using Line = std::pair<std::size_t, unsigned>;  // a file of the result, and a line in it
 
-  Original(const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop);
+  OriginalSource(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop);
 
   // Empty if Clang cannot parse the source.
   const passes::Outline& outline() const { return outline_; }
@@ -36,8 +36,8 @@ class Original {
   std::size_t index_at(passes::Index offset) const;
   Line line_of(std::size_t index) const;
 
-  const Reduced& reduced_;
-  PassesProcess& passes_;
+  const SavedResult& reduced_;
+  ParserClient& passes_;
   std::vector<std::string> lines_;  // of the whole text
   std::vector<passes::Index> starts_;
   std::vector<passes::Origin> origins_;

@@ -8,7 +8,7 @@
 namespace clshrink {
 namespace {
 
-Finding resource_limit(const Result& result) {
+Remark resource_limit(const Result& result) {
   const auto mentions = [&](std::string_view word) { return result.verdict.message.find(word) != std::string::npos; };
   std::string cure = "Use smaller arrays, fewer arguments or a smaller work-group, or split the kernel";
   if (mentions("local") || mentions("shared") || mentions("SLM")) {
@@ -23,7 +23,8 @@ Finding resource_limit(const Result& result) {
   return {"The kernel crosses a resource limit: it needs more than the device has. " + cure, result.verdict.message};
 }
 
-std::vector<passes::Index> recursive_calls(const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop) {
+std::vector<passes::Index> recursive_calls(const SavedResult& reduced, ParserClient& passes,
+                                           const std::stop_token& stop) {
   std::vector<passes::Index> calls;
   const auto traits = passes.ask(passes::FindTraits{reduced.kernel, reduced.parse_options()}, stop);
   for (const auto& [name, offset] : traits.value_or(passes::Traits{}).constructs)
@@ -31,7 +32,7 @@ std::vector<passes::Index> recursive_calls(const Reduced& reduced, PassesProcess
   return calls;
 }
 
-std::vector<passes::Index> undefined_inline_functions(const Reduced& reduced, PassesProcess& passes,
+std::vector<passes::Index> undefined_inline_functions(const SavedResult& reduced, ParserClient& passes,
                                                       const std::stop_token& stop) {
   static const RE2 is_missing("(?i)undefined|unresolved|cannot find symbol|not defined|no definition");
   if (!RE2::PartialMatch(reduced.result.verdict.log, is_missing)) return {};
@@ -44,9 +45,9 @@ std::vector<passes::Index> undefined_inline_functions(const Reduced& reduced, Pa
 
 }  // namespace
 
-std::vector<Finding> find_own_faults(const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop,
-                                     const Locate& locate) {
-  std::vector<Finding> faults;
+std::vector<Remark> find_own_faults(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop,
+                                    const Locate& locate) {
+  std::vector<Remark> faults;
   const auto add = [&](const char* what, const std::vector<passes::Index>& places) {
     if (!places.empty()) faults.push_back({what, locate ? locate(places) : ""});
   };

@@ -8,14 +8,14 @@
 
 namespace clshrink {
 
-class PassesProcess;
+class ParserClient;
 
 // Says where in the user's source some offsets of the reduced kernel came from.
 using Locate = std::function<std::string(const std::vector<passes::Index>&)>;
 
 // Each with its cure.
-std::vector<Finding> find_own_faults(const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop,
-                                     const Locate& locate = {});
+std::vector<Remark> find_own_faults(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop,
+                                    const Locate& locate = {});
 
 constexpr const char* inline_without_definition =
     "A C99 inline function has no definition, so a call that is not inlined has nothing to call. Write \"static "

@@ -11,44 +11,44 @@
 namespace clshrink {
 namespace {
 
-using oracle::Limits;
 using oracle::Outcome;
 using oracle::Verdict;
 
-bool counts_as_failure(const Job& job, const Verdict& verdict) {
-  if (!job.target.match.empty()) return verdict.matched;
+bool counts_as_failure(const BuildSpec& spec, const Verdict& verdict) {
+  if (!spec.target.match.empty()) return verdict.matched;
   return verdict.outcome != Outcome::builds && verdict.outcome != Outcome::source_error;
 }
 
 // A failure may come only now and then, so a kernel that builds is tried again, for as long as that is quick.
-Verdict build_input(const Job& job, const oracle::Build& build, const Guess& next, Rate& rate, Journal& journal,
-                    const std::stop_token& stop) {
-  constexpr int most_attempts = 10;
-  constexpr oracle::Seconds patience(5);
-  oracle::Seconds spent{};
-  std::vector<oracle::Cost> misses;
+Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Speculator& next, Rate& rate,
+                    Journal& journal, const std::stop_token& stop) {
+  constexpr int max_attempts = 10;
+  constexpr Seconds patience(5);
+  Seconds spent{};
+  std::vector<Cost> misses;
   while (true) {
     Verdict verdict = journal.build(build, stop, next);
-    if (counts_as_failure(job, verdict)) {
+    if (counts_as_failure(spec, verdict)) {
       rate = {1, 1};
-      for (const oracle::Cost& miss : misses) rate.add_miss(verdict, miss);
+      for (const Cost& miss : misses) rate.add_miss(verdict, miss);
       return verdict;
     }
     misses.push_back(verdict.cost);
     spent += verdict.cost.wall_time;
-    const bool is_patient = ++rate.attempts < most_attempts && (spent < patience || rate.attempts < 2);
+    const bool is_patient = ++rate.attempts < max_attempts && (spent < patience || rate.attempts < 2);
     if (verdict.outcome == Outcome::source_error || !is_patient) return verdict;
   }
 }
 
-[[noreturn]] void refuse_no_failure(const Job& job, const Input& input, const Verdict& verdict, const Rate& rate) {
-  const std::string name = job.kernel.string();
-  const std::string target = to_string(job.target);
+[[noreturn]] void refuse_no_failure(const BuildSpec& spec, const Input& input, const Verdict& verdict,
+                                    const Rate& rate) {
+  const std::string name = spec.kernel.string();
+  const std::string target = to_string(spec.target);
   if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty()) throw NoFailure(cause, verdict);
   if (verdict.outcome == Outcome::source_error && verdict.stage == "launch")
     throw NoFailure(fmt::format("the program's launch is invalid: {}. Correct it there.", verdict.message), verdict);
-  if (verdict.outcome == Outcome::source_error && job.target.match.empty()) {
-    throw NoFailure(fmt::format("{} has a plain mistake, says {}:\n\n{}\nCorrect it, or give its definitions with "
+  if (verdict.outcome == Outcome::source_error && spec.target.match.empty()) {
+    throw NoFailure(fmt::format("{} has a compile error on {}:\n\n{}\nCorrect it, or give its definitions with "
                                 "--options=-DNAME=VALUE.\nIf the compiler is wrong to reject "
                                 "the code, reduce that with --match 'PART OF THE MESSAGE'.",
                                 name, target, verdict.log),
@@ -61,7 +61,7 @@ Verdict build_input(const Job& job, const oracle::Build& build, const Guess& nex
                     name, target, verdict.log),
         verdict);
   }
-  if (std::holds_alternative<oracle::Script>(job.target.compiler)) {
+  if (std::holds_alternative<oracle::Script>(spec.target.compiler)) {
     throw NoFailure(fmt::format("the test script does not find {} interesting. It must exit with 0 for the kernel that "
                                 "fails, which it finds under its own name in the working directory.",
                                 name),
@@ -70,20 +70,20 @@ Verdict build_input(const Job& job, const oracle::Build& build, const Guess& nex
   throw NoFailure(
       fmt::format("{} builds on {} ({} of {} times, in {} and {}), so there is nothing to reduce.\nCheck the "
                   "target and --options. If that time or memory is the trouble, set a lower --timeout or --max-memory.",
-                  name, target, rate.attempts, rate.attempts, oracle::to_string(verdict.cost.cpu_time),
+                  name, target, rate.attempts, rate.attempts, to_string(verdict.cost.cpu_time),
                   to_string(verdict.cost.memory)),
       verdict);
 }
 
 // A candidate that costs many times what the input did shows another failure, and should not hold up the run.
-Limits later_limits(const Job& job, const Limits& first, const Verdict& verdict) {
+Limits later_limits(const BuildSpec& spec, const Limits& first, const Verdict& verdict) {
   Limits limits = first;
 
-  if (!job.timeout && !(verdict.over_limit && verdict.outcome == Outcome::time)) {
-    limits.time = std::min(first.time, oracle::Seconds(std::ceil(1 + 4 * verdict.cost.longer_time().count())));
+  if (!spec.timeout && !(verdict.over_limit && verdict.outcome == Outcome::time)) {
+    limits.time = std::min(first.time, Seconds(std::ceil(1 + 4 * verdict.cost.longer_time().count())));
   }
-  if (!job.max_memory && !(verdict.over_limit && verdict.outcome == Outcome::memory)) {
-    limits.memory = std::min(first.memory, oracle::Bytes{(1U << 30) + 2 * verdict.cost.memory.count});
+  if (!spec.max_memory && !(verdict.over_limit && verdict.outcome == Outcome::memory)) {
+    limits.memory = std::min(first.memory, Bytes{(1U << 30) + 2 * verdict.cost.memory.count});
   }
   return limits;
 }
@@ -97,28 +97,28 @@ Limits add_margin(Limits limits, const Verdict& verdict) {
 
 }  // namespace
 
-oracle::Build control_build(const Job& job, const Limits& defaults) {
-  const Limits own = job.limits(defaults);
-  const Limits generous{std::max(own.memory, defaults.memory), std::max(own.time, oracle::Seconds(60))};
-  return {oracle::empty_kernel, without_headers(job.options), generous};
+oracle::Build control_build(const BuildSpec& spec, const Limits& defaults) {
+  const Limits own = spec.limits(defaults);
+  const Limits generous{std::max(own.memory, defaults.memory), std::max(own.time, Seconds(60))};
+  return {oracle::empty_kernel, without_headers(spec.options), generous};
 }
 
-std::optional<std::string> too_tight_limit(const Job& job, const oracle::Cost& empty) {
-  constexpr double least_room = 1.2;
-  if (job.max_memory && *job.max_memory < empty.memory * least_room) {
+std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& empty) {
+  constexpr double min_room = 1.2;
+  if (spec.max_memory && *spec.max_memory < empty.memory * min_room) {
     return fmt::format("--max-memory {} is too close to the {} that an empty kernel needs on {}. Give more than {}.",
-                       to_string(*job.max_memory), to_string(empty.memory), to_string(job.target),
-                       to_string(empty.memory * least_room));
+                       to_string(*spec.max_memory), to_string(empty.memory), to_string(spec.target),
+                       to_string(empty.memory * min_room));
   }
-  if (job.timeout && *job.timeout < empty.cpu_time * least_room) {
+  if (spec.timeout && *spec.timeout < empty.cpu_time * min_room) {
     return fmt::format("--timeout {} is too close to the {} that an empty kernel needs on {}. Give more than {}.",
-                       oracle::to_string(*job.timeout), oracle::to_string(empty.cpu_time), to_string(job.target),
-                       oracle::to_string(empty.cpu_time * least_room));
+                       to_string(*spec.timeout), to_string(empty.cpu_time), to_string(spec.target),
+                       to_string(empty.cpu_time * min_room));
   }
   return std::nullopt;
 }
 
-void Rate::add_miss(const Verdict& failure, const oracle::Cost& miss) {
+void Rate::add_miss(const Verdict& failure, const Cost& miss) {
   const bool is_near = failure.outcome == Outcome::memory ? miss.memory > failure.cost.memory * 0.7
                                                           : miss.longer_time() > failure.cost.longer_time() * 0.5;
   if (!failure.over_limit || (!is_near && std::exchange(has_excused_a_miss, true))) ++attempts;
@@ -126,55 +126,55 @@ void Rate::add_miss(const Verdict& failure, const oracle::Cost& miss) {
 
 int Rate::builds_to_be_sure() const {
   constexpr double accepted_misses = 0.05;
-  constexpr double most_builds = 30;
+  constexpr double max_builds = 30;
   if (!is_flaky()) return 1;
   const double rate = std::min(0.6, static_cast<double>(failed) / (attempts + 1));
-  return static_cast<int>(std::min(most_builds, std::ceil(std::log(accepted_misses) / std::log(1 - rate))));
+  return static_cast<int>(std::min(max_builds, std::ceil(std::log(accepted_misses) / std::log(1 - rate))));
 }
 
-Failure learn_failure(const Job& job, const Input& input, const Limits& defaults, Journal& journal,
+Failure learn_failure(const BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
                       const std::stop_token& stop_input, const std::stop_token& stop) {
-  const oracle::BuildOptions options = without_headers(job.options);
-  const Limits first = job.limits(defaults);
-  const oracle::Build control = control_build(job, defaults);
+  const BuildOptions options = without_headers(spec.options);
+  const Limits first = spec.limits(defaults);
+  const oracle::Build control = control_build(spec, defaults);
   Failure failure;
   failure.verdict =
-      build_input(job, {input.source.text, options, first}, guess_of(control), failure.rate, journal, stop_input);
+      build_input(spec, {input.source.text, options, first}, speculate_on(control), failure.rate, journal, stop_input);
   refuse_missing_header(input, failure.verdict);
   if (failure.verdict.outcome == Outcome::builds || (failure.rate.failed == 0 && failure.verdict.stage == "launch"))
-    refuse_no_failure(job, input, failure.verdict, failure.rate);
+    refuse_no_failure(spec, input, failure.verdict, failure.rate);
 
   const Verdict empty = journal.build(control, stop);
   if (empty.outcome != Outcome::builds) {
-    throw oracle::UnusableTarget(
+    throw UnusableTarget(
         fmt::format("{} fails on an empty kernel too, so {} is not the cause: {}\n\n{}\nCheck the "
                     "build options, the command or script, and that the driver is installed properly.",
-                    to_string(job.target), job.kernel.string(), empty.message, empty.log));
+                    to_string(spec.target), spec.kernel.string(), empty.message, empty.log));
   }
   failure.empty_cost = empty.cost;
-  if (const auto complaint = too_tight_limit(job, empty.cost)) throw oracle::BadInput(*complaint);
-  if (failure.rate.failed == 0) refuse_no_failure(job, input, failure.verdict, failure.rate);
+  if (const auto complaint = too_tight_limit(spec, empty.cost)) throw BadInput(*complaint);
+  if (failure.rate.failed == 0) refuse_no_failure(spec, input, failure.verdict, failure.rate);
 
-  failure.limits = later_limits(job, first, failure.verdict);
+  failure.limits = later_limits(spec, first, failure.verdict);
   failure.with_margin = add_margin(failure.limits, failure.verdict);
-  if (failure.is_threshold() && takes_options(job.target)) {
-    const oracle::BuildOptions cure = oracle::parse_options("-cl-opt-disable");
+  if (failure.is_threshold() && takes_options(spec.target)) {
+    const BuildOptions cure = parse_options("-cl-opt-disable");
     if (journal.build({input.source.text, options + cure, failure.limits}, stop).outcome == Outcome::builds)
       failure.cure = cure;
   }
   return failure;
 }
 
-std::string blame_in(const Verdict& verdict) {
-  constexpr std::size_t most_frames = 6;
-  constexpr std::size_t most_bytes = 4000;
+std::string hint_text(const Verdict& verdict) {
+  constexpr std::size_t max_frames = 6;
+  constexpr std::size_t max_bytes = 4000;
   std::string words = verdict.message;
-  for (std::size_t frame = 0; frame < std::min(most_frames, verdict.stack.size()); ++frame)
+  for (std::size_t frame = 0; frame < std::min(max_frames, verdict.stack.size()); ++frame)
     words += ' ' + verdict.stack[frame];
   // LLVM says which function it was working on: "In function: f", or "on function '@f'".
   const std::size_t fatal = verdict.log.find(verdict.message);
   const std::string after = verdict.log.substr(fatal == std::string::npos ? 0 : fatal);
-  for (std::size_t at = after.find("n function"); at != std::string::npos && words.size() < most_bytes;
+  for (std::size_t at = after.find("n function"); at != std::string::npos && words.size() < max_bytes;
        at = after.find("n function", at + 1)) {
     words += ' ' + after.substr(at, after.find('\n', at) - at);
   }

@@ -22,7 +22,7 @@ struct Rate {
 
   // A kernel that only sometimes reaches a limit is not flaky, but close to it. So at a limit, a miss counts only if
   // the build stayed far below it, and is not the first.
-  void add_miss(const oracle::Verdict& failure, const oracle::Cost& miss);
+  void add_miss(const oracle::Verdict& failure, const Cost& miss);
 
   bool is_flaky() const { return failed < attempts; }
   // How many builds a candidate needs before its building is believed.
@@ -31,28 +31,28 @@ struct Rate {
 
 struct Failure {
   oracle::Verdict verdict;  // of the input
-  oracle::Cost empty_cost;
+  Cost empty_cost;
   Rate rate;
-  oracle::Limits limits;       // for later builds: the user's, or what follows from the first build's cost
-  oracle::Limits with_margin;  // for a failure at a limit, a little above it; else the same
-  oracle::BuildOptions cure;   // for a threshold failure, options that make the input build
+  Limits limits;       // for later builds: the user's, or what follows from the first build's cost
+  Limits with_margin;  // for a failure at a limit, a little above it; else the same
+  BuildOptions cure;   // for a threshold failure, options that make the input build
 
   bool is_threshold() const { return oracle::is_threshold(verdict.outcome); }
   bool is_shown_by(const oracle::Verdict& other) const { return verdict.signature.matches(other.signature); }
 };
 
 // An empty kernel with the job's options, under limits that it should not meet.
-oracle::Build control_build(const Job& job, const oracle::Limits& defaults);
+oracle::Build control_build(const BuildSpec& spec, const Limits& defaults);
 
 // Any kernel would cross a limit that an empty one nearly does. This says so, if the user has set one.
-std::optional<std::string> too_tight_limit(const Job& job, const oracle::Cost& empty);
+std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& empty);
 
 // Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
 // `stop_input` ends only the builds of the input as given.
-Failure learn_failure(const Job& job, const Input& input, const oracle::Limits& defaults, Journal& journal,
+Failure learn_failure(const BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
                       const std::stop_token& stop_input, const std::stop_token& stop);
 
 // The words of the compiler that may say what is to blame.
-std::string blame_in(const oracle::Verdict& verdict);
+std::string hint_text(const oracle::Verdict& verdict);
 
 }  // namespace clshrink

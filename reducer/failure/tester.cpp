@@ -9,15 +9,15 @@ using oracle::Outcome;
 using oracle::Verdict;
 
 // What a warm worker holds from earlier builds would count towards a limit.
-Trials::Trials(Journal& journal, Failure failure, oracle::BuildOptions options)
+FailureTester::FailureTester(Journal& journal, Failure failure, BuildOptions options)
     : journal_(journal),
       failure_(std::move(failure)),
       options_(std::move(options)),
       is_warm_trusted_(!failure_.is_threshold()) {}
 
-Trial Trials::repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const {
+Trial FailureTester::repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const {
   Trial trial;
-  const Guess further_attempts = attempts > 1 ? guess_of(build, attempts - 1) : Guess{};
+  const Speculator further_attempts = attempts > 1 ? speculate_on(build, attempts - 1) : Speculator{};
   for (int attempt = 0; attempt < attempts && !trial.shown; ++attempt) {
     trial.last = journal_.build(build, stop, attempts == 1 ? guess_ : further_attempts);
     if (failure_.is_shown_by(trial.last)) trial.shown = trial.last;
@@ -26,11 +26,11 @@ Trial Trials::repeat(const oracle::Build& build, int attempts, const std::stop_t
   return trial;
 }
 
-oracle::Build Trials::build_of_candidate(std::string text) const {
+oracle::Build FailureTester::build_of_candidate(std::string text) const {
   return {std::move(text), options_, failure_.with_margin, !is_warm_trusted_};
 }
 
-Trial Trials::try_candidate(const std::string& text, const std::stop_token& stop) const {
+Trial FailureTester::try_candidate(const std::string& text, const std::stop_token& stop) const {
   const oracle::Build build = build_of_candidate(text);
   const int attempts = failure_.rate.builds_to_be_sure();
   const Trial trial = repeat(build, attempts, stop);
@@ -38,7 +38,7 @@ Trial Trials::try_candidate(const std::string& text, const std::stop_token& stop
   return trial.shown && failure_.rate.is_flaky() ? repeat(build, 2 * attempts, stop) : trial;
 }
 
-std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_token& stop) {
+std::optional<Verdict> FailureTester::confirm(const std::string& text, const std::stop_token& stop) {
   constexpr int sample = 10;
   // Builds at a limit are slow.
   const int attempts = std::max(failure_.verdict.over_limit ? 2 : sample, 2 * failure_.rate.builds_to_be_sure());
@@ -58,41 +58,40 @@ std::optional<Verdict> Trials::confirm(const std::string& text, const std::stop_
   return shown;
 }
 
-std::optional<Verdict> Trials::try_variant(const std::string& text, const oracle::BuildOptions& options,
-                                           const std::stop_token& stop) const {
+std::optional<Verdict> FailureTester::try_variant(const std::string& text, const BuildOptions& options,
+                                                  const std::stop_token& stop) const {
   return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), stop).shown;
 }
 
-Guess Trials::guess_no_options(const std::string& text) const {
+Speculator FailureTester::guess_no_options(const std::string& text) const {
   // Load could push a kernel over a limit.
-  return options_.empty() || failure_.is_threshold() ? Guess{} : guess_of({text, {}, failure_.limits});
+  return options_.empty() || failure_.is_threshold() ? Speculator{} : speculate_on({text, {}, failure_.limits});
 }
 
 // All at once, then the definitions together, then one at a time.
-oracle::BuildOptions Trials::needed_options(const std::string& text, const std::stop_token& stop) const {
-  oracle::BuildOptions needed = options_;
+BuildOptions FailureTester::needed_options(const std::string& text, const std::stop_token& stop) const {
+  BuildOptions needed = options_;
   std::set<std::string> tried{to_string(needed)};
   const auto try_without = [&](const auto& is_dropped) {
-    oracle::BuildOptions fewer = needed;
+    BuildOptions fewer = needed;
     std::erase_if(fewer, is_dropped);
     if (tried.insert(to_string(fewer)).second && try_variant(text, fewer, stop)) needed = std::move(fewer);
   };
-  try_without([](const oracle::BuildOption& /*option*/) { return true; });
-  try_without([](const oracle::BuildOption& option) { return option.is_about_a_macro(); });
-  for (const oracle::BuildOption& dropped : options_)
-    try_without([&](const oracle::BuildOption& option) { return option == dropped; });
+  try_without([](const BuildOption& /*option*/) { return true; });
+  try_without([](const BuildOption& option) { return option.is_about_a_macro(); });
+  for (const BuildOption& dropped : options_) try_without([&](const BuildOption& option) { return option == dropped; });
   return needed;
 }
 
-bool Trials::is_cured(const std::string& text, const std::stop_token& stop) const {
+bool FailureTester::is_cured(const std::string& text, const std::stop_token& stop) const {
   if (failure_.cure.empty()) return true;
   return journal_.build({text, options_ + failure_.cure, failure_.limits}, stop, guess_).outcome == Outcome::builds;
 }
 
-oracle::Cost Trials::measure(const std::string& text, const oracle::Limits& most, const std::stop_token& stop) const {
-  const oracle::Limits& limits = failure_.limits;
-  const oracle::Limits twice{std::max(limits.memory, std::min(limits.memory * 2, most.memory)),
-                             std::max(limits.time, std::min(limits.time * 2, most.time))};
+Cost FailureTester::measure(const std::string& text, const Limits& most, const std::stop_token& stop) const {
+  const Limits& limits = failure_.limits;
+  const Limits twice{std::max(limits.memory, std::min(limits.memory * 2, most.memory)),
+                     std::max(limits.time, std::min(limits.time * 2, most.time))};
   return journal_.build({text, options_, twice}, stop).cost;
 }
 

@@ -10,19 +10,19 @@ struct Trial {
   oracle::Verdict last;
 };
 
-class Trials {
+class FailureTester {
  public:
-  Trials(Journal& journal, Failure failure, oracle::BuildOptions options);
+  FailureTester(Journal& journal, Failure failure, BuildOptions options);
 
   const Failure& failure() const { return failure_; }
-  const oracle::BuildOptions& options() const { return options_; }
+  const BuildOptions& options() const { return options_; }
   // The failure has depended on what a worker built before.
   void distrust_warm_builds() { is_warm_trusted_ = false; }
   // The input itself does not cross the limit by a margin.
   void drop_margin() { failure_.with_margin = failure_.limits; }
 
   // What spare jobs build while any of these waits.
-  void guess_with(Guess guess) { guess_ = std::move(guess); }
+  void guess_with(Speculator guess) { guess_ = std::move(guess); }
 
   // A new kernel.
   oracle::Build build_of_candidate(std::string text) const;
@@ -32,28 +32,28 @@ class Trials {
   // the failure is flaky, and its rate is measured.
   std::optional<oracle::Verdict> confirm(const std::string& text, const std::stop_token& stop);
   // The same for another form of such a kernel, which may be too changed to fail.
-  std::optional<oracle::Verdict> try_variant(const std::string& text, const oracle::BuildOptions& options,
+  std::optional<oracle::Verdict> try_variant(const std::string& text, const BuildOptions& options,
                                              const std::stop_token& stop) const;
 
   // The first build that needed_options() makes.
-  Guess guess_no_options(const std::string& text) const;
+  Speculator guess_no_options(const std::string& text) const;
   // The fewest of the options with which the text still fails.
-  oracle::BuildOptions needed_options(const std::string& text, const std::stop_token& stop) const;
+  BuildOptions needed_options(const std::string& text, const std::stop_token& stop) const;
 
   // Whether the options that cure the input cure this too.
   bool is_cured(const std::string& text, const std::stop_token& stop) const;
 
   // How far past the limit the text goes, up to twice the limit.
-  oracle::Cost measure(const std::string& text, const oracle::Limits& most, const std::stop_token& stop) const;
+  Cost measure(const std::string& text, const Limits& most, const std::stop_token& stop) const;
 
  private:
   Trial repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const;
 
   Journal& journal_;
   Failure failure_;
-  oracle::BuildOptions options_;
+  BuildOptions options_;
   bool is_warm_trusted_;
-  Guess guess_;
+  Speculator guess_;
 };
 
 }  // namespace clshrink

@@ -9,15 +9,15 @@
 namespace clshrink {
 
 // What the user asks about: one kernel, built in one way.
-struct Job {
+struct BuildSpec {
   std::filesystem::path kernel;
-  oracle::BuildOptions options;  // as typed; relative paths in them start at our working directory
+  BuildOptions options;  // as typed; relative paths in them start at our working directory
   oracle::Target target;
-  std::optional<oracle::Bytes> max_memory;
-  std::optional<oracle::Seconds> timeout;
+  std::optional<Bytes> max_memory;
+  std::optional<Seconds> timeout;
 
   // The user's limits, and `defaults` where they gave none.
-  oracle::Limits limits(const oracle::Limits& defaults) const {
+  Limits limits(const Limits& defaults) const {
     return {max_memory.value_or(defaults.memory), timeout.value_or(defaults.time)};
   }
 };

@@ -14,39 +14,39 @@ namespace clshrink {
 namespace {
 
 namespace fs = std::filesystem;
-using OptionKind = oracle::BuildOption::Kind;
+using OptionKind = BuildOption::Kind;
 
 // An offline compiler's own command line may hold -I, -D and -cl-std too.
-oracle::BuildOptions preprocessor_options(const Job& job) {
-  oracle::BuildOptions options;
-  if (job.target.extension == ".clcpp") options = oracle::parse_options("-cl-std=CLC++2021");
-  if (const auto* command = std::get_if<oracle::Command>(&job.target.compiler))
-    options = options + oracle::options_from(command->words);
+BuildOptions preprocessor_options(const BuildSpec& spec) {
+  BuildOptions options;
+  if (spec.target.extension == ".clcpp") options = parse_options("-cl-std=CLC++2021");
+  if (const auto* command = std::get_if<oracle::Command>(&spec.target.compiler))
+    options = options + options_from(command->words);
   // The command will include these again by itself.
-  std::erase_if(options, [](const oracle::BuildOption& option) { return option.kind == OptionKind::forced_header; });
-  return options + job.options;
+  std::erase_if(options, [](const BuildOption& option) { return option.kind == OptionKind::forced_header; });
+  return options + spec.options;
 }
 
-passes::Source read_source(const Job& job, const passes::Predefined& predefined, bool in_all_branches,
-                           PassesProcess& passes, const std::stop_token& stop) {
-  if (fs::is_directory(job.kernel)) {
-    throw oracle::BadInput(
-        fmt::format("{} is a folder. Give one kernel, or use `clshrink batch` for many.", job.kernel.string()));
+passes::Source read_source(const BuildSpec& spec, const passes::Predefined& predefined, bool in_all_branches,
+                           ParserClient& passes, const std::stop_token& stop) {
+  if (fs::is_directory(spec.kernel)) {
+    throw BadInput(
+        fmt::format("{} is a folder. Give one kernel, or use `clshrink batch` for many.", spec.kernel.string()));
   }
-  auto source = passes.ask(passes::Read{absolute_path(job.kernel), predefined, in_all_branches}, stop);
+  auto source = passes.ask(passes::Read{absolute_path(spec.kernel), predefined, in_all_branches}, stop);
   if (!source) {
-    throw oracle::BadInput(
+    throw BadInput(
         fmt::format("Clang's preprocessor cannot read {} and its headers. Preprocess it yourself, and reduce that.",
-                    job.kernel.string()));
+                    spec.kernel.string()));
   }
-  if (!source->refusal.empty()) throw oracle::BadInput(source->refusal);
+  if (!source->refusal.empty()) throw BadInput(source->refusal);
   return std::move(*source);
 }
 
 }  // namespace
 
-passes::Options parser_options(const oracle::BuildOptions& options) {
-  passes::Options meaning{.definitions = oracle::macro_directives(options)};
+passes::Options parser_options(const BuildOptions& options) {
+  passes::Options meaning{.definitions = macro_directives(options)};
   for (const auto& [kind, value, words, text] : options) {
     if (kind == OptionKind::other) meaning.flags.push_back(value);
     if (kind == OptionKind::include_folder && !value.empty()) meaning.include_folders.push_back(value);
@@ -55,28 +55,28 @@ passes::Options parser_options(const oracle::BuildOptions& options) {
   return meaning;
 }
 
-Input read_input(const Job& job, Reading reading, PassesProcess& passes, oracle::Oracle& oracle,
+Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, oracle::Oracle& oracle,
                  const std::stop_token& stop) {
-  constexpr int most_probes = 3;  // the answer can bring in a header that tests further names
-  Input input{.preprocessor_options = preprocessor_options(job)};
+  constexpr int max_probes = 3;  // the answer can bring in a header that tests further names
+  Input input{.preprocessor_options = preprocessor_options(spec)};
   input.predefined.options = parser_options(input.preprocessor_options);
-  input.source = read_source(job, input.predefined, false, passes, stop);
-  while (input.probes < most_probes && (reading == Reading::to_expand || input.source.has_includes)) {
+  input.source = read_source(spec, input.predefined, false, passes, stop);
+  while (input.probes < max_probes && (reading == Reading::to_expand || input.source.has_includes)) {
     std::vector<std::string> names;
     std::ranges::set_difference(input.source.target_macros, input.predefined.asked, std::back_inserter(names));
     if (names.empty()) break;
-    auto defined = oracle.predefined_macros(names, without_headers(job.options), stop);
-    if (!std::holds_alternative<oracle::Script>(job.target.compiler)) ++input.probes;
+    auto defined = oracle.predefined_macros(names, without_headers(spec.options), stop);
+    if (!std::holds_alternative<oracle::Script>(spec.target.compiler)) ++input.probes;
     if (!defined) break;
     input.predefined.asked.insert(names.begin(), names.end());
     input.predefined.defined.merge(*defined);
-    if (input.source.has_includes) input.source = read_source(job, input.predefined, false, passes, stop);
+    if (input.source.has_includes) input.source = read_source(spec, input.predefined, false, passes, stop);
   }
   // A header stays until the target has said that its branch is dead. Each unit of a link has macros of its own.
   const bool is_settled = std::ranges::includes(input.predefined.asked, input.source.target_macros) &&
                           !input.source.tests_features &&
                           input.source.text.find(worker::unit_separator) == std::string::npos;
-  if (input.source.has_includes && !is_settled) input.source = read_source(job, input.predefined, true, passes, stop);
+  if (input.source.has_includes && !is_settled) input.source = read_source(spec, input.predefined, true, passes, stop);
   return input;
 }
 
@@ -105,8 +105,8 @@ void refuse_missing_header(const Input& input, const oracle::Verdict& verdict) {
       if (!fs::is_directory(folder, ignored))
         advice = fmt::format("-I{} names no folder from here. Correct it in --options.", folder);
     }
-    throw oracle::BadInput(fmt::format("cannot find the header \"{}\" that {} needs. {}", header,
-                                       input.source.files.front().path, advice));
+    throw BadInput(fmt::format("cannot find the header \"{}\" that {} needs. {}", header,
+                               input.source.files.front().path, advice));
   }
 }
 

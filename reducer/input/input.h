@@ -9,11 +9,11 @@
 
 namespace clshrink {
 
-class PassesProcess;
+class ParserClient;
 
 struct Input {
   passes::Source source;
-  oracle::BuildOptions preprocessor_options;
+  BuildOptions preprocessor_options;
   passes::Predefined predefined;
   int probes = 0;  // builds spent on asking the target for its macros
 };
@@ -22,10 +22,10 @@ struct Input {
 enum class Reading { to_build, to_expand };
 
 // Throws BadInput for a file that is missing or no kernel.
-Input read_input(const Job& job, Reading reading, PassesProcess& passes, oracle::Oracle& oracle,
+Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, oracle::Oracle& oracle,
                  const std::stop_token& stop);
 
-passes::Options parser_options(const oracle::BuildOptions& options);
+passes::Options parser_options(const BuildOptions& options);
 
 // For a source error that comes from how the file was saved: a sentence that says so. Else empty.
 std::string cause_of_source_error(const Input& input, const oracle::Verdict& verdict);

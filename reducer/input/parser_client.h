@@ -10,10 +10,10 @@
 
 namespace clshrink {
 
-class PassesProcess {
+class ParserClient {
  public:
-  PassesProcess();
-  virtual ~PassesProcess() = default;
+  ParserClient();
+  virtual ~ParserClient() = default;
 
   // Nothing if Clang crashed, hung or ran away with the memory. Throws Interrupted.
   template <class Request>
@@ -23,7 +23,7 @@ class PassesProcess {
     return passes::decode<typename Request::Reply>(std::move(*reply));
   }
 
-  oracle::Bytes peak_memory() const { return peak_memory_; }
+  Bytes peak_memory() const { return peak_memory_; }
 
  protected:
   // Virtual, since no kernel crashes one pass on demand, and a test must.
@@ -31,7 +31,7 @@ class PassesProcess {
 
  private:
   oracle::Server server_;
-  oracle::Bytes peak_memory_;
+  Bytes peak_memory_;
 };
 
 }  // namespace clshrink

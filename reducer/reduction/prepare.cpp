@@ -21,26 +21,26 @@ std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
 }
 
 // A huge kernel is slow to build, and mostly code that nothing calls. If it fails without that, a build is saved.
-bool fails_after_first_cut(Prepared& prepared, const Trials& trials, const std::stop_token& stop) {
+bool fails_after_first_cut(Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
   constexpr std::size_t huge = 40'000;
-  if (prepared.kernel.tokens.size() <= huge || trials.failure().is_threshold()) return false;
-  const Search::Settings settings{.hints = blame_in(trials.failure().verdict), .tries_long_shots = false};
-  std::optional<Candidate> cut = Search(prepared.kernel, prepared.syntax->surveyor(), settings).propose();
-  const auto verdict = cut ? trials.try_variant(render(cut->kernel).text, trials.options(), stop) : std::nullopt;
+  if (prepared.kernel.tokens.size() <= huge || tester.failure().is_threshold()) return false;
+  const Search::Settings settings{.hints = hint_text(tester.failure().verdict), .tries_probes = false};
+  std::optional<Candidate> cut = Search(prepared.kernel, prepared.tolerant_parser->analyser(), settings).propose();
+  const auto verdict = cut ? tester.try_variant(render(cut->kernel).text, tester.options(), stop) : std::nullopt;
   if (!verdict) return false;
   prepared.kernel = std::move(cut->kernel);
   prepared.verdict = *verdict;
   return true;
 }
 
-bool fails(Prepared& prepared, Trials& trials, const std::stop_token& stop) {
+bool fails(Prepared& prepared, FailureTester& tester, const std::stop_token& stop) {
   const std::string text = render(prepared.kernel).text;
   std::optional<oracle::Verdict> verdict;
-  if (trials.failure().verdict.over_limit) verdict = trials.try_candidate(text, stop).shown;
+  if (tester.failure().verdict.over_limit) verdict = tester.try_candidate(text, stop).shown;
   if (!verdict) {
-    verdict = trials.confirm(text, stop);
+    verdict = tester.confirm(text, stop);
     if (!verdict) return false;
-    trials.drop_margin();
+    tester.drop_margin();
   }
   prepared.verdict = *verdict;
   return true;
@@ -48,35 +48,37 @@ bool fails(Prepared& prepared, Trials& trials, const std::stop_token& stop) {
 
 }  // namespace
 
-Search new_search(passes::Kernel kernel, GuardedSyntax& syntax, const Failure& failure) {
-  return {std::move(kernel), syntax.surveyor(), {blame_in(failure.verdict), failure.is_threshold()}};
+Search new_search(passes::Kernel kernel, TolerantParser& tolerant_parser, const Failure& failure) {
+  return {std::move(kernel), tolerant_parser.analyser(), {hint_text(failure.verdict), failure.is_threshold()}};
 }
 
-Guess guess_from(Lookahead& search, const Trials& trials) {
+Speculator guess_from(Speculation& search, const FailureTester& tester) {
   return [&]() -> std::optional<oracle::Build> {
     const Candidate* candidate = search.guess();
     if (candidate == nullptr) return std::nullopt;
-    return trials.build_of_candidate(render(candidate->kernel).text);
+    return tester.build_of_candidate(render(candidate->kernel).text);
   };
 }
 
-Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, const GuardedSyntax::Warn& warn,
+Prepared prepare(const Input& input, FailureTester& tester, ParserClient& passes, const TolerantParser::Warn& warn,
                  const std::stop_token& stop) {
   for (const Preparation preparation : {Preparation::expanded, Preparation::tokens, Preparation::lines}) {
     auto reply = passes.ask(passes::Prepare{input.source, input.predefined, preparation}, stop);
     if (!reply) continue;
-    if (!reply->refusal.empty()) throw oracle::BadInput(reply->refusal);
+    if (!reply->refusal.empty()) throw BadInput(reply->refusal);
     Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
     prepared.before = extent_of(prepared.kernel, input.source.text);
     prepared.before.lines = lines_in(input.source.files);
-    prepared.syntax = std::make_unique<GuardedSyntax>(passes, prepared.kernel, input.predefined.options, warn, stop);
-    const bool is_confirmed = fails_after_first_cut(prepared, trials, stop);
-    prepared.search = std::make_unique<Lookahead>(new_search(prepared.kernel, *prepared.syntax, trials.failure()));
-    trials.guess_with(guess_from(*prepared.search, trials));
-    if (is_confirmed || fails(prepared, trials, stop)) return prepared;
-    trials.guess_with({});
+    prepared.tolerant_parser =
+        std::make_unique<TolerantParser>(passes, prepared.kernel, input.predefined.options, warn, stop);
+    const bool is_confirmed = fails_after_first_cut(prepared, tester, stop);
+    prepared.search =
+        std::make_unique<Speculation>(new_search(prepared.kernel, *prepared.tolerant_parser, tester.failure()));
+    tester.guess_with(guess_from(*prepared.search, tester));
+    if (is_confirmed || fails(prepared, tester, stop)) return prepared;
+    tester.guess_with({});
   }
-  const oracle::Verdict& once = trials.failure().verdict;
+  const oracle::Verdict& once = tester.failure().verdict;
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",
                               input.source.files.front().path, to_string(once.signature)),
                   once);

@@ -15,15 +15,15 @@ struct Prepared {
   oracle::Verdict verdict;  // of the kernel, in a new process
   passes::Preparation preparation = passes::Preparation::expanded;
   Extent before;
-  std::unique_ptr<GuardedSyntax> syntax;
-  std::unique_ptr<Lookahead> search;  // from the kernel; spare jobs have begun on it
+  std::unique_ptr<TolerantParser> tolerant_parser;
+  std::unique_ptr<Speculation> search;  // from the kernel; spare jobs have begun on it
 };
 
 // Throws NoFailure if no form fails, and BadInput if the input is past a limit.
-Prepared prepare(const Input& input, Trials& trials, PassesProcess& passes, const GuardedSyntax::Warn& warn,
+Prepared prepare(const Input& input, FailureTester& tester, ParserClient& passes, const TolerantParser::Warn& warn,
                  const std::stop_token& stop);
 
-Search new_search(passes::Kernel kernel, GuardedSyntax& syntax, const Failure& failure);
-Guess guess_from(Lookahead& search, const Trials& trials);
+Search new_search(passes::Kernel kernel, TolerantParser& tolerant_parser, const Failure& failure);
+Speculator guess_from(Speculation& search, const FailureTester& tester);
 
 }  // namespace clshrink

@@ -7,9 +7,9 @@
 
 namespace clshrink {
 
-struct Effort {
-  unsigned jobs = 1;                      // fewer are used if their memory limits do not fit together
-  std::optional<oracle::Seconds> budget;  // for this run; a later one goes on from there
+struct ReduceOptions {
+  unsigned jobs = 1;              // fewer are used if their memory limits do not fit together
+  std::optional<Seconds> budget;  // for this run; a later one goes on from there
 };
 
 struct Status {
@@ -23,13 +23,13 @@ struct Progress {
   std::function<void(const Status&)> status;
   std::function<void(const std::string&)> note;
   // Sees each new verdict before it is recorded. It may throw to reject it.
-  std::function<void(const oracle::Verdict&)> vet;
+  std::function<void(const oracle::Verdict&)> on_verdict;
 };
 
 // Starts or resumes the reduction in `folder`; a finished one is only read. After a stop or at the end of the budget,
 // the result's status says so. Throws NoFailure, BadInput or UnusableTarget to refuse, and Interrupted for a stop that
 // leaves no time to confirm. A budget that ends before any kernel has failed is a NoFailure too.
-Result reduce(const Job& job, const std::filesystem::path& folder, const Effort& effort, const Progress& progress,
-              const Stops& stops = {});
+Result reduce(const BuildSpec& spec, const std::filesystem::path& folder, const ReduceOptions& options,
+              const Progress& progress, const StopTokens& stops = {});
 
 }  // namespace clshrink

@@ -14,97 +14,97 @@ using oracle::Verdict;
 using passes::Kernel;
 using passes::Preparation;
 
-Reduction::Reduction(ResultFolder& folder, const Input& input, Failure failure, Builders& builders, Journal& journal,
-                     PassesProcess& passes, Progress progress, const std::stop_token& stop)
+Reducer::Reducer(ResultFolder& folder, const Input& input, Failure failure, BuildPool& pool, Journal& journal,
+                 ParserClient& passes, Progress progress, const std::stop_token& stop)
     : folder_(folder),
-      builders_(builders),
+      pool_(pool),
       journal_(journal),
       passes_(passes),
       progress_(std::move(progress)),
-      trials_(journal, std::move(failure), without_headers(folder.result().job.options)),
-      payoff_(trials_.failure().verdict.cost) {
+      tester_(journal, std::move(failure), without_headers(folder.result().spec.options)),
+      stop_rule_(tester_.failure().verdict.cost) {
   // An older release may have saved another failure under a coarse signature.
   if (!folder_.saved_text().empty() && folder_.result().verdict.signature.is_coarse) {
-    const auto verdict = trials_.try_variant(folder_.saved_text(), trials_.options(), stop);
+    const auto verdict = tester_.try_variant(folder_.saved_text(), tester_.options(), stop);
     if (!verdict) folder_.distrust();
   }
   // These are counted again as the journal is replayed.
   folder_.result().passes.clear();
   folder_.result().history.clear();
   Prepared prepared = prepare(
-      input, trials_, passes_, [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); },
+      input, tester_, passes_, [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); },
       stop);
   if (prepared.preparation != Preparation::expanded)
     progress_.note("The failure goes with preprocessing, so the macros stay.");
   is_in_lines_ = prepared.preparation == Preparation::lines;
-  syntax_ = std::move(prepared.syntax);
+  tolerant_parser_ = std::move(prepared.tolerant_parser);
   search_ = std::move(prepared.search);
   folder_.result().before = prepared.before;
   folder_.result().history.emplace_back(0, prepared.before.tokens);
   save(prepared.kernel, render(prepared.kernel).text, prepared.verdict);
 }
 
-void Reduction::restart() {
-  *search_ = Lookahead(new_search(confirmed_.back(), *syntax_, failure()));
-  trials_.guess_with(guess_from(*search_, trials_));
-  unconfirmed_gains_ = doubt_ = 0;
-  payoff_ = Payoff(failure().verdict.cost);
+void Reducer::restart() {
+  *search_ = Speculation(new_search(confirmed_.back(), *tolerant_parser_, failure()));
+  tester_.guess_with(guess_from(*search_, tester_));
+  unconfirmed_successes_ = flakiness_score_ = 0;
+  stop_rule_ = StopRule(failure().verdict.cost);
 }
 
-void Reduction::search(const std::stop_token& stop) {
+void Reducer::search(const std::stop_token& stop) {
   do {
-    while (!(failure().is_threshold() && payoff_.has_ended()) && try_next(stop)) {
-      if (stop.stop_requested()) throw oracle::Interrupted();
+    while (!(failure().is_threshold() && stop_rule_.has_ended()) && try_next(stop)) {
+      if (stop.stop_requested()) throw Interrupted();
     }
   } while (!add_last_controls(stop) || !finish_search(stop));
 
   const std::string& text = folder_.saved_text();
   if (failure().verdict.over_limit)
-    folder_.result().cost = trials_.measure(text, folder_.result().default_limits, stop);
-  folder_.result().needed_options = trials_.needed_options(text, stop);
+    folder_.result().cost = tester_.measure(text, folder_.result().default_limits, stop);
+  folder_.result().needed_options = tester_.needed_options(text, stop);
 }
 
-bool Reduction::try_next(const std::stop_token& stop) {
+bool Reducer::try_next(const std::stop_token& stop) {
   const std::optional<Candidate> candidate = search_->propose();
   if (!candidate) return false;
   report(candidate->pass);
   const std::string text = render(candidate->kernel).text;
-  const Trial trial = trials_.try_candidate(text, stop);
+  const Trial trial = tester_.try_candidate(text, stop);
   account(*candidate, trial, text);
 
-  const bool fails = trial.shown && (!checks_every_gain_ || trials_.is_cured(text, stop));
+  const bool fails = trial.shown && (!checks_every_success_ || tester_.is_cured(text, stop));
   const bool builds = trial.last.outcome == oracle::Outcome::builds;
-  const Answer answer = fails ? Answer::same_failure : builds ? Answer::builds : Answer::other_failure;
+  const TestResult answer = fails ? TestResult::same_failure : builds ? TestResult::builds : TestResult::other_failure;
   const std::size_t tokens_before = size_of(search_->best()).tokens;
   search_->record(answer);
-  payoff_.add_size(size_of(search_->best()).tokens);
+  stop_rule_.add_size(size_of(search_->best()).tokens);
   if (fails) {
     folder_.result().passes[candidate->pass].tokens_removed += tokens_before - size_of(candidate->kernel).tokens;
-    take_gain(*candidate, *trial.shown, stop);
+    take_success(*candidate, *trial.shown, stop);
   }
-  add_doubt(*candidate, answer, stop);
+  watch_for_flakiness(*candidate, answer, stop);
   return true;
 }
 
 // Misses, and above all surprises, may mean that the best kernel itself does not always fail. A control build tells.
-void Reduction::add_doubt(const Candidate& candidate, Answer answer, const std::stop_token& stop) {
+void Reducer::watch_for_flakiness(const Candidate& candidate, TestResult answer, const std::stop_token& stop) {
   constexpr int controls_to_be_sure = 10;
   constexpr double unlikely = 0.25, likely = 0.8;
-  constexpr int doubt_of_a_surprise = 4;  // that of a miss is 1
-  constexpr int most_doubt_at_first = 7, most_doubt_when_sure = 40;
+  constexpr int score_of_a_surprise = 4;  // that of a miss is 1
+  constexpr int first_trigger = 7, later_trigger = 40;
   if (failure().verdict.over_limit) return;
-  const bool failed = answer == Answer::same_failure;
+  const bool failed = answer == TestResult::same_failure;
   const bool is_surprise = failed ? candidate.chance < unlikely : candidate.chance > likely;
   misses_ += failed ? 0 : 1;
-  doubt_ += is_surprise ? doubt_of_a_surprise : failed ? 0 : 1;
-  if (doubt_ < (failure().rate.attempts < controls_to_be_sure ? most_doubt_at_first : most_doubt_when_sure)) return;
-  doubt_ = 0;
+  flakiness_score_ += is_surprise ? score_of_a_surprise : failed ? 0 : 1;
+  if (flakiness_score_ < (failure().rate.attempts < controls_to_be_sure ? first_trigger : later_trigger)) return;
+  flakiness_score_ = 0;
   checkpoint(std::nullopt, stop);
 }
 
 // A short search raises too little doubt for a control, yet any of its misses may have been bad luck.
 // True if the search stands.
-bool Reduction::add_last_controls(const std::stop_token& stop) {
+bool Reducer::add_last_controls(const std::stop_token& stop) {
   constexpr int first_builds = 2, enough = 5;
   while (!failure().verdict.over_limit && failure().rate.attempts < std::min(first_builds + misses_, enough)) {
     if (!checkpoint(std::nullopt, stop)) return false;
@@ -112,11 +112,11 @@ bool Reduction::add_last_controls(const std::stop_token& stop) {
   return true;
 }
 
-void Reduction::account(const Candidate& candidate, const Trial& trial, const std::string& text) {
+void Reducer::account(const Candidate& candidate, const Trial& trial, const std::string& text) {
   PassFigures& figures = folder_.result().passes[candidate.pass];
   ++figures.builds;
   ++candidates_;
-  payoff_.add_build(trial.last.cost);
+  stop_rule_.add_build(trial.last.cost);
   figures.seconds += trial.last.cost.wall_time.count();
   const Verdict& other = trial.last;
   const bool is_find =
@@ -124,27 +124,27 @@ void Reduction::account(const Candidate& candidate, const Trial& trial, const st
   if (is_find && !failure().is_shown_by(other)) folder_.keep_other_failure(text, other);
 }
 
-void Reduction::take_gain(const Candidate& winner, const Verdict& verdict, const std::stop_token& stop) {
-  constexpr int gains_between_checkpoints = 8;
+void Reducer::take_success(const Candidate& winner, const Verdict& verdict, const std::stop_token& stop) {
+  constexpr int successes_between_checkpoints = 8;
   ++folder_.result().passes[winner.pass].gains;
   folder_.result().history.emplace_back(candidates_, size_of(winner.kernel).tokens);
-  ++unconfirmed_gains_;
-  const bool needs_no_build = !verdict.warm && (failure().cure.empty() || checks_every_gain_);
+  ++unconfirmed_successes_;
+  const bool needs_no_build = !verdict.warm && (failure().cure.empty() || checks_every_success_);
   const bool has_halved = 2 * winner.kernel.tokens.size() < confirmed_.back().tokens.size();
-  if (needs_no_build || unconfirmed_gains_ >= gains_between_checkpoints || (has_halved && !verdict.warm)) {
+  if (needs_no_build || unconfirmed_successes_ >= successes_between_checkpoints || (has_halved && !verdict.warm)) {
     checkpoint(verdict.warm ? std::nullopt : std::optional(verdict), stop);
   }
 }
 
 // Saves the best kernel if it fails in a new process and is cured as the input is. Otherwise the search starts again
 // from an earlier one, as it does if the failure turns out to be flaky. True if the search stands.
-bool Reduction::checkpoint(const std::optional<Verdict>& cold_verdict, const std::stop_token& stop) {
+bool Reducer::checkpoint(const std::optional<Verdict>& cold_verdict, const std::stop_token& stop) {
   const Kernel best = search_->best();
   const std::string text = render(best).text;
   const bool was_flaky = failure().rate.is_flaky();
-  const std::optional<Verdict> verdict = cold_verdict ? cold_verdict : trials_.confirm(text, stop);
-  if (verdict && (unconfirmed_gains_ == 0 || checks_every_gain_ || trials_.is_cured(text, stop))) {
-    if (std::exchange(unconfirmed_gains_, 0) > 0) save(best, text, *verdict);
+  const std::optional<Verdict> verdict = cold_verdict ? cold_verdict : tester_.confirm(text, stop);
+  if (verdict && (unconfirmed_successes_ == 0 || checks_every_success_ || tester_.is_cured(text, stop))) {
+    if (std::exchange(unconfirmed_successes_, 0) > 0) save(best, text, *verdict);
     if (failure().rate.is_flaky() == was_flaky) return true;
     progress_.note(
         fmt::format("The failure is flaky: it came in {} of {} builds. Each candidate is now built up to {} times.",
@@ -152,7 +152,7 @@ bool Reduction::checkpoint(const std::optional<Verdict>& cold_verdict, const std
   } else if (verdict) {
     progress_.note(
         fmt::format("Stepping back: {} no longer cures the kernel, as it does the input.", to_string(failure().cure)));
-    checks_every_gain_ = true;
+    checks_every_success_ = true;
   } else {
     step_back(stop);
   }
@@ -160,67 +160,68 @@ bool Reduction::checkpoint(const std::optional<Verdict>& cold_verdict, const std
   return false;
 }
 
-void Reduction::step_back(const std::stop_token& stop) {
-  constexpr int most_steps_back = 8;
+void Reducer::step_back(const std::stop_token& stop) {
+  constexpr int max_steps_back = 8;
   progress_.note("Stepping back: the best kernel does not fail in a new process.");
-  trials_.distrust_warm_builds();
-  if (unconfirmed_gains_ == 0) confirmed_.pop_back();
-  for (++steps_back_; !confirmed_.empty() && steps_back_ <= most_steps_back; confirmed_.pop_back()) {
+  tester_.distrust_warm_builds();
+  if (unconfirmed_successes_ == 0) confirmed_.pop_back();
+  for (++steps_back_; !confirmed_.empty() && steps_back_ <= max_steps_back; confirmed_.pop_back()) {
     const Kernel earlier = confirmed_.back();
-    if (const auto verdict = trials_.confirm(render(earlier).text, stop)) {
+    if (const auto verdict = tester_.confirm(render(earlier).text, stop)) {
       confirmed_.pop_back();
       folder_.distrust();
       save(earlier, render(earlier).text, *verdict);
       return;
     }
   }
-  throw oracle::UnusableTarget(
+  throw UnusableTarget(
       fmt::format("kernels that failed on {} before have stopped failing. Has the driver or the "
                   "machine's load changed? Reduce again into a new folder.",
-                  to_string(folder_.result().job.target)));
+                  to_string(folder_.result().spec.target)));
 }
 
 // The kernel laid out is the one to confirm. That one build also checks the search.
-bool Reduction::finish_search(const std::stop_token& stop) {
+bool Reducer::finish_search(const std::stop_token& stop) {
   report("confirming");
-  builders_.drop_guesses();
+  pool_.drop_guesses();
   const Kernel best = search_->best();
   const std::string plain = render(best).text;
-  constexpr std::size_t most_tokens_laid_out = 50'000;
-  const bool keeps_layout = is_in_lines_ || best.tokens.size() > most_tokens_laid_out;
+  constexpr std::size_t max_tokens_laid_out = 50'000;
+  const bool keeps_layout = is_in_lines_ || best.tokens.size() > max_tokens_laid_out;
   const std::string text = keeps_layout ? plain : passes_.ask(passes::LayOut{best}, stop).value_or(plain);
-  trials_.guess_with(trials_.guess_no_options(text));
+  tester_.guess_with(tester_.guess_no_options(text));
   const bool was_flaky = failure().rate.is_flaky();
-  const std::optional<Verdict> verdict = trials_.confirm(text, stop);
-  if (!verdict || (unconfirmed_gains_ > 0 && !checks_every_gain_ && !trials_.is_cured(text, stop))) {
+  const std::optional<Verdict> verdict = tester_.confirm(text, stop);
+  if (!verdict || (unconfirmed_successes_ > 0 && !checks_every_success_ && !tester_.is_cured(text, stop))) {
     return checkpoint(std::nullopt, stop);
   }
-  unconfirmed_gains_ = 0;
+  unconfirmed_successes_ = 0;
   save(best, text, *verdict);
   if (failure().rate.is_flaky() == was_flaky) return true;
   restart();
   return false;
 }
 
-void Reduction::finish(Result::Status status, const std::stop_token& stop) {
+void Reducer::finish(Result::Status status, const std::stop_token& stop) {
   // A slow build is not worth the layout alone.
-  constexpr oracle::Seconds quick(2);
-  if (status == Result::Status::stopped && (unconfirmed_gains_ > 0 || folder_.result().verdict.cost.wall_time < quick))
+  constexpr Seconds quick(2);
+  if (status == Result::Status::stopped &&
+      (unconfirmed_successes_ > 0 || folder_.result().verdict.cost.wall_time < quick))
     finish_search(stop);
   folder_.result().status = status;
   report("done");
 }
 
-void Reduction::save(const Kernel& kernel, const std::string& text, const Verdict& verdict) {
+void Reducer::save(const Kernel& kernel, const std::string& text, const Verdict& verdict) {
   // Only the first and the latest few are worth their memory.
-  constexpr std::size_t most_kept = 6;
-  if (confirmed_.size() == most_kept) confirmed_.erase(confirmed_.begin() + 1);
+  constexpr std::size_t max_kept = 6;
+  if (confirmed_.size() == max_kept) confirmed_.erase(confirmed_.begin() + 1);
   confirmed_.push_back(kernel);
   report("saving");
   folder_.save(kernel, text, verdict);
 }
 
-void Reduction::report(const std::string& activity) {
+void Reducer::report(const std::string& activity) {
   Result& result = folder_.result();
   result.builds = result.probes + result.unused_builds + journal_.builds();
   result.compiler_time = journal_.compiler_time();

@@ -11,11 +11,11 @@
 
 namespace clshrink {
 
-class Reduction {
+class Reducer {
  public:
   // Prepares the input, and saves it as the first result.
-  Reduction(ResultFolder& folder, const Input& input, Failure failure, Builders& builders, Journal& journal,
-            PassesProcess& passes, Progress progress, const std::stop_token& stop);
+  Reducer(ResultFolder& folder, const Input& input, Failure failure, BuildPool& pool, Journal& journal,
+          ParserClient& passes, Progress progress, const std::stop_token& stop);
 
   // Until no cut is worth a build; then it trims the options. Throws Interrupted at a stop, and finish() may follow
   // even then.
@@ -25,13 +25,13 @@ class Reduction {
   void finish(Result::Status status, const std::stop_token& stop);
 
  private:
-  const Failure& failure() const { return trials_.failure(); }
+  const Failure& failure() const { return tester_.failure(); }
   void restart();
   bool try_next(const std::stop_token& stop);
   bool add_last_controls(const std::stop_token& stop);
   void account(const Candidate& candidate, const Trial& trial, const std::string& text);
-  void add_doubt(const Candidate& candidate, Answer answer, const std::stop_token& stop);
-  void take_gain(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
+  void watch_for_flakiness(const Candidate& candidate, TestResult answer, const std::stop_token& stop);
+  void take_success(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
   bool checkpoint(const std::optional<oracle::Verdict>& cold_verdict, const std::stop_token& stop);
   void step_back(const std::stop_token& stop);
 
@@ -41,20 +41,20 @@ class Reduction {
   void report(const std::string& activity);
 
   ResultFolder& folder_;
-  Builders& builders_;
+  BuildPool& pool_;
   Journal& journal_;
-  PassesProcess& passes_;
+  ParserClient& passes_;
   Progress progress_;
-  Trials trials_;
+  FailureTester tester_;
 
-  std::unique_ptr<GuardedSyntax> syntax_;
-  std::unique_ptr<Lookahead> search_;
+  std::unique_ptr<TolerantParser> tolerant_parser_;
+  std::unique_ptr<Speculation> search_;
   std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
   bool is_in_lines_ = false;
-  bool checks_every_gain_ = false;
-  int unconfirmed_gains_ = 0, doubt_ = 0;
+  bool checks_every_success_ = false;
+  int unconfirmed_successes_ = 0, flakiness_score_ = 0;
   int candidates_ = 0, misses_ = 0, steps_back_ = 0;
-  Payoff payoff_;
+  StopRule stop_rule_;
 };
 
 }  // namespace clshrink

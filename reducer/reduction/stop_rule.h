@@ -9,12 +9,12 @@
 
 namespace clshrink {
 
-class Payoff {
+class StopRule {
  public:
   // Effort is counted in builds as dear as the input's. Quicker builds than this are hardly worth saving.
-  explicit Payoff(const oracle::Cost& input = {}) : unit_(std::max(input.cpu_time, oracle::Seconds(2.5))) {}
+  explicit StopRule(const Cost& input = {}) : unit_(std::max(input.cpu_time, Seconds(2.5))) {}
 
-  void add_build(const oracle::Cost& cost) { effort_ += cost.cpu_time / unit_; }
+  void add_build(const Cost& cost) { effort_ += cost.cpu_time / unit_; }
   void add_size(std::size_t tokens) { sizes_.emplace_back(effort_, static_cast<double>(tokens)); }
 
   // The more has been spent, the more the latest builds must have gained.
@@ -23,12 +23,12 @@ class Payoff {
     constexpr double usual_effort = 150;
     if (effort_ < 2 * window || sizes_.empty()) return false;
     const auto earlier = std::ranges::lower_bound(sizes_, std::pair(sizes_.back().first - window, 0.0));
-    const double least_gain = 0.01 + 0.3 * std::pow(effort_ / usual_effort, 4);
-    return sizes_.back().second > (1 - least_gain) * earlier->second;
+    const double min_gain = 0.01 + 0.3 * std::pow(effort_ / usual_effort, 4);
+    return sizes_.back().second > (1 - min_gain) * earlier->second;
   }
 
  private:
-  oracle::Seconds unit_;
+  Seconds unit_;
   double effort_ = 0;
   std::vector<std::pair<double, double>> sizes_;  // the effort so far, and the tokens left
 };

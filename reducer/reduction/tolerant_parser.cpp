@@ -6,35 +6,37 @@
 
 namespace clshrink {
 
-GuardedSyntax::GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel, const passes::Options& options,
-                             Warn warn, std::stop_token stop)
+TolerantParser::TolerantParser(ParserClient& passes, const passes::Kernel& kernel, const passes::Options& options,
+                               Warn warn, std::stop_token stop)
     : passes_(passes), warn_(std::move(warn)), stop_(std::move(stop)) {
   const auto dialect = passes_.ask(passes::FindDialect{render(kernel).text, options}, stop_);
   dialect_ = dialect.value_or(passes::Dialect{});
 }
 
-Surveyor GuardedSyntax::surveyor(Lessons lessons) {
-  return std::bind_front(&GuardedSyntax::survey, this, std::move(lessons));
+Analyser TolerantParser::analyser(ParserState state) {
+  return std::bind_front(&TolerantParser::analyse, this, std::move(state));
 }
 
-Survey GuardedSyntax::survey(Lessons lessons, const passes::Kernel& kernel, passes::Grain grain) {
-  passes::Analyse request{render(kernel), dialect_, grain, lessons.broken_passes};
+Analysed TolerantParser::analyse(ParserState state, const passes::Kernel& kernel, passes::Granularity granularity) {
+  passes::Analyse request{render(kernel), dialect_, granularity, state.broken_passes};
   // A candidate may have these faults and no others, so one that has gone may not come back.
   std::optional<passes::Faults> allowed = passes::Faults{};
-  if (!lessons.is_clean) {
-    const auto found = passes_.ask(passes::Inspect{request.kernel, dialect_}, stop_);
+  if (!state.is_clean) {
+    const auto found = passes_.ask(passes::Validate{request.kernel, dialect_}, stop_);
     allowed = found ? std::optional(found->faults) : std::nullopt;
   }
-  lessons.is_clean = allowed && allowed->empty();
+  state.is_clean = allowed && allowed->empty();
   if (!allowed) warn_once("our own Clang cannot get through this kernel; cutting lines and tokens instead");
 
   const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
-  passes::Analysis analysis = analyse(std::move(request), allowed && !in_whole_lines, lessons.broken_passes);
-  return {std::move(analysis), [this, allowed](const passes::Kernel& candidate) { return inspect(candidate, allowed); },
-          surveyor(std::move(lessons))};
+  passes::Analysis analysis = run_passes(std::move(request), allowed && !in_whole_lines, state.broken_passes);
+  return {std::move(analysis),
+          [this, allowed](const passes::Kernel& candidate) { return validate(candidate, allowed); },
+          analyser(std::move(state))};
 }
 
-passes::Analysis GuardedSyntax::analyse(passes::Analyse request, bool is_parsed, std::set<std::string>& broken_passes) {
+passes::Analysis TolerantParser::run_passes(passes::Analyse request, bool is_parsed,
+                                            std::set<std::string>& broken_passes) {
   if (is_parsed) {
     if (auto analysis = passes_.ask(request, stop_)) return std::move(*analysis);
     if (auto analysis = skip_broken_passes(request, broken_passes)) return std::move(*analysis);
@@ -45,8 +47,8 @@ passes::Analysis GuardedSyntax::analyse(passes::Analyse request, bool is_parsed,
   return passes_.ask(request, stop_).value_or(passes::Analysis{});
 }
 
-std::optional<passes::Analysis> GuardedSyntax::skip_broken_passes(passes::Analyse& request,
-                                                                  std::set<std::string>& broken_passes) {
+std::optional<passes::Analysis> TolerantParser::skip_broken_passes(passes::Analyse& request,
+                                                                   std::set<std::string>& broken_passes) {
   const auto names = passes_.ask(passes::ListPasses{}, stop_).value_or(std::vector<std::string>{});
   request.skipped_passes = {names.begin(), names.end()};
   std::optional<passes::Analysis> analysis = passes_.ask(request, stop_);
@@ -65,16 +67,16 @@ std::optional<passes::Analysis> GuardedSyntax::skip_broken_passes(passes::Analys
   return analysis;
 }
 
-std::optional<IdleCode> GuardedSyntax::inspect(const passes::Kernel& kernel,
-                                               const std::optional<passes::Faults>& allowed) {
+std::optional<DroppedCode> TolerantParser::validate(const passes::Kernel& kernel,
+                                                    const std::optional<passes::Faults>& allowed) {
   if (kernel.tokens.empty()) return std::nullopt;
-  if (!allowed) return IdleCode{};
-  auto found = passes_.ask(passes::Inspect{render(kernel), dialect_}, stop_);
+  if (!allowed) return DroppedCode{};
+  auto found = passes_.ask(passes::Validate{render(kernel), dialect_}, stop_);
   if (!found || !std::ranges::includes(*allowed, found->faults)) return std::nullopt;
-  return std::move(found->idle_code);
+  return std::move(found->optimised_away);
 }
 
-void GuardedSyntax::warn_once(const std::string& warning) {
+void TolerantParser::warn_once(const std::string& warning) {
   if (warnings_.insert(warning).second) warn_(warning);
 }
 

@@ -9,33 +9,33 @@
 
 namespace clshrink {
 
-class PassesProcess;
+class ParserClient;
 
-class GuardedSyntax {
+class TolerantParser {
  public:
   using Warn = std::function<void(const std::string&)>;
 
-  GuardedSyntax(PassesProcess& passes, const passes::Kernel& kernel, const passes::Options& options, Warn warn,
-                std::stop_token stop);
+  TolerantParser(ParserClient& passes, const passes::Kernel& kernel, const passes::Options& options, Warn warn,
+                 std::stop_token stop);
 
   // Valid for as long as this object is.
-  Surveyor surveyor() { return surveyor({}); }
+  Analyser analyser() { return analyser({}); }
 
  private:
   // What one kernel teaches about those that are made from it. A guess must teach the real search nothing.
-  struct Lessons {
+  struct ParserState {
     bool is_clean = false;
     std::set<std::string> broken_passes;
   };
 
-  Surveyor surveyor(Lessons lessons);
-  Survey survey(Lessons lessons, const passes::Kernel& kernel, passes::Grain grain);
-  passes::Analysis analyse(passes::Analyse request, bool is_parsed, std::set<std::string>& broken_passes);
+  Analyser analyser(ParserState state);
+  Analysed analyse(ParserState state, const passes::Kernel& kernel, passes::Granularity granularity);
+  passes::Analysis run_passes(passes::Analyse request, bool is_parsed, std::set<std::string>& broken_passes);
   std::optional<passes::Analysis> skip_broken_passes(passes::Analyse& request, std::set<std::string>& broken_passes);
-  std::optional<IdleCode> inspect(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed);
+  std::optional<DroppedCode> validate(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed);
   void warn_once(const std::string& warning);
 
-  PassesProcess& passes_;
+  ParserClient& passes_;
   Warn warn_;
   std::stop_token stop_;
   passes::Dialect dialect_;

@@ -16,8 +16,6 @@ namespace clshrink {
 namespace {
 
 using Names = std::map<std::string, std::string>;
-using oracle::BuildOptions;
-using oracle::Words;
 
 // For options within one word, as in `sh -c` or in a variable.
 std::string without_definitions(std::string text) {
@@ -28,14 +26,14 @@ std::string without_definitions(std::string text) {
 
 // Removes -D, -U, -I and -include, and gives the definitions as directives.
 std::string take_definitions(BuildOptions& options) {
-  const std::string directives = oracle::macro_directives(options);
-  options = oracle::without_headers(options);
-  std::erase_if(options, [](const oracle::BuildOption& option) { return option.is_about_a_macro(); });
+  const std::string directives = macro_directives(options);
+  options = without_headers(options);
+  std::erase_if(options, [](const BuildOption& option) { return option.is_about_a_macro(); });
   return directives;
 }
 
-std::string take_definitions(Words& words) {
-  BuildOptions options = oracle::options_from(words);
+std::string take_definitions(Argv& words) {
+  BuildOptions options = options_from(words);
   const std::string directives = take_definitions(options);
   words = words_of(options);
   for (std::string& word : words) word = without_definitions(word);
@@ -51,7 +49,7 @@ std::string safe_log(const oracle::Verdict& verdict) {
   return log;
 }
 
-Case renamed(Case failure, const Names& names) {
+ReportData renamed(ReportData failure, const Names& names) {
   if (auto& launch = failure.target.launch) {
     const auto is_left = [&](const std::string& name) {
       return replace_words(failure.kernel, {{name, ""}}) != failure.kernel;
@@ -79,11 +77,11 @@ Case renamed(Case failure, const Names& names) {
 
 class Anonymiser {
  public:
-  Anonymiser(const Case& plain, const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop)
+  Anonymiser(const ReportData& plain, const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop)
       : plain_(plain), reduced_(reduced), passes_(passes), stop_(stop), scrubber_(reduced.result) {}
 
   Anonymous run() {
-    Case bare = plain_;
+    ReportData bare = plain_;
     std::string definitions = take_definitions(bare.options);
     if (auto* command = std::get_if<oracle::Command>(&bare.target.compiler))
       definitions.insert(0, take_definitions(command->words));
@@ -91,7 +89,7 @@ class Anonymiser {
     for (auto& [name, value] : bare.target.environment) value = without_definitions(value);
 
     // A kernel needs its definitions only if the reduction could not expand its macros.
-    Case defined = bare;
+    ReportData defined = bare;
     defined.kernel.insert(0, definitions);
     const bool needs_definitions = !disguise(bare);
     if (!needs_definitions || (!definitions.empty() && disguise(defined))) {
@@ -99,7 +97,7 @@ class Anonymiser {
       scrub();
       return result_;
     }
-    throw oracle::UnusableTarget(
+    throw UnusableTarget(
         fmt::format("the reduced kernel does not fail on {} once its comments and include paths are gone, so no report "
                     "was written. "
                     "See with `clshrink check` whether {} still fails here at all.",
@@ -116,7 +114,7 @@ class Anonymiser {
     return wanted.signature.matches(verdict.signature) || renamed.matches(verdict.signature);
   }
 
-  bool fails(Case candidate, const Disguise& disguise, const Disguise::Secrets& kept) {
+  bool fails(ReportData candidate, const Renamer& disguise, const Renamer::Secrets& kept) {
     const Names names = disguise.new_names(kept);
     candidate.kernel = disguise.kernel(kept);
     candidate = renamed(std::move(candidate), names);
@@ -132,19 +130,19 @@ class Anonymiser {
   }
 
   // The last candidate that failed is the one with the fewest secrets, and is left in result_.
-  bool disguise(const Case& step) {
+  bool disguise(const ReportData& step) {
     auto fragments = passes_.ask(passes::FindNames{step.kernel, reduced_.parse_options()}, stop_);
     if (!fragments) fragments = passes_.ask(passes::FindNames{step.kernel, reduced_.parse_options(), false}, stop_);
-    if (!fragments) throw oracle::BadInput("Clang cannot read the reduced kernel, so it cannot be anonymised.");
-    const Disguise disguise(std::move(*fragments), step.kernel + read_file(reduced_.folder / result_file::whole_input));
+    if (!fragments) throw BadInput("Clang cannot read the reduced kernel, so it cannot be anonymised.");
+    const Renamer disguise(std::move(*fragments), step.kernel + read_file(reduced_.folder / result_file::whole_input));
     if (fails(step, disguise, {})) return true;
     if (disguise.all().empty() || !fails(step, disguise, disguise.all())) return false;
     smallest_subset(disguise.all(),
-                    [&](const Disguise::Secrets& kept) { return !kept.empty() && fails(step, disguise, kept); });
+                    [&](const Renamer::Secrets& kept) { return !kept.empty() && fails(step, disguise, kept); });
     return true;
   }
 
-  void scrub_command(Case& failure) {
+  void scrub_command(ReportData& failure) {
     static const RE2 compiler(R"((clang|ocloc|ioc|clspv|spirv|llvm|opencl|sh$|bash$|env$)(-?\d+|-[a-z]+)*(\.exe)?)");
     failure.command = offline_command(failure.target, failure.options);
     if (!std::holds_alternative<oracle::Command>(failure.target.compiler)) return;
@@ -155,7 +153,7 @@ class Anonymiser {
         !RE2::FullMatch(program, compiler))
       program = "./" + scrubber_.word(failure.command.front());
     failure.command.front() = failure.facts["compiler"] = program;
-    result_.kept.push_back("the command: " + oracle::shell_quote(failure.command));
+    result_.kept.push_back("the command: " + shell_quote(failure.command));
   }
 
   void scrub_environment(Names& environment) {
@@ -184,12 +182,12 @@ class Anonymiser {
   }
 
   void scrub() {
-    Case& failure = result_.failure;
+    ReportData& failure = result_.failure;
     failure.script.clear();
     if (auto* script = std::get_if<oracle::Script>(&failure.target.compiler)) *script = {"script", "kernel.cl"};
-    for (oracle::BuildOption& option : failure.options) {
+    for (BuildOption& option : failure.options) {
       if (const std::string word = scrubber_.word(option.value); word != option.value)
-        option = oracle::options_from({word}).front();
+        option = options_from({word}).front();
     }
     if (!failure.options.empty()) result_.kept.push_back("the options: " + to_string(failure.options));
     if (failure.target.link_options)
@@ -208,9 +206,9 @@ class Anonymiser {
     }
   }
 
-  const Case& plain_;
-  const Reduced& reduced_;
-  PassesProcess& passes_;
+  const ReportData& plain_;
+  const SavedResult& reduced_;
+  ParserClient& passes_;
   std::stop_token stop_;
   Scrubber scrubber_;
   Anonymous result_;
@@ -218,7 +216,8 @@ class Anonymiser {
 
 }  // namespace
 
-Anonymous anonymise(const Case& plain, const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop) {
+Anonymous anonymise(const ReportData& plain, const SavedResult& reduced, ParserClient& passes,
+                    const std::stop_token& stop) {
   return Anonymiser(plain, reduced, passes, stop).run();
 }
 

@@ -7,13 +7,14 @@
 namespace clshrink {
 
 struct Anonymous {
-  Case failure;
+  ReportData failure;
   std::map<std::string, std::string> names;  // the user's name for each new one
   std::vector<std::string> kept;
   std::vector<std::string> warnings;
 };
 
 // Builds to prove that the failure remains. Throws UnusableTarget if not even the reduced kernel fails any more.
-Anonymous anonymise(const Case& plain, const Reduced& reduced, PassesProcess& passes, const std::stop_token& stop);
+Anonymous anonymise(const ReportData& plain, const SavedResult& reduced, ParserClient& passes,
+                    const std::stop_token& stop);
 
 }  // namespace clshrink

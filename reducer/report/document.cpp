@@ -14,12 +14,12 @@ namespace {
 
 using oracle::Outcome;
 
-struct Maker {
+struct Vendor {
   const char *pattern, *name, *tracker;
 };
 
 // The first that fits counts. A device's own vendor says little: PoCL and Mesa run on everybody's.
-constexpr Maker makers[] = {
+constexpr Vendor vendors[] = {
     {"Portable Computing Language", "PoCL", "https://github.com/pocl/pocl/issues"},
     {"rusticl|Clover", "Mesa", "https://gitlab.freedesktop.org/mesa/mesa/-/issues"},
     {"Oclgrind", "Oclgrind", "https://github.com/jrprice/Oclgrind/issues"},
@@ -33,34 +33,34 @@ constexpr Maker makers[] = {
     {"clang", "Clang", "https://github.com/llvm/llvm-project/issues"},
 };
 
-std::string fact(const oracle::Facts& facts, const std::string& name) {
+std::string fact(const oracle::DeviceInfo& facts, const std::string& name) {
   return facts.contains(name) ? facts.at(name) : "";
 }
 
-Maker maker_of(const oracle::Facts& facts) {
+Vendor vendor_of(const oracle::DeviceInfo& facts) {
   const std::string names =
       fmt::format("{} {} {}", fact(facts, "platform"), fact(facts, "compiler"), fact(facts, "compiler_version"));
-  for (const Maker& maker : makers)
-    if (RE2::PartialMatch(names, fmt::format("(?i){}", maker.pattern))) return maker;
+  for (const Vendor& vendor : vendors)
+    if (RE2::PartialMatch(names, fmt::format("(?i){}", vendor.pattern))) return vendor;
   return {"", "OpenCL compiler", ""};
 }
 
-std::string clipped(const std::string& line, int most_characters) {
+std::string clipped(const std::string& line, int max_characters) {
   std::string start;
-  return RE2::PartialMatch(line, fmt::format("^(.{{{}}}).", most_characters), &start) ? start + "..." : line;
+  return RE2::PartialMatch(line, fmt::format("^(.{{{}}}).", max_characters), &start) ? start + "..." : line;
 }
 
 // The start and the end: GitHub takes 65,536 characters, and people read fewer.
-std::string excerpt(const std::string& text, std::size_t most_lines, std::string_view whole_file) {
+std::string excerpt(const std::string& text, std::size_t max_lines, std::string_view whole_file) {
   constexpr int longest_line = 240;
   std::vector<std::string> lines;
   for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
     end = std::min(text.find('\n', at), text.size());
     lines.push_back(text.substr(at, end - at));
   }
-  if (lines.size() > most_lines) {
-    const std::string gap = fmt::format("[{} more lines in {}]", lines.size() - most_lines, whole_file);
-    const auto half = static_cast<std::ptrdiff_t>(most_lines / 2);
+  if (lines.size() > max_lines) {
+    const std::string gap = fmt::format("[{} more lines in {}]", lines.size() - max_lines, whole_file);
+    const auto half = static_cast<std::ptrdiff_t>(max_lines / 2);
     lines.insert(lines.erase(lines.begin() + half, lines.end() - half), gap);
   }
   for (std::string& line : lines)
@@ -68,27 +68,27 @@ std::string excerpt(const std::string& text, std::size_t most_lines, std::string
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-std::string title_of(const Case& failure) {
+std::string title_of(const ReportData& failure) {
   constexpr int longest_cause = 110;
   const oracle::Verdict& verdict = failure.verdict;
   const oracle::Signature& signature = verdict.signature;
   std::string cause = verdict.matched ? verdict.message : signature.message.substr(0, signature.message.find(" < "));
   if (signature.outcome == Outcome::crash && !signature.frames.empty())
-    cause = oracle::trim(cause + " in " + signature.frames.front());
+    cause = trim(cause + " in " + signature.frames.front());
   for (const std::string& library : failure.libraries)
     cause += (&library == &failure.libraries.front() ? ", with " : " and ") +
              std::filesystem::path(library).filename().string();
-  const std::string size = oracle::counted(std::ranges::count(failure.kernel, '\n'), "line");
+  const std::string size = counted(std::ranges::count(failure.kernel, '\n'), "line");
   if (verdict.over_limit && verdict.outcome == Outcome::memory)
     cause = fmt::format("a kernel of {} needs more than {} to build", size, to_string(failure.limits.memory));
   if (verdict.over_limit && verdict.outcome == Outcome::time)
-    cause = fmt::format("a kernel of {} takes more than {} to build", size, oracle::to_string(failure.limits.time));
+    cause = fmt::format("a kernel of {} takes more than {} to build", size, to_string(failure.limits.time));
   const auto* ocloc = std::get_if<oracle::Ocloc>(&failure.target.compiler);
-  return fmt::format("{}{}: {}", maker_of(failure.facts).name, ocloc != nullptr ? " on " + ocloc->device : "",
+  return fmt::format("{}{}: {}", vendor_of(failure.facts).name, ocloc != nullptr ? " on " + ocloc->device : "",
                      clipped(cause, longest_cause));
 }
 
-std::string summary_of(const Case& failure) {
+std::string summary_of(const ReportData& failure) {
   static const std::map<Outcome, const char*> outcomes{
       {Outcome::source_error, "is rejected by the front end"},
       {Outcome::resource_limit, "needs more of a resource than the device has"},
@@ -120,16 +120,16 @@ std::string summary_of(const Case& failure) {
 }
 
 std::string stack_of(const oracle::Verdict& verdict) {
-  constexpr std::size_t most_frames = 16;
+  constexpr std::size_t max_frames = 16;
   std::string text;
-  for (std::size_t frame = 0; frame < std::min(most_frames, verdict.stack.size()); ++frame) {
+  for (std::size_t frame = 0; frame < std::min(max_frames, verdict.stack.size()); ++frame) {
     if (verdict.stack[frame].starts_with("clshrink-worker")) break;
     text += fmt::format("#{:<2} {}\n", frame, verdict.stack[frame]);
   }
   return text;
 }
 
-std::string setting_of(const Case& failure) {
+std::string setting_of(const ReportData& failure) {
   constexpr std::pair<const char*, const char*> shown[] = {{"Device", "device"},
                                                            {"Platform", "platform_version"},
                                                            {"Driver", "driver_version"},
@@ -145,7 +145,7 @@ std::string setting_of(const Case& failure) {
   add("Build options", failure.options.empty() ? "none" : to_string(failure.options));
   if (failure.target.link_options)
     add("Link options",
-        failure.target.link_options->empty() ? "none" : to_string(oracle::options_from(*failure.target.link_options)));
+        failure.target.link_options->empty() ? "none" : to_string(options_from(*failure.target.link_options)));
   for (const auto& [name, value] : failure.target.environment) add("Environment", fmt::format("{}={}", name, value));
   return text;
 }
@@ -158,9 +158,9 @@ std::string diagnosis_of(const std::vector<Topic>& topics) {
 
 }  // namespace
 
-std::string tracker_for(const oracle::Facts& facts) { return maker_of(facts).tracker; }
+std::string tracker_for(const oracle::DeviceInfo& facts) { return vendor_of(facts).tracker; }
 
-Document document_for(const Case& failure, const Steps& steps) {
+Document document_for(const ReportData& failure, const Steps& steps) {
   constexpr std::size_t kernel_lines = 120, log_lines = 20, other_lines = 60;
   const oracle::Verdict& verdict = failure.verdict;
   Document document{title_of(failure)};

@@ -6,9 +6,9 @@
 
 namespace clshrink {
 
-Document document_for(const Case& failure, const Steps& steps);
+Document document_for(const ReportData& failure, const Steps& steps);
 
 // Where this compiler's bugs are reported. Empty if we do not know it.
-std::string tracker_for(const oracle::Facts& facts);
+std::string tracker_for(const oracle::DeviceInfo& facts);
 
 }  // namespace clshrink

@@ -13,13 +13,13 @@ namespace clshrink {
 namespace {
 
 std::string one_line(std::string_view text) {
-  std::string line = oracle::printable(text);
+  std::string line = printable(text);
   std::ranges::replace(line, '\n', ' ');
   return line;
 }
 
 std::string whole_lines(std::string_view text) {
-  std::string lines = oracle::printable(text);
+  std::string lines = printable(text);
   if (!lines.ends_with('\n')) lines += '\n';
   return lines;
 }

@@ -31,13 +31,12 @@ std::string first_few(const std::vector<std::string>& items, std::size_t most) {
 
 }  // namespace
 
-Disguise::Disguise(std::vector<passes::Fragment> fragments, const std::string& input)
-    : fragments_(std::move(fragments)) {
+Renamer::Renamer(std::vector<passes::Fragment> fragments, const std::string& input) : fragments_(std::move(fragments)) {
   hide_names_and_strings(input);
   hide_tables();
 }
 
-void Disguise::hide_names_and_strings(const std::string& input) {
+void Renamer::hide_names_and_strings(const std::string& input) {
   static const std::map<Kind, const char*> stems{
       {Kind::function, "fn"}, {Kind::type, "Type"}, {Kind::variable, "v"}, {Kind::other_name, "name"}};
   const std::set<std::string> taken = words_of(input);
@@ -61,7 +60,7 @@ void Disguise::hide_names_and_strings(const std::string& input) {
 }
 
 // A table is the numbers of one initialiser in braces. They become 1, 2, 3..., which fit any type.
-void Disguise::hide_tables() {
+void Renamer::hide_tables() {
   constexpr std::size_t fewest_entries = 3, entries_shown = 4, largest_entry = 100;
   std::string_view previous;
   std::vector<std::string> entries;
@@ -84,13 +83,13 @@ void Disguise::hide_tables() {
   }
 }
 
-Disguise::Secrets Disguise::all() const {
+Renamer::Secrets Renamer::all() const {
   Secrets secrets(secrets_.size());
   std::iota(secrets.begin(), secrets.end(), 0);
   return secrets;
 }
 
-std::map<std::size_t, std::string> Disguise::stand_ins(const Secrets& kept) const {
+std::map<std::size_t, std::string> Renamer::stand_ins(const Secrets& kept) const {
   std::map<std::size_t, std::string> found;
   for (const std::size_t secret : all()) {
     if (!std::ranges::binary_search(kept, secret))
@@ -99,7 +98,7 @@ std::map<std::size_t, std::string> Disguise::stand_ins(const Secrets& kept) cons
   return found;
 }
 
-std::string Disguise::kernel(const Secrets& kept) const {
+std::string Renamer::kernel(const Secrets& kept) const {
   const auto hidden = stand_ins(kept);
   std::string text;
   for (std::size_t at = 0; at < fragments_.size(); ++at)
@@ -107,14 +106,14 @@ std::string Disguise::kernel(const Secrets& kept) const {
   return text;
 }
 
-std::map<std::string, std::string> Disguise::new_names(const Secrets& kept) const {
+std::map<std::string, std::string> Renamer::new_names(const Secrets& kept) const {
   std::map<std::string, std::string> names;
   for (const auto& [at, stand_in] : stand_ins(kept))
     if (is_name(fragments_[at].kind)) names[fragments_[at].text] = stand_in;
   return names;
 }
 
-std::vector<std::string> Disguise::shown(const Secrets& kept) const {
+std::vector<std::string> Renamer::shown(const Secrets& kept) const {
   constexpr std::size_t numbers_shown = 20;
   static const RE2 dull(R"(\d{1,2}[uUlL]*|\d?\.0?[fF]?)");
   std::vector<std::string> lines;

@@ -9,13 +9,13 @@
 
 namespace clshrink {
 
-class Disguise {
+class Renamer {
  public:
   // A name, a string or a table of numbers, by its place in all(). Each can be kept as it is.
   using Secrets = std::vector<std::size_t>;
 
   // No stand-in is a word of `input`.
-  Disguise(std::vector<passes::Fragment> fragments, const std::string& input);
+  Renamer(std::vector<passes::Fragment> fragments, const std::string& input);
 
   Secrets all() const;
   std::string kernel(const Secrets& kept) const;

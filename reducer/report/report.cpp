@@ -27,25 +27,25 @@ const std::vector<std::string> report_files{"report/kernel.cl.txt", "report/repr
 
 void append(Warnings& warnings, const Warnings& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 
-std::vector<Topic> diagnosis_of(const Reduced& reduced, const ReportSettings& settings, PassesProcess& passes,
+std::vector<Topic> diagnosis_of(const SavedResult& reduced, const ReportSettings& settings, ParserClient& passes,
                                 const std::stop_token& stop, WrittenReport& written) {
-  const Reader reader = settings.anonymise ? Reader::vendor_of_secret_code : Reader::vendor;
+  const Audience audience = settings.anonymise ? Audience::vendor_of_secret_code : Audience::vendor;
   const std::optional<Explanation> explanation = read_explanation(reduced.folder);
   const bool is_current = explanation && explanation->kernel == reduced.kernel;
   if (explanation && !is_current)
     written.warnings.emplace_back(
         "The diagnosis is of an earlier kernel, and is left out. Run `clshrink explain` again.");
-  const std::vector<Finding> faults = is_current ? explanation->own_faults : find_own_faults(reduced, passes, stop);
-  for (const Finding& fault : faults) {
+  const std::vector<Remark> faults = is_current ? explanation->own_faults : find_own_faults(reduced, passes, stop);
+  for (const Remark& fault : faults) {
     written.own_faults.push_back(fault.what);
     written.warnings.push_back("The compiler may not be at fault. " + fault.what);
   }
-  if (is_current) return topics_of(*explanation, reader);
-  return faults.empty() ? std::vector<Topic>() : std::vector{topics_of({.own_faults = faults}, reader).front()};
+  if (is_current) return topics_of(*explanation, audience);
+  return faults.empty() ? std::vector<Topic>() : std::vector{topics_of({.own_faults = faults}, audience).front()};
 }
 
-std::string text_of_script(const Reduced& reduced) {
-  const auto* script = std::get_if<oracle::Script>(&reduced.result.job.target.compiler);
+std::string text_of_script(const SavedResult& reduced) {
+  const auto* script = std::get_if<oracle::Script>(&reduced.result.spec.target.compiler);
   if (script == nullptr) return "";
   // Not every folder of this format has a copy.
   const fs::path copy = reduced.folder / result_file::script;
@@ -54,29 +54,29 @@ std::string text_of_script(const Reduced& reduced) {
   return text.find('\0') == std::string::npos ? text : "";
 }
 
-Case case_of(const Reduced& reduced) {
+ReportData case_of(const SavedResult& reduced) {
   const Result& result = reduced.result;
-  Case failure{.kernel = reduced.kernel,
-               .options = result.needed_options,
-               .target = result.job.target,
-               .command = offline_command(result.job.target, result.needed_options),
-               .script = text_of_script(reduced),
-               .verdict = result.verdict,
-               .facts = result.facts,
-               .limits = result.limits(),
-               .empty_cost = result.empty_cost,
-               .rate = reduced.rate()};
+  ReportData failure{.kernel = reduced.kernel,
+                     .options = result.needed_options,
+                     .target = result.spec.target,
+                     .command = offline_command(result.spec.target, result.needed_options),
+                     .script = text_of_script(reduced),
+                     .verdict = result.verdict,
+                     .facts = result.facts,
+                     .limits = result.limits(),
+                     .empty_cost = result.empty_cost,
+                     .rate = reduced.rate()};
   // As in --worker 'env OCL_ICD_VENDORS=other clshrink-worker'.
   static const RE2 assignment("([A-Z_][A-Za-z0-9_]*)=(.*)");
   std::string name, value;
   for (const std::string& word : failure.target.worker) {
-    if (RE2::FullMatch(word, assignment, &name, &value) && oracle::steers_a_driver(name))
+    if (RE2::FullMatch(word, assignment, &name, &value) && steers_a_driver(name))
       failure.target.environment.try_emplace(name, value);
   }
   return failure;
 }
 
-void warn_of_contents(const Case& failure, const Result& result, Warnings& warnings) {
+void warn_of_contents(const ReportData& failure, const Result& result, Warnings& warnings) {
   constexpr std::size_t many_tokens = 1000;
   if (4 * result.after.tokens > result.before.tokens || result.after.tokens > many_tokens) {
     warnings.push_back(fmt::format(
@@ -92,7 +92,7 @@ void warn_of_contents(const Case& failure, const Result& result, Warnings& warni
             : "Your test script is in repro.zip. Check that it runs on another machine, and add the compiler's "
               "version.");
   }
-  oracle::Words words = failure.command;
+  Argv words = failure.command;
   for (const auto& [name, value] : failure.target.environment) words.push_back(value);
   for (const std::string& word : words) {
     if (const std::string path = private_path_in(word); !path.empty() && !word.starts_with("-I"))
@@ -100,7 +100,7 @@ void warn_of_contents(const Case& failure, const Result& result, Warnings& warni
   }
 }
 
-void write_files(const fs::path& folder, const Case& failure, WrittenReport& written) {
+void write_files(const fs::path& folder, const ReportData& failure, WrittenReport& written) {
   const Steps steps = steps_for(failure);
   const Document document = document_for(failure, steps);
   const std::string zip = as_zip(steps.files);
@@ -118,10 +118,10 @@ void write_files(const fs::path& folder, const Case& failure, WrittenReport& wri
   written.tracker = tracker_for(failure.facts);
 }
 
-Case case_of(const LibraryClash& clash, const ReportSettings& settings, WrittenReport& written) {
+ReportData case_of(const LibraryClash& clash, const ReportSettings& settings, WrittenReport& written) {
   const bool has_users_code = clash.build.source != oracle::empty_kernel;
   if (settings.anonymise) {
-    throw oracle::BadInput(fmt::format(
+    throw BadInput(fmt::format(
         "a report on a library has to name it, so it cannot be anonymous. Leave --anonymise out: it then holds {}.",
         has_users_code ? "your whole kernel, which the failure needs" : "the libraries' paths, and none of your code"));
   }
@@ -137,15 +137,15 @@ Case case_of(const LibraryClash& clash, const ReportSettings& settings, WrittenR
 
 }  // namespace
 
-WrittenReport write_report(const fs::path& result_folder, const ReportSettings& settings, PassesProcess& passes,
+WrittenReport write_report(const fs::path& result_folder, const ReportSettings& settings, ParserClient& passes,
                            const std::stop_token& stop) {
   WrittenReport written{result_folder / "report"};
   if (!fs::exists(result_folder / result_file::summary) && is_captured_build(result_folder)) {
     write_files(result_folder, case_of(confirm_library_clash(result_folder, stop), settings, written), written);
     return written;
   }
-  const Reduced reduced = read_reduced(result_folder, stop);
-  Case failure = case_of(reduced);
+  const SavedResult reduced = read_saved_result(result_folder, stop);
+  ReportData failure = case_of(reduced);
   failure.diagnosis = diagnosis_of(reduced, settings, passes, stop, written);
   if (settings.anonymise) {
     // First, so that a plain report is never taken for an anonymous one that could not be made.

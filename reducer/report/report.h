@@ -8,7 +8,7 @@
 
 namespace clshrink {
 
-class PassesProcess;
+class ParserClient;
 
 struct ReportSettings {
   bool anonymise = false;
@@ -30,6 +30,6 @@ constexpr const char* name_map_file = "anonymous-names.json";
 // edited. The folder may also be a captured build in which `explain` has found the library at fault. Throws the errors
 // of oracle/base/errors.h.
 WrittenReport write_report(const std::filesystem::path& result_folder, const ReportSettings& settings,
-                           PassesProcess& passes, const std::stop_token& stop = {});
+                           ParserClient& passes, const std::stop_token& stop = {});
 
 }  // namespace clshrink

@@ -7,16 +7,16 @@
 
 namespace clshrink {
 
-struct Case {
+struct ReportData {
   std::string kernel;
-  oracle::BuildOptions options;
+  BuildOptions options;
   oracle::Target target;  // its environment has all the variables that matter
-  oracle::Words command;  // for an offline compiler: what builds kernel.cl in the working directory
+  Argv command;           // for an offline compiler: what builds kernel.cl in the working directory
   std::string script;     // the text of a test script, if it may be sent
   oracle::Verdict verdict;
-  oracle::Facts facts;
-  oracle::Limits limits;
-  oracle::Cost empty_cost;
+  oracle::DeviceInfo facts;
+  Limits limits;
+  Cost empty_cost;
   Rate rate;
   std::vector<Topic> diagnosis;
   std::vector<std::string> libraries;  // it fails only in a process that has loaded these
@@ -31,6 +31,6 @@ struct Attachment {
 };
 
 // A command's words as the oracle runs them, for kernel.cl in the working directory. Empty for a device or a script.
-oracle::Words offline_command(const oracle::Target& target, const oracle::BuildOptions& options);
+Argv offline_command(const oracle::Target& target, const BuildOptions& options);
 
 }  // namespace clshrink

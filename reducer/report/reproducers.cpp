@@ -30,7 +30,7 @@ std::string c_string(std::string_view text) {
   return literal + '"';
 }
 
-json limit_of(const Case& failure) {
+json limit_of(const ReportData& failure) {
   json limit;
   if (failure.verdict.outcome == oracle::Outcome::memory) {
     limit["is_over_limit"] =
@@ -40,7 +40,7 @@ json limit_of(const Case& failure) {
     // As in the worker, the wall clock is only a backstop, for a compiler that sleeps.
     const double seconds = failure.limits.time.count();
     limit["is_over_limit"] = fmt::format("seconds > {:g} || waited > {:g}", seconds, 10 * seconds + 5);
-    limit["limit_in_words"] = oracle::to_string(failure.limits.time);
+    limit["limit_in_words"] = to_string(failure.limits.time);
   }
   return limit;
 }
@@ -74,11 +74,11 @@ json environment_of(const oracle::Target& target) {
 
 }  // namespace
 
-std::string host_program(const Case& failure) {
+std::string host_program(const ReportData& failure) {
   const oracle::Target& target = failure.target;
-  oracle::Facts facts = failure.facts;
+  oracle::DeviceInfo facts = failure.facts;
   const std::string options = to_string(failure.options) + (target.launch ? " -cl-kernel-arg-info" : "");
-  const std::string link_options = to_string(oracle::options_from(target.link_options.value_or(oracle::Words{})));
+  const std::string link_options = to_string(options_from(target.link_options.value_or(Argv{})));
 
   json values;
   values["device"] = c_string(facts["device"]);
@@ -93,6 +93,6 @@ std::string host_program(const Case& failure) {
   return render(repro_template, values);
 }
 
-std::string limit_program(const Case& failure) { return render(limit_template, limit_of(failure)); }
+std::string limit_program(const ReportData& failure) { return render(limit_template, limit_of(failure)); }
 
 }  // namespace clshrink

@@ -13,12 +13,12 @@ namespace fs = std::filesystem;
 
 Scrubber::Scrubber(const Result& result) {
   for (const std::string& file : result.files) hide_file(file, file == result.files.front() ? "kernel.cl" : "header.h");
-  if (const auto* script = std::get_if<oracle::Script>(&result.job.target.compiler)) hide_file(script->file, "script");
-  if (const auto* command = std::get_if<oracle::Command>(&result.job.target.compiler))
+  if (const auto* script = std::get_if<oracle::Script>(&result.spec.target.compiler)) hide_file(script->file, "script");
+  if (const auto* command = std::get_if<oracle::Command>(&result.spec.target.compiler))
     folders_.insert(command->typed_in);
   if (const char* home = std::getenv("HOME")) folders_.insert(home);
   std::erase_if(folders_, [](const std::string& folder) { return folder.size() < 2; });
-  hide_people_and_machines(result.job.target.worker);
+  hide_people_and_machines(result.spec.target.worker);
   names_.erase("");
 }
 
@@ -31,7 +31,7 @@ void Scrubber::hide_file(const fs::path& file, const std::string& stand_in) {
   if (stem.size() >= shortest_telling_stem) names_.try_emplace(stem, fs::path(stand_in).stem());
 }
 
-void Scrubber::hide_people_and_machines(const oracle::Words& worker) {
+void Scrubber::hide_people_and_machines(const Argv& worker) {
   for (const char* variable : {"USER", "LOGNAME"})
     if (const char* user = std::getenv(variable)) names_[user] = "USER";
   if (const passwd* account = getpwuid(getuid())) names_[account->pw_name] = "USER";

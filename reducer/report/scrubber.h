@@ -22,7 +22,7 @@ class Scrubber {
 
  private:
   void hide_file(const std::filesystem::path& file, const std::string& stand_in);
-  void hide_people_and_machines(const oracle::Words& worker);
+  void hide_people_and_machines(const Argv& worker);
 
   std::set<std::string, std::greater<>> folders_;  // the inner ones first
   std::map<std::string, std::string, std::greater<>> names_;

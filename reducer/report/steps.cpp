@@ -8,9 +8,7 @@
 namespace clshrink {
 namespace {
 
-using oracle::Words;
-
-std::string facts_file(const oracle::Facts& facts) {
+std::string facts_file(const oracle::DeviceInfo& facts) {
   std::string text;
   for (const auto& [name, value] : facts) text += fmt::format("{}: {}\n", name, value);
   return text;
@@ -18,7 +16,7 @@ std::string facts_file(const oracle::Facts& facts) {
 
 // Each of these adds what must be done first to `steps`, and gives the command that fails.
 
-Words on_device(const Case& failure, Steps& steps) {
+Argv on_device(const ReportData& failure, Steps& steps) {
   steps.files.push_back({"repro.c", host_program(failure)});
   steps.commands += fmt::format("cc repro.c -o repro -lOpenCL{}\n", failure.verdict.over_limit ? " -pthread" : "");
   steps.remarks += "The top of repro.c says how to build it on Windows and macOS, and how to choose another device. ";
@@ -27,17 +25,17 @@ Words on_device(const Case& failure, Steps& steps) {
   return {"env", fmt::format("LD_PRELOAD={}", fmt::join(failure.libraries, ":")), "./repro"};
 }
 
-Words with_script(const Case& failure, const oracle::Script& script, Steps& steps) {
+Argv with_script(const ReportData& failure, const oracle::Script& script, Steps& steps) {
   if (script.kernel_name != "kernel.cl")
-    steps.commands += oracle::shell_quote({"cp", "kernel.cl", "./" + script.kernel_name}) + '\n';
+    steps.commands += shell_quote({"cp", "kernel.cl", "./" + script.kernel_name}) + '\n';
   steps.files.push_back({"test-script.txt", failure.script});
   steps.commands += "cp test-script.txt test-script && chmod +x test-script\n";
   if (!failure.verdict.over_limit) steps.remarks += "The script exits with 0 when the failure shows. ";
   return {"./test-script"};
 }
 
-Words offline(const Case& failure) {
-  Words command = failure.command;
+Argv offline(const ReportData& failure) {
+  Argv command = failure.command;
   // ocloc prints its stack to a buffer, and then aborts.
   const bool loses_stack = std::holds_alternative<oracle::Ocloc>(failure.target.compiler) &&
                            !failure.verdict.stack.empty() && failure.facts.contains("os") &&
@@ -46,7 +44,7 @@ Words offline(const Case& failure) {
   return command;
 }
 
-Words under_limit(const Case& failure, Words command, Steps& steps) {
+Argv under_limit(const ReportData& failure, Argv command, Steps& steps) {
   steps.files.push_back({"limit.c", limit_program(failure)});
   steps.commands += "cc limit.c -o limit\n";
   steps.remarks += "limit.c only measures the command that follows it, and stops it at the limit. ";
@@ -54,9 +52,9 @@ Words under_limit(const Case& failure, Words command, Steps& steps) {
   return command;
 }
 
-Words in_environment(const oracle::Target& target, const Words& command) {
+Argv in_environment(const oracle::Target& target, const Argv& command) {
   if (target.environment.empty()) return command;
-  Words words{"env"};
+  Argv words{"env"};
   for (const auto& [name, value] : target.environment) words.push_back(fmt::format("{}={}", name, value));
   words.insert(words.end(), command.begin(), command.end());
   return words;
@@ -64,20 +62,20 @@ Words in_environment(const oracle::Target& target, const Words& command) {
 
 }  // namespace
 
-oracle::Words offline_command(const oracle::Target& target, const oracle::BuildOptions& options) {
+Argv offline_command(const oracle::Target& target, const BuildOptions& options) {
   if (const auto* ocloc = std::get_if<oracle::Ocloc>(&target.compiler)) {
-    Words words{"ocloc", "compile", "-file", "kernel.cl", "-device"};
-    for (const std::string& word : oracle::split_words(ocloc->device)) words.push_back(word);
+    Argv words{"ocloc", "compile", "-file", "kernel.cl", "-device"};
+    for (const std::string& word : split_words(ocloc->device)) words.push_back(word);
     if (!options.empty()) words.insert(words.end(), {"-options", to_string(options)});
     return words;
   }
   if (!std::holds_alternative<oracle::Command>(target.compiler)) return {};
-  Words words = oracle::build_request(target, {.options = options}, {}).all("word");
+  Argv words = oracle::build_request(target, {.options = options}, {}).all("word");
   for (std::string& word : words) word = worker::replace_all(word, fmt::format("{}/", worker::scratch_marker), "");
   return words;
 }
 
-Steps steps_for(const Case& failure) {
+Steps steps_for(const ReportData& failure) {
   Steps steps{{{failure.kernel_file(), failure.kernel},
                {"log.txt", failure.verdict.log},
                {"device.txt", facts_file(failure.facts)}},
@@ -88,12 +86,12 @@ Steps steps_for(const Case& failure) {
     return steps;
   }
   const bool is_device = std::holds_alternative<oracle::Device>(failure.target.compiler);
-  Words command = is_device           ? on_device(failure, steps)
-                  : script != nullptr ? with_script(failure, *script, steps)
-                                      : offline(failure);
+  Argv command = is_device           ? on_device(failure, steps)
+                 : script != nullptr ? with_script(failure, *script, steps)
+                                     : offline(failure);
   if (!is_device && failure.verdict.over_limit) command = under_limit(failure, command, steps);
 
-  std::string line = oracle::shell_quote(in_environment(failure.target, command));
+  std::string line = shell_quote(in_environment(failure.target, command));
   if (failure.rate.is_flaky()) {
     const bool fails_with_0 = script != nullptr && !failure.verdict.over_limit;
     line = fmt::format("for attempt in $(seq {}); do {} {} break; done", 2 * failure.rate.builds_to_be_sure(), line,

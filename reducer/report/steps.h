@@ -11,11 +11,11 @@ struct Steps {
   std::string remarks;            // our own words, with none of the user's or the compiler's
 };
 
-Steps steps_for(const Case& failure);
+Steps steps_for(const ReportData& failure);
 
 // repro.c, for a device.
-std::string host_program(const Case& failure);
+std::string host_program(const ReportData& failure);
 // limit.c, which runs an offline compiler under the limit that it crossed.
-std::string limit_program(const Case& failure);
+std::string limit_program(const ReportData& failure);
 
 }  // namespace clshrink

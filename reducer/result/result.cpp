@@ -28,10 +28,10 @@ constexpr std::array status_names{"running", "stopped", "finished"};
 
 // Each field of result.json once, for writing and for reading.
 void each_field(auto& result, const auto& field) {
-  field("kernel", result.job.kernel);
-  field("target", result.job.target);
-  field("max_memory_bytes", result.job.max_memory);
-  field("timeout_seconds", result.job.timeout);
+  field("kernel", result.spec.kernel);
+  field("target", result.spec.target);
+  field("max_memory_bytes", result.spec.max_memory);
+  field("timeout_seconds", result.spec.timeout);
   field("default_limits", result.default_limits);
   field("facts", result.facts);
   field("environment", result.environment);
@@ -57,7 +57,7 @@ void each_field(auto& result, const auto& field) {
 }
 
 void each_option_list(auto& result, const auto& field) {
-  field("options", result.job.options);
+  field("options", result.spec.options);
   field("preprocessor_options", result.preprocessor_options);
   field("needed_options", result.needed_options);
   field("cure", result.cure);
@@ -75,8 +75,8 @@ std::string without_spaces(std::string code) {
 }
 
 json stored(const auto& value) { return value; }
-json stored(const oracle::Bytes& bytes) { return bytes.count; }
-json stored(const oracle::Seconds& time) { return time.count(); }
+json stored(const Bytes& bytes) { return bytes.count; }
+json stored(const Seconds& time) { return time.count(); }
 json stored(const fs::path& path) { return path.string(); }
 template <class Value>
 json stored(const std::optional<Value>& value) {
@@ -84,8 +84,8 @@ json stored(const std::optional<Value>& value) {
 }
 
 void load(const json& from, auto& value) { from.get_to(value); }
-void load(const json& from, oracle::Bytes& bytes) { from.get_to(bytes.count); }
-void load(const json& from, oracle::Seconds& time) { time = oracle::Seconds(from.get<double>()); }
+void load(const json& from, Bytes& bytes) { from.get_to(bytes.count); }
+void load(const json& from, Seconds& time) { time = Seconds(from.get<double>()); }
 void load(const json& from, fs::path& path) { path = from.get<std::string>(); }
 template <class Value>
 void load(const json& from, std::optional<Value>& value) {
@@ -93,7 +93,7 @@ void load(const json& from, std::optional<Value>& value) {
 }
 
 [[noreturn]] void refuse_damaged(const fs::path& file, const json::exception& error) {
-  throw oracle::BadInput(
+  throw BadInput(
       fmt::format("{} is damaged ({}). Reduce the kernel again, into another folder.", file.string(), error.what()));
 }
 
@@ -103,7 +103,7 @@ Result read_result(const fs::path& folder) {
   finish_writes(folder);
   const fs::path file = folder / result_file::summary;
   if (!fs::exists(file)) {
-    throw oracle::BadInput(
+    throw BadInput(
         fmt::format("{} holds no reduction. Give a folder that `clshrink reduce` wrote, such as KERNEL.shrink, or a "
                     "batch's results/NAME.\nA kernel or a captured build has to be reduced first.",
                     folder.string()));
@@ -121,7 +121,7 @@ Result read_result(const fs::path& folder) {
     refuse_damaged(file, error);
   }
   result.predefined.options = parser_options(result.preprocessor_options);
-  result.environment = oracle::only_driver_variables(result.environment);  // older files may hold others
+  result.environment = only_driver_variables(result.environment);  // older files may hold others
   if (fs::exists(folder / result_file::log)) result.verdict.log = read_file(folder / result_file::log);
   return result;
 }

@@ -34,33 +34,33 @@ struct Result {
   };
   Status status = Status::running;
 
-  Job job;                          // with the kernel's absolute path
-  oracle::Limits default_limits;    // as they were when the reduction began
-  oracle::Facts facts;              // of the compiler or device
-  std::vector<std::string> files;   // the kernel and its headers, where the user had them
-  oracle::Environment environment;  // the variables of ours that steer a driver
-  oracle::BuildOptions preprocessor_options;
+  BuildSpec spec;                  // with the kernel's absolute path
+  Limits default_limits;           // as they were when the reduction began
+  oracle::DeviceInfo facts;        // of the compiler or device
+  std::vector<std::string> files;  // the kernel and its headers, where the user had them
+  Environment environment;         // the variables of ours that steer a driver
+  BuildOptions preprocessor_options;
   passes::Predefined predefined;
   int probes = 0;
 
-  oracle::Verdict verdict;              // of reduced.cl, in a new process; `builds` until there is one
-  oracle::BuildOptions needed_options;  // reduced.cl fails with these alone, and with all of the job's
-  int reproduced = 0, attempts = 0;     // builds of kernels that are known to fail
-  oracle::Cost empty_cost;
-  std::optional<oracle::Cost> cost;  // of reduced.cl, for a failure at a limit; measured up to twice the limit
-  oracle::BuildOptions cure;         // options that cure the input, and reduced.cl too
+  oracle::Verdict verdict;           // of reduced.cl, in a new process; `builds` until there is one
+  BuildOptions needed_options;       // reduced.cl fails with these alone, and with all of the job's
+  int reproduced = 0, attempts = 0;  // builds of kernels that are known to fail
+  Cost empty_cost;
+  std::optional<Cost> cost;  // of reduced.cl, for a failure at a limit; measured up to twice the limit
+  BuildOptions cure;         // options that cure the input, and reduced.cl too
 
   Extent before, after;
   int builds = 0;
   int unused_builds = 0;  // of those: wrong guesses, and builds that a stop cut short
-  oracle::Seconds time{}, compiler_time{};
-  oracle::Bytes own_peak_memory;
+  Seconds time{}, compiler_time{};
+  Bytes own_peak_memory;
   std::map<std::string, PassFigures> passes;
   std::vector<std::pair<int, std::size_t>> history;  // builds so far and tokens left, at each gain
   std::vector<OtherFailure> other_failures;
 
   bool has_kernel() const { return verdict.outcome != oracle::Outcome::builds; }
-  oracle::Limits limits() const { return job.limits(default_limits); }
+  Limits limits() const { return spec.limits(default_limits); }
 };
 
 // A run of tokens in reduced.cl that came from one line.

@@ -30,23 +30,23 @@ Extent extent_of(const passes::Kernel& kernel, const std::string& text) {
   return {static_cast<std::size_t>(std::ranges::count(text, '\n')), size_of(kernel).tokens, text.size()};
 }
 
-ResultFolder::ResultFolder(fs::path path, const Job& job, Note note)
+ResultFolder::ResultFolder(fs::path path, const BuildSpec& spec, Note note)
     : path_(std::move(path)), was_there_(fs::exists(path_)), note_(std::move(note)) {
   lock_ = hold_folder(path_, "a result folder", lock_file, is_result_folder(path_));
   finish_writes(path_);
-  const fs::path kernel = fs::weakly_canonical(fs::absolute(job.kernel)), folder = fs::canonical(path_);
+  const fs::path kernel = fs::weakly_canonical(fs::absolute(spec.kernel)), folder = fs::canonical(path_);
   if (is_within(kernel, folder) && !(is_result_folder(path_) && is_within(kernel, folder / "input"))) {
-    throw oracle::BadInput(fmt::format("{} lies in the output folder {}. Name another folder with -o.",
-                                       job.kernel.string(), path_.string()));
+    throw BadInput(fmt::format("{} lies in the output folder {}. Name another folder with -o.", spec.kernel.string(),
+                               path_.string()));
   }
   is_resumed_ = fs::exists(path_ / result_file::summary);
   if (!is_resumed_) {
-    result_.job = job;
-    result_.job.kernel = absolute_path(job.kernel);
+    result_.spec = spec;
+    result_.spec.kernel = absolute_path(spec.kernel);
     return;
   }
   result_ = read_result(path_);
-  refuse_another_job(job);
+  refuse_another_job(spec);
   is_trusted_ = result_.has_kernel() && has_saved_kernel(path_, result_);
   if (is_trusted_) {
     saved_text_ = read_file(path_ / result_file::kernel);
@@ -55,28 +55,28 @@ ResultFolder::ResultFolder(fs::path path, const Job& job, Note note)
   }
 }
 
-void ResultFolder::refuse_another_job(const Job& job) const {
+void ResultFolder::refuse_another_job(const BuildSpec& spec) const {
   const auto refuse = [&](const std::string& difference) {
-    throw oracle::BadInput(fmt::format("{} holds another reduction: {}. Name a new folder with -o, or remove that one.",
-                                       path_.string(), difference));
+    throw BadInput(fmt::format("{} holds another reduction: {}. Name a new folder with -o, or remove that one.",
+                               path_.string(), difference));
   };
-  const Job& stored = result_.job;
+  const BuildSpec& stored = result_.spec;
   // A file that has gone is no obstacle, since the folder has a copy.
-  if (!fs::exists(job.kernel) && absolute_path(job.kernel) != stored.kernel) refuse("of " + stored.kernel.string());
+  if (!fs::exists(spec.kernel) && absolute_path(spec.kernel) != stored.kernel) refuse("of " + stored.kernel.string());
   for (std::size_t file = 0; file < result_.files.size(); ++file) {
-    const fs::path now = file == 0 ? job.kernel : fs::path(result_.files[file]);
+    const fs::path now = file == 0 ? spec.kernel : fs::path(result_.files[file]);
     if (fs::is_regular_file(now) && read_file(now) != read_file(path_ / input_copy(result_, file))) {
       refuse(fmt::format("{} is not the text that it began with", now.string()));
     }
   }
-  if (in_outline(job.target) != in_outline(stored.target)) refuse("it has another target, or other settings for it");
-  if (without_headers(job.options) != without_headers(stored.options)) refuse("it has other build options");
-  if (job.max_memory != stored.max_memory || job.timeout != stored.timeout) refuse("it has other limits");
+  if (in_outline(spec.target) != in_outline(stored.target)) refuse("it has another target, or other settings for it");
+  if (without_headers(spec.options) != without_headers(stored.options)) refuse("it has other build options");
+  if (spec.max_memory != stored.max_memory || spec.timeout != stored.timeout) refuse("it has other limits");
 }
 
-void ResultFolder::begin(const Input& input, const oracle::Limits& default_limits) {
+void ResultFolder::begin(const Input& input, const Limits& default_limits) {
   result_.default_limits = default_limits;
-  if (result_.job.target.worker.empty()) result_.environment = oracle::only_driver_variables(oracle::own_environment());
+  if (result_.spec.target.worker.empty()) result_.environment = only_driver_variables(own_environment());
   result_.preprocessor_options = input.preprocessor_options;
   result_.predefined = input.predefined;
   result_.probes = input.probes;
@@ -85,7 +85,7 @@ void ResultFolder::begin(const Input& input, const oracle::Limits& default_limit
     result_.files.push_back(file.path);
     files[input_copy(result_, result_.files.size() - 1)] = read_file(file.path);
   }
-  if (const auto* script = std::get_if<oracle::Script>(&result_.job.target.compiler);
+  if (const auto* script = std::get_if<oracle::Script>(&result_.spec.target.compiler);
       script != nullptr && fs::is_regular_file(script->file))
     files[result_file::script] = read_file(script->file);
   files[result_file::summary] = summary_text(result_);
@@ -95,7 +95,7 @@ void ResultFolder::begin(const Input& input, const oracle::Limits& default_limit
   write_together(path_, "result", files);
 }
 
-Input ResultFolder::stored_input(PassesProcess& passes) const {
+Input ResultFolder::stored_input(ParserClient& passes) const {
   Input input{{.text = read_file(path_ / result_file::whole_input)},
               result_.preprocessor_options,
               result_.predefined,
@@ -112,7 +112,7 @@ void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, c
   if (is_trusted_ && extent.tokens > result_.after.tokens) return;
   result_.verdict = verdict;
   result_.after = extent;
-  result_.needed_options = without_headers(result_.job.options);
+  result_.needed_options = without_headers(result_.spec.options);
   FileSet files{{result_file::origins, origins_text(kernel)},
                 {result_file::log, verdict.log},
                 {result_file::summary, summary_text(result_)}};
@@ -127,16 +127,16 @@ void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, c
 
 // A compiler may take the language from the extension.
 std::vector<std::string> ResultFolder::kernel_files() const {
-  const std::string twin = fs::path(result_file::kernel).replace_extension(result_.job.target.extension);
+  const std::string twin = fs::path(result_file::kernel).replace_extension(result_.spec.target.extension);
   if (twin == result_file::kernel) return {twin};
   return {result_file::kernel, twin};
 }
 
 void ResultFolder::keep_other_failure(const std::string& text, const oracle::Verdict& verdict) {
-  constexpr std::size_t most_kept = 50;
+  constexpr std::size_t max_kept = 50;
   auto& others = result_.other_failures;
   auto other = std::ranges::find(others, to_string(verdict.signature), &OtherFailure::signature);
-  if (other == others.end() ? others.size() == most_kept : other->bytes <= text.size()) return;
+  if (other == others.end() ? others.size() == max_kept : other->bytes <= text.size()) return;
   if (other == others.end()) {
     other = others.insert(other, {std::string(to_string(verdict.outcome)), to_string(verdict.signature),
                                   fmt::format("other/{}.cl", others.size() + 1)});

@@ -15,7 +15,7 @@ class ResultFolder {
   using Note = std::function<void(const std::string&)>;
 
   // Makes and locks it. Throws BadInput if it is in use, or holds anything but a reduction of this same job.
-  ResultFolder(std::filesystem::path path, const Job& job, Note note);
+  ResultFolder(std::filesystem::path path, const BuildSpec& spec, Note note);
 
   const std::filesystem::path& path() const { return path_; }
   bool is_resumed() const { return is_resumed_; }
@@ -26,8 +26,8 @@ class ResultFolder {
   const std::string& saved_text() const { return saved_text_; }
 
   // Copies the input, so that the folder stands alone from here on.
-  void begin(const Input& input, const oracle::Limits& default_limits);
-  Input stored_input(PassesProcess& passes) const;
+  void begin(const Input& input, const Limits& default_limits);
+  Input stored_input(ParserClient& passes) const;
 
   // `text` is `kernel` exactly as it was built for `verdict`. It never replaces a smaller one from an earlier run.
   void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict);
@@ -40,7 +40,7 @@ class ResultFolder {
   void discard_if_empty();
 
  private:
-  void refuse_another_job(const Job& job) const;
+  void refuse_another_job(const BuildSpec& spec) const;
   std::vector<std::string> kernel_files() const;
 
   std::filesystem::path path_;

@@ -8,9 +8,9 @@
 namespace clshrink {
 namespace {
 
-void confirm_edited_kernel(Reduced& reduced, const std::stop_token& stop) {
+void confirm_edited_kernel(SavedResult& reduced, const std::stop_token& stop) {
   Result& result = reduced.result;
-  oracle::Oracle oracle(result.job.target);
+  oracle::Oracle oracle(result.spec.target);
   oracle::Verdict verdict;
   for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure(); ++attempt) {
     verdict = oracle.build({reduced.kernel, result.needed_options, reduced.patient_limits()}, stop);
@@ -19,7 +19,7 @@ void confirm_edited_kernel(Reduced& reduced, const std::stop_token& stop) {
     result.cost.reset();
     return;
   }
-  throw oracle::BadInput(fmt::format(
+  throw BadInput(fmt::format(
       "{} has been edited, and no longer shows the failure: {}. Undo the edit, or run its `clshrink reduce` command "
       "again to get the reduced kernel back.",
       (reduced.folder / result_file::kernel).string(),
@@ -28,14 +28,13 @@ void confirm_edited_kernel(Reduced& reduced, const std::stop_token& stop) {
 
 }  // namespace
 
-oracle::Limits Reduced::patient_limits() const {
-  oracle::Limits limits = result.limits();
-  if (!result.job.timeout)
-    limits.time = std::min(limits.time, oracle::Seconds(120) + 10 * result.verdict.cost.longer_time());
+Limits SavedResult::patient_limits() const {
+  Limits limits = result.limits();
+  if (!result.spec.timeout) limits.time = std::min(limits.time, Seconds(120) + 10 * result.verdict.cost.longer_time());
   return limits;
 }
 
-passes::Options Reduced::parse_options() const {
+passes::Options SavedResult::parse_options() const {
   passes::Options options = result.predefined.options;
   for (const std::string& name : result.predefined.asked) options.definitions += fmt::format("#undef {}\n", name);
   for (const auto& [name, value] : result.predefined.defined)
@@ -43,17 +42,17 @@ passes::Options Reduced::parse_options() const {
   return options;
 }
 
-Reduced read_reduced(const std::filesystem::path& folder, const std::stop_token& stop) {
+SavedResult read_saved_result(const std::filesystem::path& folder, const std::stop_token& stop) {
   Result result = read_result(folder);
   if (!result.has_kernel()) {
-    throw oracle::BadInput(
+    throw BadInput(
         fmt::format("{} has no reduced kernel yet. Run its `clshrink reduce` command again.", folder.string()));
   }
   // The shell may be another one by now. ocloc needs no loader.
-  const bool uses_loader = !std::holds_alternative<oracle::Ocloc>(result.job.target.compiler);
+  const bool uses_loader = !std::holds_alternative<oracle::Ocloc>(result.spec.target.compiler);
   for (const auto& [name, value] : result.environment)
-    if (uses_loader || !name.starts_with("OCL_ICD_")) result.job.target.environment.try_emplace(name, value);
-  Reduced reduced{folder, result, read_file(folder / result_file::kernel), !has_saved_kernel(folder, result)};
+    if (uses_loader || !name.starts_with("OCL_ICD_")) result.spec.target.environment.try_emplace(name, value);
+  SavedResult reduced{folder, result, read_file(folder / result_file::kernel), !has_saved_kernel(folder, result)};
   if (reduced.is_edited) confirm_edited_kernel(reduced, stop);
   return reduced;
 }

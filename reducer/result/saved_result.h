@@ -6,7 +6,7 @@
 
 namespace clshrink {
 
-struct Reduced {
+struct SavedResult {
   std::filesystem::path folder;
   Result result;
   std::string kernel;
@@ -15,12 +15,12 @@ struct Reduced {
   Rate rate() const { return {result.reproduced, result.attempts}; }
   bool is_threshold() const { return oracle::is_threshold(result.verdict.outcome); }
   // The user's limits. Where they set no time, a changed kernel that hangs is still not waited for for long.
-  oracle::Limits patient_limits() const;
+  Limits patient_limits() const;
   // With which Clang sees the macros that the target saw.
   passes::Options parse_options() const;
 };
 
 // A kernel that has been edited is built again. Throws BadInput if there is none, or it does not fail as recorded.
-Reduced read_reduced(const std::filesystem::path& folder, const std::stop_token& stop = {});
+SavedResult read_saved_result(const std::filesystem::path& folder, const std::stop_token& stop = {});
 
 }  // namespace clshrink

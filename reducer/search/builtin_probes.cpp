@@ -10,7 +10,7 @@ namespace {
 std::set<std::string> names_kept_by(const passes::Kernel& kernel, const passes::Change& change) {
   std::set<std::string> names;
   for (const passes::Edit& edit : change.edits) {
-    for (const passes::Piece& piece : edit.pieces) {
+    for (const passes::Insertion& piece : edit.pieces) {
       if (piece.copy.valid()) names.insert(kernel.tokens[piece.copy.begin].text);
     }
   }
@@ -19,27 +19,28 @@ std::set<std::string> names_kept_by(const passes::Kernel& kernel, const passes::
 
 }  // namespace
 
-std::vector<const passes::Change*> long_shots(const passes::Kernel& kernel, const std::vector<passes::Change>& changes,
-                                              const std::string& message) {
-  constexpr std::size_t most_hinted = 2;
+std::vector<const passes::Change*> builtin_probes(const passes::Kernel& kernel,
+                                                  const std::vector<passes::Change>& changes,
+                                                  const std::string& message) {
+  constexpr std::size_t max_hinted = 2;
   std::set<std::string> hinted;
   for (auto& group : hinted_names(kernel, message)) hinted.merge(group);
 
-  std::vector<const passes::Change*> shots;
+  std::vector<const passes::Change*> probes;
   const passes::Change* widest = nullptr;
-  std::size_t most_names = 0;
+  std::size_t max_names = 0;
   for (const passes::Change& change : changes) {
-    if (change.company != passes::Change::Company::first) continue;
+    if (change.scheduling != passes::Change::Scheduling::probe) continue;
     const std::set<std::string> names = names_kept_by(kernel, change);
-    if (shots.size() < most_hinted && std::ranges::includes(hinted, names)) {
-      shots.push_back(&change);
-    } else if (names.size() > most_names) {
+    if (probes.size() < max_hinted && std::ranges::includes(hinted, names)) {
+      probes.push_back(&change);
+    } else if (names.size() > max_names) {
       widest = &change;
-      most_names = names.size();
+      max_names = names.size();
     }
   }
-  if (widest != nullptr) shots.push_back(widest);
-  return shots;
+  if (widest != nullptr) probes.push_back(widest);
+  return probes;
 }
 
 }  // namespace clshrink

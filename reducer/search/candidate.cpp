@@ -4,50 +4,50 @@
 
 namespace clshrink {
 
-Candidate combine(const Outlook& outlook, std::span<const Option* const> batch) {
-  passes::Draft draft(outlook.kernel, outlook.analysis.dependents);
-  Worlds lost;
-  for (const Option* option : batch) {
+Candidate combine(const SearchContext& context, std::span<const ScoredChange* const> group) {
+  passes::Draft draft(context.kernel, context.analysis.removable);
+  SampleMask lost;
+  for (const ScoredChange* option : group) {
     draft.add(*option->change, option->clean_up);
     lost |= option->lost;
   }
   const auto losses = draft.losses_since({});
-  lost |= outlook.odds.lost_in(losses);
-  return {draft.apply(), batch.front()->change->pass, chance_of(lost), {losses.begin(), losses.end()}};
+  lost |= context.model.lost_in(losses);
+  return {draft.apply(), group.front()->change->pass, chance_of(lost), {losses.begin(), losses.end()}};
 }
 
-bool inspect(const Outlook& outlook, const Inspector& inspector, Candidate& candidate) {
-  const std::optional<IdleCode> idle = inspector(candidate.kernel);
+bool validate(const SearchContext& context, const Validator& validator, Candidate& candidate) {
+  const std::optional<DroppedCode> idle = validator(candidate.kernel);
   if (!idle) return false;
-  const auto& tokens = outlook.kernel.tokens;
+  const auto& tokens = context.kernel.tokens;
   std::unordered_set<passes::Index> newly_idle;  // by id
   for (const auto [begin, end] : *idle) {
     for (passes::Index token = begin; token < end; ++token) newly_idle.insert(candidate.kernel.tokens[token].id);
   }
-  for (const auto [begin, end] : outlook.analysis.idle_code) {
+  for (const auto [begin, end] : context.analysis.optimised_away) {
     for (passes::Index token = begin; token < end; ++token) newly_idle.erase(tokens[token].id);
   }
   for (passes::Index token = 0; token < tokens.size(); ++token) {
     if (newly_idle.contains(tokens[token].id)) candidate.losses.push_back({token, passes::Risk::high});
   }
-  candidate.chance = chance_of(outlook.odds.lost_in(candidate.losses));
+  candidate.chance = chance_of(context.model.lost_in(candidate.losses));
   return true;
 }
 
-bool is_sound(const Outlook& outlook, const Inspector& inspector, Candidate& candidate) {
-  constexpr double least_share = 0.75;
+bool is_valid_and_likely(const SearchContext& context, const Validator& validator, Candidate& candidate) {
+  constexpr double min_share = 0.75;
   const double foreseen = candidate.chance;
-  return inspect(outlook, inspector, candidate) && candidate.chance >= least_share * foreseen;
+  return validate(context, validator, candidate) && candidate.chance >= min_share * foreseen;
 }
 
-std::size_t first_unsound(const Outlook& outlook, const Inspector& inspector, const Batch& batch) {
-  std::size_t sound = 0;
-  for (std::size_t unsound = batch.size(); sound + 1 < unsound;) {
-    const std::size_t middle = (sound + unsound) / 2;
-    Candidate part = combine(outlook, std::span(batch).first(middle));
-    (is_sound(outlook, inspector, part) ? sound : unsound) = middle;
+std::size_t first_spoiler(const SearchContext& context, const Validator& validator, const ChangeSet& group) {
+  std::size_t good = 0;
+  for (std::size_t bad = group.size(); good + 1 < bad;) {
+    const std::size_t middle = (good + bad) / 2;
+    Candidate part = combine(context, std::span(group).first(middle));
+    (is_valid_and_likely(context, validator, part) ? good : bad) = middle;
   }
-  return sound;
+  return good;
 }
 
 }  // namespace clshrink

@@ -12,22 +12,22 @@ struct Candidate {
   passes::Kernel kernel;
   std::string pass;  // of the change that gains most
   double chance = 0;
-  std::vector<passes::Loss> losses;  // none for a long shot, whose answer says nothing of any token
+  std::vector<passes::TouchedToken> losses;  // none for a long shot, whose answer says nothing of any token
 };
 
-using IdleCode = std::vector<passes::Span>;
+using DroppedCode = std::vector<passes::Span>;
 // Nothing if the kernel is not valid.
-using Inspector = std::function<std::optional<IdleCode>(const passes::Kernel&)>;
+using Validator = std::function<std::optional<DroppedCode>(const passes::Kernel&)>;
 
-Candidate combine(const Outlook& outlook, std::span<const Option* const> batch);
+Candidate combine(const SearchContext& context, std::span<const ScoredChange* const> group);
 
 // False if it is not valid. Otherwise the code that it newly leaves idle joins its losses, and lowers its chance.
-bool inspect(const Outlook& outlook, const Inspector& inspector, Candidate& candidate);
+bool validate(const SearchContext& context, const Validator& validator, Candidate& candidate);
 
 // Inspects it. True if it is valid, and nearly as likely to fail as it looked.
-bool is_sound(const Outlook& outlook, const Inspector& inspector, Candidate& candidate);
+bool is_valid_and_likely(const SearchContext& context, const Validator& validator, Candidate& candidate);
 
 // The place of the option with which an unsound batch stops being sound.
-std::size_t first_unsound(const Outlook& outlook, const Inspector& inspector, const Batch& batch);
+std::size_t first_spoiler(const SearchContext& context, const Validator& validator, const ChangeSet& group);
 
 }  // namespace clshrink

@@ -9,33 +9,33 @@
 namespace clshrink {
 
 // A change, with or without its clean-up.
-struct Option {
+struct ScoredChange {
   const passes::Change* change = nullptr;
   passes::CleanUp clean_up = passes::CleanUp::yes;
   std::uint64_t key = 0;  // the same for as long as its tokens are
   long gain = 0;
-  Worlds lost;
+  SampleMask lost;
 };
-using Batch = std::vector<const Option*>;
+using ChangeSet = std::vector<const ScoredChange*>;
 
 // How much more, or less, each pass has lost the failure than the worlds foretold.
-class Fragility {
+class PassCalibration {
  public:
   double correct(const std::string& pass, double chance) const;
-  void learn(const std::string& pass, double chance, bool failed);
+  void learn(const std::string& pass, double chance, bool reproduced);
 
  private:
   std::map<std::string, double> exponents_;
 };
 
-struct Outlook {
+struct SearchContext {
   const passes::Kernel& kernel;
   const passes::Analysis& analysis;
-  const Odds& odds;
-  const Fragility& fragility;
+  const SuccessModel& model;
+  const PassCalibration& calibration;
 };
 
-// The most promising batch of these options. Empty if none is expected to gain `least_gain` tokens.
-Batch choose_batch(const Outlook& outlook, const std::vector<const Option*>& options, double least_gain);
+// The most promising batch of these options. Empty if none is expected to gain `min_gain` tokens.
+ChangeSet choose_group(const SearchContext& context, const std::vector<const ScoredChange*>& options, double min_gain);
 
 }  // namespace clshrink

@@ -69,16 +69,16 @@ std::vector<Names> hinted_names(const passes::Kernel& kernel, const std::string&
   }
   for (const char* keyword : {"if", "for", "while", "switch", "return", "sizeof"}) called.erase(keyword);
 
-  constexpr std::size_t most_groups = 4;
-  constexpr double least_resemblance = 0.3;
+  constexpr std::size_t max_groups = 4;
+  constexpr double min_resemblance = 0.3;
   std::vector<Names> groups;
   for (const std::string& word : words_of(message)) {
-    if (defined.contains(word) && word.size() > 1 && groups.size() < most_groups) groups.push_back({word});
+    if (defined.contains(word) && word.size() > 1 && groups.size() < max_groups) groups.push_back({word});
   }
   const Names stems = stems_of(message);
   Names alike;
   for (const std::string& name : called) {
-    if (!defined.contains(name) && resemblance(name, stems) >= least_resemblance) alike.insert(name);
+    if (!defined.contains(name) && resemblance(name, stems) >= min_resemblance) alike.insert(name);
   }
   if (!alike.empty()) groups.push_back(std::move(alike));
   return groups;

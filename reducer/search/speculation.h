@@ -7,38 +7,40 @@
 
 namespace clshrink {
 
-class Lookahead {
+class Speculation {
  public:
-  explicit Lookahead(Search search) : now_(std::make_unique<Turn>(Turn{std::move(search)})) {}
+  explicit Speculation(Search search) : now_(std::make_unique<Node>(Node{std::move(search)})) {}
 
   const passes::Kernel& best() const { return now_->search.best(); }
 
   // As for a search. Guesses change neither of these.
   const std::optional<Candidate>& propose();
-  void record(Answer answer);
+  void record(TestResult answer);
 
   // The likeliest candidate that has been neither proposed nor guessed, if it is likely enough. Valid until record().
   const Candidate* guess();
 
  private:
-  struct Turn {
+  struct Node {
     Search search;
     std::optional<Candidate> candidate;
     bool is_known = false;  // the search has been asked for the candidate
-    std::unique_ptr<Turn> after_gain, after_miss;
+    std::unique_ptr<Node> after_success, after_miss;
 
     const std::optional<Candidate>& propose();
-    std::unique_ptr<Turn>& after(Answer answer) { return answer == Answer::same_failure ? after_gain : after_miss; }
+    std::unique_ptr<Node>& after(TestResult answer) {
+      return answer == TestResult::same_failure ? after_success : after_miss;
+    }
   };
   struct Branch {
-    Turn* turn = nullptr;
-    Answer answer = Answer::builds;
+    Node* node = nullptr;
+    TestResult answer = TestResult::builds;
     double chance = 0;
   };
 
-  static Branch likeliest_new_branch(Turn& turn, double chance);
+  static Branch likeliest_new_branch(Node& node, double chance);
 
-  std::unique_ptr<Turn> now_;
+  std::unique_ptr<Node> now_;
 };
 
 }  // namespace clshrink

@@ -11,24 +11,24 @@
 
 namespace clshrink {
 
-using Worlds = std::bitset<1024>;
+using SampleMask = std::bitset<1024>;
 
-inline double chance_of(const Worlds& lost) {
+inline double chance_of(const SampleMask& lost) {
   return 1 - static_cast<double>(lost.count()) / static_cast<double>(lost.size());
 }
 
-class Odds {
+class SuccessModel {
  public:
   // `suspicion` has, for each token, how likely it is to be needed before any clue.
-  Odds(const passes::Kernel& kernel, const std::vector<float>& suspicion, const Evidence& evidence);
+  SuccessModel(const passes::Kernel& kernel, const std::vector<float>& prior, const Evidence& evidence);
 
   // The worlds in which these losses lose the failure.
-  Worlds lost_in(std::span<const passes::Loss> losses) const;
+  SampleMask lost_in(std::span<const passes::TouchedToken> losses) const;
 
  private:
   struct Need {
     passes::Index token;
-    std::uint16_t world;
+    std::uint16_t sample;
     passes::Risk risk;  // the least that destroys it
   };
 
@@ -37,9 +37,9 @@ class Odds {
 };
 
 // Rare built-ins and keywords are more suspect than common ones, and those more than punctuation.
-std::vector<float> suspicion_by_rarity(const passes::Kernel& kernel);
+std::vector<float> prior_by_rarity(const passes::Kernel& kernel);
 
 // For a failure that comes from the amount of code: `work` as the passes estimate it, over a floor for every token.
-std::vector<float> suspicion_by_work(const passes::Kernel& kernel, const std::vector<float>& work);
+std::vector<float> prior_by_work(const passes::Kernel& kernel, const std::vector<float>& work);
 
 }  // namespace clshrink

@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void fail(std::string_view verb, const fs::path& file, int error) {
   const bool is_full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-  throw oracle::BadInput(fmt::format("cannot {} {}: {}.{}", verb, file.string(), std::generic_category().message(error),
-                                     is_full ? " Free some space, and run the same command to go on." : ""));
+  throw BadInput(fmt::format("cannot {} {}: {}.{}", verb, file.string(), std::generic_category().message(error),
+                             is_full ? " Free some space, and run the same command to go on." : ""));
 }
 
 }  // namespace
@@ -53,15 +53,13 @@ std::unique_ptr<OpenFile> hold_folder(const fs::path& folder, std::string_view k
   const std::string name = folder.string();
   const bool is_free = !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
   if (!is_free && !fs::exists(folder / lock) && !is_ours)
-    throw oracle::BadInput(fmt::format("{} exists, and is not {}. Name a new folder with -o.", name, kind));
+    throw BadInput(fmt::format("{} exists, and is not {}. Name a new folder with -o.", name, kind));
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error)
-    throw oracle::BadInput(fmt::format("cannot make {}: {}. Name another folder with -o.", name, error.message()));
+  if (error) throw BadInput(fmt::format("cannot make {}: {}. Name another folder with -o.", name, error.message()));
   auto held = std::make_unique<OpenFile>(folder / lock, O_WRONLY | O_CREAT);
   if (!held->try_lock())
-    throw oracle::BadInput(
-        fmt::format("{} is in use by another clshrink. Wait for it, or name another folder with -o.", name));
+    throw BadInput(fmt::format("{} is in use by another clshrink. Wait for it, or name another folder with -o.", name));
   return held;
 }
 
@@ -82,7 +80,7 @@ void write_file(const fs::path& file, std::string_view bytes) {
     const OpenFile output(part, O_WRONLY | O_CREAT | O_TRUNC);
     output.write(bytes);
     output.flush_to_disk();
-  } catch (const oracle::BadInput&) {
+  } catch (const BadInput&) {
     fs::remove(part, error);
     throw;
   }
@@ -112,11 +110,11 @@ void write_json(const fs::path& file, nlohmann::json json, int format) {
 nlohmann::json read_json(const fs::path& file, int newest_format) {
   nlohmann::json json = nlohmann::json::parse(read_file(file), nullptr, false);
   if (!json.is_object() || !json.contains("format") || !json["format"].is_number_integer()) {
-    throw oracle::BadInput(fmt::format("{} is damaged, or was not written by clshrink.", file.string()));
+    throw BadInput(fmt::format("{} is damaged, or was not written by clshrink.", file.string()));
   }
   if (json["format"] > newest_format) {
-    throw oracle::BadInput(fmt::format("{} has format {}, from a newer clshrink. Upgrade to open it.", file.string(),
-                                       json["format"].dump()));
+    throw BadInput(fmt::format("{} has format {}, from a newer clshrink. Upgrade to open it.", file.string(),
+                               json["format"].dump()));
   }
   return json;
 }

@@ -12,7 +12,7 @@ namespace clshrink {
 
 // JSON that cannot be read comes from a damaged file.
 inline bool is_own_bug(const std::exception& error) {
-  return dynamic_cast<const oracle::BadInput*>(&error) == nullptr &&
+  return dynamic_cast<const BadInput*>(&error) == nullptr &&
          dynamic_cast<const std::system_error*>(&error) == nullptr &&
          dynamic_cast<const std::bad_alloc*>(&error) == nullptr &&
          dynamic_cast<const nlohmann::json::exception*>(&error) == nullptr;

@@ -23,7 +23,7 @@ void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 StatusLine::StatusLine() : is_terminal_(can_redraw()) {
   ticker_ = std::jthread([this](const std::stop_token& ended) {
-    while (rest(std::chrono::milliseconds(500), ended)) {
+    while (sleep_unless_stopped(std::chrono::milliseconds(500), ended)) {
       const std::scoped_lock lock(mutex_);
       constexpr std::chrono::seconds longest_silence(15);
       if (is_terminal_) {

@@ -3,10 +3,8 @@
 
 namespace clshrink::test {
 
-using oracle::Words;
-
 TEST_CASE("a script that waits is reduced") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.cl", "kernel void k(global int *p) { p[0] = 4242; }");
   desk.write_script("t.sh", "grep -q 4242 k.cl && sleep 2.7");
   desk.reduce_nothing({"k.cl", "--test", "t.sh"});
@@ -14,14 +12,14 @@ TEST_CASE("a script that waits is reduced") {
 }
 
 TEST_CASE("the budget ends a first build that never would") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.cl", "kernel void k(global int *p) { p[0] = 4242; }");
   CHECK(contains(desk.clshrink({"reduce", "k.cl", "--budget", "1s", "--command", desk.compiler("sleep 10000")}, 1),
                  "ended during the first builds"));
 }
 
 TEST_CASE("one miss at a limit does not make a failure flaky") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.cl", "kernel void k(global int *p) { p[0] = 4242; }");
   const std::string count = desk / "count";
   const std::string miss = GENERATE("1", "2");
@@ -32,14 +30,14 @@ TEST_CASE("one miss at a limit does not make a failure flaky") {
 }
 
 TEST_CASE("the cluster that sbatch is given is the one that is watched and cancelled on") {
-  Desk desk;
+  ReportFixture desk;
   const std::string log = desk / "calls";
   for (const std::string tool : {"sbatch", "squeue", "scancel"})
     desk.write_script("bin/" + tool, "echo " + tool + " \"$@\" >>" + log);
   desk.environment["PATH"] = (desk / "bin").string() + ":" + std::getenv("PATH");
-  desk.clshrink(Words{"batch", "-o", "out", "--slurm", GENERATE("--sbatch=-M far", "--sbatch=--clusters=far")} +
-                    desk.sample_job(),
-                3);
+  desk.clshrink(
+      Argv{"batch", "-o", "out", "--slurm", GENERATE("--sbatch=-M far", "--sbatch=--clusters=far")} + desk.sample_job(),
+      3);
   for (const char* tool : {"squeue", "scancel"})
     CHECK(desk.run({"grep", "-q", tool + std::string(".* -M far"), log}).code == 0);
 }

@@ -7,21 +7,19 @@
 namespace clshrink::test {
 namespace {
 
-using oracle::Words;
-
-bool lacks_bug(const UserShell& shell, const Words& job) {
-  return skipped_unless(shell.fails_on_bare_compiler(job), "the compiler survives " + oracle::shell_quote(job));
+bool lacks_bug(const UserShell& shell, const Argv& spec) {
+  return skipped_unless(shell.fails_on_bare_compiler(spec), "the compiler survives " + shell_quote(spec));
 }
 
-nlohmann::json reduce(const UserShell& shell, const std::string& kernel, const Words& target) {
-  const std::string input = shell.clshrink(Words{"check", kernel, "--json"} + target, 1);
+nlohmann::json reduce(const UserShell& shell, const std::string& kernel, const Argv& target) {
+  const std::string input = shell.clshrink(Argv{"check", kernel, "--json"} + target, 1);
   const std::string before = read(shell / kernel);
-  const std::string output = shell.clshrink(Words{"reduce", kernel, "-o", "out", "-j", "2"} + target);
+  const std::string output = shell.clshrink(Argv{"reduce", kernel, "-o", "out", "-j", "2"} + target);
   CHECK(read(shell / kernel) == before);
   CHECK(contains(output, read(shell / "out/reduced.cl")));
 
   nlohmann::json result = shell.json("out/result.json");
-  const auto verdict = nlohmann::json::parse(shell.clshrink(Words{"check", "out/reduced.cl", "--json"} + target, 1));
+  const auto verdict = nlohmann::json::parse(shell.clshrink(Argv{"check", "out/reduced.cl", "--json"} + target, 1));
   CHECK(verdict["signature"] == nlohmann::json::parse(input)["signature"]);
   CHECK(verdict["signature"] == result["signature"]);
   CHECK(result["status"] == "finished");
@@ -81,7 +79,7 @@ TEST_CASE("headers and definitions end up in the result, and only the options th
       reduce(shell, "it's a kernel.cl",
              {"--ocloc", "skl", "--options=-cl-std=CL2.0 -I \"my headers\" -D FLAGS=0 -cl-mad-enable"});
   CHECK(result["before"]["lines"] == 6);
-  CHECK(result["needed_options"] == Words{"-cl-std=CL2.0"});
+  CHECK(result["needed_options"] == Argv{"-cl-std=CL2.0"});
   CHECK_FALSE(contains(read(shell / "out/reduced.cl"), "#"));
 }
 

@@ -8,7 +8,6 @@ namespace clshrink::test {
 namespace {
 
 namespace fs = std::filesystem;
-using oracle::Words;
 
 struct FakeShell : UserShell {
   explicit FakeShell(const std::string& rules) {
@@ -22,18 +21,18 @@ struct FakeShell : UserShell {
     write("k.cl", text + "}\n");
   }
 
-  static Words command(Words flags = {}) {
+  static Argv command(Argv flags = {}) {
     flags.insert(flags.begin(), {"reduce", "k.cl", "-o", "out", "-j", "1"});
     return flags;
   }
-  nlohmann::json reduce(const Words& flags = {}) const {
+  nlohmann::json reduce(const Argv& flags = {}) const {
     clshrink(command(flags));
     return json("out/result.json");
   }
   std::string reduced() const { return read(*this / "out/reduced.cl"); }
   // Runs a shell line in which "$@" is the reduce command.
-  oracle::Finished around(const std::string& line) const {
-    Words words = command();
+  ProcessResult around(const std::string& line) const {
+    Argv words = command();
     words.insert(words.begin(), {"bash", "-c", line, "bash", in_build("clshrink")});
     return run(words);
   }
@@ -73,7 +72,7 @@ TEST_CASE("check warns of such a limit, and of no other") {
 TEST_CASE("what cures the input cures the result") {
   const FakeShell shell(
       "out-of-memory words=barrier,mem_fence cure=-cl-opt-disable; out-of-memory words=n without=barrier");
-  CHECK(shell.reduce()["cure"] == Words{"-cl-opt-disable"});
+  CHECK(shell.reduce()["cure"] == Argv{"-cl-opt-disable"});
   shell.clshrink({"check", "out/reduced.cl", "--options=-cl-opt-disable"});
   CHECK(contains(shell.reduced(), "barrier"));
 }

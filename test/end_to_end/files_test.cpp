@@ -5,10 +5,9 @@
 namespace clshrink::test {
 
 namespace fs = std::filesystem;
-using oracle::Words;
 
 TEST_CASE("a folder is not taken for ours by the names of its files") {
-  const Desk desk;
+  const ReportFixture desk;
   const std::string name = GENERATE("journal.jsonl", "result.json", "reduced.cl");
   desk.write("out/" + name, "{\"note\": \"mine\"}\n");
   desk.write("out/input/ok.cl", "kernel void fine() {}");
@@ -18,7 +17,7 @@ TEST_CASE("a folder is not taken for ours by the names of its files") {
 }
 
 TEST_CASE("a refused run removes only what it wrote") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("out/.clshrink-lock", "");
   desk.write("out/input/data.txt", "mine");
   desk.clshrink({"reduce", desk.write("k.cl", "kernel void fine() {}"), "-o", "out", "--command", "true {}"}, 1);
@@ -27,15 +26,15 @@ TEST_CASE("a refused run removes only what it wrote") {
 }
 
 TEST_CASE("a result is never reduced onto itself") {
-  const Desk desk;
-  Words job = desk.sample_job();
-  desk.reduce(job);
-  job[0] = "result/reduced.cl";
-  CHECK(contains(desk.clshrink(Words{"reduce", "-o", "result"} + job, 2), "lies in the output folder"));
+  const ReportFixture desk;
+  Argv spec = desk.sample_job();
+  desk.reduce(spec);
+  spec[0] = "result/reduced.cl";
+  CHECK(contains(desk.clshrink(Argv{"reduce", "-o", "result"} + spec, 2), "lies in the output folder"));
 }
 
 TEST_CASE("an edited file of ours is moved aside, and a file of the user's stays") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.reduce(desk.sample_job());
   const std::string reduced = read(desk / "result/reduced.cl");
   desk.clshrink({"report", "result"});
@@ -63,7 +62,7 @@ TEST_CASE("a write that was killed halfway is finished by the next reader, and o
 }
 
 TEST_CASE("an explanation that cannot be completed loses no workaround") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.cl",
              "int bits(int x) {\n  for (; x > 9;) x--;\n  return popcount(x);\n}\nkernel void k(global int *p) { *p = "
              "bits(*p); }\n");

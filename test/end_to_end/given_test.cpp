@@ -4,16 +4,15 @@
 namespace clshrink::test {
 
 using namespace std::string_literals;
-using oracle::Words;
 
 TEST_CASE("the first build gets the file's own bytes") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.cl", "\xEF\xBB\xBF// caf\xE9\r\nkernel void a() {}\0"s);
   desk.clshrink({"check", "k.cl", "--command", "cmp {} k.cl"});
 }
 
 TEST_CASE("a dumped source that ends in a NUL builds on a real driver") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("a.h", "int one() { return 1; }\0"s);
   desk.write("k.cl", "#include \"a.h\"\nkernel void a(global int *p) { *p = one(); }\n\0"s);
   desk.write("plain.cl", "kernel void a() {}\n\0"s);
@@ -21,7 +20,7 @@ TEST_CASE("a dumped source that ends in a NUL builds on a real driver") {
 }
 
 TEST_CASE("a command gets the file's extension, in the report's steps too") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.clcpp",
              "template <class T> T twice(T x) { return x + x; }\nkernel void k(global int *p) { *p = twice(*p); }\n");
   desk.clshrink({"check", "k.clcpp", "--command", "clang-19 -target spir64 -fsyntax-only {}"});
@@ -32,7 +31,7 @@ TEST_CASE("a command gets the file's extension, in the report's steps too") {
 }
 
 TEST_CASE("in quotes, {options} is the one string that was given") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.cl", "kernel void k() {}");
   desk.compiler("echo \"<$2>\"; exit 1");
   CHECK(contains(
@@ -41,7 +40,7 @@ TEST_CASE("in quotes, {options} is the one string that was given") {
 }
 
 TEST_CASE("a script gets the headers of a branch that only its compiler takes") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("amd.h", "int lane(void) { return __builtin_amdgcn_workitem_id_x(); }\n");
   desk.write("k.cl", "#ifdef __AMDGCN__\n#include \"amd.h\"\n#endif\nkernel void k(global int *o) { *o = lane(); }\n");
   desk.write_script(
@@ -51,32 +50,32 @@ TEST_CASE("a script gets the headers of a branch that only its compiler takes") 
 }
 
 TEST_CASE("an include that leaves a linked folder finds what the compiler would") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("real/inc/op.h", "#define OP popcount\n");
   desk.write("real/src/k.cl", "#include \"../inc/op.h\"\nkernel void a(global int *p) { *p = OP(*p); }\n");
   std::filesystem::create_directory_symlink("real/src", desk / "src");
-  Words job = desk.sample_job();
-  job[0] = GENERATE("src/k.cl", "src/../src/k.cl");
-  desk.reduce_nothing(job);
+  Argv spec = desk.sample_job();
+  spec[0] = GENERATE("src/k.cl", "src/../src/k.cl");
+  desk.reduce_nothing(spec);
   CHECK(contains(read(desk / "result/reduced.cl"), "popcount"));
 }
 
 TEST_CASE("a raw string around the kernel is named") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.opencl", "// For the host.\nR\"(\nkernel void fill() {}\n)\"\n");
   for (const char* command : {"check", "reduce"})
     CHECK(contains(desk.clshrink({command, "k.opencl", "--device", "pocl"}, 1), "raw string"));
 }
 
 TEST_CASE("a capture is replayed with the program's own option string") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("k.cl", "kernel void k(global int *p) { *p = SEP + F(1, 2); }");
   CHECK(contains(desk.capture("Portable", {"options", "-DSEP='a' -D \"F(a, b)=a+b\"", "build", "k.cl"}), "build: 0"));
   desk.clshrink({"check", desk.captured("k-")});
 }
 
 TEST_CASE("a capture is not replayed on another platform's device of the same name") {
-  Desk desk;
+  ReportFixture desk;
   desk.environment = fake_driver();
   desk.write("k.cl", "kernel void k() {}");
   desk.capture("Fake", {"build", "k.cl"});

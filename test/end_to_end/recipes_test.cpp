@@ -72,7 +72,7 @@ TEST_CASE("no context can be had once another product's library is loaded") {
   CHECK(contains(output, "clshrink explain " + folder));
   CHECK(contains(shell.clshrink({"reduce", folder, "-o", "result"}, 1), "the kernel is not at fault"));
   shell.clshrink({"explain", folder});
-  CHECK(shell.json(folder + "/explanation.json")["libraries"] == oracle::Words{rival_library()});
+  CHECK(shell.json(folder + "/explanation.json")["libraries"] == Argv{rival_library()});
 
   SECTION("a context that fails in any process is put down to the installation") {
     shell.environment = fake_driver("context");
@@ -89,7 +89,7 @@ TEST_CASE("the library that crashes PoCL is named from among more than twenty") 
   const std::string folder = shell.captured("k-");
   CHECK(shell.json(folder + "/capture.json")["libraries"].size() > 20);
   shell.clshrink({"explain", folder});
-  const oracle::Words guilty = shell.json(folder + "/explanation.json")["libraries"];
+  const Argv guilty = shell.json(folder + "/explanation.json")["libraries"];
   REQUIRE(guilty.size() == 1);
   CHECK(contains(guilty[0], "libclang-cpp.so.19"));
 }

@@ -3,16 +3,14 @@
 
 namespace clshrink::test {
 
-using oracle::Words;
-
 TEST_CASE("only variables that steer a driver, or that the user names, are stored and reported") {
-  Desk desk;
+  ReportFixture desk;
   desk.environment = {{"NEO4J_AUTH", "zz_1"},
                       {"POCL_PASS", "zz_2"},
                       {"CUDA_VISIBLE_DEVICES", "zz_3"},
                       {"MINE", "added"},
                       {"POCL_WORK_GROUP_METHOD", "loops"}};
-  desk.reduce_nothing(desk.sample_job() + Words{"--env", "MINE"});
+  desk.reduce_nothing(desk.sample_job() + Argv{"--env", "MINE"});
   desk.clshrink({"report", "result"});
   CHECK(desk.run({"grep", "-r", "zz_", "result"}).output.empty());
   CHECK(contains(desk.report_file("report.md"), "MINE=added"));
@@ -20,18 +18,18 @@ TEST_CASE("only variables that steer a driver, or that the user names, are store
 }
 
 TEST_CASE("a worker's command stays out of the report") {
-  const Desk desk;
+  const ReportFixture desk;
   const std::string worker = "env SSHPASS=zz_1 " + in_build("clshrink-worker").string();
-  Words job = desk.sample_job();
-  job[2] = (desk / "compiler").string() + " {}";
-  desk.reduce_nothing(job + Words{"--worker", worker});
+  Argv spec = desk.sample_job();
+  spec[2] = (desk / "compiler").string() + " {}";
+  desk.reduce_nothing(spec + Argv{"--worker", worker});
   desk.clshrink({"explain", "result", "--worker", worker, "--worker", "env SSHPASS=zz_2 false"});
   desk.clshrink({"report", "result"});
   CHECK_FALSE(contains(desk.whole_report(), "zz_"));
 }
 
 TEST_CASE("an anonymous report takes only known lines from the log") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("zz_pricing.cl", "kernel void a(global int *p) { p[0] = popcount(p[1]); }");
   desk.write_script("t.sh",
                     "grep -q popcount zz_pricing.cl || exit 1\n"

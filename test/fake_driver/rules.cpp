@@ -22,7 +22,7 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-int most_returns(const Tokens& source) {
+int max_returns(const Tokens& source) {
   int most = 0, returns = 0, depth = 0;
   for (const std::string& token : source) {
     if (token == "{" && depth++ == 0) returns = 0;
@@ -51,7 +51,7 @@ bool fits(Settings& settings, const Tokens& source, const std::string& options, 
   };
   return std::ranges::all_of(split(settings["words"], ','), in_source) &&
          std::ranges::none_of(split(settings["without"], ','), in_source) && exceeds("tokens", std::ssize(source)) &&
-         exceeds("returns", most_returns(source)) && exceeds("after", earlier_builds + 1) &&
+         exceeds("returns", max_returns(source)) && exceeds("after", earlier_builds + 1) &&
          std::ranges::count(split(options, ' '), settings["cure"]) == 0 &&
          (!settings.contains("file") || access(settings["file"].c_str(), F_OK) == 0) &&
          (!settings.contains("rate") || draw(settings) < std::stod(settings["rate"]));

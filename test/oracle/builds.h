@@ -26,7 +26,7 @@ inline Target fake(const std::string& rules) { return {.environment = fake_drive
 inline Target shell(const std::string& script) { return {Command{{"bash", "-c", script, "compiler", "{}"}}}; }
 
 inline Verdict build_once(const Target& target, const std::string& source = plain_kernel, const Limits& limits = ample,
-                          const Words& options = {}) {
+                          const Argv& options = {}) {
   return Oracle(target).build({source, options_from(options), limits});
 }
 

@@ -11,7 +11,7 @@ namespace clshrink::test {
 
 inline passes::Kernel kernel_of(const std::string& text) {
   const passes::Source source{.files = {{"/kernel.cl", text}}, .text = text};
-  return answer(passes::Prepare{source, {}, passes::Preparation::tokens}).kernel;
+  return prepare_kernel(passes::Prepare{source, {}, passes::Preparation::tokens}).kernel;
 }
 
 // The tokens with one space between them, so that layout does not count.
@@ -23,11 +23,11 @@ inline std::string spaced(const passes::Kernel& kernel) {
 inline std::string spaced(const std::string& text) { return spaced(kernel_of(text)); }
 
 inline passes::Faults faults_of(const passes::Kernel& kernel, const passes::Dialect& dialect = {}) {
-  return answer(passes::Inspect{render(kernel), dialect}).faults;
+  return validate(passes::Validate{render(kernel), dialect}).faults;
 }
 
 inline passes::Analysis analysis_of(const passes::Kernel& kernel, const passes::Dialect& dialect = {}) {
-  return answer(passes::Analyse{render(kernel), dialect});
+  return analyse(passes::Analyse{render(kernel), dialect});
 }
 
 }  // namespace clshrink::test

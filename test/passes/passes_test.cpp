@@ -21,7 +21,7 @@ Variants variants(const std::string& pass, const std::string& source, CleanUp cl
   const passes::Analysis analysis = analysis_of(kernel, dialect);
   Variants found;
   for (const passes::Change& change : analysis.changes) {
-    passes::Draft draft(kernel, analysis.dependents);
+    passes::Draft draft(kernel, analysis.removable);
     if (change.pass == pass && draft.add(change, clean_up)) found.insert(spaced(draft.apply()));
   }
   return found;
@@ -371,7 +371,7 @@ TEST_CASE("no change of a threshold search makes a named count larger") {
                                           " n = 8000 - 7996; for (int i = 0; i < n; i++) p[i] = m; }");
   const passes::Analysis analysis = analysis_of(kernel);
   for (const passes::Change& change : analysis.changes) {
-    passes::Draft draft(kernel, analysis.dependents);
+    passes::Draft draft(kernel, analysis.removable);
     if (change.may_enlarge || !draft.add(change, CleanUp::no)) continue;
     const std::string text = spaced(draft.apply());
     INFO(change.pass << ": " << text);

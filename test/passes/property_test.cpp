@@ -17,7 +17,7 @@ TEST_CASE("any change of any pass on a generated kernel parses, with and without
   std::set<std::uint64_t> seen;
   for (const passes::Change& change : analysis.changes) {
     for (const auto clean_up : {passes::CleanUp::yes, passes::CleanUp::no}) {
-      passes::Draft draft(kernel, analysis.dependents);
+      passes::Draft draft(kernel, analysis.removable);
       if (!draft.add(change, clean_up) || !seen.insert(fingerprint(draft.apply())).second) continue;
       for (const std::string& fault : faults_of(draft.apply())) {
         if (fault.starts_with("error"))
@@ -30,10 +30,10 @@ TEST_CASE("any change of any pass on a generated kernel parses, with and without
 TEST_CASE("a draft that is undone is as it was") {
   const passes::Kernel kernel = kernel_of(Generator(4).kernel(2));
   const passes::Analysis analysis = analysis_of(kernel);
-  passes::Draft used(kernel, analysis.dependents);
+  passes::Draft used(kernel, analysis.removable);
   const auto empty = used.mark();
   for (const passes::Change& change : analysis.changes) {
-    passes::Draft fresh(kernel, analysis.dependents);
+    passes::Draft fresh(kernel, analysis.removable);
     REQUIRE(used.add(change, passes::CleanUp::yes) == fresh.add(change, passes::CleanUp::yes));
     REQUIRE(fingerprint(used.apply()) == fingerprint(fresh.apply()));
     used.add(analysis.changes.back(), passes::CleanUp::no);
@@ -45,7 +45,7 @@ TEST_CASE("tokens keep their origin and a unique identity through changes") {
   const passes::Kernel kernel = kernel_of(Generator(5).kernel(2));
   const passes::Analysis analysis = analysis_of(kernel);
   for (const passes::Change& change : analysis.changes) {
-    passes::Draft draft(kernel, analysis.dependents);
+    passes::Draft draft(kernel, analysis.removable);
     draft.add(change, passes::CleanUp::yes);
     std::set<passes::Index> ids;
     REQUIRE(std::ranges::all_of(draft.apply().tokens, [&](const passes::Token& token) {

@@ -3,9 +3,7 @@
 namespace clshrink::test {
 namespace {
 
-using oracle::Words;
-
-const Words target{"--device", "pocl", "--options=-DSTEP=3", "-j", "1"};
+const Argv target{"--device", "pocl", "--options=-DSTEP=3", "-j", "1"};
 
 struct Version1 : UserShell {
   Version1() {
@@ -23,7 +21,7 @@ TEST_CASE("a finished result is printed and reported with no build, and without 
   Version1 shell;
   shell.environment["OCL_ICD_VENDORS"] = "/nowhere";
   const std::string reduced = read(shell / "finished/reduced.cl");
-  CHECK(contains(shell.clshrink(Words{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "finished"} + target), reduced));
+  CHECK(contains(shell.clshrink(Argv{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "finished"} + target), reduced));
   shell.clshrink({"report", "finished"});
   const std::string report = read(shell / "finished/report/report.md");
   CHECK((contains(report, reduced) && contains(report, "a goto into a loop")));
@@ -40,7 +38,7 @@ TEST_CASE("a finished result is explained and anonymised under its old signature
 TEST_CASE("a stopped result resumes") {
   const Version1 shell;
   if (shell.lacks_the_bug()) return;
-  CHECK(contains(shell.clshrink(Words{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped"} + target), "Resuming"));
+  CHECK(contains(shell.clshrink(Argv{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped"} + target), "Resuming"));
   CHECK(shell.json("stopped/result.json")["after"]["tokens"] < 50);
   CHECK_FALSE(std::filesystem::exists(shell / "stopped/kept"));
 }
@@ -48,7 +46,7 @@ TEST_CASE("a stopped result resumes") {
 TEST_CASE("a batch resumes with nothing to do") {
   Version1 shell;
   shell.environment["OCL_ICD_VENDORS"] = "/nowhere";
-  CHECK(contains(shell.clshrink(Words{"batch", "/proc/self/cwd/in", "-o", "batch"} + target), "1 finding in 2 inputs"));
+  CHECK(contains(shell.clshrink(Argv{"batch", "/proc/self/cwd/in", "-o", "batch"} + target), "1 finding in 2 inputs"));
 }
 
 TEST_CASE("a batch is rechecked, and its old signature is the same failure") {

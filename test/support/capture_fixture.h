@@ -7,7 +7,7 @@ namespace clshrink::test {
 
 struct Shell : UserShell {
   // Runs host.c, into the folder "captured".
-  std::string capture(const std::string& platform, oracle::Words steps) const {
+  std::string capture(const std::string& platform, Argv steps) const {
     steps.insert(steps.begin(), {"capture", "--", in_build("capture-host"), platform});
     return clshrink(steps);
   }

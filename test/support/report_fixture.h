@@ -6,20 +6,20 @@
 
 namespace clshrink::test {
 
-struct Desk : Shell {
-  void reduce(oracle::Words arguments) const {
+struct ReportFixture : Shell {
+  void reduce(Argv arguments) const {
     arguments.insert(arguments.begin(), {"reduce", "-o", "result", "-j", "1"});
     clshrink(arguments);
   }
 
   // Stops at once, so that the reduced kernel is all of the input: quick, and with the most to give away.
-  void reduce_nothing(oracle::Words arguments) const {
+  void reduce_nothing(Argv arguments) const {
     arguments.insert(arguments.end(), {"--budget", "1ms"});
     reduce(arguments);
   }
 
   // k.cl, whose popcount and clz can each go alone, on a compiler that fails on the popcount.
-  oracle::Words sample_job() const {
+  Argv sample_job() const {
     write("k.cl", "kernel void a(global int *p, int n) {\n  p[0] = popcount(n);\n  p[1] = clz(n);\n}\n");
     return {"k.cl", "--command", compiler("! grep -q popcount $1 || { echo 'LLVM ERROR: boom'; exit 1; }")};
   }
@@ -35,7 +35,7 @@ struct Desk : Shell {
   }
 
   // As the vendor would, in an empty folder.
-  oracle::Finished follow_steps() const {
+  ProcessResult follow_steps() const {
     const std::string text = report_file("report.md");
     const std::size_t begin = text.find("```sh\n") + 6;
     Shell vendor;
@@ -45,10 +45,10 @@ struct Desk : Shell {
   }
 
   // As reduce_nothing(), for a real compiler, whose builds may outlast any short budget. The kernel is the first word.
-  bool skipped_unless_it_fails(oracle::Words job) const {
-    if (skipped_unless(fails_on_bare_compiler(job), "the kernel does not fail here")) return true;
-    job[0] = write(std::filesystem::path(job[0]).filename(), "/* clshrink: keep */" + read(*this / job[0]));
-    reduce(job);
+  bool skipped_unless_it_fails(Argv spec) const {
+    if (skipped_unless(fails_on_bare_compiler(spec), "the kernel does not fail here")) return true;
+    spec[0] = write(std::filesystem::path(spec[0]).filename(), "/* clshrink: keep */" + read(*this / spec[0]));
+    reduce(spec);
     return false;
   }
 };

@@ -9,7 +9,7 @@
 
 namespace clshrink::test {
 
-inline oracle::Words operator+(oracle::Words words, const oracle::Words& more) {
+inline Argv operator+(Argv words, const Argv& more) {
   words.insert(words.end(), more.begin(), more.end());
   return words;
 }
@@ -17,17 +17,17 @@ inline oracle::Words operator+(oracle::Words words, const oracle::Words& more) {
 struct UserShell : Folder {
   std::map<std::string, std::string> environment{{"POCL_CACHE_DIR", path() / "cache"}};
 
-  static constexpr oracle::Limits limits{{std::uint64_t{8} << 30}, oracle::Seconds(600)};
+  static constexpr Limits limits{{std::uint64_t{8} << 30}, Seconds(600)};
 
-  oracle::Process process(const oracle::Words& command) const { return {command, path(), environment}; }
-  oracle::Finished run(const oracle::Words& command) const { return oracle::run(process(command), limits); }
+  oracle::Process process(const Argv& command) const { return {command, path(), environment}; }
+  ProcessResult run(const Argv& command) const { return oracle::run(process(command), limits); }
 
   // Gives what it printed.
-  std::string clshrink(oracle::Words arguments, int status = 0) const {
+  std::string clshrink(Argv arguments, int status = 0) const {
     arguments.insert(arguments.begin(), in_build("clshrink"));
-    const oracle::Finished finished = run(arguments);
-    INFO(oracle::shell_quote(arguments) << "\n" << finished.output);
-    REQUIRE(finished.ending == oracle::Ending::exited);
+    const ProcessResult finished = run(arguments);
+    INFO(shell_quote(arguments) << "\n" << finished.output);
+    REQUIRE(finished.ending == Ending::exited);
     REQUIRE(finished.code == status);
     return finished.output;
   }
@@ -44,16 +44,15 @@ struct UserShell : Folder {
 
   // Whether this system's compiler has the bug, with no help from clshrink. `job` is a kernel, "--ocloc DEVICE" or
   // "--device pocl", and perhaps "--max-memory SIZE" or "--options=TEXT".
-  bool fails_on_bare_compiler(const oracle::Words& job) const {
-    const std::string last = job.back(), options = last.starts_with("--options=") ? last.substr(10) : "-w";
-    const oracle::Words command =
-        job.at(1) == "--ocloc"
-            ? oracle::Words{"env", "ocloc", "compile", "-file", job[0], "-device", job.at(2), "-options", options}
-            : oracle::Words{in_build("pocl-build"), job[0], options};
-    const bool has_limit = job.size() > 4 && job[3] == "--max-memory";
-    const oracle::Finished finished =
-        oracle::run(process(command), {has_limit ? oracle::parse_bytes(job[4]) : limits.memory, limits.time});
-    return finished.ending == (has_limit ? oracle::Ending::memory_limit : oracle::Ending::signalled);
+  bool fails_on_bare_compiler(const Argv& spec) const {
+    const std::string last = spec.back(), options = last.starts_with("--options=") ? last.substr(10) : "-w";
+    const Argv command = spec.at(1) == "--ocloc" ? Argv{"env",     "ocloc",    "compile",  "-file", spec[0],
+                                                        "-device", spec.at(2), "-options", options}
+                                                 : Argv{in_build("pocl-build"), spec[0], options};
+    const bool has_limit = spec.size() > 4 && spec[3] == "--max-memory";
+    const ProcessResult finished =
+        oracle::run(process(command), {has_limit ? parse_bytes(spec[4]) : limits.memory, limits.time});
+    return finished.ending == (has_limit ? Ending::memory_limit : Ending::signalled);
   }
 
   nlohmann::json json(const std::string& file) const { return nlohmann::json::parse(read(*this / file)); }

@@ -52,7 +52,7 @@ struct Usage {
 // A child process. It and its descendants end when it exits or is destroyed. Only one may exist at a time.
 class Child {
  public:
-  struct News {
+  struct Updates {
     std::string log, answer;
     std::optional<Exit> exit;
   };
@@ -62,7 +62,7 @@ class Child {
 
   void send(std::string_view bytes);
   // Returns as soon as there is any news. Throws Abandoned.
-  News wait(std::chrono::milliseconds at_most);
+  Updates wait(std::chrono::milliseconds at_most);
   Usage usage();
   void forget_peak();
 

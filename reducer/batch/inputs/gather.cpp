@@ -16,7 +16,6 @@ namespace clshrink::batch {
 namespace {
 
 namespace fs = std::filesystem;
-using oracle::BadInput;
 
 bool has(const fs::path& folder, const char* file) {
   std::error_code ignored;
@@ -64,11 +63,11 @@ class Gatherer {
   }
 
   void add_kernel(const fs::path& path, const ManifestItem& item) {
-    const Job job = overlay(given_.job_for(path), item.changes, item.changes_compiler);
-    if (!fs::exists(job.kernel)) throw BadInput(fmt::format("{} does not exist.", path.string()));
+    const BuildSpec spec = overlay(given_.spec_for(path), item.changes, item.changes_compiler);
+    if (!fs::exists(spec.kernel)) throw BadInput(fmt::format("{} does not exist.", path.string()));
     // A manifest may name one file many times.
-    const std::size_t index = add(path.string() + (item.name.empty() ? "" : " (" + item.name + ")"), job);
-    if (std::string advice = captured_failure_advice(path, job); !advice.empty())
+    const std::size_t index = add(path.string() + (item.name.empty() ? "" : " (" + item.name + ")"), spec);
+    if (std::string advice = captured_failure_advice(path, spec); !advice.empty())
       (read_captured_build(path).is_launch_mistake ? batch_.launch_mistakes : batch_.remarks)[index] =
           std::move(advice);
   }
@@ -77,27 +76,27 @@ class Gatherer {
   void add_earlier_batch(const fs::path& folder) {
     const nlohmann::json summary = read_json(folder / batch_file::summary, batch_file::summary_format);
     for (const nlohmann::json& finding : summary.at("findings")) {
-      const Job before = job_from_json(finding.at("job"));
-      const Job given = given_.job_for(before.kernel);
-      Job job = overlay(before, given, given_.names_a_target);
-      job.target.sandbox = given.target.sandbox;
+      const BuildSpec before = spec_from_json(finding.at("job"));
+      const BuildSpec given = given_.spec_for(before.kernel);
+      BuildSpec spec = overlay(before, given, given_.names_a_target);
+      spec.target.sandbox = given.target.sandbox;
       EarlierFinding earlier{finding.at("input"), oracle::signature_in(finding)};
       if (finding.contains("kernel")) {
-        job.options = without_headers(job.options);
-        job.kernel = folder / finding["kernel"].get<std::string>();
-        earlier.entries.push_back(add(earlier.name + " (as reduced before)", job));
-        job.kernel = job.kernel.parent_path() / result_file::whole_input;
+        spec.options = without_headers(spec.options);
+        spec.kernel = folder / finding["kernel"].get<std::string>();
+        earlier.entries.push_back(add(earlier.name + " (as reduced before)", spec));
+        spec.kernel = spec.kernel.parent_path() / result_file::whole_input;
       }
-      earlier.entries.push_back(add(earlier.name, job));
+      earlier.entries.push_back(add(earlier.name, spec));
       batch_.earlier.push_back(std::move(earlier));
     }
   }
 
-  std::size_t add(std::string name, Job job) {
-    job.options = anchored(std::move(job.options), fs::current_path());
-    const auto way = std::make_shared<const Way>(job);
-    Entry entry{std::move(name), absolute_path(job.kernel),
-                ways_.try_emplace(to_text(job_to_json(way->job)), way).first->second};
+  std::size_t add(std::string name, BuildSpec spec) {
+    spec.options = anchored(std::move(spec.options), fs::current_path());
+    const auto settings = std::make_shared<const BuildSettings>(spec);
+    Entry entry{std::move(name), absolute_path(spec.kernel),
+                settings_.try_emplace(to_text(spec_to_json(settings->spec)), settings).first->second};
     const auto [known, is_new] = indices_.try_emplace(entry.key(), batch_.entries.size());
     if (is_new) {
       batch_.entries.push_back(std::move(entry));
@@ -108,7 +107,7 @@ class Gatherer {
 
   void set_aside(const std::string& name, const std::string& reason) {
     const std::size_t index = add(name, {.kernel = name.empty() ? "." : name});
-    batch_.records[index].trouble = reason;
+    batch_.records[index].skip_reason = reason;
   }
 
   void or_set_aside(const fs::path& path, const std::function<void()>& add) {
@@ -123,7 +122,7 @@ class Gatherer {
 
   const GivenSettings& given_;
   Batch& batch_;
-  std::unordered_map<std::string, std::shared_ptr<const Way>> ways_;
+  std::unordered_map<std::string, std::shared_ptr<const BuildSettings>> settings_;
   std::unordered_map<Digest, std::size_t> indices_;
 };
 
@@ -140,9 +139,9 @@ Batch gather(const std::vector<std::string>& paths, const GivenSettings& given, 
   }
   if (batch.entries.empty()) {
     throw BadInput(fmt::format("there is nothing to check in {}: no .cl file, captured build or earlier finding.",
-                               oracle::shell_quote(paths)));
+                               shell_quote(paths)));
   }
-  if (std::ranges::none_of(batch.records, &Record::needs_work)) throw BadInput(batch.records.front().trouble);
+  if (std::ranges::none_of(batch.records, &Record::needs_work)) throw BadInput(batch.records.front().skip_reason);
   return batch;
 }
 

@@ -12,28 +12,27 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
-using oracle::BadInput;
 
 constexpr int manifest_format = 1;
 
 void set(ManifestItem& item, const std::string& key, const std::string& text, const fs::path& folder) {
-  Job& job = item.changes;
+  BuildSpec& spec = item.changes;
   const auto use = [&](auto compiler) {
     if (item.changes_compiler) throw BadInput(R"(give only one of "device", "ocloc", "command" and "test".)");
     item.changes_compiler = true;
-    job.target.compiler = std::move(compiler);
+    spec.target.compiler = std::move(compiler);
   };
   const std::map<std::string, std::function<void()>> setters{
-      {"kernel", [&] { job.kernel = folder / text; }},
-      {"options", [&] { job.options = anchored(oracle::parse_typed_options(text), folder); }},
+      {"kernel", [&] { spec.kernel = folder / text; }},
+      {"options", [&] { spec.options = anchored(parse_typed_options(text), folder); }},
       {"device", [&] { use(oracle::Device{text}); }},
       {"ocloc", [&] { use(oracle::Ocloc{text}); }},
       {"command", [&] { use(oracle::parse_command(text, fs::absolute(folder / ""))); }},
       {"test", [&] { use(oracle::Script{absolute_path(folder / text)}); }},
-      {"match", [&] { job.target.match = text; }},
-      {"worker", [&] { job.target.worker = oracle::split_words(text); }},
-      {"max_memory", [&] { job.max_memory = oracle::parse_bytes(text); }},
-      {"timeout", [&] { job.timeout = oracle::parse_seconds(text); }},
+      {"match", [&] { spec.target.match = text; }},
+      {"worker", [&] { spec.target.worker = split_words(text); }},
+      {"max_memory", [&] { spec.max_memory = parse_bytes(text); }},
+      {"timeout", [&] { spec.timeout = parse_seconds(text); }},
   };
   if (const auto setter = setters.find(key); setter != setters.end()) return setter->second();
   std::string known;
@@ -58,8 +57,8 @@ ManifestItem read_item(const json& from, const fs::path& file, std::size_t numbe
 }  // namespace
 
 std::vector<ManifestItem> read_manifest(const fs::path& file) {
-  constexpr std::uintmax_t most_bytes = 64 << 20;
-  if (!fs::is_regular_file(file) || fs::file_size(file) > most_bytes)
+  constexpr std::uintmax_t max_bytes = 64 << 20;
+  if (!fs::is_regular_file(file) || fs::file_size(file) > max_bytes)
     throw BadInput(fmt::format("{} is no manifest: that is a JSON file of up to 64 MB.", file.string()));
   json from;
   try {

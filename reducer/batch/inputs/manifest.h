@@ -9,7 +9,7 @@ namespace clshrink::batch {
 
 struct ManifestItem {
   std::string name;
-  Job changes;  // to what the command line says; its kernel may be a folder too
+  BuildSpec changes;  // to what the command line says; its kernel may be a folder too
   bool changes_compiler = false;
   std::string mistake;  // in this item alone
 };

@@ -11,21 +11,21 @@
 namespace clshrink::batch {
 namespace {
 
-std::optional<Shape> reduced_shape(const Batch& batch, std::size_t entry) {
+std::optional<Trigrams> reduced_shape(const Batch& batch, std::size_t entry) {
   const Record& record = batch.records[entry];
   if (record.tokens == 0) return std::nullopt;
   try {
-    return shape_of(read_file(batch.folder / result_folder_of(batch.entries[entry], record) / result_file::kernel));
-  } catch (const oracle::BadInput&) {
+    return trigrams_of(read_file(batch.folder / result_folder_of(batch.entries[entry], record) / result_file::kernel));
+  } catch (const BadInput&) {
     return std::nullopt;
   }
 }
 
 // Each joins the first finding whose smallest kernel it resembles. One that is not reduced yet stands alone.
 void split_by_likeness(const Batch& batch, const Finding& group, std::vector<Finding>& findings) {
-  std::vector<std::pair<Shape, std::size_t>> shapes;  // and the place in `findings`
+  std::vector<std::pair<Trigrams, std::size_t>> shapes;  // and the place in `findings`
   for (const std::size_t entry : group) {
-    std::optional<Shape> shape = reduced_shape(batch, entry);
+    std::optional<Trigrams> shape = reduced_shape(batch, entry);
     const auto alike =
         std::ranges::find_if(shapes, [&](const auto& known) { return shape && are_alike(*shape, known.first); });
     if (alike != shapes.end()) {
@@ -43,7 +43,7 @@ std::vector<Finding> findings_of(const Batch& batch) {
   std::map<std::pair<oracle::Signature, std::string_view>, Finding> groups;
   for (std::size_t entry = 0; entry < batch.entries.size(); ++entry) {
     const Record& record = batch.records[entry];
-    if (record.is_failure()) groups[{record.signature, batch.entries[entry].way->target}].push_back(entry);
+    if (record.is_failure()) groups[{record.signature, batch.entries[entry].settings->target}].push_back(entry);
   }
   // What an older release recorded joins the same failure as this one records it.
   for (auto& [coarse, group] : groups) {

@@ -20,15 +20,15 @@ constexpr const char* page_template =
     ;
 
 // The page stays quick to write and to open, however large the batch. summary.json has everything.
-constexpr std::size_t most_listed = 200;
-constexpr std::size_t most_code_bytes = 8000;
+constexpr std::size_t max_listed = 200;
+constexpr std::size_t max_code_bytes = 8000;
 
 json listed(const json& list) {
-  const auto shown = static_cast<std::ptrdiff_t>(std::min(list.size(), most_listed));
+  const auto shown = static_cast<std::ptrdiff_t>(std::min(list.size(), max_listed));
   json view{{"count", list.size()}, {"items", json::array()}, {"any", !list.empty()}};
   for (const json& item : std::ranges::subrange(list.begin(), list.begin() + shown))
     view["items"].push_back(item.is_string() ? json{{"input", item}} : item);
-  view["more"] = list.size() > most_listed ? json{{"left_out", list.size() - most_listed}} : json(false);
+  view["more"] = list.size() > max_listed ? json{{"left_out", list.size() - max_listed}} : json(false);
   return view;
 }
 
@@ -70,11 +70,11 @@ json finding_view(json finding, std::size_t number) {
                   {"is_partial", finding["status"] == "partly-reduced"}});
   if (!finding.contains("kernel")) return finding;
   const std::string code = finding["code"];
-  finding.update({{"runs", highlighted(std::string_view(code).substr(0, most_code_bytes))},
-                  {"is_cut", code.size() > most_code_bytes},
+  finding.update({{"runs", highlighted(std::string_view(code).substr(0, max_code_bytes))},
+                  {"is_cut", code.size() > max_code_bytes},
                   {"plot", plot_of(finding)},
                   {"options", to_string(oracle::options_in(finding, "needed_options"))},
-                  {"time", oracle::to_string(oracle::Seconds(finding["seconds"].get<double>()))}});
+                  {"time", to_string(Seconds(finding["seconds"].get<double>()))}});
   finding.erase("history");
   return finding;
 }

@@ -12,19 +12,18 @@
 namespace clshrink::batch {
 
 using nlohmann::json;
-using oracle::Seconds;
 using State = Record::State;
 using namespace std::chrono_literals;
 
-Watcher::Watcher(const Batch& batch, const Schedule& schedule, unsigned jobs)
+ProgressReporter::ProgressReporter(const Batch& batch, const Schedule& schedule, unsigned jobs)
     : batch_(batch), schedule_(schedule), jobs_(jobs) {}
 
-Watcher::Tally Watcher::tally() const {
+ProgressReporter::Tally ProgressReporter::tally() const {
   Tally tally;
   std::size_t checked = 0;
   Seconds checking{}, reducing{}, reduced_builds{}, failing_builds{}, begun{};
   for (const Record& record : batch_.records) {
-    if (!record.trouble.empty()) continue;
+    if (!record.skip_reason.empty()) continue;
     ++(record.state == State::unchecked ? tally.unchecked : checked);
     checking += record.cost.wall_time;
     if (record.state == State::failing) {
@@ -50,38 +49,38 @@ Watcher::Tally Watcher::tally() const {
 }
 
 // How many jobs really run at a time: memory or a busy cluster may allow far fewer than were asked for.
-double Watcher::pace(const Tally& tally) const {
+double ProgressReporter::pace(const Tally& tally) const {
   const auto most = static_cast<double>(std::clamp<std::size_t>(tally.unchecked + tally.failing, 1, jobs_));
   return std::clamp((tally.work_done - work_before_) / (Clock::now() - start_ + 1ms), 1.0, most);
 }
 
-std::string Watcher::status(const Tally& tally) const {
+std::string ProgressReporter::status(const Tally& tally) const {
   const std::size_t all = batch_.records.size();
   std::string text = tally.unchecked > 0
                          ? fmt::format("checked {} of {}", all - tally.unchecked, all)
                          : fmt::format("reduced {} of {}", tally.reduced, tally.reduced + tally.failing);
-  text += ", " + oracle::counted(findings_, "finding");
+  text += ", " + counted(findings_, "finding");
   if (!outages_.empty() && !schedule_.has_unusable_target()) return text + ", paused";
   if (!tally.work_left) return text;
   Seconds left = *tally.work_left / pace(tally);
-  if (const auto deadline = schedule_.means().deadline) left = std::min<Seconds>(left, *deadline - Clock::now());
+  if (const auto deadline = schedule_.resources().deadline) left = std::min<Seconds>(left, *deadline - Clock::now());
   const double step = left > 2min ? 60 : 5;
-  return text + ", about " + oracle::to_string(Seconds(step * std::max(1.0, std::ceil(left.count() / step)))) + " left";
+  return text + ", about " + to_string(Seconds(step * std::max(1.0, std::ceil(left.count() / step)))) + " left";
 }
 
-void Watcher::write(const json& summary) const {
+void ProgressReporter::write(const json& summary) const {
   write_file(batch_.folder / batch_file::page, page_of(summary));
   write_json(batch_.folder / batch_file::summary, summary, batch_file::summary_format);
 }
 
-void Watcher::tick() {
+void ProgressReporter::tick() {
   const Time now = Clock::now();
   if (now < next_status_) return;
   next_status_ = now + 500ms;
 
   if (std::vector<std::string> outages = schedule_.outages(); outages != outages_) {
-    for (const std::string& outage : outages) line_.note(oracle::printable(outage));
-    if (outages.empty()) line_.note("Going on.");
+    for (const std::string& outage : outages) line_.note(printable(outage));
+    if (outages.empty()) line_.note("The target works again.");
     outages_ = std::move(outages);
     next_page_ = now;
   }
@@ -91,7 +90,7 @@ void Watcher::tick() {
     findings_ = summary["findings"].size();
     for (const json& finding : summary["findings"]) {
       if (announced_.insert(finding["signature"]).second)
-        line_.note(oracle::printable("Found " + finding["signature"].get<std::string>()));
+        line_.note(printable("Found " + finding["signature"].get<std::string>()));
     }
     next_page_ = now + std::max<Seconds>(2s, 50 * (Clock::now() - now));
   }
@@ -99,7 +98,7 @@ void Watcher::tick() {
   line_.show(status(counted), std::exchange(reduced_, counted.reduced) != counted.reduced);
 }
 
-std::string Watcher::close() {
+std::string ProgressReporter::close() {
   const json summary = summary_of(batch_, schedule_.is_done() ? "finished" : "stopped", schedule_.outages());
   write(summary);
   const std::filesystem::path nearby = std::filesystem::proximate(batch_.folder);

@@ -6,9 +6,9 @@
 
 namespace clshrink::batch {
 
-class Watcher {
+class ProgressReporter {
  public:
-  Watcher(const Batch& batch, const Schedule& schedule, unsigned jobs);
+  ProgressReporter(const Batch& batch, const Schedule& schedule, unsigned jobs);
 
   // It does its work only now and then, so that a large batch does not spend its time on being looked at.
   void tick();
@@ -19,8 +19,8 @@ class Watcher {
  private:
   struct Tally {
     std::size_t unchecked = 0, failing = 0, reduced = 0;
-    oracle::Seconds work_done{};
-    std::optional<oracle::Seconds> work_left;  // for one job
+    Seconds work_done{};
+    std::optional<Seconds> work_left;  // for one job
   };
 
   Tally tally() const;
@@ -32,7 +32,7 @@ class Watcher {
   const Schedule& schedule_;
   unsigned jobs_;
   Time start_ = Clock::now();
-  oracle::Seconds work_before_ = tally().work_done;
+  Seconds work_before_ = tally().work_done;
   StatusLine line_;
   Time next_status_, next_page_;
   std::vector<std::string> outages_;

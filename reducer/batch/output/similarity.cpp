@@ -49,7 +49,7 @@ std::vector<Lexeme> lexemes_of(std::string_view code) {
   return lexemes;
 }
 
-Shape shape_of(std::string_view code) {
+Trigrams trigrams_of(std::string_view code) {
   std::vector<Lexeme> tokens = lexemes_of(code);
   std::erase_if(tokens, [](const Lexeme& token) { return token.kind == Kind::space || token.kind == Kind::comment; });
 
@@ -67,17 +67,17 @@ Shape shape_of(std::string_view code) {
     words.emplace_back(text);
   }
   words.resize(std::max<std::size_t>(words.size(), 3));
-  Shape shape;
+  Trigrams shape;
   for (std::size_t at = 2; at < words.size(); ++at) shape.insert(words[at - 2] + ' ' + words[at - 1] + ' ' + words[at]);
   return shape;
 }
 
-bool are_alike(const Shape& one, const Shape& other) {
+bool are_alike(const Trigrams& one, const Trigrams& other) {
   // High, since a finding that is hidden in another costs more than one that is listed twice.
-  constexpr double least_overlap = 0.75;
+  constexpr double min_overlap = 0.75;
   const auto shared =
       static_cast<double>(std::ranges::count_if(one, [&](const auto& run) { return other.contains(run); }));
-  return shared >= least_overlap * (static_cast<double>(one.size() + other.size()) - shared);
+  return shared >= min_overlap * (static_cast<double>(one.size() + other.size()) - shared);
 }
 
 }  // namespace clshrink::batch

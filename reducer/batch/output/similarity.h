@@ -19,9 +19,9 @@ struct Lexeme {
 std::vector<Lexeme> lexemes_of(std::string_view code);
 
 // The runs of three tokens in a kernel, without regard to its layout, its numbers and the names that its author chose.
-using Shape = std::set<std::string>;
-Shape shape_of(std::string_view code);
+using Trigrams = std::set<std::string>;
+Trigrams trigrams_of(std::string_view code);
 
-bool are_alike(const Shape& one, const Shape& other);
+bool are_alike(const Trigrams& one, const Trigrams& other);
 
 }  // namespace clshrink::batch

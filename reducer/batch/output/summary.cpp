@@ -18,14 +18,13 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
-using oracle::counted;
 using State = Record::State;
 
 std::optional<Result> saved_result(const fs::path& folder) {
   try {
     Result result = read_result(folder);
     if (result.has_kernel()) return result;
-  } catch (const oracle::BadInput&) {
+  } catch (const BadInput&) {
     // Its reduction has not begun.
   }
   return std::nullopt;
@@ -57,11 +56,11 @@ json finding_json(const Batch& batch, const Finding& finding) {
   json to{{"outcome", to_string(record.outcome)},
           {"message", record.message},
           {"own_faults", record.own_faults},
-          {"target", entry.way->target},
+          {"target", entry.settings->target},
           {"status", "not-reduced"},
           {"count", finding.size()},
           {"input", entry.name},
-          {"job", job_to_json(entry.job())}};
+          {"job", spec_to_json(entry.spec())}};
   oracle::put_signature(to, record.signature);
   for (const std::size_t member : finding) to["inputs"].push_back(batch.entries[member].name);
   add_reduction(to, batch.folder, result_folder_of(entry, record));
@@ -73,7 +72,7 @@ json met_while_reducing(const Batch& batch) {
   std::set<std::pair<std::string, std::string_view>> found;
   for (std::size_t entry = 0; entry < batch.entries.size(); ++entry)
     if (batch.records[entry].is_failure())
-      found.emplace(to_string(batch.records[entry].signature), batch.entries[entry].way->target);
+      found.emplace(to_string(batch.records[entry].signature), batch.entries[entry].settings->target);
 
   std::map<std::pair<std::string, std::string_view>, json> smallest;
   for (std::size_t index = 0; index < batch.entries.size(); ++index) {
@@ -81,10 +80,10 @@ json met_while_reducing(const Batch& batch) {
     const Entry& entry = batch.entries[index];
     const fs::path folder = result_folder_of(entry, batch.records[index]);
     for (const OtherFailure& other : saved_result(batch.folder / folder).value_or(Result()).other_failures) {
-      if (found.contains({other.signature, entry.way->target})) continue;
-      json& kept = smallest[{other.signature, entry.way->target}];
+      if (found.contains({other.signature, entry.settings->target})) continue;
+      json& kept = smallest[{other.signature, entry.settings->target}];
       if (!kept.is_null() && kept["bytes"] <= other.bytes) continue;
-      kept = {{"outcome", other.outcome}, {"signature", other.signature}, {"target", entry.way->target},
+      kept = {{"outcome", other.outcome}, {"signature", other.signature}, {"target", entry.settings->target},
               {"input", entry.name},      {"bytes", other.bytes},         {"kernel", (folder / other.kernel).string()}};
     }
   }
@@ -106,8 +105,8 @@ void list_apart(json& summary, const Batch& batch, std::size_t entry) {
   const Record& record = batch.records[entry];
   const std::string& name = batch.entries[entry].name;
   const auto remark = batch.remarks.find(entry);
-  if (!record.trouble.empty()) {
-    summary["set_aside"].push_back({{"input", name}, {"message", record.trouble}});
+  if (!record.skip_reason.empty()) {
+    summary["set_aside"].push_back({{"input", name}, {"message", record.skip_reason}});
   } else if (record.state == State::source_error) {
     summary["source_errors"].push_back({{"input", name}, {"message", record.message}});
   } else if (record.state == State::builds && batch.launch_mistakes.contains(entry)) {
@@ -151,11 +150,11 @@ json summary_of(const Batch& batch, std::string_view status, const std::vector<s
 }
 
 std::string text_of(const json& summary, const fs::path& folder) {
-  constexpr std::size_t most_shown = 20;
+  constexpr std::size_t max_shown = 20;
   std::string text;
   const auto add_list = [&](const json& list, const auto& line) {
-    for (std::size_t at = 0; at < std::min(list.size(), most_shown); ++at) text += line(list[at]);
-    if (list.size() > most_shown) text += fmt::format("... and {} more\n", list.size() - most_shown);
+    for (std::size_t at = 0; at < std::min(list.size(), max_shown); ++at) text += line(list[at]);
+    if (list.size() > max_shown) text += fmt::format("... and {} more\n", list.size() - max_shown);
     if (!list.empty()) text += '\n';
   };
   add_list(summary["set_aside"], [](const json& item) {
@@ -178,7 +177,7 @@ std::string text_of(const json& summary, const fs::path& folder) {
                                     {"unchecked", "Not checked"}}) {
     if (!summary[list].empty()) text += fmt::format(" {}: {}.", label, summary[list].size());
   }
-  return oracle::printable(text + '\n');
+  return printable(text + '\n');
 }
 
 }  // namespace clshrink::batch

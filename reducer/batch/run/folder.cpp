@@ -27,12 +27,12 @@ std::unique_ptr<OpenFile> hold_folder(const fs::path& folder) {
 void resume(Batch& batch) {
   std::unordered_map<Digest, std::size_t> indices;
   for (std::size_t entry = 0; entry < batch.entries.size(); ++entry)
-    if (batch.records[entry].trouble.empty()) indices[batch.entries[entry].key()] = entry;
+    if (batch.records[entry].skip_reason.empty()) indices[batch.entries[entry].key()] = entry;
 
   for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(batch.folder / batch_file::records), {})) {
     std::size_t offset = 0;
     read_records(file, offset, [&](Digest key, Record record) {
-      record.trouble.clear();
+      record.skip_reason.clear();
       record.outage.clear();
       if (const auto known = indices.find(key); known != indices.end())
         batch.records[known->second] = std::move(record);

@@ -3,13 +3,13 @@
 
 namespace clshrink::batch {
 
-void run_here(Batch& batch, Schedule& schedule, const Tick& tick, const Stops& stops) {
+void run_locally(Batch& batch, Schedule& schedule, const Tick& tick, const StopTokens& stops) {
   const std::filesystem::path records = batch.folder / batch_file::records;
   const RecordLog log(records / (next_name_in(records) + ".jsonl"));
-  Slots slots(batch.folder, schedule.means().slots, schedule.means().deadline, stops);
+  Slots slots(batch.folder, schedule.resources().slots, schedule.resources().deadline, stops);
   while (true) {
     while (slots.has_room() && !stops.search.stop_requested()) {
-      const std::optional<Turn> turn = schedule.next(Clock::now());
+      const std::optional<WorkItem> turn = schedule.next(Clock::now());
       if (!turn) break;
       slots.start(*turn, batch.entries[turn->entry], batch.records[turn->entry]);
     }

@@ -9,14 +9,14 @@ namespace clshrink::batch {
 // Called every second or so, on the caller's thread.
 using Tick = std::function<void()>;
 
-void run_here(Batch& batch, Schedule& schedule, const Tick& tick, const Stops& stops);
+void run_locally(Batch& batch, Schedule& schedule, const Tick& tick, const StopTokens& stops);
 
 struct Slurm {
-  oracle::Words sbatch_arguments;
-  unsigned most_tasks = 100;  // in one job array
+  Argv sbatch_arguments;
+  unsigned max_tasks = 100;  // in one job array
 };
 
-void run_on_slurm(Batch& batch, Schedule& schedule, const Slurm& slurm, const Tick& tick, const Stops& stops);
+void run_on_slurm(Batch& batch, Schedule& schedule, const Slurm& slurm, const Tick& tick, const StopTokens& stops);
 
 // Ends the tasks that a killed run has left behind, and waits until they have gone.
 void cancel_slurm_jobs(const std::filesystem::path& folder, const Slurm& slurm, const std::stop_token& give_up);

@@ -8,12 +8,10 @@
 
 namespace clshrink::batch {
 
-using oracle::Bytes;
-using oracle::Seconds;
 using State = Record::State;
 using namespace std::chrono_literals;
 
-Schedule::Schedule(Batch& batch, const Means& means) : batch_(batch), means_(means) {
+Schedule::Schedule(Batch& batch, const Resources& resources) : batch_(batch), resources_(resources) {
   for (std::size_t entry = 0; entry < batch.records.size(); ++entry) {
     const Record& record = batch.records[entry];
     if (!record.needs_work()) continue;
@@ -22,22 +20,22 @@ Schedule::Schedule(Batch& batch, const Means& means) : batch_(batch), means_(mea
   }
   for (std::size_t entry = 0; entry < batch.records.size(); ++entry) {
     if (batch.records[entry].state == State::reduced)
-      known_failures_.emplace(batch.entries[entry].way->target, batch.records[entry].signature);
+      known_failures_.emplace(batch.entries[entry].settings->target, batch.records[entry].signature);
   }
 }
 
-void Schedule::enqueue(std::size_t entry, int pass, Rank rank) {
+void Schedule::enqueue(std::size_t entry, int round, Rank rank) {
   const Record& record = batch_.records[entry];
   // Among unknowns, a later night begins with those that got the least.
-  waiting_.insert({pass, rank, rank == Rank::unknown ? record.spent : Seconds(), record.bytes, entry});
-  ++peers_[{pass, rank}];
+  waiting_.insert({round, rank, rank == Rank::unknown ? record.spent : Seconds(), record.bytes, entry});
+  ++peers_[{round, rank}];
 }
 
 void Schedule::rank_failures() {
   std::ranges::sort(unranked_, {}, [&](std::size_t entry) { return std::pair(batch_.records[entry].bytes, entry); });
   for (const std::size_t entry : std::exchange(unranked_, {})) {
     const Record& record = batch_.records[entry];
-    const bool is_new = known_failures_.emplace(batch_.entries[entry].way->target, record.signature).second;
+    const bool is_new = known_failures_.emplace(batch_.entries[entry].settings->target, record.signature).second;
     enqueue(entry, 0, is_new ? Rank::smallest : is_threshold(record.outcome) ? Rank::unknown : Rank::repeat);
   }
 }
@@ -52,13 +50,13 @@ bool Schedule::park_first(Time now) {
   if (health.has_answered) {
     health.parked.push_back(first);
   } else {
-    --peers_[{first.pass, first.rank}];
+    --peers_[{first.round, first.rank}];
     set_aside(first.entry, "its target is unusable: " + health.outage);
   }
   return true;
 }
 
-std::optional<Turn> Schedule::next(Time now) {
+std::optional<WorkItem> Schedule::next(Time now) {
   if (is_over(now)) return std::nullopt;
   for (auto& [target, health] : health_) {
     if (health.outage.empty() || now >= health.retry)
@@ -72,9 +70,10 @@ std::optional<Turn> Schedule::next(Time now) {
   }
   if (waiting_.empty()) return std::nullopt;
 
-  Turn turn = turn_for(*waiting_.begin(), now);
+  WorkItem turn = turn_for(*waiting_.begin(), now);
   turn.is_retry = !health_of(turn.entry).outage.empty();
-  if (running_ > 0 && means_.memory && reserved_memory_ + turn.memory.count > means_.memory->count) return std::nullopt;
+  if (running_ > 0 && resources_.memory && reserved_memory_ + turn.memory.count > resources_.memory->count)
+    return std::nullopt;
   waiting_.erase(waiting_.begin());
   reserved_memory_ += turn.memory.count;
   ++running_;
@@ -82,48 +81,50 @@ std::optional<Turn> Schedule::next(Time now) {
   return turn;
 }
 
-Turn Schedule::turn_for(const Place& place, Time now) const {
+WorkItem Schedule::turn_for(const Place& place, Time now) const {
   constexpr std::uint64_t gigabyte = 1U << 30;
   const Record& record = batch_.records[place.entry];
-  Turn turn{.entry = place.entry, .pass = place.pass, .rank = place.rank, .is_check = record.state == State::unchecked};
+  WorkItem turn{
+      .entry = place.entry, .round = place.round, .rank = place.rank, .is_check = record.state == State::unchecked};
   turn.slice = slice_for(turn, now);
-  if (!means_.memory) return turn;
+  if (!resources_.memory) return turn;
 
   // A reduction sets its limit from the cost of the input's build.
   std::uint64_t need = gigabyte + 2 * record.cost.memory.count;
   if (turn.is_check)
-    need = record.needs_all_memory ? UINT64_MAX : std::max(2 * gigabyte, means_.memory->count / means_.slots);
-  turn.memory = std::min(*means_.memory, batch_.entries[place.entry].way->job.max_memory.value_or(Bytes{need}));
-  turn.is_capped = turn.is_check && turn.memory < *means_.memory;
+    need = record.needs_all_memory ? UINT64_MAX : std::max(2 * gigabyte, resources_.memory->count / resources_.slots);
+  turn.memory =
+      std::min(*resources_.memory, batch_.entries[place.entry].settings->spec.max_memory.value_or(Bytes{need}));
+  turn.is_capped = turn.is_check && turn.memory < *resources_.memory;
   return turn;
 }
 
-std::optional<Seconds> Schedule::slice_for(const Turn& turn, Time now) const {
-  if (unfinished_ <= means_.slots) return std::nullopt;
+std::optional<Seconds> Schedule::slice_for(const WorkItem& turn, Time now) const {
+  if (unfinished_ <= resources_.slots) return std::nullopt;
   // Below this, a reduction would not get past its first builds.
   const Seconds least = 2s + 10 * batch_.records[turn.entry].cost.wall_time;
-  if (!means_.deadline) {
+  if (!resources_.deadline) {
     if (turn.is_check) return std::nullopt;
-    return std::max<Seconds>(least, 15min) * std::exp2(turn.pass);
+    return std::max<Seconds>(least, 15min) * std::exp2(turn.round);
   }
   // Equal shares among its peers, and one more for all who come after them.
-  const Seconds left = *means_.deadline - now;
-  const Seconds share = left * means_.slots / static_cast<double>(peers_.at({turn.pass, turn.rank}) + 1);
+  const Seconds left = *resources_.deadline - now;
+  const Seconds share = left * resources_.slots / static_cast<double>(peers_.at({turn.round, turn.rank}) + 1);
   // A check that is cut short is wasted whole, so it is better to finish some than to begin all.
   if (turn.rank == Rank::check)
     return std::max(
         {std::min(share / 2, left / 4), std::min<Seconds>(1min, left / 2), std::min(1.5 * longest_check_, left)});
-  return std::min(std::max(share, least * std::exp2(turn.pass)), std::max<Seconds>(left / 2, 1s));
+  return std::min(std::max(share, least * std::exp2(turn.round)), std::max<Seconds>(left / 2, 1s));
 }
 
-void Schedule::release(const Turn& turn) {
+void Schedule::release(const WorkItem& turn) {
   reserved_memory_ -= turn.memory.count;
   --running_;
   running_checks_ -= turn.rank == Rank::check;
-  --peers_[{turn.pass, turn.rank}];
+  --peers_[{turn.round, turn.rank}];
 }
 
-void Schedule::finish(const Turn& turn, Record record, Time now) {
+void Schedule::finish(const WorkItem& turn, Record record, Time now) {
   release(turn);
   if (!record.outage.empty()) return note_outage(turn, record, now);
 
@@ -140,15 +141,15 @@ void Schedule::finish(const Turn& turn, Record record, Time now) {
   } else if (turn.is_check && known.state == State::failing) {
     unranked_.push_back(turn.entry);
   } else if (outgrew_share) {
-    enqueue(turn.entry, turn.pass, turn.rank);
+    enqueue(turn.entry, turn.round, turn.rank);
   } else if (turn.rank == Rank::check) {
     enqueue(turn.entry, 0, Rank::unknown);
   } else {
-    enqueue(turn.entry, turn.pass + 1, turn.rank);
+    enqueue(turn.entry, turn.round + 1, turn.rank);
   }
 }
 
-void Schedule::note_outage(const Turn& turn, const Record& record, Time now) {
+void Schedule::note_outage(const WorkItem& turn, const Record& record, Time now) {
   Health& health = health_of(turn.entry);
   health.has_answered |= record.began_healthy;
   if (now >= health.retry) {
@@ -157,28 +158,28 @@ void Schedule::note_outage(const Turn& turn, const Record& record, Time now) {
   }
   health.outage = record.outage;
   // A kernel that brings the device down each time must not hold up the night.
-  if (record.began_healthy && strike(turn.entry, "the target stopped answering at each try: " + record.outage)) {
+  if (record.began_healthy && count_failure(turn.entry, "the target stopped answering at each try: " + record.outage)) {
     health.outage.clear();
     return;
   }
-  enqueue(turn.entry, turn.pass, turn.rank);
+  enqueue(turn.entry, turn.round, turn.rank);
 }
 
-void Schedule::put_back(const Turn& turn, bool was_lost) {
+void Schedule::put_back(const WorkItem& turn, bool was_lost) {
   release(turn);
-  if (was_lost && strike(turn.entry, "its task was ended at each try. See the task's log under slurm/.")) return;
-  enqueue(turn.entry, turn.pass, turn.rank);
+  if (was_lost && count_failure(turn.entry, "its task was ended at each try. See the task's log under slurm/.")) return;
+  enqueue(turn.entry, turn.round, turn.rank);
 }
 
-bool Schedule::strike(std::size_t entry, const std::string& reason) {
-  constexpr int most_strikes = 3;
-  if (++strikes_[entry] < most_strikes) return false;
+bool Schedule::count_failure(std::size_t entry, const std::string& reason) {
+  constexpr int max_failures = 3;
+  if (++strikes_[entry] < max_failures) return false;
   set_aside(entry, reason);
   return true;
 }
 
 void Schedule::set_aside(std::size_t entry, const std::string& reason) {
-  batch_.records[entry].trouble = reason;
+  batch_.records[entry].skip_reason = reason;
   --unfinished_;
 }
 

@@ -15,36 +15,36 @@ enum class Rank : std::uint8_t {
   repeat,    // of a failure that a smaller kernel shows too
 };
 
-struct Turn {
+struct WorkItem {
   std::size_t entry = 0;
-  int pass = 0;  // how many turns the entry has used up in this run
+  int round = 0;  // how many turns the entry has used up in this run
   Rank rank = Rank::check;
-  std::optional<oracle::Seconds> slice;
-  oracle::Bytes memory;  // kept free for it
+  std::optional<Seconds> slice;
+  Bytes memory;  // kept free for it
   bool is_check = true;
   bool is_capped = false;  // `memory` is less than a build would get by itself
   bool is_retry = false;   // its target is paused
 };
 
-struct Means {
+struct Resources {
   unsigned slots = 1;
-  std::optional<oracle::Bytes> memory;  // none where Slurm hands it out
+  std::optional<Bytes> memory;  // none where Slurm hands it out
   std::optional<Time> deadline;
 };
 
 class Schedule {
  public:
-  Schedule(Batch& batch, const Means& means);
+  Schedule(Batch& batch, const Resources& resources);
 
   // Nothing if the next turn has to wait: for memory, for the checks, or for a target that is paused.
-  std::optional<Turn> next(Time now);
+  std::optional<WorkItem> next(Time now);
   // Every turn ends in one of these two ways. A turn that is lost too often has its entry set aside.
-  void finish(const Turn& turn, Record record, Time now);
-  void put_back(const Turn& turn, bool was_lost);
+  void finish(const WorkItem& turn, Record record, Time now);
+  void put_back(const WorkItem& turn, bool was_lost);
 
   bool is_done() const { return unfinished_ == 0; }
-  bool is_over(Time now) const { return means_.deadline && now >= *means_.deadline; }
-  const Means& means() const { return means_; }
+  bool is_over(Time now) const { return resources_.deadline && now >= *resources_.deadline; }
+  const Resources& resources() const { return resources_; }
 
   // One line for each target that has stopped answering, or never did.
   std::vector<std::string> outages() const;
@@ -52,9 +52,9 @@ class Schedule {
 
  private:
   struct Place {
-    int pass = 0;
+    int round = 0;
     Rank rank = Rank::check;
-    oracle::Seconds spent{};
+    Seconds spent{};
     std::size_t bytes = 0, entry = 0;
     auto operator<=>(const Place&) const = default;
   };
@@ -62,23 +62,23 @@ class Schedule {
     bool has_answered = false;
     std::string outage;
     Time retry;
-    oracle::Seconds patience{};
+    Seconds patience{};
     std::vector<Place> parked;
   };
 
-  void enqueue(std::size_t entry, int pass, Rank rank);
+  void enqueue(std::size_t entry, int round, Rank rank);
   void rank_failures();
-  void release(const Turn& turn);
-  bool strike(std::size_t entry, const std::string& reason);
+  void release(const WorkItem& turn);
+  bool count_failure(std::size_t entry, const std::string& reason);
   void set_aside(std::size_t entry, const std::string& reason);
-  void note_outage(const Turn& turn, const Record& record, Time now);
+  void note_outage(const WorkItem& turn, const Record& record, Time now);
   bool park_first(Time now);
-  Turn turn_for(const Place& place, Time now) const;
-  std::optional<oracle::Seconds> slice_for(const Turn& turn, Time now) const;
-  Health& health_of(std::size_t entry) { return health_[batch_.entries[entry].way->target]; }
+  WorkItem turn_for(const Place& place, Time now) const;
+  std::optional<Seconds> slice_for(const WorkItem& turn, Time now) const;
+  Health& health_of(std::size_t entry) { return health_[batch_.entries[entry].settings->target]; }
 
   Batch& batch_;
-  Means means_;
+  Resources resources_;
   std::set<Place> waiting_;
   std::vector<std::size_t> unranked_;
   std::set<std::pair<std::string, oracle::Signature>> known_failures_;  // target and signature
@@ -87,7 +87,7 @@ class Schedule {
   std::map<std::size_t, int> strikes_;
   std::size_t unfinished_ = 0, running_ = 0, running_checks_ = 0;
   std::uint64_t reserved_memory_ = 0;
-  oracle::Seconds longest_check_{};  // of those that came to a verdict
+  Seconds longest_check_{};  // of those that came to a verdict
 };
 
 }  // namespace clshrink::batch

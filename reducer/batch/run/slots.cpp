@@ -7,7 +7,7 @@ namespace clshrink::batch {
 
 using namespace std::chrono_literals;
 
-Slots::Slots(std::filesystem::path batch_folder, unsigned count, std::optional<Time> deadline, Stops stops)
+Slots::Slots(std::filesystem::path batch_folder, unsigned count, std::optional<Time> deadline, StopTokens stops)
     : batch_folder_(std::move(batch_folder)), count_(count), deadline_(deadline), stops_(std::move(stops)) {}
 
 Slots::~Slots() {
@@ -17,7 +17,7 @@ Slots::~Slots() {
   }
 }
 
-void Slots::start(const Turn& turn, const Entry& entry, const Record& record) {
+void Slots::start(const WorkItem& turn, const Entry& entry, const Record& record) {
   const auto free = std::ranges::find_if(slots_, [](const Slot& slot) { return !slot.turn; });
   Slot& slot = free != slots_.end() ? *free : slots_.emplace_back(batch_folder_);
   slot.turn = turn;
@@ -29,7 +29,7 @@ void Slots::start(const Turn& turn, const Entry& entry, const Record& record) {
     // Directly, and not by way of wait(): a signal that reaches our children too must not pass for a verdict.
     const std::stop_callback first(stops_.search, [&] { slot.search.request_stop(); });
     const std::stop_callback second(stops_.at_once, [&] { slot.at_once.request_stop(); });
-    Record after = slot.bench.take_turn(turn, entry, record, {slot.search.get_token(), slot.at_once.get_token()});
+    Record after = slot.runner.take_turn(turn, entry, record, {slot.search.get_token(), slot.at_once.get_token()});
     const std::scoped_lock lock(mutex_);
     slot.record = std::move(after);
     finished_.notify_one();
@@ -45,12 +45,12 @@ void Slots::stop_if_due(Slot& slot) const {
   if (deadline_ && now >= *deadline_ + grace) slot.at_once.request_stop();
 }
 
-std::vector<std::pair<Turn, Record>> Slots::wait() {
+std::vector<std::pair<WorkItem, Record>> Slots::wait() {
   std::unique_lock lock(mutex_);
   finished_.wait_for(lock, 200ms, [&] {
     return std::ranges::any_of(slots_, [](const Slot& slot) { return slot.record.has_value(); });
   });
-  std::vector<std::pair<Turn, Record>> done;
+  std::vector<std::pair<WorkItem, Record>> done;
   for (Slot& slot : slots_) {
     if (slot.turn && !slot.record) stop_if_due(slot);
     if (!slot.record) continue;

@@ -12,21 +12,21 @@ namespace clshrink::batch {
 
 class Slots {
  public:
-  Slots(std::filesystem::path batch_folder, unsigned count, std::optional<Time> deadline, Stops stops);
+  Slots(std::filesystem::path batch_folder, unsigned count, std::optional<Time> deadline, StopTokens stops);
   ~Slots();
 
   bool has_room() const { return busy_ < count_; }
   bool is_idle() const { return busy_ == 0; }
-  void start(const Turn& turn, const Entry& entry, const Record& record);
+  void start(const WorkItem& turn, const Entry& entry, const Record& record);
 
   // Waits a moment at most. Only here are turns told to stop, so it must be called again and again.
-  std::vector<std::pair<Turn, Record>> wait();
+  std::vector<std::pair<WorkItem, Record>> wait();
 
  private:
   struct Slot {
-    explicit Slot(const std::filesystem::path& batch_folder) : bench(batch_folder) {}
-    Bench bench;
-    std::optional<Turn> turn;
+    explicit Slot(const std::filesystem::path& batch_folder) : runner(batch_folder) {}
+    EntryRunner runner;
+    std::optional<WorkItem> turn;
     std::optional<Record> record;
     Time started;
     std::stop_source search, at_once;
@@ -38,7 +38,7 @@ class Slots {
   std::filesystem::path batch_folder_;
   unsigned count_, busy_ = 0;
   std::optional<Time> deadline_;
-  Stops stops_;
+  StopTokens stops_;
   std::mutex mutex_;
   std::condition_variable finished_;
   std::deque<Slot> slots_;

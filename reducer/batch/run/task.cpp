@@ -15,8 +15,8 @@ using nlohmann::json;
 constexpr int task_format = 1;
 
 Record take_turn(Slots& slot, const json& planned, const Entry& entry, const Record& record) {
-  Turn turn;
-  if (planned.contains("seconds")) turn.slice = oracle::Seconds(planned["seconds"].get<double>());
+  WorkItem turn;
+  if (planned.contains("seconds")) turn.slice = Seconds(planned["seconds"].get<double>());
   slot.start(turn, entry, record);
   while (true)
     if (auto done = slot.wait(); !done.empty()) return std::move(done.front().second);
@@ -24,13 +24,13 @@ Record take_turn(Slots& slot, const json& planned, const Entry& entry, const Rec
 
 }  // namespace
 
-void write_task(const fs::path& file, const Batch& batch, const std::vector<Turn>& turns, const fs::path& records,
+void write_task(const fs::path& file, const Batch& batch, const std::vector<WorkItem>& turns, const fs::path& records,
                 std::optional<Time> deadline) {
   json task{{"folder", batch.folder.string()}, {"records", records.string()}};
   if (deadline) task["deadline"] = deadline->time_since_epoch().count();
-  for (const Turn& turn : turns) {
+  for (const WorkItem& turn : turns) {
     const Entry& entry = batch.entries[turn.entry];
-    json planned{{"name", entry.name}, {"job", job_to_json(entry.job())}, {"record", batch.records[turn.entry]}};
+    json planned{{"name", entry.name}, {"job", spec_to_json(entry.spec())}, {"record", batch.records[turn.entry]}};
     if (turn.slice) planned["seconds"] = turn.slice->count();
     task["turns"].push_back(std::move(planned));
   }
@@ -41,7 +41,7 @@ void run_task(const fs::path& file, const std::stop_token& stop) {
   const json task = read_json(file, task_format);
   const fs::path records = task.at("records").get<std::string>();
   std::optional<Time> deadline;
-  if (task.contains("deadline")) deadline = Time(oracle::Seconds(task["deadline"].get<double>()));
+  if (task.contains("deadline")) deadline = Time(Seconds(task["deadline"].get<double>()));
 
   std::map<Digest, Record> earlier;
   std::size_t offset = 0;
@@ -52,15 +52,15 @@ void run_task(const fs::path& file, const std::stop_token& stop) {
 
   for (const json& planned : task.at("turns")) {
     if (stop.stop_requested() || (deadline && Clock::now() >= *deadline)) return;
-    const Job job = job_from_json(planned.at("job"));
-    const Entry entry{planned.at("name"), job.kernel, std::make_shared<Way>(job)};
+    const BuildSpec spec = spec_from_json(planned.at("job"));
+    const Entry entry{planned.at("name"), spec.kernel, std::make_shared<BuildSettings>(spec)};
     const Record before = planned.at("record");
     if (const auto known = earlier.find(entry.key()); known != earlier.end() && known->second.state != before.state)
       continue;
     const Record after = take_turn(slot, planned, entry, before);
     if (stop.stop_requested() && after.state == Record::State::unchecked) return;
     log.add(entry, after);
-    fmt::print(stderr, "{}: {} {}{}\n", entry.name, json(after)["state"].get<std::string>(), after.trouble,
+    fmt::print(stderr, "{}: {} {}{}\n", entry.name, json(after)["state"].get<std::string>(), after.skip_reason,
                after.outage);
     if (!after.outage.empty()) return;  // and leaves the node to others
   }

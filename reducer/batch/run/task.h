@@ -7,7 +7,7 @@
 namespace clshrink::batch {
 
 // Users' names and options travel in this file alone, and never in a script.
-void write_task(const std::filesystem::path& file, const Batch& batch, const std::vector<Turn>& turns,
+void write_task(const std::filesystem::path& file, const Batch& batch, const std::vector<WorkItem>& turns,
                 const std::filesystem::path& records, std::optional<Time> deadline);
 
 // It adds to `records` as it goes, and a task that is requeued goes on from there.

@@ -12,7 +12,7 @@ namespace clshrink::batch {
 Time next_time_of_day(const std::string& text, Clock::time_point now) {
   int hour = 0, minute = 0;
   if (!RE2::FullMatch(text, R"(([01]?\d|2[0-3]):([0-5]\d))", &hour, &minute))
-    throw oracle::BadInput(fmt::format("--until takes a time from 00:00 to 23:59, such as 07:00, not \"{}\".", text));
+    throw BadInput(fmt::format("--until takes a time from 00:00 to 23:59, such as 07:00, not \"{}\".", text));
   const std::time_t seconds = Clock::to_time_t(now);
   std::tm today{};
   localtime_r(&seconds, &today);

@@ -20,14 +20,14 @@ std::string random_text(std::mt19937& random, const std::vector<std::string>& pi
 }  // namespace
 
 TEST_CASE("commands split as in a shell") {
-  CHECK(split_words(R"(cc 'a b' "c \"d\"" e\ f '' $HOME)") == Words{"cc", "a b", "c \"d\"", "e f", "", "$HOME"});
+  CHECK(split_words(R"(cc 'a b' "c \"d\"" e\ f '' $HOME)") == Argv{"cc", "a b", "c \"d\"", "e f", "", "$HOME"});
   CHECK(shell_quote({"cc", "it's", "-DX=1", "{}"}) == R"(cc 'it'\''s' -DX=1 '{}')");
   CHECK_THROWS_AS(split_words("cc 'open"), BadInput);
 }
 
 TEST_CASE("options keep their backslashes and character constants") {
   CHECK(words_of(parse_options(R"(-Isrc\kernels -I"my kernels" -D X=1 -DS=\"s\" -DC=' ')")) ==
-        Words{"-Isrc\\kernels", "-Imy kernels", "-D", "X=1", "-DS=\"s\"", "-DC=' '"});
+        Argv{"-Isrc\\kernels", "-Imy kernels", "-D", "X=1", "-DS=\"s\"", "-DC=' '"});
   CHECK(to_string(options_from({"-DF(x)=x*2", "-Imy kernels", "-DT=unsigned int"})) ==
         R"(-DF(x)=x*2 -I"my kernels" -DT="unsigned int")");
 }
@@ -60,7 +60,7 @@ TEST_CASE("what only a shell can do is refused in a command, unless it is quoted
 TEST_CASE("any words survive being joined and split") {
   std::mt19937 random(1);
   for (int round = 0; round < 3000; ++round) {
-    Words words(random() % 4);
+    Argv words(random() % 4);
     for (std::string& word : words)
       word = random_text(random, {"a", "-I", "-DX=", "=", " ", "\t", "\n", "\\", "\"", "'", "$"}, 6);
     REQUIRE(split_words(shell_quote(words)) == words);
@@ -134,9 +134,9 @@ TEST_CASE("any log gives a verdict with a one-line signature, which JSON can hol
   std::mt19937 random(2);
   for (int round = 0; round < 2000; ++round) {
     const std::string log = random_text(random, pieces, 30);
-    const Finished finished{round % 2 == 0 ? Ending::exited : Ending::signalled, 11, log};
+    const ProcessResult finished{round % 2 == 0 ? Ending::exited : Ending::signalled, 11, log};
     const Verdict verdict =
-        Judge(round % 5 == 0 ? "\\Cx|^$" : "")({.finished = finished}, random_text(random, pieces, 9));
+        Classifier(round % 5 == 0 ? "\\Cx|^$" : "")({.finished = finished}, random_text(random, pieces, 9));
     INFO(log);
     REQUIRE(to_string(verdict.signature).starts_with(to_string(verdict.outcome)));
     REQUIRE_FALSE(contains(to_string(verdict.signature), "\n"));
@@ -145,7 +145,7 @@ TEST_CASE("any log gives a verdict with a one-line signature, which JSON can hol
 }
 
 TEST_CASE("targets and verdicts survive being stored") {
-  const Target full{Device{"pocl", {{"type", "CPU"}}},  "x+", {"ssh", "box"}, {{"A", "b"}}, false, Words{},
+  const Target full{Device{"pocl", {{"type", "CPU"}}},  "x+", {"ssh", "box"}, {{"A", "b"}}, false, Argv{},
                     Launch{"k", {8}, {4}, {{"p", 64}}}, true, {"A"},          ".clcpp"};
   for (const Target& target :
        {full, Target{Ocloc{"skl"}}, Target{Command{{"cc", "{}"}, "/a"}}, Target{Script{"/t", "k.cl"}}})

@@ -7,12 +7,11 @@
 namespace clshrink::test {
 
 using namespace oracle::capture;
-using oracle::Words;
 namespace fs = std::filesystem;
 
 namespace {
 
-std::set<std::string> file_names(const Words& definitions, std::string_view operand) {
+std::set<std::string> file_names(const Argv& definitions, std::string_view operand) {
   Macros macros;
   for (const std::string& definition : definitions) macros.define(definition);
   return macros.file_names(operand);
@@ -61,7 +60,7 @@ TEST_CASE("headers are gathered from -I, from beside each other and from the wor
                                           .working_folder = folder.path()});
   CHECK(sources.files.size() == 4);
   for (const fs::path& file : {first, second, here}) CHECK(sources.files.at(stored(file)) == read(file));
-  CHECK(sources.include_folders == Words{stored(folder / "my kernels"), stored(folder.path())});
+  CHECK(sources.include_folders == Argv{stored(folder / "my kernels"), stored(folder.path())});
   CHECK(to_string(sources.options) == "-D HERE=<here.h> -w");
 }
 
@@ -73,8 +72,8 @@ TEST_CASE("absolute includes come to mean the stored copy") {
   const Sources sources = gather_sources({"#include \"" + header + "\"" + rest, "-DDIR=" + root + " -DLOG=/var/log"});
   CHECK(sources.files.at("kernel.cl") == "#include \"" + header.substr(1) + "\"" + rest);
   CHECK(sources.files.contains(stored(folder / "b.h")));
-  CHECK(words_of(sources.options) == Words{"-DDIR=" + root.substr(1), "-DLOG=/var/log"});
-  CHECK(sources.include_folders == Words{"headers"});
+  CHECK(words_of(sources.options) == Argv{"-DDIR=" + root.substr(1), "-DLOG=/var/log"});
+  CHECK(sources.include_folders == Argv{"headers"});
 }
 
 TEST_CASE("a source that includes a file named kernel.cl does not come to include itself") {

@@ -78,10 +78,10 @@ TEST_CASE("a flood keeps its first and last lines") {
 
 TEST_CASE("run() tells an exit from a signal and from a limit") {
   const Folder folder;
-  const Finished exited = run({{"sh", "-c", "echo $A; pwd >&2; exit 11"}, folder.path(), {{"A", "b"}}}, ample);
+  const ProcessResult exited = run({{"sh", "-c", "echo $A; pwd >&2; exit 11"}, folder.path(), {{"A", "b"}}}, ample);
   CHECK((exited.ending == Ending::exited && exited.code == 11));
   CHECK(exited.output == "b\n" + folder.path().string() + "\n");
-  const Finished killed = run({{"sh", "-c", "kill -SEGV $$"}}, ample);
+  const ProcessResult killed = run({{"sh", "-c", "kill -SEGV $$"}}, ample);
   CHECK((killed.ending == Ending::signalled && killed.code == 11));
   CHECK(run({{"sleep", "60"}}, {megabytes(100), 50ms}).ending == Ending::time_limit);
 }

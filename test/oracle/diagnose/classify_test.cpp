@@ -10,12 +10,12 @@ namespace clshrink::test {
 namespace {
 
 Verdict of_driver(const std::string& log, int status = -11, const std::string& source = "") {
-  return Judge()({Attempt::Kind::driver, {.output = log}, status}, source);
+  return Classifier()({Attempt::Kind::driver, {.output = log}, status}, source);
 }
 
 Verdict of_command(const std::string& log, int code = 1, const std::string& source = "",
                    const std::string& match = "") {
-  return Judge(match)({.finished = {Ending::exited, code, log}}, source);
+  return Classifier(match)({.finished = {Ending::exited, code, log}}, source);
 }
 
 std::string signature(const std::string& log, const std::string& source = "") {
@@ -199,7 +199,7 @@ TEST_CASE("with a pattern, a matching log is a failure even if the build succeed
   CHECK(first.signature == of_command("error: other\nspilled 3 more", 1, "", "^spilled \\d+").signature);
   CHECK_FALSE(of_command("error: other", 1, "", "spilled").matched);
   CHECK(of_command("", 0, "", "spilled").outcome == Outcome::builds);
-  CHECK(contains(message_of<BadInput>([] { Judge("(open"); }), "--match"));
+  CHECK(contains(message_of<BadInput>([] { Classifier("(open"); }), "--match"));
 }
 
 TEST_CASE("a full disk is no verdict on the kernel") {

@@ -8,7 +8,7 @@ namespace {
 const Target intel{Ocloc{"skl"}}, pocl{Device{"pocl"}};
 
 bool lacks(const Target& target, const std::string& version = "") {
-  Facts facts;
+  DeviceInfo facts;
   try {
     facts = Oracle(target).facts();
   } catch (const UnusableTarget& error) {
@@ -62,7 +62,7 @@ TEST_CASE("a real compiler's own macros are found, and a mistake is the source's
   Oracle oracle(target);
   std::vector<std::string> names{"CL_VERSION_1_2", "__has_include"};
   for (int i = 0; i < 100; ++i) names.push_back("unknown" + std::to_string(i));
-  CHECK(oracle.predefined_macros(names, parse_options("-w")) == Facts{{"CL_VERSION_1_2", "120"}});
+  CHECK(oracle.predefined_macros(names, parse_options("-w")) == DeviceInfo{{"CL_VERSION_1_2", "120"}});
   CHECK(
       oracle.build({"#warning out of memory\nkernel void k() { puts(\"out of memory\") }", {}, ample, false}).outcome ==
       Outcome::source_error);
@@ -83,7 +83,7 @@ TEST_CASE("PoCL is followed past clBuildProgram") {
 TEST_CASE("PoCL links and launches a kernel with every kind of argument") {
   if (lacks(pocl)) return;
   Target target = pocl;
-  target.link_options = Words{};
+  target.link_options = Argv{};
   target.launch = Launch{"k", {8}, {4}, {{"out", 32}}};
   const Verdict verdict = build_once(target, R"(
     typedef struct { int a[5]; } Five;

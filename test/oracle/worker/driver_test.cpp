@@ -102,7 +102,7 @@ TEST_CASE("a link and a launch are tried only when asked for, and are stages of 
   CHECK(build_once(target).outcome == Outcome::builds);
   target.launch = Launch{"renamed", {64}, {8}};
   CHECK(to_string(build_once(target).signature) == "resource-limit at launch: CL_OUT_OF_RESOURCES (-5)");
-  target.link_options = Words{};
+  target.link_options = Argv{};
   CHECK(to_string(build_once(target).signature) == "internal-error at link: the linker has failed.");
 }
 

@@ -8,7 +8,7 @@ namespace {
 std::string idle_in(const std::string& statements) {
   const passes::Kernel kernel = kernel_of("void f(int c, int d, global int *p) {" + statements + "}");
   std::string text;
-  for (const auto [begin, end] : analysis_of(kernel).idle_code) {
+  for (const auto [begin, end] : analysis_of(kernel).optimised_away) {
     for (passes::Index token = begin; token < end; ++token) text += kernel.tokens[token].text;
     text += '|';
   }

@@ -10,13 +10,13 @@ using namespace std::string_literals;
 using passes::Predefined;
 
 passes::Source source_of(const Folder& folder, const std::string& bytes, const Predefined& predefined = {}) {
-  return answer(passes::Read{folder.write("kernel.cl", bytes), predefined});
+  return read_source(passes::Read{folder.write("kernel.cl", bytes), predefined});
 }
 
 passes::Kernel expand(const Folder& folder, const std::string& bytes, const Predefined& predefined = {}) {
   const passes::Source source = source_of(folder, bytes, predefined);
   REQUIRE(source.refusal.empty());
-  return answer(passes::Prepare{source, predefined}).kernel;
+  return prepare_kernel(passes::Prepare{source, predefined}).kernel;
 }
 
 std::string expanded(const std::string& bytes, const Predefined& predefined = {}) {
@@ -109,9 +109,10 @@ TEST_CASE("headers can be pasted into every branch, and each branch then gets wh
   folder.write("amd.h", "#include \"common.h\"\n#include \"amd.h\"\nint amd;\n");
   const auto file = folder.write(
       "k.cl", "#ifdef AMD\n#include \"amd.h\"\n#else\n#include \"common.h\"\n#endif\n#include \"common.h\"\n");
-  const passes::Source source = answer(passes::Read{file, {}, true});
-  CHECK(spaced(answer(passes::Prepare{source}).kernel) == "int common ;");
-  CHECK(spaced(answer(passes::Prepare{source, {.defined = {{"AMD", "1"}}}}).kernel) == "int common ; int amd ;");
+  const passes::Source source = read_source(passes::Read{file, {}, true});
+  CHECK(spaced(prepare_kernel(passes::Prepare{source}).kernel) == "int common ;");
+  CHECK(spaced(prepare_kernel(passes::Prepare{source, {.defined = {{"AMD", "1"}}}}).kernel) ==
+        "int common ; int amd ;");
 }
 
 TEST_CASE("a header that the kernel only asks for is still there for a target that has no -I") {
@@ -134,7 +135,7 @@ TEST_CASE("the dialect has the version and the built-ins that the kernel uses") 
   const passes::Kernel kernel = kernel_of(
       "kernel void k(global float4 *p) { vendor_t t = VENDOR_ONE; *p = vendor_mix(*p, t); work_group_barrier(1); }");
   CHECK_FALSE(faults_of(kernel).empty());
-  CHECK(faults_of(kernel, answer(passes::FindDialect{render(kernel).text, {}})).empty());
+  CHECK(faults_of(kernel, find_dialect(passes::FindDialect{render(kernel).text, {}})).empty());
 }
 
 TEST_CASE("what a vendor would dismiss is a fault") {
@@ -170,7 +171,7 @@ TEST_CASE("a variable that is set through a pointer is no fault") {
 }
 
 TEST_CASE("the layout is readable and keeps the tokens") {
-  CHECK(answer(passes::LayOut{kernel_of("kernel\nvoid k(global int\n* p\n) {\n#pragma unroll\nfor(;*p;) --*p; }")}) ==
+  CHECK(lay_out(passes::LayOut{kernel_of("kernel\nvoid k(global int\n* p\n) {\n#pragma unroll\nfor(;*p;) --*p; }")}) ==
         "kernel void k(global int *p) {\n#pragma unroll\n  for (; *p;)\n    --*p;\n}\n");
 }
 

@@ -14,7 +14,7 @@ std::string kernel_with(const std::string& statement) {
 
 TEST_CASE("a device that stops answering pauses the batch, and leaves no false verdict") {
   const std::string fault = GENERATE("gone", "context", "internal-error");
-  Night night;
+  BatchFixture night;
   const fs::path outage = night / "outage";
   night.environment = fake_driver(fault + " file=" + outage.string() + "; crash words=clz; spin amount=1");
   night.write("in/a.cl", kernel_with("out[1] = clz(n)"));
@@ -27,7 +27,7 @@ TEST_CASE("a device that stops answering pauses the batch, and leaves no false v
   REQUIRE(running.reaches([&] { return contains(read(night / "out/index.html"), "Paused until"); }));
   CHECK(contains(night.run(batch_command({"in", "-o", "out"})).output, "in use by another clshrink"));
   fs::remove(outage);
-  const oracle::Finished finished = running.wait();
+  const ProcessResult finished = running.wait();
   INFO(finished.output);
   CHECK(finished.code == 0);
   CHECK(contains(finished.output, "Paused until"));
@@ -38,7 +38,7 @@ TEST_CASE("a device that stops answering pauses the batch, and leaves no false v
 }
 
 TEST_CASE("a kernel that hangs does not use up the budget") {
-  Night night;
+  BatchFixture night;
   night.environment = fake_driver("hang words=popcount; crash words=clz");
   night.write("in/a.cl", kernel_with("out[1] = popcount(n)"));
   night.write("in/b.cl", kernel_with("out[1] = clz(n)"));
@@ -50,7 +50,7 @@ TEST_CASE("a kernel that hangs does not use up the budget") {
 }
 
 TEST_CASE("memory failures are merged only if their results are alike") {
-  Night night;
+  BatchFixture night;
   night.environment = fake_driver("out-of-memory words=clz; out-of-memory words=while,popcount");
   night.write("in/a.cl", kernel_with("out[1] = clz(n)"));
   night.write("in/b.cl", "kernel void other(global int *to, int m) { m += 2; to[m] = clz(m); }\n");
@@ -63,7 +63,7 @@ TEST_CASE("memory failures are merged only if their results are alike") {
 }
 
 TEST_CASE("a recheck tells fixed, same and changed apart") {
-  Night night;
+  BatchFixture night;
   night.environment =
       fake_driver("crash words=clz; assert words=popcount; internal-error words=abs; exit words=rotate");
   night.write("in/fixed.cl", kernel_with("out[1] = clz(n)"));
@@ -84,7 +84,7 @@ TEST_CASE("a recheck tells fixed, same and changed apart") {
 }
 
 TEST_CASE("a failure that only a reduction meets is no finding") {
-  Night night;
+  BatchFixture night;
   night.environment = fake_driver("crash words=clz,popcount; assert words=run");
   night.write("in/a.cl", kernel_with("out[1] = clz(n); out[3] = popcount(n)"));
   const json summary = night.summary_after({"in"});

@@ -17,7 +17,7 @@ bool is_installed(const std::string& program) {
   return UserShell().run({"sh", "-c", "PATH=$PATH:/usr/sbin command -v \"$0\"", program}).code == 0;
 }
 
-Background::Background(const UserShell& shell, const Words& command)
+Background::Background(const UserShell& shell, const Argv& command)
     : finished_(std::async(std::launch::async, [process = shell.process(command), stop = stop_.get_token()] {
         return oracle::run(process, UserShell::limits, stop);
       })) {}
@@ -28,19 +28,19 @@ bool Background::reaches(const std::function<bool()>& condition) const {
   return true;
 }
 
-Words batch_command(const Words& arguments) { return Words{in_build("clshrink"), "batch"} + arguments; }
+Argv batch_command(const Argv& arguments) { return Argv{in_build("clshrink"), "batch"} + arguments; }
 
-nlohmann::json Night::summary_after(const Words& arguments, const std::string& output) const {
-  clshrink(Words{"batch", "-o", output} + arguments);
+nlohmann::json BatchFixture::summary_after(const Argv& arguments, const std::string& output) const {
+  clshrink(Argv{"batch", "-o", output} + arguments);
   return summary(output);
 }
 
-nlohmann::json Night::summary(const std::string& output) const {
+nlohmann::json BatchFixture::summary(const std::string& output) const {
   const fs::path file = path() / output / "summary.json";
   return fs::exists(file) ? json(file) : nlohmann::json();
 }
 
-void Night::write_kernels() const {
+void BatchFixture::write_kernels() const {
   write("in/large.cl", kernel_that_fails('x', 5));
   write("in/deeper/small.cl", kernel_that_fails('x'));
   write(fs::path("in") / awkward_name, kernel_that_fails('y'));
@@ -48,7 +48,7 @@ void Night::write_kernels() const {
   write("in/mistake.cl", "#error <i>mistake</i>\nkernel void f(void) {}\n");
 }
 
-bool Night::has_result_with(const std::string& file, const std::string& output) const {
+bool BatchFixture::has_result_with(const std::string& file, const std::string& output) const {
   std::error_code ignored;
   for (const fs::path& result : fs::directory_iterator(path() / output / "results", ignored))
     if (fs::exists(result / file)) return true;

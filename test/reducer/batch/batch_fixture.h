@@ -7,10 +7,8 @@
 
 namespace clshrink::test {
 
-using oracle::Words;
-
 // Clang's back end for NVIDIA fails on the instructions of AMD's GPUs, in other words for each `axis`.
-inline const Words nvptx{
+inline const Argv nvptx{
     "--command",
     "clang-19 -x cl -target nvptx64-nvidia-nvcl -fno-crash-diagnostics -O0 -w -S -o /dev/null {options} {}"};
 std::string kernel_that_fails(char axis, int padding = 0);
@@ -22,22 +20,22 @@ bool is_installed(const std::string& program);
 // A program that runs beside the test. Its whole tree is killed when this goes.
 class Background {
  public:
-  Background(const UserShell& shell, const Words& command);
+  Background(const UserShell& shell, const Argv& command);
   ~Background() { stop_.request_stop(); }
   // Waits for it, however busy the machine is. False if the program has ended without it.
   bool reaches(const std::function<bool()>& condition) const;
-  oracle::Finished wait() { return finished_.get(); }
+  ProcessResult wait() { return finished_.get(); }
 
  private:
   std::stop_source stop_;
-  std::future<oracle::Finished> finished_;
+  std::future<ProcessResult> finished_;
 };
 
-Words batch_command(const Words& arguments);
+Argv batch_command(const Argv& arguments);
 
-struct Night : UserShell {
+struct BatchFixture : UserShell {
   // Of a batch that must run. It gets "-o `output`".
-  nlohmann::json summary_after(const Words& arguments, const std::string& output = "out") const;
+  nlohmann::json summary_after(const Argv& arguments, const std::string& output = "out") const;
   // Null while there is none.
   nlohmann::json summary(const std::string& output = "out") const;
 

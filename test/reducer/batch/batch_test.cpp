@@ -11,21 +11,21 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-void check_page_in_browser(const Night& night) {
+void check_page_in_browser(const BatchFixture& night) {
   if (skipped_unless(is_installed("chromium"), "chromium is not installed")) return;
-  Words chromium{"chromium",
-                 "--headless",
-                 "--disable-gpu",
-                 "--disable-quic",
-                 "--no-first-run",
-                 "--disable-background-networking",
-                 "--disable-component-update",
-                 "--disable-sync",
-                 "--user-data-dir=browser",
-                 "--dump-dom"};
+  Argv chromium{"chromium",
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--user-data-dir=browser",
+                "--dump-dom"};
   if (geteuid() == 0) chromium.emplace_back("--no-sandbox");
   const std::string url = "file://" + (night / "out/index.html").string();
-  const std::string dom = night.run(chromium + Words{url}).output;
+  const std::string dom = night.run(chromium + Argv{url}).output;
   INFO(dom);
   CHECK(contains(dom, "<h1>2 distinct failures</h1>"));
   CHECK(contains(dom, R"(id="finding-2")"));
@@ -45,9 +45,9 @@ void check_links(const fs::path& output) {
 }
 
 TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
-  const Night night;
+  const BatchFixture night;
   night.write_kernels();
-  const json summary = night.summary_after(Words{"in"} + nvptx);
+  const json summary = night.summary_after(Argv{"in"} + nvptx);
   INFO(summary.dump(2));
   const json& findings = summary["findings"];
   REQUIRE(findings.size() == 2);
@@ -57,7 +57,7 @@ TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
   CHECK(summary["source_errors"].at(0)["input"] == "in/mistake.cl");
   for (const json& finding : findings) {
     CHECK(finding["after"]["tokens"] < finding["before"]["tokens"]);
-    Words bare = oracle::split_words(nvptx[1]);
+    Argv bare = split_words(nvptx[1]);
     bare.resize(bare.size() - 2);
     bare.push_back("out/" + finding["kernel"].get<std::string>());
     CHECK(contains(night.run(bare).output, "Cannot select: intrinsic %llvm.amdgcn.workitem"));
@@ -67,14 +67,14 @@ TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
 
   INFO("killed, then resumed");
   for (const char* file : {"journal.jsonl", "reduced.cl", "report"}) {
-    const Background killed(night, batch_command(Words{"in", "-o", "killed", "-j1"} + nvptx));
+    const Background killed(night, batch_command(Argv{"in", "-o", "killed", "-j1"} + nvptx));
     REQUIRE(killed.reaches([&] { return night.has_result_with(file, "killed"); }));
   }
-  CHECK(essence_of(night.summary_after(Words{"in"} + nvptx, "killed")) == essence_of(summary));
+  CHECK(essence_of(night.summary_after(Argv{"in"} + nvptx, "killed")) == essence_of(summary));
 
   INFO("on a compiler that no longer fails");
-  const Words updated{"--command", nvptx[1] + " '-D__asm__(name)=' "};
-  const json fixed = night.summary_after(Words{"out"} + updated, "fixed");
+  const Argv updated{"--command", nvptx[1] + " '-D__asm__(name)=' "};
+  const json fixed = night.summary_after(Argv{"out"} + updated, "fixed");
   CHECK(fixed["findings"].empty());
   REQUIRE(fixed["rechecks"].size() == 2);
   for (const json& recheck : fixed["rechecks"]) CHECK(recheck["status"] == "fixed");
@@ -82,34 +82,34 @@ TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
   INFO("with one file changed and one new");
   night.write(fs::path("in") / awkward_name, kernel_that_builds);
   night.write("in/new.cl", kernel_that_builds);
-  const json later = night.summary_after(Words{"in"} + nvptx);
+  const json later = night.summary_after(Argv{"in"} + nvptx);
   CHECK(later["findings"] == json::array({findings[0]}));
   CHECK(later["builds"].size() == 3);
 }
 
 TEST_CASE("a changed header is picked up") {
-  const Night night;
+  const BatchFixture night;
   night.write("in/a.cl", "#include \"a.h\"\n");
   night.write("headers/a.h", kernel_that_builds);
-  const Words arguments = Words{"in", "--options=-Iheaders"} + nvptx;
+  const Argv arguments = Argv{"in", "--options=-Iheaders"} + nvptx;
   CHECK(night.summary_after(arguments)["builds"].size() == 1);
   night.write("headers/a.h", "#error changed\n");
   CHECK(night.summary_after(arguments)["source_errors"].size() == 1);
 }
 
 TEST_CASE("a capture needs no other flags") {
-  Night night;
+  BatchFixture night;
   night.environment = fake_driver("crash words=clz");
   night.write("host.py", R"py(import pyopencl as cl
 context = cl.Context(cl.get_platforms()[0].get_devices())
 for value in ("1", "clz(*out)"):
     cl.Program(context, "kernel void f(global int *out) { out[N] = %s; }" % value).build("-DN=2", cache_dir=False)
 )py");
-  const Words python{"/usr/bin/python3"};
-  const bool has_pyopencl = night.run(python + Words{"-c", "import pyopencl"}).code == 0;
+  const Argv python{"/usr/bin/python3"};
+  const bool has_pyopencl = night.run(python + Argv{"-c", "import pyopencl"}).code == 0;
   if (skipped_unless(has_pyopencl, "PyOpenCL is not installed")) return;
-  const Words capture{in_build("clshrink"), "capture", "-o", "captured", "--"};
-  INFO(night.run(capture + python + Words{"host.py"}).output);
+  const Argv capture{in_build("clshrink"), "capture", "-o", "captured", "--"};
+  INFO(night.run(capture + python + Argv{"host.py"}).output);
   const json summary = night.summary_after({"captured"});
   INFO(summary.dump(2));
   CHECK(summary["builds"].size() == 1);
@@ -117,7 +117,7 @@ for value in ("1", "clz(*out)"):
 }
 
 TEST_CASE("a manifest gives each kernel its own way, and no bad input stops the night") {
-  const Night night;
+  const BatchFixture night;
   night.write("suite/a.cl", "#include <a.h>\n");
   night.write("suite/headers/a.h", "kernel void f(global int *out) { *out = N; }\n");
   night.write("suite/binary.cl", std::string("\x7f"
@@ -134,7 +134,7 @@ TEST_CASE("a manifest gives each kernel its own way, and no bad input stops the 
       {"kernel": "a.cl", "max_memory": "much"},
       {"kernel": "a.cl", "colour": "red"},
       {"kernel": "missing.cl"}, {"kernel": "binary.cl"}, {"kernel": "pipe.cl"}, 7]})");
-  const json summary = night.summary_after(Words{"suite/list.json", "broken.json"} + nvptx);
+  const json summary = night.summary_after(Argv{"suite/list.json", "broken.json"} + nvptx);
   INFO(summary.dump(2));
   CHECK(summary["status"] == "finished");
   CHECK(summary["findings"].empty());
@@ -144,10 +144,10 @@ TEST_CASE("a manifest gives each kernel its own way, and no bad input stops the 
 }
 
 TEST_CASE("a batch that cannot run says why") {
-  const Night night;
+  const BatchFixture night;
   night.write("in/a.cl", kernel_that_builds);
   night.write("empty/notes.txt", "");
-  const auto [arguments, status, advice] = GENERATE(table<Words, int, std::string>({
+  const auto [arguments, status, advice] = GENERATE(table<Argv, int, std::string>({
       {{"in"}, 2, "-o"},
       {{"missing", "-o", "out"}, 2, "does not exist"},
       {{"empty", "-o", "out"}, 2, "nothing to check"},
@@ -157,7 +157,7 @@ TEST_CASE("a batch that cannot run says why") {
       {{"in", "-o", "out", "--ocloc", "skl", "--device", "0"}, 2, "only one"},
       {{"in", "-o", "out", "--command", "no-such-compiler {}"}, 3, "no-such-compiler"},
   }));
-  const oracle::Finished finished = night.run(batch_command(arguments));
+  const ProcessResult finished = night.run(batch_command(arguments));
   INFO(finished.output);
   CHECK(finished.code == status);
   CHECK(contains(finished.output, advice));

@@ -9,7 +9,6 @@ namespace clshrink::batch {
 namespace {
 
 using namespace std::chrono_literals;
-using oracle::Bytes;
 using oracle::Outcome;
 using State = Record::State;
 using Order = std::vector<std::size_t>;
@@ -25,10 +24,10 @@ Record failing(const std::string& signature, std::size_t bytes, Outcome outcome 
           .began_healthy = true};
 }
 
-Batch batch_of(const std::vector<Record>& records, const Job& job = {}) {
+Batch batch_of(const std::vector<Record>& records, const BuildSpec& spec = {}) {
   Batch batch{.records = records};
   for (std::size_t entry = 0; entry < records.size(); ++entry)
-    batch.entries.push_back({"", std::to_string(entry), std::make_shared<Way>(job)});
+    batch.entries.push_back({"", std::to_string(entry), std::make_shared<BuildSettings>(spec)});
   return batch;
 }
 
@@ -69,9 +68,9 @@ TEST_CASE("stubborn kernels leave time for all the others") {
   Schedule schedule(batch, {.deadline = has_deadline ? std::optional(evening + 8h) : std::nullopt});
 
   for (Time now = evening; now < evening + 8h;) {
-    const Turn turn = schedule.next(now).value();
+    const WorkItem turn = schedule.next(now).value();
     const bool is_stubborn = turn.entry < 3;
-    const oracle::Seconds slice = turn.slice.value_or(8h);
+    const Seconds slice = turn.slice.value_or(8h);
     const bool finishes = !is_stubborn && slice >= 1min;
     now += finishes ? 1min : slice;
     schedule.finish(turn, finishes ? reduced(records[turn.entry]) : records[turn.entry], now);
@@ -93,7 +92,7 @@ TEST_CASE("a short budget finishes the checks that fit into it") {
 TEST_CASE("turns run together only if their memory limits fit") {
   Batch batch = batch_of(std::vector<Record>(5), {.max_memory = gigabytes(3)});
   Schedule schedule(batch, {.slots = 8, .memory = gigabytes(7)});
-  const Turn first = schedule.next(evening).value();
+  const WorkItem first = schedule.next(evening).value();
   CHECK(schedule.next(evening));
   CHECK_FALSE(schedule.next(evening));
   schedule.finish(first, {.state = State::builds}, evening);
@@ -103,19 +102,19 @@ TEST_CASE("turns run together only if their memory limits fit") {
 TEST_CASE("a check that outgrows its share of the memory is repeated alone") {
   Batch batch = batch_of(std::vector<Record>(2));
   Schedule schedule(batch, {.slots = 2, .memory = gigabytes(16)});
-  const Turn hog = schedule.next(evening).value();
-  const Turn other = schedule.next(evening).value();
+  const WorkItem hog = schedule.next(evening).value();
+  const WorkItem other = schedule.next(evening).value();
   CHECK((hog.is_capped && hog.memory == gigabytes(8)));
   schedule.finish(hog, {.needs_all_memory = true}, evening);
   CHECK_FALSE(schedule.next(evening));
   schedule.finish(other, {.state = State::builds}, evening);
-  const Turn again = schedule.next(evening).value();
+  const WorkItem again = schedule.next(evening).value();
   CHECK((again.entry == hog.entry && !again.is_capped && again.memory == gigabytes(16)));
 }
 
 TEST_CASE("one target's pause does not hold up another target") {
   Batch batch = batch_of(std::vector<Record>(3));
-  batch.entries[2].way = std::make_shared<Way>(Job{.target = {oracle::Ocloc{"skl"}}});
+  batch.entries[2].settings = std::make_shared<BuildSettings>(BuildSpec{.target = {oracle::Ocloc{"skl"}}});
   Schedule schedule(batch, {});
   schedule.finish(schedule.next(evening).value(), {.outage = "gone", .began_healthy = true}, evening);
   CHECK(test::contains(schedule.outages().at(0), "Paused"));
@@ -132,7 +131,7 @@ TEST_CASE("a kernel that brings the device down each time is set aside") {
   Schedule schedule(batch, {});
   for (Time now = evening; now < evening + 3h; now += 1h)
     schedule.finish(schedule.next(now).value(), {.outage = "gone", .began_healthy = true}, now);
-  CHECK(test::contains(batch.records[0].trouble, "stopped answering"));
+  CHECK(test::contains(batch.records[0].skip_reason, "stopped answering"));
   CHECK(schedule.next(evening + 3h).value().entry == 1);
 }
 
@@ -147,10 +146,10 @@ TEST_CASE("--until means the next time that the clock shows it") {
 }
 
 TEST_CASE("kernels are alike whatever their names, numbers and layout, but not with other built-ins") {
-  const Shape one = shape_of("kernel void a(global long *p) { for (int i = 0; i < 64; i++) p[i] = clz(p[i]); }");
-  CHECK(are_alike(one, shape_of("__kernel void b(__global long*q){\nfor(int j=1;j<9;j++)q[j]=clz(q[j]);} // c")));
-  CHECK_FALSE(are_alike(one, shape_of("kernel void a(global float *p) { if (p[0]) return; *p = pow(*p, 2); }")));
-  CHECK_FALSE(are_alike(shape_of("void f(float x) { sin(x); }"), shape_of("void f(float x) { tgamma(x); }")));
+  const Trigrams one = trigrams_of("kernel void a(global long *p) { for (int i = 0; i < 64; i++) p[i] = clz(p[i]); }");
+  CHECK(are_alike(one, trigrams_of("__kernel void b(__global long*q){\nfor(int j=1;j<9;j++)q[j]=clz(q[j]);} // c")));
+  CHECK_FALSE(are_alike(one, trigrams_of("kernel void a(global float *p) { if (p[0]) return; *p = pow(*p, 2); }")));
+  CHECK_FALSE(are_alike(trigrams_of("void f(float x) { sin(x); }"), trigrams_of("void f(float x) { tgamma(x); }")));
 }
 
 }  // namespace

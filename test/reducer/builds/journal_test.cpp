@@ -23,7 +23,7 @@ TEST_CASE("a journal gives each recorded verdict once, in order, and survives a 
   std::ofstream(folder / "journal", std::ios::app) << R"({"format":1,"bui)";
   {
     Journal second(folder / "journal", compiler);
-    CHECK(second.build({build.source, oracle::parse_options("-w")}, {}).message == "crash 3");
+    CHECK(second.build({build.source, parse_options("-w")}, {}).message == "crash 3");
     CHECK(second.build(build, {}).message == "crash 1");
     CHECK(second.build(build, {}).message == "crash 2");
     CHECK(second.build(build, {}).message == "crash 4");
@@ -40,8 +40,8 @@ TEST_CASE("a journal of format 1 is replayed") {
                               R"("signature":"","stack":[],"stage":"","warm":false}})"
                               "\n");
   Journal journal(file, [](const auto&... /*build*/) { return oracle::Verdict{}; });
-  CHECK(journal.build({"kernel void empty(void) {}\n", {}, {{18522362880}, oracle::Seconds(600)}}, {})
-            .cost.memory.count == 154066944);
+  CHECK(journal.build({"kernel void empty(void) {}\n", {}, {{18522362880}, Seconds(600)}}, {}).cost.memory.count ==
+        154066944);
   CHECK(journal.is_replaying());
 }
 

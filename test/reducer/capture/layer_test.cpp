@@ -5,7 +5,6 @@
 
 namespace clshrink::test {
 
-using oracle::Words;
 namespace fs = std::filesystem;
 
 namespace {
@@ -20,7 +19,7 @@ struct Capture : Shell {
     environment.insert({{"POCL_MAX_PTHREAD_COUNT", "1"}, {"POCL_API_TOKEN", "private"}, {"MY_NAME", "private"}});
   }
 
-  std::string run(const Words& steps) const { return capture("Portable", steps); }
+  std::string run(const Argv& steps) const { return capture("Portable", steps); }
 
   std::vector<fs::path> folders() const { return captured_builds_in(*this / "captured"); }
 
@@ -108,7 +107,7 @@ TEST_CASE("a compile and link, with headers of both kinds, builds again after th
   CHECK(
       contains(capture.run({"options", "-I old", "header", "given.h", "old/given.txt", "compile", "k.cl", "link", ""}),
                "link: 0"));
-  CHECK(capture.only_build().target.link_options == Words{});
+  CHECK(capture.only_build().target.link_options == Argv{});
 
   fs::remove_all(capture / "old");
   const Capture elsewhere;
@@ -120,7 +119,7 @@ TEST_CASE("a compile and link, with headers of both kinds, builds again after th
 TEST_CASE("a damaged or newer record is refused") {
   const Folder folder;
   folder.write("capture.json", GENERATE("", "[]", R"({"format": 1})", R"({"format": 2})"));
-  CHECK_THROWS_AS(read_captured_build(folder.path()), oracle::BadInput);
+  CHECK_THROWS_AS(read_captured_build(folder.path()), BadInput);
 }
 
 }  // namespace clshrink::test

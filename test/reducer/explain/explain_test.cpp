@@ -14,7 +14,7 @@ void check_says(const std::string& output, std::initializer_list<const char*> pa
 }  // namespace
 
 TEST_CASE("PoCL's assertion is traced to its lines, and an option cures the original") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("rally.cl", R"(kernel void rally(global int *data, int rounds) {
   if (rounds & 1) goto pong;
 ping:
@@ -31,7 +31,7 @@ pong:
 }
 
 TEST_CASE("the guilty function is named in its header, and no workaround is made up") {
-  Desk desk;
+  ReportFixture desk;
   desk.environment = fake_driver("internal-error returns=1");
   desk.write(
       "sign.h",
@@ -41,7 +41,7 @@ TEST_CASE("the guilty function is named in its header, and no workaround is made
   const std::string output = desk.clshrink({"explain", "result", "--command", "true {}", "--command", "./missing {}"});
   check_says(output,
              {"sign_of(): sign.h:", "an early return (sign.h:5", "No workaround was found.",
-              "Tried in vain: the option -cl-opt-disable; noinline", "(true '{}'): builds", "could not be tried"});
+              "Did not help: the option -cl-opt-disable; noinline", "(true '{}'): builds", "could not be tried"});
   CHECK_FALSE(contains(output, "innocent"));
 
   desk.environment = fake_driver();
@@ -49,7 +49,7 @@ TEST_CASE("the guilty function is named in its header, and no workaround is made
 }
 
 TEST_CASE("each kind of patch applies to the user's files, and the kernel computes the same") {
-  Desk desk;
+  ReportFixture desk;
   const auto with_real_drivers = std::exchange(desk.environment, fake_driver());
   const std::string header =
       "#define FORCED static inline __attribute__((always_inline))\r\n"
@@ -93,7 +93,7 @@ kernel void run(global uint *data) {
     return desk.run(
         {in_build("run-kernel"), "k.cl", "-w -I" + desk.path().string() + " -DONE_KERNEL -DKERNEL_run", "run"});
   };
-  const oracle::Finished before = output();
+  const ProcessResult before = output();
   if (skipped_unless(before.code != 2, "there is no PoCL")) return;
   REQUIRE(before.code == 0);
   const nlohmann::json workarounds = desk.json("result/explanation.json")["workarounds"];
@@ -111,7 +111,7 @@ kernel void run(global uint *data) {
 }
 
 TEST_CASE("a memory failure gets a table of its growth") {
-  Desk desk;
+  ReportFixture desk;
   desk.environment = fake_driver("hog amount=2000 words=p cure=-cl-opt-disable");
   std::string body;
   for (int store = 0; store < 8; ++store) body += "  p[1] += p[2];\n";
@@ -124,7 +124,7 @@ TEST_CASE("a memory failure gets a table of its growth") {
 }
 
 TEST_CASE("a resource limit is named as such, with its cure") {
-  Desk desk;
+  ReportFixture desk;
   desk.environment = fake_driver();
   const std::string command = desk.compiler(
       "! grep -q tile $1 || { echo \"ptxas error   : Entry function 'k' uses too much shared data (0x40000 bytes, "

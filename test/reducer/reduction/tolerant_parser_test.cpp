@@ -10,20 +10,20 @@ namespace clshrink::test {
 namespace {
 
 // The real process, which seems to die whenever one pass runs.
-struct OneBrokenPass : PassesProcess {
+struct OneBrokenPass : ParserClient {
   std::optional<std::string> exchange(const passes::Request& request, const std::stop_token& stop) override {
     const auto* analyse = std::get_if<passes::Analyse>(&request);
     if (analyse == nullptr || analyse->skipped_passes.contains("branches"))
-      return PassesProcess::exchange(request, stop);
+      return ParserClient::exchange(request, stop);
     ++crashes;
     return std::nullopt;
   }
   int crashes = 0;
 };
 
-std::set<std::string> passes_in(const Survey& survey) {
+std::set<std::string> passes_in(const Analysed& analyse) {
   std::set<std::string> names;
-  for (const passes::Change& change : survey.analysis.changes) names.insert(change.pass);
+  for (const passes::Change& change : analyse.analysis.changes) names.insert(change.pass);
   return names;
 }
 
@@ -34,11 +34,11 @@ TEST_CASE("a pass that crashes is skipped with one warning, and the others go on
 
   OneBrokenPass process;
   std::vector<std::string> warnings;
-  GuardedSyntax syntax(process, kernel, {}, [&](const std::string& warning) { warnings.push_back(warning); }, {});
-  const Survey first = syntax.surveyor()(kernel, passes::Grain::expressions);
+  TolerantParser syntax(process, kernel, {}, [&](const std::string& warning) { warnings.push_back(warning); }, {});
+  const Analysed first = syntax.analyser()(kernel, passes::Granularity::expressions);
   CHECK(passes_in(first) == others);
   const int crashes = process.crashes;
-  CHECK(passes_in(first.next(kernel, passes::Grain::expressions)) == others);
+  CHECK(passes_in(first.next(kernel, passes::Granularity::expressions)) == others);
   CHECK(process.crashes == crashes);
   CHECK(warnings == std::vector<std::string>{"the pass \"branches\" crashed or hung, and is skipped from now on"});
 }

@@ -17,7 +17,7 @@ TEST_CASE("backticks, markup and header-like lines stay text in every format") {
   CHECK(as_plain_text(document).ends_with(
       "\n\n    ````\n    # heading\n\n    Bcc: x@example.com\n    --=_clshrink--\n    <script>\n"));
 
-  const Desk desk;
+  const ReportFixture desk;
   desk.write("result/report/email.eml", as_email(document, {{"kernel.cl.txt", block}}));
   const std::string unpacked = desk.whole_report();
   CHECK(contains(unpacked, "header Subject: `a` <b>*c* \xC3\xA9 Bcc: y@example.com\n"));
@@ -27,7 +27,7 @@ TEST_CASE("backticks, markup and header-like lines stay text in every format") {
 
 TEST_CASE("a device's name and the options stay strings in the host program") {
   const std::string program =
-      host_program({.options = oracle::parse_options("-DA=\\"), .facts = {{"device", "a\"\n?\?/{{b}}<"}}});
+      host_program({.options = parse_options("-DA=\\"), .facts = {{"device", "a\"\n?\?/{{b}}<"}}});
   CHECK(contains(program, R"(device_name = "a\"\012\?\?/{{b}}<";)"));
 }
 
@@ -41,7 +41,7 @@ TEST_CASE("the tracker is that of the driver, whoever made the device") {
 
 TEST_CASE("paths, users and hosts are taken out of a log") {
   Result result{.files = {"/srv/big project/blur.cl", "/srv/big project/inc/tables.h"}};
-  result.job.target.worker = {"ssh", "ann@gpu-box", "clshrink-worker"};
+  result.spec.target.worker = {"ssh", "ann@gpu-box", "clshrink-worker"};
   const Scrubber scrubber(result);
   CHECK(scrubber.text("/srv/big project/blur.cl:3: in inc/tables.h") == "kernel.cl:3: in inc/header.h");
   CHECK(scrubber.text("/home/ann/acme/libigc.so.1(+0x12) [0x7f]") == "libigc.so.1(+0x12) [0x7f]");
@@ -50,7 +50,7 @@ TEST_CASE("paths, users and hosts are taken out of a log") {
 }
 
 TEST_CASE("an anonymous report keeps only what the failure needs, and says what that is") {
-  Desk desk;
+  ReportFixture desk;
   desk.environment = fake_driver();
   desk.write("zz_inc/zz_tables.h", R"(
     constant int zz_sbox[] = {7771, 7772, 7773, 7774};  // zz_comment
@@ -88,7 +88,7 @@ TEST_CASE("an anonymous report keeps only what the failure needs, and says what 
 }
 
 TEST_CASE("no report is left when the failure cannot be shown again") {
-  Desk desk;
+  ReportFixture desk;
   desk.environment = fake_driver("crash words=heat");
   desk.reduce_nothing({desk.write("k.cl", "kernel void brew(int heat) {}")});
   desk.clshrink({"report", "result"});
@@ -98,7 +98,7 @@ TEST_CASE("no report is left when the failure cannot be shown again") {
 }
 
 TEST_CASE("a folder with no reduction is refused") {
-  const Desk desk;
+  const ReportFixture desk;
   for (const char* command : {"explain", "report"})
     CHECK(contains(desk.clshrink({command, "."}, 2), "holds no reduction"));
 }

@@ -18,7 +18,7 @@ std::set<std::string> words_in(const std::string& text, const RE2& pattern) {
 }
 
 // Found by Clang itself, so as not to trust our own idea of a name.
-std::set<std::string> names_declared_in(const Desk& desk, const std::string& file) {
+std::set<std::string> names_declared_in(const ReportFixture& desk, const std::string& file) {
   const auto dump = desk.run({"sh", "-c", R"(clang-19 -fsyntax-only -Xclang -ast-dump "$0" |
       sed -n "\|<$0|,\$p" | grep -E 'Decl |LabelStmt' | grep -v implicit; grep '^#define' "$0")",
                               file});
@@ -29,10 +29,10 @@ std::set<std::string> names_declared_in(const Desk& desk, const std::string& fil
   return names;
 }
 
-void check_steps(const Desk& desk, std::string_view message) {
-  for (const oracle::Words& command : {oracle::Words{"report", "result"}, {"report", "result", "--anonymise"}}) {
+void check_steps(const ReportFixture& desk, std::string_view message) {
+  for (const Argv& command : {Argv{"report", "result"}, {"report", "result", "--anonymise"}}) {
     desk.clshrink(command);
-    const oracle::Finished finished = desk.follow_steps();
+    const ProcessResult finished = desk.follow_steps();
     INFO(desk.report_file("report.md") << finished.output);
     CHECK(finished.code != 0);
     CHECK(contains(finished.output, message));
@@ -42,14 +42,14 @@ void check_steps(const Desk& desk, std::string_view message) {
 }  // namespace
 
 TEST_CASE("an example's report shows its failure, and the anonymous one has none of its names") {
-  const auto [name, target, message] = GENERATE(table<std::string, oracle::Words, std::string>({
+  const auto [name, target, message] = GENERATE(table<std::string, Argv, std::string>({
       {"intel-crash.cl", {"--ocloc", "skl"}, "libigc"},
       {"intel-memory.cl", {"--ocloc", "skl", "--max-memory", "200M"}, "FAILED: over the limit of 200 MB"},
       {"pocl-assert.cl", {"--device", "pocl"}, "Incoming edges to non-entry block"},
   }));
-  const Desk desk;
+  const ReportFixture desk;
   const std::string file = in_source("examples/" + name);
-  if (desk.skipped_unless_it_fails(oracle::Words{file} + target)) return;
+  if (desk.skipped_unless_it_fails(Argv{file} + target)) return;
   check_steps(desk, message);
 
   // Some names, such as "size" and "index", are also words of our own prose and C. Only the kernel must lack those.
@@ -74,38 +74,38 @@ TEST_CASE("an example's report shows its failure, and the anonymous one has none
 }
 
 TEST_CASE("the host program shows each kind of failure of a driver") {
-  const auto [rule, flags, message] = GENERATE(table<std::string, oracle::Words, std::string>({
+  const auto [rule, flags, message] = GENERATE(table<std::string, Argv, std::string>({
       {"out-of-memory words=heat", {}, "Error: out of memory."},
       {"hog amount=8000 words=heat", {"--max-memory", "100M"}, "FAILED: over the limit of 100 MB"},
       {"spin amount=3000 words=heat", {"--timeout", "300ms"}, "FAILED: over the limit of 0.3 s"},
   }));
-  Desk desk;
+  ReportFixture desk;
   desk.environment = fake_driver(rule);
-  oracle::Words job = flags;
-  job.push_back(desk.write("k.cl", small_kernel));
-  desk.reduce_nothing(job);
+  Argv spec = flags;
+  spec.push_back(desk.write("k.cl", small_kernel));
+  desk.reduce_nothing(spec);
   check_steps(desk, message);
   CHECK(contains(desk.report_file("kernel.cl.txt"), "heat"));
 }
 
 TEST_CASE("the host program links, and launches, as the captured program did") {
-  const auto [rule, steps, message] = GENERATE(table<std::string, oracle::Words, std::string>({
+  const auto [rule, steps, message] = GENERATE(table<std::string, Argv, std::string>({
       {"link words=[", {"compile", "k.cl", "link", ""}, "FAILED: clLinkProgram"},
       {"enqueue words=[", {"build", "k.cl", "launch", "brew", "64", "8"}, "clEnqueueNDRangeKernel returned -5"},
   }));
-  Desk desk;
+  ReportFixture desk;
   desk.environment = fake_driver(rule);
   desk.write("k.cl", "kernel void brew(global int *pot) { pot[0] = 1; }\n");
   desk.capture("Fake", steps);
-  oracle::Words job{desk.captured("brew")};
-  if (steps[0] == "build") job.emplace_back("--launch");
-  desk.reduce_nothing(job);
+  Argv spec{desk.captured("brew")};
+  if (steps[0] == "build") spec.emplace_back("--launch");
+  desk.reduce_nothing(spec);
   check_steps(desk, message);
   CHECK_FALSE(contains(desk.whole_report(), "brew"));
 }
 
 TEST_CASE("the steps of a flaky failure try again") {
-  const Desk desk;
+  const ReportFixture desk;
   // Every second build fails.
   const std::string command = desk.compiler("count=" + (desk / "count").string() + R"sh(
     grep -q heat -- "$1" || exit 0
@@ -118,7 +118,7 @@ TEST_CASE("the steps of a flaky failure try again") {
 }
 
 TEST_CASE("a command gets its options in the steps, and is stopped at its time limit") {
-  const Desk desk;
+  const ReportFixture desk;
   const std::string command = desk.compiler(R"(grep -q heat $1 && [ "$2" = "-DA=it's" ] && while :; do :; done; true)");
   desk.reduce_nothing(
       {desk.write("k.cl", small_kernel), "--command", command, "--timeout", "200ms", R"(--options="-DA=it's")"});
@@ -127,11 +127,11 @@ TEST_CASE("a command gets its options in the steps, and is stopped at its time l
 }
 
 TEST_CASE("a test script goes into a plain report only") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.compiler("grep heat 'my kernel.cl' # by Ann");
   desk.reduce_nothing({desk.write("my kernel.cl", small_kernel), "--test", "compiler"});
   desk.clshrink({"report", "result"});
-  const oracle::Finished finished = desk.follow_steps();
+  const ProcessResult finished = desk.follow_steps();
   CHECK(finished.code == 0);
   CHECK(contains(finished.output, "= heat"));
 
@@ -141,7 +141,7 @@ TEST_CASE("a test script goes into a plain report only") {
 }
 
 TEST_CASE("a report takes the test script from the result folder, or else from where it was") {
-  const Desk desk;
+  const ReportFixture desk;
   desk.compiler("grep heat k.cl");
   desk.reduce_nothing({desk.write("k.cl", small_kernel), "--test", "compiler"});
   std::filesystem::remove(desk / GENERATE("compiler", "result/input/test-script"));

@@ -22,17 +22,17 @@ struct Run {
   std::size_t foreseen = 0;  // of those
 };
 
-std::optional<IdleCode> idle_code_if_valid(const Kernel& candidate) {
-  const passes::Inspection found = answer(passes::Inspect{render(candidate), {}});
-  return !candidate.tokens.empty() && found.faults.empty() ? std::optional(found.idle_code) : std::nullopt;
+std::optional<DroppedCode> idle_code_if_valid(const Kernel& candidate) {
+  const passes::Validation found = validate(passes::Validate{render(candidate), {}});
+  return !candidate.tokens.empty() && found.faults.empty() ? std::optional(found.optimised_away) : std::nullopt;
 }
 
-Survey survey(const Kernel& kernel, passes::Grain /*grain*/) {
-  return {analysis_of(kernel), idle_code_if_valid, survey};
+Analysed analyse(const Kernel& kernel, passes::Granularity /*granularity*/) {
+  return {analysis_of(kernel), idle_code_if_valid, analyse};
 }
 
 Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned guesses = 0) {
-  Lookahead search({kernel_of(source), survey, std::move(settings)});
+  Speculation search({kernel_of(source), analyse, std::move(settings)});
   Run run;
   std::set<std::string> guessed;
   while (const auto& candidate = search.propose()) {
@@ -42,7 +42,7 @@ Run search(const std::string& source, const Fails& fails, Search::Settings setti
     for (unsigned count = 0; count < guesses; ++count) {
       if (const Candidate* guess = search.guess()) guessed.insert(spaced(guess->kernel));
     }
-    search.record(fails(run.built.back()) ? Answer::same_failure : Answer::builds);
+    search.record(fails(run.built.back()) ? TestResult::same_failure : TestResult::builds);
   }
   run.best = search.best();
   return run;
@@ -73,25 +73,25 @@ TEST_CASE("a long shot that misses costs one build, and changes nothing else") {
   const auto fails = [](const std::string& text) { return contains(text, "^="); };
   std::vector<std::string> built = search(haystack("p[n] ^= x;"), fails).built;
   built.erase(built.begin());
-  CHECK(built == search(haystack("p[n] ^= x;"), fails, {.tries_long_shots = false}).built);
+  CHECK(built == search(haystack("p[n] ^= x;"), fails, {.tries_probes = false}).built);
 }
 
 TEST_CASE("a candidate that leaves the guilty call for the optimiser to drop is seldom built") {
   const auto is_wasted = [](const std::string& text) {
     const Kernel kernel = kernel_of(text);
-    return std::ranges::any_of(analysis_of(kernel).idle_code, [&](passes::Span span) {
+    return std::ranges::any_of(analysis_of(kernel).optimised_away, [&](passes::Span span) {
       return std::any_of(&kernel.tokens[span.begin], &kernel.tokens[span.end],
                          [](const auto& token) { return token.text == "clz"; });
     });
   };
   const auto fails = [&](const std::string& text) { return contains(text, "clz") && !is_wasted(text); };
-  const Run run = search(haystack("p[3] = clz(x);"), fails, {.hints = "clz", .tries_long_shots = false});
+  const Run run = search(haystack("p[3] = clz(x);"), fails, {.hints = "clz", .tries_probes = false});
   CHECK(run.best.tokens.size() <= 12);
   CHECK(std::ranges::count_if(run.built, is_wasted) <= 1);
 }
 
 TEST_CASE("one guilty call is found among many kernels, in few builds") {
-  const Run run = search(haystack("atomic_xchg(p, x + 1);"), has_atomic, {.tries_long_shots = false});
+  const Run run = search(haystack("atomic_xchg(p, x + 1);"), has_atomic, {.tries_probes = false});
   CHECK(run.best.tokens.size() <= 17);
   CHECK(run.built.size() <= 25);
 }
@@ -111,7 +111,7 @@ TEST_CASE("two statements that are needed together both stay") {
 
 TEST_CASE("guesses foresee most candidates, and change none") {
   const std::string source = haystack("atomic_xchg(p, x + 1);");
-  const Search::Settings step_by_step{.tries_long_shots = false};
+  const Search::Settings step_by_step{.tries_probes = false};
   const Run run = search(source, has_atomic, step_by_step, 2);
   CHECK(run.built == search(source, has_atomic, step_by_step).built);
   CHECK(2 * run.foreseen > run.built.size());

@@ -20,8 +20,8 @@ using namespace std::chrono_literals;
 
 struct Pipes {
   Pipe requests, answers, log;
-  Pipe lifeline;  // never written to: its closing kills the child's process group, even if we are killed
-  Pipe trouble;   // carries errno if the program cannot be started
+  Pipe lifeline;     // never written to: its closing kills the child's process group, even if we are killed
+  Pipe skip_reason;  // carries errno if the program cannot be started
 };
 
 // What the pipe holds now, up to more than its capacity. Closes it at its end.
@@ -144,15 +144,15 @@ Child::Child(const Spawn& spawn) : state_(std::make_unique<State>()) {
   if (state_->pid == 0) {
     become(spawn, pipes);
     const int error = errno;
-    _exit(write(pipes.trouble.writer.get(), &error, sizeof error) > 0 ? 127 : 126);
+    _exit(write(pipes.skip_reason.writer.get(), &error, sizeof error) > 0 ? 127 : 126);
   }
   state_->requests = without_blocking(std::move(pipes.requests.writer));
   state_->answers = without_blocking(std::move(pipes.answers.reader));
   state_->log = without_blocking(std::move(pipes.log.reader));
   state_->lifeline = std::move(pipes.lifeline.writer);
 
-  pipes.trouble.writer.close();
-  if (int error = 0; read(pipes.trouble.reader.get(), &error, sizeof error) > 0) {
+  pipes.skip_reason.writer.close();
+  if (int error = 0; read(pipes.skip_reason.reader.get(), &error, sizeof error) > 0) {
     state_->end_tree();
     const std::string program = spawn.command.empty() ? "clshrink-worker" : spawn.command[0];
     throw std::runtime_error("cannot run " + program + ": " + std::strerror(error) +
@@ -167,7 +167,7 @@ void Child::send(std::string_view bytes) {
   state_->send_some();
 }
 
-Child::News Child::wait(std::chrono::milliseconds at_most) {
+Child::Updates Child::wait(std::chrono::milliseconds at_most) {
   State& state = *state_;
   const int requests = state.unsent.empty() ? -1 : state.requests.get();
   if (!await_events({{state.log.get(), POLLIN, 0}, {state.answers.get(), POLLIN, 0}, {requests, POLLOUT, 0}}, at_most))
@@ -176,7 +176,7 @@ Child::News Child::wait(std::chrono::milliseconds at_most) {
   state.reap();
   if (state.exit) state.end_tree();
   // The answer is read first, so that all that was logged before it comes with it.
-  News news{.answer = drain(state.answers), .exit = state.exit};
+  Updates news{.answer = drain(state.answers), .exit = state.exit};
   news.log = drain(state.log);
   return news;
 }

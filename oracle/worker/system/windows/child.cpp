@@ -98,9 +98,9 @@ void Child::send(std::string_view bytes) {
   state_->sender = std::jthread(write_all, state_->requests.get(), std::string(bytes));
 }
 
-Child::News Child::wait(std::chrono::milliseconds at_most) {
+Child::Updates Child::wait(std::chrono::milliseconds at_most) {
   if (stream_has_ended()) throw Abandoned{};
-  News news;
+  Updates news;
   DWORD code = 0;
   if (WaitForSingleObject(state_->process.get(), static_cast<DWORD>(at_most.count())) == WAIT_OBJECT_0 &&
       GetExitCodeProcess(state_->process.get(), &code)) {
