@@ -8,35 +8,23 @@ namespace clshrink {
 
 using Json = nlohmann::json;
 
-void to_json(Json& json, const Limits& limits) {
-  json = {{"memory_bytes", limits.memory.count}, {"seconds", limits.time.count()}};
+void json_fields(Is<Limits> auto& limits, const auto& field) {
+  field("memory_bytes", limits.memory);
+  field("seconds", limits.time);
 }
+CLSHRINK_JSON(Limits)
 
-void from_json(const Json& json, Limits& limits) {
-  limits = {Bytes{json.value("memory_bytes", std::uint64_t{})}, Seconds(json.value("seconds", 0.0))};
+void json_fields(Is<Cost> auto& cost, const auto& field) {
+  field("memory_bytes", cost.memory);
+  field("cpu_seconds", cost.cpu_time);
+  field("wall_seconds", cost.wall_time);
 }
-
-void to_json(Json& json, const Cost& cost) {
-  json = {{"memory_bytes", cost.memory.count},
-          {"cpu_seconds", cost.cpu_time.count()},
-          {"wall_seconds", cost.wall_time.count()}};
-}
-
-void from_json(const Json& json, Cost& cost) {
-  cost = {Bytes{json.value("memory_bytes", std::uint64_t{})}, Seconds(json.value("cpu_seconds", 0.0)),
-          Seconds(json.value("wall_seconds", 0.0))};
-}
+CLSHRINK_JSON(Cost)
 
 }  // namespace clshrink
 
 namespace clshrink::oracle {
-
 namespace {
-
-template <class Value>
-void read(const Json& json, const char* name, Value& value) {
-  if (json.contains(name) && !json.at(name).is_null()) json.at(name).get_to(value);
-}
 
 struct CompilerToJson {
   Json operator()(const Device& device) const {
@@ -86,71 +74,63 @@ BuildOptions options_in(const Json& object, const std::string& name) {
   return options_from(object.value(name, Argv{}));
 }
 
+void json_fields(Is<Verdict> auto& verdict, const auto& field) {
+  field("stage", verdict.stage);
+  field("message", verdict.message);
+  field("log", verdict.log);
+  field("stack", verdict.stack);
+  field("over_limit", verdict.over_limit);
+  field("matched", verdict.matched);
+  field("warm", verdict.warm);
+  field("cost", verdict.cost);
+}
+
 void to_json(Json& json, const Verdict& verdict) {
-  json = {{"outcome", to_string(verdict.outcome)},
-          {"stage", verdict.stage},
-          {"message", verdict.message},
-          {"log", verdict.log},
-          {"stack", verdict.stack},
-          {"over_limit", verdict.over_limit},
-          {"matched", verdict.matched},
-          {"warm", verdict.warm},
-          {"cost", verdict.cost}};
+  json = {{"outcome", to_string(verdict.outcome)}};
+  put_fields(json, verdict);
   put_signature(json, verdict.signature);
 }
 
 void from_json(const Json& json, Verdict& verdict) {
   verdict = {.outcome = parse_outcome(json.value("outcome", "builds")), .signature = signature_in(json)};
-  read(json, "stage", verdict.stage);
-  read(json, "message", verdict.message);
-  read(json, "log", verdict.log);
-  read(json, "stack", verdict.stack);
-  read(json, "over_limit", verdict.over_limit);
-  read(json, "matched", verdict.matched);
-  read(json, "warm", verdict.warm);
-  read(json, "cost", verdict.cost);
+  get_fields(json, verdict);
 }
 
-void to_json(Json& json, const Launch& launch) {
-  json = {{"kernel", launch.kernel},
-          {"global_size", launch.global_size},
-          {"local_size", launch.local_size},
-          {"argument_bytes", launch.argument_bytes}};
+void json_fields(Is<Launch> auto& launch, const auto& field) {
+  field("kernel", launch.kernel);
+  field("global_size", launch.global_size);
+  field("local_size", launch.local_size);
+  field("argument_bytes", launch.argument_bytes);
 }
+CLSHRINK_JSON(Launch)
 
-void from_json(const Json& json, Launch& launch) {
-  launch = {};
-  read(json, "kernel", launch.kernel);
-  read(json, "global_size", launch.global_size);
-  read(json, "local_size", launch.local_size);
-  read(json, "argument_bytes", launch.argument_bytes);
+void json_fields(Is<Target> auto& target, const auto& field) {
+  field("match", target.match);
+  field("worker", target.worker);
+  field("environment", target.environment);
+  field("sandbox", target.sandbox);
+  field("via_spirv", target.via_spirv);
+  field("link_options", target.link_options);
+  field("launch", target.launch);
+  field("added_variables", target.added_variables);
+  field("extension", target.extension);
 }
 
 void to_json(Json& json, const Target& target) {
   json = std::visit(CompilerToJson{}, target.compiler);
-  json["match"] = target.match;
-  json["worker"] = target.worker;
-  json["environment"] = target.environment;
-  json["sandbox"] = target.sandbox;
-  json["via_spirv"] = target.via_spirv;
-  if (target.link_options) json["link_options"] = *target.link_options;
-  if (target.launch) json["launch"] = *target.launch;
-  if (!target.added_variables.empty()) json["added_variables"] = target.added_variables;
-  if (target.extension != Target().extension) json["extension"] = target.extension;
+  put_fields(json, target);
+  // A batch knows its entries by a digest of this text, so these appear only if they are set.
+  const Target unset;
+  json_fields(unset, [&](const std::string& name, const Json& value) {
+    if ((value.is_null() || name == "added_variables" || name == "extension") && json[name] == value) json.erase(name);
+  });
 }
 
 void from_json(const Json& json, Target& target) {
   target = {.compiler = compiler_in(json)};
-  read(json, "match", target.match);
-  read(json, "worker", target.worker);
-  read(json, "extension", target.extension);
-  read(json, "added_variables", target.added_variables);
+  get_fields(json, target);
   // Older files may hold variables of other products.
-  target.environment = only_driver_variables(json.value("environment", Environment{}), target.added_variables);
-  read(json, "sandbox", target.sandbox);
-  read(json, "via_spirv", target.via_spirv);
-  if (json.contains("link_options")) read(json, "link_options", target.link_options.emplace());
-  if (json.contains("launch")) read(json, "launch", target.launch.emplace());
+  target.environment = only_driver_variables(target.environment, target.added_variables);
 }
 
 }  // namespace clshrink::oracle

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "oracle/base/json_fields.h"
 #include "oracle/target.h"
 #include "oracle/verdict.h"
 

@@ -20,7 +20,7 @@ struct Build {
   bool cold = true;  // false lets a worker that has built before take it, which is faster and less sure
 };
 
-// Runs one build at a time, so each job has an oracle of its own.
+// Runs one build at a time, so each slot has an oracle of its own.
 // All calls throw UnusableTarget if the compiler cannot be reached, and Interrupted once `stop` is requested.
 class Oracle {
  public:

@@ -31,6 +31,9 @@ struct Signature {
   // The same failure, on another build of the compiler or by another route: offsets, lines and stages may differ.
   bool resembles(const Signature& other) const;
 
+  // False for a memory or time failure: any expensive kernel has that signature.
+  bool is_specific() const { return outcome != Outcome::memory && outcome != Outcome::time; }
+
   auto operator<=>(const Signature&) const = default;
 };
 

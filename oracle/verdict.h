@@ -9,9 +9,6 @@
 
 namespace clshrink::oracle {
 
-// It comes from the amount of code: no single line is guilty, and any other hog has the same signature.
-constexpr bool is_threshold(Outcome outcome) { return outcome == Outcome::memory || outcome == Outcome::time; }
-
 struct Verdict {
   Outcome outcome = Outcome::builds;
   Signature signature;

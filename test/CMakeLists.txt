@@ -8,7 +8,8 @@ target_compile_definitions(test_support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -USOURCE_FOLDER)
 
 
-# One test program for the calling folder, named test-NAME. Each of its files is a CTest test.
+# One test program for the calling folder, named test-NAME. Each of its files is a CTest test, labelled fast if it
+# starts no compiler.
 function(add_test_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test-${name} ${sources})
@@ -20,6 +21,11 @@ function(add_test_folder name)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/test)
     cmake_path(REMOVE_EXTENSION source)
     add_test(NAME ${source} COMMAND test-${name} --filenames-as-tags "[#${file}]")
+    if(source MATCHES "^(oracle/(base|diagnose|capture_layer)|passes|reducer/(search|builds|reduction|failure|batch/schedule))")
+      set_tests_properties(${source} PROPERTIES LABELS fast)
+    else()
+      set_tests_properties(${source} PROPERTIES LABELS slow)
+    endif()
   endforeach()
 endfunction()
 
@@ -28,3 +34,6 @@ foreach(folder ${folders})
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+add_test(NAME layout COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layout_test.sh)
+set_tests_properties(layout PROPERTIES LABELS fast)

@@ -19,6 +19,8 @@ inline Bytes operator*(Bytes bytes, double factor) {
 
 using Seconds = std::chrono::duration<double>;
 
+enum class Resource : std::uint8_t { memory, time };
+
 // What one build may use, over its whole process tree. `time` is CPU time; a wall-clock limit follows from it.
 struct Limits {
   Bytes memory;
@@ -42,5 +44,6 @@ Seconds parse_seconds(std::string_view text);
 // "210 MB", "1.5 GB"; "0.25 s", "3 min 20 s"
 std::string to_string(Bytes bytes);
 std::string to_string(Seconds time);
+inline std::string to_string(const Cost& cost) { return to_string(cost.memory) + ", " + to_string(cost.cpu_time); }
 
 }  // namespace clshrink

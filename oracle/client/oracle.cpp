@@ -87,13 +87,13 @@ class RestartPolicy {
 // One compiler behind one worker.
 class Builder {
  public:
-  explicit Builder(Target target) : target_(std::move(target)), connection_(target_.worker), judge_(target_.match) {}
+  explicit Builder(Target target) : target_(std::move(target)), connection_(target_.worker), classify_(target_.match) {}
 
   std::pair<Verdict, Message> build(const Build& build, const Message& extra, const std::stop_token& stop) {
     const auto start = Clock::now();
     Message reply = connection_.ask(
         build_request(target_, build, extra).add("fresh", restart_policy_.needs_new_process(build)), stop);
-    Verdict verdict = judge_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);
+    Verdict verdict = classify_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);
     verdict.warm = restart_policy_.was_warm(reply);
     restart_policy_.note(reply, verdict);
     return {std::move(verdict), std::move(reply)};
@@ -104,7 +104,7 @@ class Builder {
  private:
   Target target_;
   Connection connection_;
-  Classifier judge_;
+  Classifier classify_;
   RestartPolicy restart_policy_;
 };
 

@@ -47,24 +47,6 @@ std::string program_of(const Target& target) {
   return is_local_path ? fs::absolute(command.typed_in / program).lexically_normal().string() : program;
 }
 
-Argv command_line(const Target& target, const BuildOptions& options) {
-  const auto& command = std::get<Command>(target.compiler);
-  const fs::path typed_in = command.typed_in.empty() ? fs::current_path() : command.typed_in;
-  Argv words{program_of(target)};
-  for (std::size_t i = 1; i < command.words.size(); ++i) {
-    std::string word = command.words[i];
-    if (word == "{options}") {
-      std::ranges::move(words_of(options), std::back_inserter(words));
-      continue;
-    }
-    if (word == options_as_one_word) word = "{options}";
-    if (target.worker.empty()) word = anchored(word, command.words[i - 1], typed_in);
-    word = worker::replace_all(word, "{}", fmt::format("{}/kernel{}", worker::scratch_marker, target.extension));
-    words.push_back(worker::replace_all(word, "{options}", to_string(options)));
-  }
-  return words;
-}
-
 Message plan_of(const Launch& launch) {
   Message plan;
   plan.add("kernel", launch.kernel);
@@ -90,6 +72,24 @@ Message driver_build_request(const Target& target, const Build& build, Message t
 }
 
 }  // namespace
+
+Argv command_line(const Target& target, const BuildOptions& options) {
+  const auto& command = std::get<Command>(target.compiler);
+  const fs::path typed_in = command.typed_in.empty() ? fs::current_path() : command.typed_in;
+  Argv words{program_of(target)};
+  for (std::size_t i = 1; i < command.words.size(); ++i) {
+    std::string word = command.words[i];
+    if (word == "{options}") {
+      std::ranges::move(words_of(options), std::back_inserter(words));
+      continue;
+    }
+    if (word == options_as_one_word) word = "{options}";
+    if (target.worker.empty()) word = anchored(word, command.words[i - 1], typed_in);
+    word = worker::replace_all(word, "{}", fmt::format("{}/kernel{}", worker::scratch_marker, target.extension));
+    words.push_back(worker::replace_all(word, "{options}", to_string(options)));
+  }
+  return words;
+}
 
 void validate(const Target& target) {
   if (const auto* command = std::get_if<Command>(&target.compiler)) {

@@ -12,6 +12,9 @@ void validate(const Target& target);
 // A device or ocloc: a driver that stays loaded in a child of the worker.
 bool has_driver(const Target& target);
 
+// The words of a --command target. The kernel's file lies in worker::scratch_marker.
+Argv command_line(const Target& target, const BuildOptions& options);
+
 // `task` is "build", "describe" or "list", with what that needs.
 Message driver_request(const Target& target, Message task, const Limits& limits);
 

@@ -20,7 +20,7 @@ namespace {
 
 struct Cause {
   Outcome outcome = Outcome::builds;
-  std::string gist, message;
+  std::string normalised, message;
   std::vector<std::string> frames;
 };
 
@@ -67,7 +67,7 @@ Cause crash(const Attempt& attempt, const ParsedLog& reading, std::string_view s
   // With no place, only what the compiler said tells this crash from others. It says why before it aborts.
   const bool has_error = reading.complaint && reading.complaint->outcome != Outcome::source_error;
   const std::string said = has_error ? reading.complaint->line : how == "SIGABRT" ? reading.last_words : "";
-  if (!said.empty()) cause.gist = fmt::format("{}: {}", normalise_message(said, source), cause.gist);
+  if (!said.empty()) cause.normalised = fmt::format("{}: {}", normalise_message(said, source), cause.normalised);
   return cause;
 }
 
@@ -95,7 +95,7 @@ Cause by_log(const Attempt& attempt, const ParsedLog& reading, std::string_view 
   if (reading.fatal) {
     if (!reading.reason) return quoting(*reading.fatal);
     Cause cause = quoting(*reading.reason);
-    cause.gist += ": " + quoting(*reading.fatal).gist;
+    cause.normalised += ": " + quoting(*reading.fatal).normalised;
     return cause;
   }
   if (attempt.status && !reading.stack.empty())
@@ -107,8 +107,8 @@ Cause by_log(const Attempt& attempt, const ParsedLog& reading, std::string_view 
   if (!attempt.launch_mistake.empty()) {
     // The device allows the size, and this kernel needs too many registers or too much local memory for it.
     const bool is_resource = attempt.launch_mistake.ends_with(worker::for_this_kernel);
-    return {is_resource ? Outcome::resource_limit : status.outcome, is_resource ? status.gist : attempt.launch_mistake,
-            attempt.launch_mistake};
+    return {is_resource ? Outcome::resource_limit : status.outcome,
+            is_resource ? status.normalised : attempt.launch_mistake, attempt.launch_mistake};
   }
   if (attempt.status && (attempt.stage == "context" || attempt.stage == "launch")) return status;
   if (reading.complaint) {
@@ -131,12 +131,12 @@ std::string stage_to_name(const std::string& stage, bool over_limit) {
 // Memory runs out wherever the next allocation happens to be, so its stack says nothing.
 void add_site(Cause& cause, const ParsedLog& reading) {
   if (cause.outcome == Outcome::memory || cause.outcome == Outcome::source_error) return;
-  const bool is_only_a_signal = cause.outcome == Outcome::crash || cause.gist == "a trapped crash";
+  const bool is_only_a_signal = cause.outcome == Outcome::crash || cause.normalised == "a trapped crash";
   const CrashSite site = crash_site(reading.stack);
   std::string place = site.is_overflow ? " from a stack overflow" : "";
   if (site.frames.empty() && !reading.running_pass.empty())
     place = fmt::format(" in the pass '{}'", reading.running_pass);
-  cause.gist = trim(cause.gist + place);
+  cause.normalised = trim(cause.normalised + place);
   cause.frames = site.frames;
   if (!site.frames.empty()) place += fmt::format(" in {}", fmt::join(site.frames, " < "));
   if (is_only_a_signal) cause.message = trim(cause.message + place);
@@ -182,7 +182,7 @@ Verdict Classifier::operator()(const Attempt& attempt, std::string_view source) 
   verdict.matched = may_match && match_->Match(verdict.log, 0, verdict.log.size(), RE2::UNANCHORED, &found, 1);
   if (verdict.matched) {
     if (cause.outcome == Outcome::builds) cause.outcome = Outcome::internal_error;
-    cause.gist = printable(fmt::format("the log matches '{}'", match_->pattern().substr(4)));
+    cause.normalised = printable(fmt::format("the log matches '{}'", match_->pattern().substr(4)));
     cause.frames.clear();
     cause.message = line_around(verdict.log, static_cast<std::size_t>(found.data() - verdict.log.data()));
   }
@@ -192,7 +192,7 @@ Verdict Classifier::operator()(const Attempt& attempt, std::string_view source) 
   verdict.stage = attempt.stage;
   verdict.message = cause.message;
   verdict.signature = {cause.outcome, verdict.matched ? "" : stage_to_name(attempt.stage, verdict.over_limit),
-                       cause.gist, cause.frames};
+                       cause.normalised, cause.frames};
   return verdict;
 }
 

@@ -46,18 +46,18 @@ class Supervisor {
     if (role == Role::command || request.number("fresh") != 0 || child_has_died()) child_.reset();
     if (request.has("file_name")) write_file(scratch_.path() / request.text("file_name"), request.text("file_text"));
 
-    BuildLimits allowance{static_cast<std::uint64_t>(request.number("memory_limit")),
-                          Duration(request.number("time_limit"))};
+    BuildLimits limits{static_cast<std::uint64_t>(request.number("memory_limit")),
+                       Duration(request.number("time_limit"))};
     const bool reused = child_.has_value();
     if (reused) {
       child_->forget_peak();
-      allowance.cpu_time_before = child_->usage().cpu_time;
+      limits.cpu_time_before = child_->usage().cpu_time;
     } else {
       child_.emplace(spawn_for(request, role));
     }
     if (role != Role::command) child_->send(frame(request.text("message")));
 
-    Message reply = watch(*child_, role, allowance, scratch_);
+    Message reply = watch(*child_, role, limits, scratch_);
     keep_child_ = reply.text("ending") == "answered";
     if (!request.has("folder")) reply.add("scratch", (scratch_.path() / "").string());
     return reply.add("reused", reused);

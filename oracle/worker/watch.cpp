@@ -89,31 +89,31 @@ bool collect_answer(FrameReader& frames, Role role, Message& reply) {
 
 }  // namespace
 
-Message watch(Child& child, Role role, const BuildLimits& allowance, const Scratch& scratch) {
+Message watch(Child& child, Role role, const BuildLimits& limits, const Scratch& scratch) {
   Message reply;
   CappedLog log;
   FrameReader frames;
-  Deadline deadline(allowance.time);
+  Deadline deadline(limits.time);
   Ticker poll(poll_period), scratch_check(scratch_period), heartbeat(heartbeat_period);
   Usage usage;
   std::string ending;
   while (ending.empty()) {
-    const Child::Updates news = child.wait(poll_period);
-    log.add(news.log);
-    frames.feed(news.answer);
-    if (collect_answer(frames, role, reply) && (!news.exit || role == Role::server)) {
+    const Child::Updates updates = child.wait(poll_period);
+    log.add(updates.log);
+    frames.feed(updates.answer);
+    if (collect_answer(frames, role, reply) && (!updates.exit || role == Role::server)) {
       ending = "answered";
-    } else if (news.exit) {
-      ending = news.exit->signalled ? "signalled" : "exited";
-      reply.add("code", news.exit->code);
+    } else if (updates.exit) {
+      ending = updates.exit->signalled ? "signalled" : "exited";
+      reply.add("code", updates.exit->code);
     }
     if (ending.empty() && !poll.due()) continue;
 
     usage = child.usage();
-    usage.cpu_time = std::max(usage.cpu_time - allowance.cpu_time_before, Duration{});
+    usage.cpu_time = std::max(usage.cpu_time - limits.cpu_time_before, Duration{});
     if (scratch_check.due() && scratch.size() > scratch_limit) ending = "scratch_limit";
     if (deadline.passed(usage.cpu_time)) ending = "time_limit";
-    if (usage.peak > allowance.memory) ending = "memory_limit";
+    if (usage.peak > limits.memory) ending = "memory_limit";
     if (heartbeat.due()) write_stream(frame(""));
   }
   reply.add("ending", ending).add("log", log.take()).add("cpu_time", usage.cpu_time.count());

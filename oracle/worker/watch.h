@@ -15,6 +15,6 @@ struct BuildLimits {
 
 // The reply: "ending", "code", "log", "peak", "resident", "cpu_time", and what the child has answered.
 // Unless the ending is "answered", the child is of no more use.
-Message watch(Child& child, Role role, const BuildLimits& allowance, const Scratch& scratch);
+Message watch(Child& child, Role role, const BuildLimits& limits, const Scratch& scratch);
 
 }  // namespace clshrink::worker

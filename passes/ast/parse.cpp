@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <llvm/Support/Regex.h>
 
+#include <clang/Basic/DiagnosticSema.h>
 #include "passes/input/compiler.h"
 #include "passes/input/language.h"
 
@@ -22,16 +23,26 @@ constexpr std::array ub_warnings{"uninitialized",        "sometimes-uninitialize
 constexpr std::array tolerated{"int-conversion", "implicit-int", "incompatible-function-pointer-types",
                                "return-mismatch"};
 
-class FaultCollector : public clang::DiagnosticConsumer {
- public:
+struct Diagnostics : clang::DiagnosticConsumer {
   Faults faults;
+  std::set<std::string> errors;               // those of the faults
+  std::map<std::string, bool> unknown_names;  // true for one that must be a type
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     if (level < clang::DiagnosticsEngine::Warning) return;
     llvm::SmallString<128> message(level == clang::DiagnosticsEngine::Warning ? "warning: " : "error: ");
     diagnostic.FormatDiagnostic(message);
     // An unnamed type is shown with its place, which moves as the kernel shrinks.
-    faults.insert(llvm::StringRef(message).split(" at /").first.str());
+    const std::string fault = llvm::StringRef(message).split(" at /").first.str();
+    faults.insert(fault);
+    if (level > clang::DiagnosticsEngine::Warning) errors.insert(fault);
+
+    namespace diag = clang::diag;
+    const unsigned id = diagnostic.getID();
+    const bool is_type = id == diag::err_unknown_typename || id == diag::err_unknown_typename_suggest;
+    // The name is the first argument of each, and the only text that they all quote.
+    if (is_type || id == diag::err_undeclared_var_use || id == diag::err_undeclared_var_use_suggest)
+      unknown_names[llvm::StringRef(fault).split('\'').second.split('\'').first.str()] |= is_type;
   }
 };
 
@@ -51,22 +62,14 @@ class AstCallbackAction : public clang::ASTFrontendAction {
   const std::function<void(clang::ASTContext&)>& use_;
 };
 
-std::size_t error_count(const Faults& faults) {
-  return std::ranges::count_if(faults, [](const std::string& fault) { return fault.starts_with("error: "); });
-}
-
 // A function that takes anything and returns an int fits most uses of a built-in that Clang lacks.
-std::string stand_ins(const Faults& faults, const std::string& text) {
-  static const llvm::Regex unknown("^error: (use of undeclared identifier|unknown type name) '([A-Za-z0-9_]+)'");
+std::string stand_ins(const Diagnostics& diagnostics, const std::string& text) {
   std::string declarations;
-  for (const std::string& fault : faults) {
-    llvm::SmallVector<llvm::StringRef> groups;
-    if (!unknown.match(fault, &groups)) continue;
-    const std::string name = groups[2].str();
+  for (const auto& [name, is_type] : diagnostics.unknown_names) {
     const std::string whole_name = "(^|[^A-Za-z0-9_])" + name;
     if (llvm::Regex(whole_name + "\\(").match(text)) {
       declarations += fmt::format("int __attribute__((overloadable)) {}(...);\n", name);
-    } else if (groups[1].starts_with("unknown") || llvm::Regex(whole_name + " [A-Za-z_]").match(text)) {
+    } else if (is_type || llvm::Regex(whole_name + " [A-Za-z_]").match(text)) {
       declarations += fmt::format("typedef int {};\n", name);
     } else {
       declarations += fmt::format("enum {{ {} = 1 }};\n", name);
@@ -75,9 +78,8 @@ std::string stand_ins(const Faults& faults, const std::string& text) {
   return declarations;
 }
 
-}  // namespace
-
-Faults parse(const std::string& text, const Dialect& dialect, const std::function<void(clang::ASTContext&)>& use) {
+Diagnostics diagnose(const std::string& text, const Dialect& dialect,
+                     const std::function<void(clang::ASTContext&)>& use = {}) {
   std::vector<std::string> arguments = dialect.options;
   arguments.emplace_back("-Wno-everything");
   for (const char* warning : ub_warnings) arguments.push_back(fmt::format("-W{}", warning));
@@ -85,7 +87,7 @@ Faults parse(const std::string& text, const Dialect& dialect, const std::functio
     arguments.insert(arguments.end(), {fmt::format("-W{}", warning), fmt::format("-Wno-error={}", warning)});
   }
 
-  FaultCollector collector;
+  Diagnostics collector;
   const auto compiler = make_compiler("/kernel.cl", arguments, collector);
   provide_file(*compiler, "/kernel.cl", text);
   if (!dialect.declarations.empty()) {
@@ -95,18 +97,24 @@ Faults parse(const std::string& text, const Dialect& dialect, const std::functio
   }
   AstCallbackAction action(use);
   compiler->ExecuteAction(action);
-  return std::move(collector.faults);
+  return collector;
+}
+
+}  // namespace
+
+Faults parse(const std::string& text, const Dialect& dialect, const std::function<void(clang::ASTContext&)>& use) {
+  return diagnose(text, dialect, use).faults;
 }
 
 Dialect find_dialect(const FindDialect& request) {
   Dialect best{language_options(request.options), request.options.definitions};
-  Faults faults = parse(request.text, best);
+  Diagnostics found = diagnose(request.text, best);
   const auto take_if_better = [&](const Dialect& other) {
-    if (error_count(faults) == 0) return;
-    Faults other_faults = parse(request.text, other);
-    if (error_count(other_faults) >= error_count(faults)) return;
+    if (found.errors.empty()) return;
+    Diagnostics other_found = diagnose(request.text, other);
+    if (other_found.errors.size() >= found.errors.size()) return;
     best = other;
-    faults = std::move(other_faults);
+    found = std::move(other_found);
   };
 
   // With no -cl-std, some drivers take a later version than 1.2.
@@ -119,7 +127,7 @@ Dialect find_dialect(const FindDialect& request) {
   }
   // One unknown name can hide the next.
   for (int round = 0; round < 3; ++round)
-    take_if_better({best.options, best.declarations + stand_ins(faults, request.text)});
+    take_if_better({best.options, best.declarations + stand_ins(found, request.text)});
   return best;
 }
 

@@ -40,7 +40,7 @@ struct Edit {
 struct Change {
   enum class Scheduling : std::uint8_t {
     any,
-    solo,   // it can lose a failure in any part of the kernel, so it would mislead in a batch
+    solo,   // it can lose a failure in any part of the kernel, so it would mislead in a group
     probe,  // replaces the whole kernel: tried before all others, and its rejection says nothing of any token
   };
 

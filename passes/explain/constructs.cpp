@@ -163,7 +163,7 @@ void add_repetition(const Program& program, std::vector<Traits::SizeParameter>& 
   }
 }
 
-std::vector<Traits::SizeParameter> dials_in(const Program& program) {
+std::vector<Traits::SizeParameter> size_parameters_in(const Program& program) {
   std::vector<Traits::SizeParameter> size_parameters;
   const auto hints = unroll_hints(program);
   for (const auto* loop : program.all<ForStmt>()) {
@@ -186,7 +186,7 @@ std::vector<Traits::SizeParameter> dials_in(const Program& program) {
 Traits find_traits(const FindTraits& request) {
   Traits traits;
   with_program(request.text, request.options,
-               [&](const Program& program) { traits = {constructs_in(program), dials_in(program)}; });
+               [&](const Program& program) { traits = {constructs_in(program), size_parameters_in(program)}; });
   return traits;
 }
 

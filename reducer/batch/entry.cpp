@@ -51,16 +51,15 @@ BuildSpec Entry::spec() const {
 json spec_to_json(const BuildSpec& spec) {
   json to{{"kernel", spec.kernel.string()}, {"target", spec.target}};
   oracle::put_options(to, "options", spec.options);
-  if (spec.max_memory) to["max_memory_bytes"] = spec.max_memory->count;
-  if (spec.timeout) to["timeout_seconds"] = spec.timeout->count();
+  if (spec.max_memory) to["max_memory_bytes"] = spec.max_memory;
+  if (spec.timeout) to["timeout_seconds"] = spec.timeout;
   return to;
 }
 
 BuildSpec spec_from_json(const json& from) {
-  BuildSpec spec{from.at("kernel").get<std::string>(), oracle::options_in(from, "options"), from.at("target")};
-  if (from.contains("max_memory_bytes")) spec.max_memory = Bytes{from["max_memory_bytes"]};
-  if (from.contains("timeout_seconds")) spec.timeout = Seconds(from["timeout_seconds"].get<double>());
-  return spec;
+  return {from.at("kernel").get<std::string>(), oracle::options_in(from, "options"), from.at("target"),
+          from.value("max_memory_bytes", std::optional<Bytes>()),
+          from.value("timeout_seconds", std::optional<Seconds>())};
 }
 
 BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler) {

@@ -10,7 +10,7 @@
 
 namespace clshrink::batch {
 
-// A job without its kernel. Thousands of entries share one.
+// A spec without its kernel. Thousands of entries share one.
 struct BuildSettings {
   explicit BuildSettings(BuildSpec spec);
 
@@ -31,7 +31,7 @@ struct Entry {
 nlohmann::json spec_to_json(const BuildSpec& spec);
 BuildSpec spec_from_json(const nlohmann::json& json);
 
-// `job`, with all that `changes` sets. Options are added. The compiler has no unset value, hence the flag.
+// `spec`, with all that `changes` sets. Options are added. The compiler has no unset value, hence the flag.
 BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler);
 
 // With the paths of -I and -include made absolute, so that they mean the same in any working directory.

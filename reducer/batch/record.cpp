@@ -15,12 +15,15 @@ namespace clshrink::batch {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-namespace {
+NLOHMANN_JSON_SERIALIZE_ENUM(Record::State, {{Record::State::unchecked, "unchecked"},
+                                             {Record::State::builds, "builds"},
+                                             {Record::State::source_error, "source-error"},
+                                             {Record::State::failing, "failing"},
+                                             {Record::State::reduced, "reduced"}})
 
-constexpr int record_format = 1;
-constexpr std::array state_names{"unchecked", "builds", "source-error", "failing", "reduced"};
-
-void each_plain_field(auto& record, const auto& field) {
+void json_fields(Is<Record> auto& record, const auto& field) {
+  field("state", record.state);
+  field("seconds", record.spent);
   field("needs_all_memory", record.needs_all_memory);
   field("message", record.message);
   field("headers", record.headers);
@@ -35,6 +38,10 @@ void each_plain_field(auto& record, const auto& field) {
   field("began_healthy", record.began_healthy);
 }
 
+namespace {
+
+constexpr int record_format = 1;
+
 Digest add_file(const fs::path& file, Digest digest) {
   std::error_code ignored;
   if (!fs::is_regular_file(file, ignored)) return digest;
@@ -48,22 +55,15 @@ Digest add_file(const fs::path& file, Digest digest) {
 }  // namespace
 
 void to_json(json& to, const Record& record) {
-  to = {{"state", state_names.at(static_cast<std::size_t>(record.state))},
-        {"outcome", to_string(record.outcome)},
-        {"seconds", record.spent.count()}};
-  each_plain_field(record, [&](const char* name, const auto& value) { to[name] = value; });
+  to = {{"outcome", to_string(record.outcome)}};
+  put_fields(to, record);
   oracle::put_signature(to, record.signature);
 }
 
 void from_json(const json& from, Record& record) {
-  const auto* state = std::ranges::find(state_names, from.at("state").get<std::string>());
-  if (state != state_names.end()) record.state = static_cast<Record::State>(state - state_names.begin());
   record.outcome = oracle::parse_outcome(from.value("outcome", "builds"));
   record.signature = oracle::signature_in(from);
-  record.spent = Seconds(from.value("seconds", 0.0));
-  each_plain_field(record, [&](const char* name, auto& value) {
-    if (from.contains(name)) from[name].get_to(value);
-  });
+  get_fields(from, record);
 }
 
 Digest stamp_of(const Entry& entry, const std::vector<std::string>& headers) {

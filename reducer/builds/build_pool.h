@@ -1,5 +1,5 @@
-// The jobs of a reduction. While the build that it needs is running, the other jobs build what it may need next.
-// That changes when a verdict comes, and never which: the reduction goes the way that it would with one job.
+// The parallel slots of a reduction. While one builds what is needed now, the others build what may be needed next.
+// That changes when a verdict comes, and never which: the reduction takes the same steps as with one slot.
 #pragma once
 
 #include <condition_variable>
@@ -21,12 +21,12 @@ Speculator speculate_on(oracle::Build build, int times = 1);
 
 class BuildPool {
  public:
-  // Different jobs are used at once, each by one thread at a time.
+  // Different slots are used at once, each by one thread at a time.
   using Compiler = std::function<oracle::Verdict(unsigned slot, const oracle::Build&, const std::stop_token&)>;
 
   BuildPool(unsigned slots, Compiler compiler) : compiler_(std::move(compiler)), slots_(slots), max_slots_(slots) {}
 
-  // An idle job may keep a driver, and its memory, so the others are left alone.
+  // An idle slot may keep a driver, and its memory, so the others are left alone.
   void use_at_most(unsigned slots) { max_slots_ = slots; }
 
   // A build that was guessed is not started again. Each verdict is given out once. Throws what the compiler does.

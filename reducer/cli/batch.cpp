@@ -94,25 +94,36 @@ int run(const BatchFlags& flags, const StopTokens& stops) {
 
 }  // namespace
 
-Action batch_command(Flags& flags) {
+Action batch_command(CLI::App& command) {
   const auto given = std::make_shared<BatchFlags>();
-  flags.arguments("PATH", "Kernels, folders of them, captures, a manifest (.json), or an earlier batch to recheck",
-                  given->paths);
-  given->spec.declare(flags);
-  flags.option("-o,--output", "DIR", "The batch's folder, with index.html and summary.json",
-               [given](const std::string& folder) { given->folder = folder; });
-  flags.option("-j,--jobs", "N", "Kernels at a time. Default: the cores. With --slurm, tasks in an array: 100",
-               [given](const std::string& text) { given->jobs = parse_jobs(text); });
-  flags.option("--until", "07:00", "Stop at this time of day",
-               [given](const std::string& text) { given->end_by(batch::next_time_of_day(text, Clock::now())); });
-  flags.option("--budget", "8h", "Stop after this long",
-               [given](const std::string& text) { given->end_by(Clock::now() + parse_seconds(text)); });
-  flags.flag("--slurm", "Do the work in Slurm job arrays, on a shared file system", given->uses_slurm);
-  flags.option("--sbatch", "'-p gpu --gpus=1'", "Your own arguments for sbatch", [given](const std::string& text) {
-    for (std::string& word : split_words(text)) given->slurm.sbatch_arguments.push_back(std::move(word));
+  command
+      .add_option("PATH", given->paths,
+                  "Kernels, folders of them, captures, a manifest (.json), or an earlier batch to recheck")
+      ->required()
+      ->take_all();
+  given->spec.declare(command);
+  command.add_option("-o,--output", given->folder, "The batch's folder, with index.html and summary.json")
+      ->type_name("DIR");
+  command
+      .add_option("-j,--jobs", given->jobs,
+                  "Kernels at a time. Default: the cores. With --slurm, tasks in an array: 100")
+      ->type_name("N")
+      ->check(job_count);
+  command.add_option("--until", "Stop at this time of day")->type_name("07:00")->each([given](const std::string& text) {
+    given->end_by(batch::next_time_of_day(text, Clock::now()));
   });
-  flags.flag("--task", "For the job scripts of --slurm: PATH is the work of one task", given->is_task);
-  flags.examples(R"(  clshrink batch fuzzed/ --device nvidia --until 07:00 -o night
+  command.add_option("--budget", "Stop after this long")->type_name("8h")->each([given](const std::string& text) {
+    given->end_by(Clock::now() + parse_seconds(text));
+  });
+  command.add_flag("--slurm", given->uses_slurm, "Do the work in Slurm job arrays, on a shared file system");
+  command.add_option("--sbatch", "Your own arguments for sbatch")
+      ->type_name("'-p gpu --gpus=1'")
+      ->each([given](const std::string& text) {
+        for (std::string& word : split_words(text)) given->slurm.sbatch_arguments.push_back(std::move(word));
+      });
+  command.add_flag("--task", given->is_task, "For the job scripts of --slurm: PATH is the work of one task");
+  command.footer(R"(Examples:
+  clshrink batch fuzzed/ --device nvidia --until 07:00 -o night
   clshrink batch manifest.json --budget 8h -o night           each kernel with its own options and target
   clshrink batch captured/ -o night                           what `clshrink capture` saved
   clshrink batch night -o after-update                        which findings has a new driver fixed?

@@ -4,8 +4,6 @@
 #include <re2/re2.h>
 #include <sched.h>
 
-#include <charconv>
-
 #include "oracle/base/errors.h"
 #include "reducer/capture/captured_build.h"
 
@@ -13,33 +11,43 @@ namespace clshrink {
 
 namespace fs = std::filesystem;
 
-void BuildFlags::declare(Flags& flags) {
-  flags.option("--device", "NAME",
-               "A driver, by index or part of its name. Default: the first GPU, else the first device",
-               [this](const std::string& name) { compilers_.emplace_back(oracle::Device{name}); });
-  flags.option("--ocloc", "DEVICE", "Intel's GPU compiler, for a device such as skl or dg2. It needs no GPU",
-               [this](const std::string& device) { compilers_.emplace_back(oracle::Ocloc{device}); });
-  flags.option(
-      "--command", "'CC {options} {}'", "Any offline compiler. {} is the kernel's file. No shell runs it",
-      [this](const std::string& text) { compilers_.emplace_back(oracle::parse_command(text, fs::current_path())); });
-  flags.option("--test", "SCRIPT", "A C-Reduce script: it exits 0 if the file in its working directory is interesting",
-               [this](const std::string& file) { compilers_.emplace_back(oracle::Script{absolute_path(file)}); });
-  flags.option("--options", "'-I.. -D..'", "Build options, as for clBuildProgram",
-               [this](const std::string& text) { given_.options = given_.options + parse_typed_options(text); });
-  flags.option("--match", "REGEX", "Only a log that matches is the failure, even if the build succeeds",
-               [this](const std::string& pattern) { given_.target.match = pattern; });
-  flags.option("--max-memory", "800M", "A build that needs more has failed. Default: 75% of the free memory",
-               [this](const std::string& text) { given_.max_memory = parse_bytes(text); });
-  flags.option("--timeout", "10s", "A build that needs more CPU time has failed. Default: 10 minutes",
-               [this](const std::string& text) { given_.timeout = parse_seconds(text); });
-  flags.option("--worker", "'COMMAND'", "Build elsewhere, such as through 'ssh gpu-box clshrink-worker'",
-               [this](const std::string& text) { given_.target.worker = split_words(text); });
-  flags.option("--env", "NAME[=VALUE]",
-               "A further variable that the failure needs. It is stored, and goes into the report",
-               [this](const std::string& text) { variables_.insert(parse_variable(text)); });
-  flags.flag("--no-sandbox", "Let the compiler use the network, and write anywhere", no_sandbox_);
-  flags.flag("--launch", "For a captured build: also enqueue it as the program did. A reduced kernel can hang a GPU",
-             launch_);
+void BuildFlags::declare(CLI::App& command) {
+  command
+      .add_option("--device", "A driver, by index or part of its name. Default: the first GPU, else the first device")
+      ->type_name("NAME")
+      ->each([this](const std::string& name) { compilers_.emplace_back(oracle::Device{name}); });
+  command.add_option("--ocloc", "Intel's GPU compiler, for a device such as skl or dg2. It needs no GPU")
+      ->type_name("DEVICE")
+      ->each([this](const std::string& device) { compilers_.emplace_back(oracle::Ocloc{device}); });
+  command.add_option("--command", "Any offline compiler. {} is the kernel's file. No shell runs it")
+      ->type_name("'CC {options} {}'")
+      ->each([this](const std::string& text) {
+        compilers_.emplace_back(oracle::parse_command(text, fs::current_path()));
+      });
+  command.add_option("--test", "A C-Reduce script: it exits 0 if the file in its working directory is interesting")
+      ->type_name("SCRIPT")
+      ->each([this](const std::string& file) { compilers_.emplace_back(oracle::Script{absolute_path(file)}); });
+  command.add_option("--options", "Build options, as for clBuildProgram")
+      ->type_name("'-I.. -D..'")
+      ->each([this](const std::string& text) { given_.options = given_.options + parse_typed_options(text); });
+  command
+      .add_option("--match", given_.target.match, "Only a log that matches is the failure, even if the build succeeds")
+      ->type_name("REGEX");
+  command.add_option("--max-memory", "A build that needs more has failed. Default: 75% of the free memory")
+      ->type_name("800M")
+      ->each([this](const std::string& text) { given_.max_memory = parse_bytes(text); });
+  command.add_option("--timeout", "A build that needs more CPU time has failed. Default: 10 minutes")
+      ->type_name("10s")
+      ->each([this](const std::string& text) { given_.timeout = parse_seconds(text); });
+  command.add_option("--worker", "Build elsewhere, such as through 'ssh gpu-box clshrink-worker'")
+      ->type_name("'COMMAND'")
+      ->each([this](const std::string& text) { given_.target.worker = split_words(text); });
+  command.add_option("--env", "A further variable that the failure needs. It is stored, and goes into the report")
+      ->type_name("NAME[=VALUE]")
+      ->each([this](const std::string& text) { variables_.insert(parse_variable(text)); });
+  command.add_flag("--no-sandbox", no_sandbox_, "Let the compiler use the network, and write anywhere");
+  command.add_flag("--launch", launch_,
+                   "For a captured build: also enqueue it as the program did. A reduced kernel can hang a GPU");
 }
 
 BuildSpec BuildFlags::spec_for(const fs::path& kernel) const {
@@ -106,16 +114,6 @@ unsigned usable_cores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
   return std::max(1U, std::thread::hardware_concurrency());
-}
-
-unsigned parse_jobs(const std::string& text) {
-  constexpr unsigned max_jobs = 1024;
-  unsigned jobs = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), jobs);
-  if (error != std::errc() || end != text.data() + text.size() || jobs == 0 || jobs > max_jobs) {
-    throw BadInput(fmt::format("-j takes a number from 1 to {}, not \"{}\".", max_jobs, text));
-  }
-  return jobs;
 }
 
 }  // namespace clshrink

@@ -8,7 +8,7 @@ namespace clshrink {
 class BuildFlags {
  public:
   // The object must stay where it is until the flags are read.
-  void declare(Flags& flags);
+  void declare(CLI::App& command);
 
   // For a kernel file, or a build that `clshrink capture` saved: there, the flags override what was captured.
   // Throws BadInput.
@@ -23,7 +23,7 @@ class BuildFlags {
   bool no_sandbox_ = false, launch_ = false;
 };
 
-// What the user should hear before the job is built.
+// What the user should hear before the first build.
 std::vector<std::string> warnings_for(const BuildSpec& spec);
 
 // "--env": NAME=VALUE, or NAME with the value that it has now. Throws BadInput.
@@ -32,7 +32,6 @@ std::pair<std::string, std::string> parse_variable(const std::string& text);
 // Fewer than the machine has, under taskset or inside a cluster's job.
 unsigned usable_cores();
 
-// "-j": a number of at least 1. Throws BadInput.
-unsigned parse_jobs(const std::string& text);
+inline const CLI::Validator job_count = CLI::Range(1, 1024).description("");
 
 }  // namespace clshrink

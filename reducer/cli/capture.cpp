@@ -80,14 +80,16 @@ int run(const CaptureFlags& flags, const StopTokens& stops) {
 
 }  // namespace
 
-Action capture_command(Flags& flags) {
+Action capture_command(CLI::App& command) {
   const auto given = std::make_shared<CaptureFlags>();
-  flags.arguments("PROGRAM", "The program and its arguments, after --", given->command);
-  flags.option("-o,--output", "DIR", "Where each build gets a folder. Default: captured",
-               [given](const std::string& folder) { given->folder = folder; });
-  flags.option("--env", "NAME[=VALUE]", "A further variable that a failure needs. It is stored, and goes into reports",
-               [given](const std::string& text) { given->variables.insert(parse_variable(text)); });
-  flags.examples(R"(  clshrink capture -o captured -- python3 tuner.py --size 512
+  command.add_option("PROGRAM", given->command, "The program and its arguments, after --")->required()->take_all();
+  command.add_option("-o,--output", given->folder, "Where each build gets a folder. Default: captured")
+      ->type_name("DIR");
+  command.add_option("--env", "A further variable that a failure needs. It is stored, and goes into reports")
+      ->type_name("NAME[=VALUE]")
+      ->each([given](const std::string& text) { given->variables.insert(parse_variable(text)); });
+  command.footer(R"(Examples:
+  clshrink capture -o captured -- python3 tuner.py --size 512
   clshrink reduce captured/gemm-4f1c09b2a7de
 
 The program runs unchanged. If a build hangs, press Ctrl-C.

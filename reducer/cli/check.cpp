@@ -7,7 +7,7 @@
 #include "reducer/capture/captured_build.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
-#include "reducer/failure/failure.h"
+#include "reducer/failure/baseline.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/terminal/status_line.h"
 
@@ -74,12 +74,13 @@ int run(const CheckFlags& flags, const std::stop_token& stop) {
 
 }  // namespace
 
-Action check_command(Flags& flags) {
+Action check_command(CLI::App& command) {
   const auto given = std::make_shared<CheckFlags>();
-  flags.argument("KERNEL", "An OpenCL C file, or a captured build", given->kernel);
-  given->spec.declare(flags);
-  flags.flag("--json", "Print the verdict as JSON", given->json);
-  flags.examples(R"(  clshrink check kernel.cl --device nvidia
+  command.add_option("KERNEL", given->kernel, "An OpenCL C file, or a captured build")->required();
+  given->spec.declare(command);
+  command.add_flag("--json", given->json, "Print the verdict as JSON");
+  command.footer(R"(Examples:
+  clshrink check kernel.cl --device nvidia
   clshrink check kernel.cl --ocloc skl --max-memory 800M --json
 
 The exit status is 0 if the kernel builds, and 1 if it fails.)");

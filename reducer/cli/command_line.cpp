@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <csignal>
 #include <span>
 
@@ -50,7 +49,7 @@ int run(const Action& action) {
   }
 }
 
-// CLI11 reads a word such as [a,b] as a list of two, so one that looks so is marked on its way through.
+// CLI11 reads a word such as [a,b] as a list of two, and has no setting against that. A mark hides the bracket.
 constexpr char literal_mark = '\x01';
 
 std::string unmarked(const std::string& word) { return word.starts_with(literal_mark) ? word.substr(1) : word; }
@@ -85,30 +84,6 @@ std::string refusal_of(const CLI::ExtrasError& error, const CLI::App& program) {
 
 }  // namespace
 
-void Flags::option(const std::string& names, const std::string& value_name, const std::string& help, const Take& take) {
-  const auto take_each = [take](const CLI::results_t& values) {
-    for (const std::string& value : values) take(unmarked(value));
-    return true;
-  };
-  command_.add_option(names, take_each, help)
-      ->type_name(value_name)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-void Flags::flag(const std::string& names, const std::string& help, bool& is_given) {
-  command_.add_flag(names, is_given, help);
-}
-
-void Flags::argument(const std::string& name, const std::string& help, std::string& value) {
-  command_.add_option(name, value, help)->transform(unmarked)->required()->type_name("");
-}
-
-void Flags::arguments(const std::string& name, const std::string& help, std::vector<std::string>& values) {
-  command_.add_option(name, values, help)->transform(unmarked)->required()->type_name("");
-}
-
-void Flags::examples(const std::string& text) { command_.footer("Examples:\n" + text); }
-
 int run_command_line(int argc, char** argv, const std::vector<Subcommand>& commands) {
   CLI::App program("Cuts an OpenCL kernel that breaks a compiler down to a few lines that fail in the same way.",
                    "clshrink");
@@ -117,8 +92,9 @@ int run_command_line(int argc, char** argv, const std::vector<Subcommand>& comma
   std::map<const CLI::App*, Action> actions;
   for (const Subcommand& command : commands) {
     CLI::App* subcommand = program.add_subcommand(command.name, command.summary);
-    Flags flags(*subcommand);
-    actions[subcommand] = command.declare(flags);
+    subcommand->option_defaults()->take_last();  // each() still sees every value
+    actions[subcommand] = command.declare(*subcommand);
+    for (CLI::Option* option : subcommand->get_options()) option->transform(unmarked);
   }
   program.footer(first_steps);
 

@@ -5,12 +5,12 @@
 
 namespace clshrink {
 
-Action reduce_command(Flags& flags);
-Action check_command(Flags& flags);
-Action explain_command(Flags& flags);
-Action report_command(Flags& flags);
-Action devices_command(Flags& flags);
-Action capture_command(Flags& flags);
-Action batch_command(Flags& flags);
+Action reduce_command(CLI::App& command);
+Action check_command(CLI::App& command);
+Action explain_command(CLI::App& command);
+Action report_command(CLI::App& command);
+Action devices_command(CLI::App& command);
+Action capture_command(CLI::App& command);
+Action batch_command(CLI::App& command);
 
 }  // namespace clshrink

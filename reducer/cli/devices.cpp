@@ -32,12 +32,13 @@ int run(const DevicesFlags& flags) {
 
 }  // namespace
 
-Action devices_command(Flags& flags) {
+Action devices_command(CLI::App& command) {
   const auto given = std::make_shared<DevicesFlags>();
-  flags.flag("--json", "Print all that is known of each, as JSON", given->json);
-  flags.option("--worker", "'COMMAND'", "List the devices elsewhere, such as through 'ssh gpu-box clshrink-worker'",
-               [given](const std::string& text) { given->worker = split_words(text); });
-  flags.examples("  clshrink devices\n  clshrink reduce kernel.cl --device 1");
+  command.add_flag("--json", given->json, "Print all that is known of each, as JSON");
+  command.add_option("--worker", "List the devices elsewhere, such as through 'ssh gpu-box clshrink-worker'")
+      ->type_name("'COMMAND'")
+      ->each([given](const std::string& text) { given->worker = split_words(text); });
+  command.footer("Examples:\n  clshrink devices\n  clshrink reduce kernel.cl --device 1");
   return [given](const StopTokens& /*stops*/) { return run(*given); };
 }
 

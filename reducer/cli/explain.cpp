@@ -45,21 +45,26 @@ int run(const ExplainFlags& flags, const std::stop_token& stop) {
 
 }  // namespace
 
-Action explain_command(Flags& flags) {
+Action explain_command(CLI::App& command) {
   const auto given = std::make_shared<ExplainFlags>();
   FurtherTargets& further = given->further;
-  flags.argument("DIR", "The folder that `clshrink reduce` wrote, or a captured build", given->folder);
-  flags.option("--ocloc", "DEVICE", "Also try Intel's GPU compiler for this device",
-               [&further](const std::string& device) { further.compilers.emplace_back(oracle::Ocloc{device}); });
-  flags.option("--command", "'CC {options} {}'", "Also try this offline compiler", [&further](const std::string& text) {
-    further.compilers.emplace_back(oracle::parse_command(text, std::filesystem::current_path()));
-  });
-  flags.option("--device", "NAME", "Also try this device. Those beside the reduction's target are tried anyway",
-               [&further](const std::string& name) { further.compilers.emplace_back(oracle::Device{name}); });
-  flags.option("--worker", "'COMMAND'",
-               "Also try the same target through this worker, such as on another driver version",
-               [&further](const std::string& text) { further.workers.push_back(split_words(text)); });
-  flags.examples(R"(  clshrink explain kernel.shrink
+  command.add_option("DIR", given->folder, "The folder that `clshrink reduce` wrote, or a captured build")->required();
+  command.add_option("--ocloc", "Also try Intel's GPU compiler for this device")
+      ->type_name("DEVICE")
+      ->each([&further](const std::string& device) { further.compilers.emplace_back(oracle::Ocloc{device}); });
+  command.add_option("--command", "Also try this offline compiler")
+      ->type_name("'CC {options} {}'")
+      ->each([&further](const std::string& text) {
+        further.compilers.emplace_back(oracle::parse_command(text, std::filesystem::current_path()));
+      });
+  command.add_option("--device", "Also try this device. Those beside the reduction's target are tried anyway")
+      ->type_name("NAME")
+      ->each([&further](const std::string& name) { further.compilers.emplace_back(oracle::Device{name}); });
+  command.add_option("--worker", "Also try the same target through this worker, such as on another driver version")
+      ->type_name("'COMMAND'")
+      ->each([&further](const std::string& text) { further.workers.push_back(split_words(text)); });
+  command.footer(R"(Examples:
+  clshrink explain kernel.shrink
   clshrink explain kernel.shrink --ocloc tgllp --ocloc dg2
   clshrink explain kernel.shrink --worker 'ssh newer-driver clshrink-worker'
 

@@ -21,7 +21,7 @@ struct ReduceFlags {
   std::string kernel;
   BuildFlags spec;
   fs::path folder;
-  // Further jobs are guesses at guesses, and seldom pay.
+  // Each further job speculates one step deeper, and is less likely to be of use.
   ReduceOptions options{.jobs = std::min(usable_cores(), 4U)};
 };
 
@@ -102,17 +102,20 @@ int run(const ReduceFlags& flags, const StopTokens& stops) {
 
 }  // namespace
 
-Action reduce_command(Flags& flags) {
+Action reduce_command(CLI::App& command) {
   const auto given = std::make_shared<ReduceFlags>();
-  flags.argument("KERNEL", "An OpenCL C file, or a captured build. It is never changed", given->kernel);
-  given->spec.declare(flags);
-  flags.option("-o,--output", "DIR", "The result folder. Default: KERNEL's name with .shrink",
-               [given](const std::string& folder) { given->folder = folder; });
-  flags.option("-j,--jobs", "N", "Builds at a time. Default: the cores, up to 4",
-               [given](const std::string& text) { given->options.jobs = parse_jobs(text); });
-  flags.option("--budget", "5m", "Stop after this long, with the best so far",
-               [given](const std::string& text) { given->options.budget = parse_seconds(text); });
-  flags.examples(R"(  clshrink reduce kernel.cl                                   it fails on your GPU
+  command.add_option("KERNEL", given->kernel, "An OpenCL C file, or a captured build. It is never changed")->required();
+  given->spec.declare(command);
+  command.add_option("-o,--output", given->folder, "The result folder. Default: KERNEL's name with .shrink")
+      ->type_name("DIR");
+  command.add_option("-j,--jobs", given->options.jobs, "Builds at a time. Default: the cores, up to 4")
+      ->type_name("N")
+      ->check(job_count);
+  command.add_option("--budget", "Stop after this long, with the best so far")
+      ->type_name("5m")
+      ->each([given](const std::string& text) { given->options.budget = parse_seconds(text); });
+  command.footer(R"(Examples:
+  clshrink reduce kernel.cl                                   it fails on your GPU
   clshrink reduce kernel.cl --device pocl --options='-Iinclude -DN=4'
   clshrink reduce kernel.cl --ocloc skl --max-memory 800M     the compiler eats memory
   clshrink reduce kernel.cl --device nvidia --timeout 10s     the compiler hangs

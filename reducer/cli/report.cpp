@@ -43,13 +43,16 @@ Saved in {}; nothing was sent.
 
 }  // namespace
 
-Action report_command(Flags& flags) {
+Action report_command(CLI::App& command) {
   const auto given = std::make_shared<ReportFlags>();
-  flags.argument("DIR", "The folder that `clshrink reduce` wrote, or a captured build that a library breaks",
-                 given->folder);
-  flags.flag("--anonymise,--anonymize", "Take out your names, strings and paths, and prove that the failure remains",
-             given->settings.anonymise);
-  flags.examples(R"(  clshrink report kernel.shrink
+  command
+      .add_option("DIR", given->folder,
+                  "The folder that `clshrink reduce` wrote, or a captured build that a library breaks")
+      ->required();
+  command.add_flag("--anonymise,--anonymize", given->settings.anonymise,
+                   "Take out your names, strings and paths, and prove that the failure remains");
+  command.footer(R"(Examples:
+  clshrink report kernel.shrink
   clshrink report kernel.shrink --anonymise      for code that may not leave the company
 
 The report goes to DIR/report. Run `clshrink explain DIR` first, and it holds the diagnosis too.)");

@@ -27,7 +27,7 @@ Remark name_of(const Target& target, oracle::DeviceInfo facts) {
 
 Remark in_words(const Verdict& verdict, const SavedResult& reduced) {
   if (verdict.outcome == Outcome::builds)
-    return {reduced.is_threshold() ? "builds in " + cost_in_words(verdict.cost) : "builds"};
+    return {reduced.failure()->policy().searches_by_cost ? "builds in " + to_string(verdict.cost) : "builds"};
   if (verdict.signature.resembles(reduced.result.verdict.signature)) return {"fails in the same way"};
   return {fmt::format("fails in another way, {}", to_string(verdict.outcome)), verdict.message};
 }
@@ -98,7 +98,7 @@ void compare_route(const ExplainContext& context, Explanation& explanation) {
   const std::optional<Verdict> verdict = compare(context, target, explanation);
   if (!verdict) return;
   if (verdict->outcome == Outcome::builds) {
-    explanation.route = context.reduced.is_threshold()
+    explanation.route = context.reduced.failure()->policy().searches_by_cost
                             ? "The front end adds to the cost: each half alone stays within bounds."
                             : "That points at the front end, which this route replaces.";
   } else if (verdict->stage == "spirv") {

@@ -1,4 +1,4 @@
-// The parts of an explanation. Each reads the inquiry, and fills in its own fields.
+// The parts of an explanation. Each reads the context, and fills in its own fields.
 #pragma once
 
 #include <functional>

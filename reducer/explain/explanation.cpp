@@ -56,8 +56,7 @@ Lines other_compilers(const Explanation& explanation, Audience audience) {
 Lines workarounds(const Explanation& explanation, Audience audience) {
   Lines lines;
   for (const Workaround& workaround : explanation.workarounds) {
-    lines.push_back(
-        fmt::format("{}: builds in {}", in_words(workaround.change, audience), cost_in_words(workaround.cost)));
+    lines.push_back(fmt::format("{}: builds in {}", in_words(workaround.change, audience), to_string(workaround.cost)));
     if (audience == Audience::user && !workaround.how.empty()) lines.push_back("  " + workaround.how);
   }
   if (lines.empty()) lines.emplace_back("No workaround was found.");
@@ -127,10 +126,6 @@ std::vector<Topic> topics_of(const Explanation& explanation, Audience audience) 
   };
   std::erase_if(topics, [](const Topic& topic) { return topic.lines.empty(); });
   return topics;
-}
-
-std::string cost_in_words(const Cost& cost) {
-  return fmt::format("{}, {}", to_string(cost.memory), to_string(cost.cpu_time));
 }
 
 }  // namespace clshrink

@@ -75,7 +75,4 @@ struct Topic {
 // In words. Topics on which there is nothing to say are left out.
 std::vector<Topic> topics_of(const Explanation& explanation, Audience audience);
 
-// "210 MB, 1.5 s"
-std::string cost_in_words(const Cost& cost);
-
 }  // namespace clshrink

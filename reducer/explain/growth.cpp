@@ -17,7 +17,7 @@ Limits roomier_limits(const SavedResult& reduced) {
 }
 
 std::string in_words(const oracle::Verdict& verdict) {
-  const std::string cost = cost_in_words(verdict.cost);
+  const std::string cost = to_string(verdict.cost);
   if (verdict.outcome == oracle::Outcome::builds) return cost;
   return (verdict.over_limit ? "stopped at " : "failed after ") + cost;
 }
@@ -27,7 +27,7 @@ std::string in_words(const oracle::Verdict& verdict) {
 void measure_growth(const ExplainContext& context, Explanation& explanation) {
   constexpr std::size_t max_tables = 3;
   const SavedResult& reduced = context.reduced;
-  if (!reduced.is_threshold() || context.traits.size_parameters.empty()) return;
+  if (!reduced.failure()->policy().searches_by_cost || context.traits.size_parameters.empty()) return;
   oracle::Oracle oracle(reduced.result.spec.target);
   const auto build = [&](const passes::TextEdits& edits) {
     const std::string kernel = edited(reduced.kernel, {edits.begin(), edits.end()});

@@ -1,58 +1,60 @@
-// The failure that a reduction holds on to: how it is learnt from the input, and recognised in a candidate.
+// A kind of failure: how to recognise it in a candidate, how to search for it, and how to describe it. Code outside
+// this folder asks these questions, and never which kind it has. docs/architecture.md says how to add one.
 #pragma once
 
-#include <stdexcept>
+#include <memory>
+#include <optional>
 
-#include "reducer/builds/journal.h"
-#include "reducer/input/input.h"
+#include "oracle/target.h"
+#include "oracle/verdict.h"
 
 namespace clshrink {
 
-// The kernel shows no failure to reduce: exit status 1.
-struct NoFailure : std::runtime_error {
-  NoFailure(const std::string& message, oracle::Verdict shown)
-      : std::runtime_error(message), verdict(std::move(shown)) {}
-  oracle::Verdict verdict;
+// The defaults suit a failure that one construct causes.
+struct Policy {
+  bool searches_by_cost = false;      // the amount of code causes it, so cuts are weighed by the work that they remove
+  bool trusts_warm_builds = true;     // false if what a process has built before could change the verdict
+  bool watches_for_flakiness = true;  // with control builds during the search
+  int confirmations = 10;             // builds that a kernel gets to fail again, before it is given up
+  BuildOptions cure_to_try;           // if these options cure the input, they must cure every saved kernel
 };
 
-// How often kernels that are known to fail have done so.
-struct Rate {
-  int failed = 0, attempts = 0;
-  bool has_excused_a_miss = false;
-
-  // A kernel that only sometimes reaches a limit is not flaky, but close to it. So at a limit, a miss counts only if
-  // the build stayed far below it, and is not the first.
-  void add_miss(const oracle::Verdict& failure, const Cost& miss);
-
-  bool is_flaky() const { return failed < attempts; }
-  // How many builds a candidate needs before its building is believed.
-  int builds_to_be_sure() const;
-};
-
-struct Failure {
-  oracle::Verdict verdict;  // of the input
+// What a report's words may draw on, beside the verdict.
+struct Circumstances {
+  std::size_t kernel_lines = 0;
+  Limits limits;
   Cost empty_cost;
-  Rate rate;
-  Limits limits;       // for later builds: the user's, or what follows from the first build's cost
-  Limits with_margin;  // for a failure at a limit, a little above it; else the same
-  BuildOptions cure;   // for a threshold failure, options that make the input build
-
-  bool is_threshold() const { return oracle::is_threshold(verdict.outcome); }
-  bool is_shown_by(const oracle::Verdict& other) const { return verdict.signature.matches(other.signature); }
 };
 
-// An empty kernel with the job's options, under limits that it should not meet.
-oracle::Build control_build(const BuildSpec& spec, const Limits& defaults);
+class Failure {
+ public:
+  explicit Failure(oracle::Verdict verdict) : verdict_(std::move(verdict)) {}
+  virtual ~Failure() = default;
 
-// Any kernel would cross a limit that an empty one nearly does. This says so, if the user has set one.
-std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& empty);
+  const oracle::Verdict& verdict() const { return verdict_; }
 
-// Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
-// `stop_input` ends only the builds of the input as given.
-Failure learn_failure(const BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
-                      const std::stop_token& stop_input, const std::stop_token& stop);
+  // Whether a candidate with this verdict is interesting.
+  virtual bool is_shown_by(const oracle::Verdict& other) const { return verdict_.signature.matches(other.signature); }
+  virtual Policy policy() const { return {}; }
+  // Words that may name the guilty function or built-in.
+  virtual std::string hints() const { return ""; }
 
-// The words of the compiler that may say what is to blame.
-std::string hint_text(const oracle::Verdict& verdict);
+  // Set if we ended the build at a limit. A reproducer must then watch that limit too.
+  virtual std::optional<Resource> limit_crossed() const { return std::nullopt; }
+  // What a candidate must cross, so that the result also fails on a slightly faster machine.
+  virtual Limits with_margin(const Limits& limits) const { return limits; }
+  // A build that did not fail, but came so close that it is no sign of flakiness.
+  virtual bool is_near_miss(const Cost& /*cost*/) const { return false; }
+
+  // For a report: the end of its title, and its first sentences.
+  virtual std::string headline(const Circumstances& circumstances) const = 0;
+  virtual std::string summary(const Circumstances& circumstances) const = 0;
+  virtual bool reproducer_exits_with_0() const { return false; }
+
+ private:
+  oracle::Verdict verdict_;
+};
+
+std::shared_ptr<const Failure> failure_of(const oracle::Target& target, const oracle::Verdict& verdict);
 
 }  // namespace clshrink

@@ -8,64 +8,63 @@ namespace clshrink {
 using oracle::Outcome;
 using oracle::Verdict;
 
-// What a warm worker holds from earlier builds would count towards a limit.
-FailureTester::FailureTester(Journal& journal, Failure failure, BuildOptions options)
+FailureTester::FailureTester(Journal& journal, Baseline baseline, BuildOptions options)
     : journal_(journal),
-      failure_(std::move(failure)),
+      baseline_(std::move(baseline)),
       options_(std::move(options)),
-      is_warm_trusted_(!failure_.is_threshold()) {}
+      is_warm_trusted_(failure().policy().trusts_warm_builds) {}
 
 Trial FailureTester::repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const {
   Trial trial;
   const Speculator further_attempts = attempts > 1 ? speculate_on(build, attempts - 1) : Speculator{};
   for (int attempt = 0; attempt < attempts && !trial.shown; ++attempt) {
     trial.last = journal_.build(build, stop, attempts == 1 ? guess_ : further_attempts);
-    if (failure_.is_shown_by(trial.last)) trial.shown = trial.last;
+    if (failure().is_shown_by(trial.last)) trial.shown = trial.last;
     if (trial.last.outcome == Outcome::source_error) break;
   }
   return trial;
 }
 
 oracle::Build FailureTester::build_of_candidate(std::string text) const {
-  return {std::move(text), options_, failure_.with_margin, !is_warm_trusted_};
+  return {std::move(text), options_, baseline_.with_margin, !is_warm_trusted_};
 }
 
 Trial FailureTester::try_candidate(const std::string& text, const std::stop_token& stop) const {
   const oracle::Build build = build_of_candidate(text);
-  const int attempts = failure_.rate.builds_to_be_sure();
+  const int attempts = baseline_.rate.builds_to_be_sure();
   const Trial trial = repeat(build, attempts, stop);
   // One lucky failure could lead to a kernel that hardly ever fails.
-  return trial.shown && failure_.rate.is_flaky() ? repeat(build, 2 * attempts, stop) : trial;
+  return trial.shown && baseline_.rate.is_flaky() ? repeat(build, 2 * attempts, stop) : trial;
 }
 
 std::optional<Verdict> FailureTester::confirm(const std::string& text, const std::stop_token& stop) {
   constexpr int sample = 10;
-  // Builds at a limit are slow.
-  const int attempts = std::max(failure_.verdict.over_limit ? 2 : sample, 2 * failure_.rate.builds_to_be_sure());
+  const int attempts = std::max(failure().policy().confirmations, 2 * baseline_.rate.builds_to_be_sure());
   std::optional<Verdict> shown;
-  Rate rate = failure_.rate;
+  Rate rate = baseline_.rate;
   for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
-    Verdict verdict = journal_.build({text, options_, failure_.limits}, stop, guess_);
-    if (!failure_.is_shown_by(verdict)) {
-      rate.add_miss(failure_.verdict, verdict.cost);
+    Verdict verdict = journal_.build({text, options_, baseline_.limits}, stop, guess_);
+    if (!failure().is_shown_by(verdict)) {
+      rate.add_miss(failure(), verdict.cost);
       continue;
     }
     ++rate.attempts;
     ++rate.failed;
     shown = std::move(verdict);
   }
-  if (shown) failure_.rate = rate;
+  if (shown) baseline_.rate = rate;
   return shown;
 }
 
 std::optional<Verdict> FailureTester::try_variant(const std::string& text, const BuildOptions& options,
                                                   const std::stop_token& stop) const {
-  return repeat({text, options, failure_.limits}, failure_.rate.builds_to_be_sure(), stop).shown;
+  return repeat({text, options, baseline_.limits}, baseline_.rate.builds_to_be_sure(), stop).shown;
 }
 
 Speculator FailureTester::guess_no_options(const std::string& text) const {
   // Load could push a kernel over a limit.
-  return options_.empty() || failure_.is_threshold() ? Speculator{} : speculate_on({text, {}, failure_.limits});
+  return options_.empty() || failure().policy().searches_by_cost ? Speculator{}
+                                                                 : speculate_on({text, {}, baseline_.limits});
 }
 
 // All at once, then the definitions together, then one at a time.
@@ -84,12 +83,12 @@ BuildOptions FailureTester::needed_options(const std::string& text, const std::s
 }
 
 bool FailureTester::is_cured(const std::string& text, const std::stop_token& stop) const {
-  if (failure_.cure.empty()) return true;
-  return journal_.build({text, options_ + failure_.cure, failure_.limits}, stop, guess_).outcome == Outcome::builds;
+  if (baseline_.cure.empty()) return true;
+  return journal_.build({text, options_ + baseline_.cure, baseline_.limits}, stop, guess_).outcome == Outcome::builds;
 }
 
 Cost FailureTester::measure(const std::string& text, const Limits& most, const std::stop_token& stop) const {
-  const Limits& limits = failure_.limits;
+  const Limits& limits = baseline_.limits;
   const Limits twice{std::max(limits.memory, std::min(limits.memory * 2, most.memory)),
                      std::max(limits.time, std::min(limits.time * 2, most.time))};
   return journal_.build({text, options_, twice}, stop).cost;

@@ -1,7 +1,7 @@
 // Asks whether a text shows the failure, as often as it takes to be sure.
 #pragma once
 
-#include "reducer/failure/failure.h"
+#include "reducer/failure/baseline.h"
 
 namespace clshrink {
 
@@ -12,16 +12,17 @@ struct Trial {
 
 class FailureTester {
  public:
-  FailureTester(Journal& journal, Failure failure, BuildOptions options);
+  FailureTester(Journal& journal, Baseline baseline, BuildOptions options);
 
-  const Failure& failure() const { return failure_; }
+  const Baseline& baseline() const { return baseline_; }
+  const Failure& failure() const { return *baseline_.failure; }
   const BuildOptions& options() const { return options_; }
   // The failure has depended on what a worker built before.
   void distrust_warm_builds() { is_warm_trusted_ = false; }
   // The input itself does not cross the limit by a margin.
-  void drop_margin() { failure_.with_margin = failure_.limits; }
+  void drop_margin() { baseline_.with_margin = baseline_.limits; }
 
-  // What spare jobs build while any of these waits.
+  // What idle slots build while any of the calls below waits for its own build.
   void guess_with(Speculator guess) { guess_ = std::move(guess); }
 
   // A new kernel.
@@ -50,7 +51,7 @@ class FailureTester {
   Trial repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const;
 
   Journal& journal_;
-  Failure failure_;
+  Baseline baseline_;
   BuildOptions options_;
   bool is_warm_trusted_;
   Speculator guess_;

@@ -23,8 +23,8 @@ std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
 // A huge kernel is slow to build, and mostly code that nothing calls. If it fails without that, a build is saved.
 bool fails_after_first_cut(Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
   constexpr std::size_t huge = 40'000;
-  if (prepared.kernel.tokens.size() <= huge || tester.failure().is_threshold()) return false;
-  const Search::Settings settings{.hints = hint_text(tester.failure().verdict), .tries_probes = false};
+  if (prepared.kernel.tokens.size() <= huge || tester.failure().policy().searches_by_cost) return false;
+  const Search::Settings settings{.hints = tester.failure().hints(), .tries_probes = false};
   std::optional<Candidate> cut = Search(prepared.kernel, prepared.tolerant_parser->analyser(), settings).propose();
   const auto verdict = cut ? tester.try_variant(render(cut->kernel).text, tester.options(), stop) : std::nullopt;
   if (!verdict) return false;
@@ -36,7 +36,7 @@ bool fails_after_first_cut(Prepared& prepared, const FailureTester& tester, cons
 bool fails(Prepared& prepared, FailureTester& tester, const std::stop_token& stop) {
   const std::string text = render(prepared.kernel).text;
   std::optional<oracle::Verdict> verdict;
-  if (tester.failure().verdict.over_limit) verdict = tester.try_candidate(text, stop).shown;
+  if (tester.failure().limit_crossed()) verdict = tester.try_candidate(text, stop).shown;
   if (!verdict) {
     verdict = tester.confirm(text, stop);
     if (!verdict) return false;
@@ -48,8 +48,10 @@ bool fails(Prepared& prepared, FailureTester& tester, const std::stop_token& sto
 
 }  // namespace
 
-Search new_search(passes::Kernel kernel, TolerantParser& tolerant_parser, const Failure& failure) {
-  return {std::move(kernel), tolerant_parser.analyser(), {hint_text(failure.verdict), failure.is_threshold()}};
+Search new_search(passes::Kernel kernel, TolerantParser& tolerant_parser, const Baseline& baseline) {
+  return {std::move(kernel),
+          tolerant_parser.analyser(),
+          {baseline.failure->hints(), baseline.failure->policy().searches_by_cost}};
 }
 
 Speculator guess_from(Speculation& search, const FailureTester& tester) {
@@ -73,12 +75,12 @@ Prepared prepare(const Input& input, FailureTester& tester, ParserClient& passes
         std::make_unique<TolerantParser>(passes, prepared.kernel, input.predefined.options, warn, stop);
     const bool is_confirmed = fails_after_first_cut(prepared, tester, stop);
     prepared.search =
-        std::make_unique<Speculation>(new_search(prepared.kernel, *prepared.tolerant_parser, tester.failure()));
+        std::make_unique<Speculation>(new_search(prepared.kernel, *prepared.tolerant_parser, tester.baseline()));
     tester.guess_with(guess_from(*prepared.search, tester));
     if (is_confirmed || fails(prepared, tester, stop)) return prepared;
     tester.guess_with({});
   }
-  const oracle::Verdict& once = tester.failure().verdict;
+  const oracle::Verdict& once = tester.failure().verdict();
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",
                               input.source.files.front().path, to_string(once.signature)),
                   once);

@@ -39,32 +39,14 @@ std::string describe(const oracle::Verdict& verdict) {
   return to_string(verdict.signature) + (verdict.over_limit ? " (" + verdict.message + ")" : "");
 }
 
-unsigned jobs_that_fit(unsigned jobs, const Failure& failure, const Limits& defaults, const Progress& progress) {
+unsigned jobs_that_fit(unsigned jobs, const Baseline& baseline, const Limits& defaults, const Progress& progress) {
   const auto room = static_cast<unsigned>(
-      std::clamp<std::uint64_t>(defaults.memory.count / failure.with_margin.memory.count, 1, jobs));
+      std::clamp<std::uint64_t>(defaults.memory.count / baseline.with_margin.memory.count, 1, jobs));
   if (room < jobs) {
     progress.note(fmt::format("Running {} at a time, not {}: each build may take {}.", room, jobs,
-                              to_string(failure.with_margin.memory)));
+                              to_string(baseline.with_margin.memory)));
   }
   return room;
-}
-
-void warn_of_slow_builds(const Failure& failure, const Progress& progress) {
-  constexpr Seconds slow(10);
-  constexpr double usual_builds = 100;
-  const Cost& cost = failure.verdict.cost;
-  // Other failures get cheaper as the kernel shrinks.
-  if (!failure.is_threshold() || cost.wall_time < slow) return;
-  const std::uint64_t megabytes = (failure.empty_cost.memory * 3).count >> 20;
-  const double seconds = std::ceil(3 + 4 * failure.empty_cost.cpu_time.count());
-  const bool is_memory = failure.verdict.outcome == oracle::Outcome::memory;
-  const bool is_lower = is_memory ? Bytes{megabytes << 20} < std::min(cost.memory, failure.limits.memory) * 0.75
-                                  : seconds < 0.75 * failure.limits.time.count();
-  const std::string lower =
-      is_memory ? fmt::format("--max-memory {}M", megabytes) : fmt::format("--timeout {}s", seconds);
-  progress.note(fmt::format("Each failing build takes {}, so the reduction may take {}.{}", to_string(cost.wall_time),
-                            to_string(cost.wall_time * usual_builds),
-                            is_lower ? " A lower limit is reached sooner: try " + lower + "." : ""));
 }
 
 Bytes own_peak_memory() {
@@ -124,15 +106,15 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
                        progress.note};
   result.status = Result::Status::running;
   progress.status({.activity = "first builds"});
-  const Failure failure =
-      learn_failure(result.spec, input, result.default_limits, journal, first_builds.token(), controls.token());
-  progress.note("The failure: " + describe(failure.verdict));
-  warn_of_slow_builds(failure, progress);
-  pool.use_at_most(jobs_that_fit(options.jobs, failure, result.default_limits, progress));
+  const Baseline baseline =
+      learn_baseline(result.spec, input, result.default_limits, journal, first_builds.token(), controls.token());
+  progress.note("The failure: " + describe(baseline.failure->verdict()));
+  if (const std::string warning = warning_of_slow_builds(baseline); !warning.empty()) progress.note(warning);
+  pool.use_at_most(jobs_that_fit(options.jobs, baseline, result.default_limits, progress));
   // If the budget ends here, the check of the prepared input is the last check.
   const DeadlineStop preparation(stops.search, start,
-                                 budget_or(min_for_the_controls, 2 * failure.verdict.cost.wall_time));
-  Reducer reduction(folder, input, failure, pool, journal, passes, timed, preparation.token());
+                                 budget_or(min_for_the_controls, 2 * baseline.failure->verdict().cost.wall_time));
+  Reducer reduction(folder, input, baseline, pool, journal, passes, timed, preparation.token());
 
   const DeadlineStop alarm(stops.search, start, options.budget);
   Result::Status status = Result::Status::finished;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "oracle/base/stop.h"
-#include "reducer/failure/failure.h"
+#include "reducer/failure/baseline.h"
 #include "reducer/result/result.h"
 
 namespace clshrink {

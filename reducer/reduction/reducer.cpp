@@ -14,15 +14,15 @@ using oracle::Verdict;
 using passes::Kernel;
 using passes::Preparation;
 
-Reducer::Reducer(ResultFolder& folder, const Input& input, Failure failure, BuildPool& pool, Journal& journal,
+Reducer::Reducer(ResultFolder& folder, const Input& input, Baseline baseline, BuildPool& pool, Journal& journal,
                  ParserClient& passes, Progress progress, const std::stop_token& stop)
     : folder_(folder),
       pool_(pool),
       journal_(journal),
       passes_(passes),
       progress_(std::move(progress)),
-      tester_(journal, std::move(failure), without_headers(folder.result().spec.options)),
-      stop_rule_(tester_.failure().verdict.cost) {
+      tester_(journal, std::move(baseline), without_headers(folder.result().spec.options)),
+      stop_rule_(tester_.failure().verdict().cost) {
   // An older release may have saved another failure under a coarse signature.
   if (!folder_.saved_text().empty() && folder_.result().verdict.signature.is_coarse) {
     const auto verdict = tester_.try_variant(folder_.saved_text(), tester_.options(), stop);
@@ -45,22 +45,21 @@ Reducer::Reducer(ResultFolder& folder, const Input& input, Failure failure, Buil
 }
 
 void Reducer::restart() {
-  *search_ = Speculation(new_search(confirmed_.back(), *tolerant_parser_, failure()));
+  *search_ = Speculation(new_search(confirmed_.back(), *tolerant_parser_, baseline()));
   tester_.guess_with(guess_from(*search_, tester_));
   unconfirmed_successes_ = flakiness_score_ = 0;
-  stop_rule_ = StopRule(failure().verdict.cost);
+  stop_rule_ = StopRule(failure().verdict().cost);
 }
 
 void Reducer::search(const std::stop_token& stop) {
   do {
-    while (!(failure().is_threshold() && stop_rule_.has_ended()) && try_next(stop)) {
+    while (!(failure().policy().searches_by_cost && stop_rule_.has_ended()) && try_next(stop)) {
       if (stop.stop_requested()) throw Interrupted();
     }
   } while (!add_last_controls(stop) || !finish_search(stop));
 
   const std::string& text = folder_.saved_text();
-  if (failure().verdict.over_limit)
-    folder_.result().cost = tester_.measure(text, folder_.result().default_limits, stop);
+  if (failure().limit_crossed()) folder_.result().cost = tester_.measure(text, folder_.result().default_limits, stop);
   folder_.result().needed_options = tester_.needed_options(text, stop);
 }
 
@@ -92,21 +91,22 @@ void Reducer::watch_for_flakiness(const Candidate& candidate, TestResult answer,
   constexpr double unlikely = 0.25, likely = 0.8;
   constexpr int score_of_a_surprise = 4;  // that of a miss is 1
   constexpr int first_trigger = 7, later_trigger = 40;
-  if (failure().verdict.over_limit) return;
+  if (!failure().policy().watches_for_flakiness) return;
   const bool failed = answer == TestResult::same_failure;
   const bool is_surprise = failed ? candidate.chance < unlikely : candidate.chance > likely;
   misses_ += failed ? 0 : 1;
   flakiness_score_ += is_surprise ? score_of_a_surprise : failed ? 0 : 1;
-  if (flakiness_score_ < (failure().rate.attempts < controls_to_be_sure ? first_trigger : later_trigger)) return;
+  if (flakiness_score_ < (baseline().rate.attempts < controls_to_be_sure ? first_trigger : later_trigger)) return;
   flakiness_score_ = 0;
   checkpoint(std::nullopt, stop);
 }
 
-// A short search raises too little doubt for a control, yet any of its misses may have been bad luck.
+// A short search triggers no control build, yet any of its misses may have been a flaky build.
 // True if the search stands.
 bool Reducer::add_last_controls(const std::stop_token& stop) {
   constexpr int first_builds = 2, enough = 5;
-  while (!failure().verdict.over_limit && failure().rate.attempts < std::min(first_builds + misses_, enough)) {
+  while (failure().policy().watches_for_flakiness &&
+         baseline().rate.attempts < std::min(first_builds + misses_, enough)) {
     if (!checkpoint(std::nullopt, stop)) return false;
   }
   return true;
@@ -129,7 +129,7 @@ void Reducer::take_success(const Candidate& winner, const Verdict& verdict, cons
   ++folder_.result().passes[winner.pass].gains;
   folder_.result().history.emplace_back(candidates_, size_of(winner.kernel).tokens);
   ++unconfirmed_successes_;
-  const bool needs_no_build = !verdict.warm && (failure().cure.empty() || checks_every_success_);
+  const bool needs_no_build = !verdict.warm && (baseline().cure.empty() || checks_every_success_);
   const bool has_halved = 2 * winner.kernel.tokens.size() < confirmed_.back().tokens.size();
   if (needs_no_build || unconfirmed_successes_ >= successes_between_checkpoints || (has_halved && !verdict.warm)) {
     checkpoint(verdict.warm ? std::nullopt : std::optional(verdict), stop);
@@ -141,17 +141,17 @@ void Reducer::take_success(const Candidate& winner, const Verdict& verdict, cons
 bool Reducer::checkpoint(const std::optional<Verdict>& cold_verdict, const std::stop_token& stop) {
   const Kernel best = search_->best();
   const std::string text = render(best).text;
-  const bool was_flaky = failure().rate.is_flaky();
+  const bool was_flaky = baseline().rate.is_flaky();
   const std::optional<Verdict> verdict = cold_verdict ? cold_verdict : tester_.confirm(text, stop);
   if (verdict && (unconfirmed_successes_ == 0 || checks_every_success_ || tester_.is_cured(text, stop))) {
     if (std::exchange(unconfirmed_successes_, 0) > 0) save(best, text, *verdict);
-    if (failure().rate.is_flaky() == was_flaky) return true;
+    if (baseline().rate.is_flaky() == was_flaky) return true;
     progress_.note(
         fmt::format("The failure is flaky: it came in {} of {} builds. Each candidate is now built up to {} times.",
-                    failure().rate.failed, failure().rate.attempts, failure().rate.builds_to_be_sure()));
+                    baseline().rate.failed, baseline().rate.attempts, baseline().rate.builds_to_be_sure()));
   } else if (verdict) {
     progress_.note(
-        fmt::format("Stepping back: {} no longer cures the kernel, as it does the input.", to_string(failure().cure)));
+        fmt::format("Stepping back: {} no longer cures the kernel, as it does the input.", to_string(baseline().cure)));
     checks_every_success_ = true;
   } else {
     step_back(stop);
@@ -190,14 +190,14 @@ bool Reducer::finish_search(const std::stop_token& stop) {
   const bool keeps_layout = is_in_lines_ || best.tokens.size() > max_tokens_laid_out;
   const std::string text = keeps_layout ? plain : passes_.ask(passes::LayOut{best}, stop).value_or(plain);
   tester_.guess_with(tester_.guess_no_options(text));
-  const bool was_flaky = failure().rate.is_flaky();
+  const bool was_flaky = baseline().rate.is_flaky();
   const std::optional<Verdict> verdict = tester_.confirm(text, stop);
   if (!verdict || (unconfirmed_successes_ > 0 && !checks_every_success_ && !tester_.is_cured(text, stop))) {
     return checkpoint(std::nullopt, stop);
   }
   unconfirmed_successes_ = 0;
   save(best, text, *verdict);
-  if (failure().rate.is_flaky() == was_flaky) return true;
+  if (baseline().rate.is_flaky() == was_flaky) return true;
   restart();
   return false;
 }
@@ -225,10 +225,10 @@ void Reducer::report(const std::string& activity) {
   Result& result = folder_.result();
   result.builds = result.probes + result.unused_builds + journal_.builds();
   result.compiler_time = journal_.compiler_time();
-  result.reproduced = failure().rate.failed;
-  result.attempts = failure().rate.attempts;
-  result.empty_cost = failure().empty_cost;
-  result.cure = failure().cure;
+  result.reproduced = baseline().rate.failed;
+  result.attempts = baseline().rate.attempts;
+  result.empty_cost = baseline().empty_cost;
+  result.cure = baseline().cure;
   if (journal_.is_replaying()) return;
   progress_.status({size_of(search_->best()).tokens, result.before.tokens, result.builds, activity});
 }

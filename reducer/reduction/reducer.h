@@ -14,7 +14,7 @@ namespace clshrink {
 class Reducer {
  public:
   // Prepares the input, and saves it as the first result.
-  Reducer(ResultFolder& folder, const Input& input, Failure failure, BuildPool& pool, Journal& journal,
+  Reducer(ResultFolder& folder, const Input& input, Baseline baseline, BuildPool& pool, Journal& journal,
           ParserClient& passes, Progress progress, const std::stop_token& stop);
 
   // Until no cut is worth a build; then it trims the options. Throws Interrupted at a stop, and finish() may follow
@@ -25,6 +25,7 @@ class Reducer {
   void finish(Result::Status status, const std::stop_token& stop);
 
  private:
+  const Baseline& baseline() const { return tester_.baseline(); }
   const Failure& failure() const { return tester_.failure(); }
   void restart();
   bool try_next(const std::stop_token& stop);

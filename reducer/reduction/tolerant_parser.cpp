@@ -72,8 +72,13 @@ std::optional<DroppedCode> TolerantParser::validate(const passes::Kernel& kernel
   if (kernel.tokens.empty()) return std::nullopt;
   if (!allowed) return DroppedCode{};
   auto found = passes_.ask(passes::Validate{render(kernel), dialect_}, stop_);
-  if (!found || !std::ranges::includes(*allowed, found->faults)) return std::nullopt;
-  return std::move(found->optimised_away);
+  if (!found) return std::nullopt;
+  if (std::ranges::includes(*allowed, found->faults)) return std::move(found->optimised_away);
+  // For work on the passes: a candidate that does not parse shows a repair that is missing.
+  static const bool is_strict = std::getenv("CLSHRINK_STRICT") != nullptr;
+  if (is_strict && allowed->empty() && found->faults.begin()->starts_with("error"))
+    throw std::logic_error("a candidate does not parse: " + *found->faults.begin() + '\n' + render(kernel).text);
+  return std::nullopt;
 }
 
 void TolerantParser::warn_once(const std::string& warning) {

@@ -49,10 +49,10 @@ std::string safe_log(const oracle::Verdict& verdict) {
   return log;
 }
 
-ReportData renamed(ReportData failure, const Names& names) {
-  if (auto& launch = failure.target.launch) {
+ReportData renamed(ReportData data, const Names& names) {
+  if (auto& launch = data.target.launch) {
     const auto is_left = [&](const std::string& name) {
-      return replace_words(failure.kernel, {{name, ""}}) != failure.kernel;
+      return replace_words(data.kernel, {{name, ""}}) != data.kernel;
     };
     const auto new_name = [&](const std::string& name) {
       return names.contains(name) ? names.at(name) : is_left(name) ? name : "";
@@ -65,14 +65,14 @@ ReportData renamed(ReportData failure, const Names& names) {
   }
   // A command may name its kernel: "-entry blur", or "-entry=blur". A shorter word, like the cl of "-x cl", is no name.
   static const RE2 argument(R"((-[\w-]+=|)(\w{3,}))");
-  if (auto* command = std::get_if<oracle::Command>(&failure.target.compiler)) {
+  if (auto* command = std::get_if<oracle::Command>(&data.target.compiler)) {
     std::string flag, name;
     for (auto word = command->words.begin() + 1; word != command->words.end(); ++word)
       if (RE2::FullMatch(*word, argument, &flag, &name) && names.contains(name)) *word = flag + names.at(name);
   }
-  if (const std::string match = failure.target.match; replace_words(match, names) != match)
-    failure.target.match = fmt::format("{}|{}", match, replace_words(match, names));
-  return failure;
+  if (const std::string match = data.target.match; replace_words(match, names) != match)
+    data.target.match = fmt::format("{}|{}", match, replace_words(match, names));
+  return data;
 }
 
 class Anonymiser {
@@ -122,7 +122,7 @@ class Anonymiser {
     for (int attempt = 0; attempt < plain_.rate.builds_to_be_sure(); ++attempt) {
       candidate.verdict = oracle.build({candidate.kernel, candidate.options, reduced_.patient_limits()}, stop_);
       if (!is_same(candidate.verdict, names)) continue;
-      result_ = {.failure = std::move(candidate), .kept = disguise.shown(kept)};
+      result_ = {.data = std::move(candidate), .kept = disguise.shown(kept)};
       for (const auto& [name, stand_in] : names) result_.names[stand_in] = name;
       return true;
     }
@@ -142,18 +142,16 @@ class Anonymiser {
     return true;
   }
 
-  void scrub_command(ReportData& failure) {
+  void scrub_command(ReportData& data) {
     static const RE2 compiler(R"((clang|ocloc|ioc|clspv|spirv|llvm|opencl|sh$|bash$|env$)(-?\d+|-[a-z]+)*(\.exe)?)");
-    failure.command = offline_command(failure.target, failure.options);
-    if (!std::holds_alternative<oracle::Command>(failure.target.compiler)) return;
-    std::string program = std::filesystem::path(failure.command.front()).filename();
-    for (std::size_t at = 1; at < failure.command.size(); ++at)
-      failure.command[at] = scrubber_.word(failure.command[at]);
-    if (failure.command.front() != program && !is_system_path(failure.command.front()) &&
-        !RE2::FullMatch(program, compiler))
-      program = "./" + scrubber_.word(failure.command.front());
-    failure.command.front() = failure.facts["compiler"] = program;
-    result_.kept.push_back("the command: " + shell_quote(failure.command));
+    data.command = offline_command(data.target, data.options);
+    if (!std::holds_alternative<oracle::Command>(data.target.compiler)) return;
+    std::string program = std::filesystem::path(data.command.front()).filename();
+    for (std::size_t at = 1; at < data.command.size(); ++at) data.command[at] = scrubber_.word(data.command[at]);
+    if (data.command.front() != program && !is_system_path(data.command.front()) && !RE2::FullMatch(program, compiler))
+      program = "./" + scrubber_.word(data.command.front());
+    data.command.front() = data.facts["compiler"] = program;
+    result_.kept.push_back("the command: " + shell_quote(data.command));
   }
 
   void scrub_environment(Names& environment) {
@@ -182,23 +180,23 @@ class Anonymiser {
   }
 
   void scrub() {
-    ReportData& failure = result_.failure;
-    failure.script.clear();
-    if (auto* script = std::get_if<oracle::Script>(&failure.target.compiler)) *script = {"script", "kernel.cl"};
-    for (BuildOption& option : failure.options) {
+    ReportData& data = result_.data;
+    data.script.clear();
+    if (auto* script = std::get_if<oracle::Script>(&data.target.compiler)) *script = {"script", "kernel.cl"};
+    for (BuildOption& option : data.options) {
       if (const std::string word = scrubber_.word(option.value); word != option.value)
         option = options_from({word}).front();
     }
-    if (!failure.options.empty()) result_.kept.push_back("the options: " + to_string(failure.options));
-    if (failure.target.link_options)
-      for (std::string& option : *failure.target.link_options) option = scrubber_.word(option);
-    scrub_command(failure);
-    scrub_environment(failure.target.environment);
+    if (!data.options.empty()) result_.kept.push_back("the options: " + to_string(data.options));
+    if (data.target.link_options)
+      for (std::string& option : *data.target.link_options) option = scrubber_.word(option);
+    scrub_command(data);
+    scrub_environment(data.target.environment);
     const auto scrub = [&](std::string& text) { text = scrubber_.text(text); };
-    scrub_verdict(failure.verdict);
-    for (auto& [name, value] : failure.facts) scrub(value);
+    scrub_verdict(data.verdict);
+    for (auto& [name, value] : data.facts) scrub(value);
     result_.kept.emplace_back("the names and versions of the device, the compiler and the system");
-    for (Topic& topic : failure.diagnosis) std::ranges::for_each(topic.lines, scrub);
+    for (Topic& topic : data.diagnosis) std::ranges::for_each(topic.lines, scrub);
     for (const auto& [path, stand_in] : scrubber_.files()) {
       result_.names[stand_in] = path;
       result_.warnings.push_back(

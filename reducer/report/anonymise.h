@@ -6,8 +6,10 @@
 
 namespace clshrink {
 
+class ParserClient;
+
 struct Anonymous {
-  ReportData failure;
+  ReportData data;
   std::map<std::string, std::string> names;  // the user's name for each new one
   std::vector<std::string> kept;
   std::vector<std::string> warnings;

@@ -12,8 +12,6 @@
 namespace clshrink {
 namespace {
 
-using oracle::Outcome;
-
 struct Vendor {
   const char *pattern, *name, *tracker;
 };
@@ -68,55 +66,25 @@ std::string excerpt(const std::string& text, std::size_t max_lines, std::string_
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-std::string title_of(const ReportData& failure) {
+std::string title_of(const ReportData& data) {
   constexpr int longest_cause = 110;
-  const oracle::Verdict& verdict = failure.verdict;
-  const oracle::Signature& signature = verdict.signature;
-  std::string cause = verdict.matched ? verdict.message : signature.message.substr(0, signature.message.find(" < "));
-  if (signature.outcome == Outcome::crash && !signature.frames.empty())
-    cause = trim(cause + " in " + signature.frames.front());
-  for (const std::string& library : failure.libraries)
-    cause += (&library == &failure.libraries.front() ? ", with " : " and ") +
+  std::string cause = data.failure()->headline(data.circumstances());
+  for (const std::string& library : data.libraries)
+    cause += (&library == &data.libraries.front() ? ", with " : " and ") +
              std::filesystem::path(library).filename().string();
-  const std::string size = counted(std::ranges::count(failure.kernel, '\n'), "line");
-  if (verdict.over_limit && verdict.outcome == Outcome::memory)
-    cause = fmt::format("a kernel of {} needs more than {} to build", size, to_string(failure.limits.memory));
-  if (verdict.over_limit && verdict.outcome == Outcome::time)
-    cause = fmt::format("a kernel of {} takes more than {} to build", size, to_string(failure.limits.time));
-  const auto* ocloc = std::get_if<oracle::Ocloc>(&failure.target.compiler);
-  return fmt::format("{}{}: {}", vendor_of(failure.facts).name, ocloc != nullptr ? " on " + ocloc->device : "",
+  const auto* ocloc = std::get_if<oracle::Ocloc>(&data.target.compiler);
+  return fmt::format("{}{}: {}", vendor_of(data.facts).name, ocloc != nullptr ? " on " + ocloc->device : "",
                      clipped(cause, longest_cause));
 }
 
-std::string summary_of(const ReportData& failure) {
-  static const std::map<Outcome, const char*> outcomes{
-      {Outcome::source_error, "is rejected by the front end"},
-      {Outcome::resource_limit, "needs more of a resource than the device has"},
-      {Outcome::internal_error, "fails to build, with an internal error"},
-      {Outcome::crash, "crashes the compiler"},
-      {Outcome::memory, "takes too much memory to build"},
-      {Outcome::time, "takes too long to build"}};
-  static const std::map<std::string, const char*> stages{
-      {"link", " It fails in clLinkProgram."},
-      {"binary", " It fails once the program's binary is asked for."},
-      {"kernel", " It fails once its kernels are created."}};
-  const oracle::Verdict& verdict = failure.verdict;
-  const bool at_launch = verdict.stage == "launch" || verdict.stage == "arguments";
-  if (!failure.libraries.empty()) {
+std::string summary_of(const ReportData& data) {
+  if (!data.libraries.empty()) {
     return fmt::format("{} only in a process that has loaded the libraries in the steps.",
-                       verdict.stage == "context" ? "Setting up OpenCL fails, before any kernel is built,"
-                                                  : "The kernel below fails to build");
+                       data.verdict.stage == "context" ? "Setting up OpenCL fails, before any kernel is built,"
+                                                       : "The kernel below fails to build");
   }
-  std::string summary = fmt::format("The kernel below {}.", at_launch         ? "builds, but fails when it is launched"
-                                                            : verdict.matched ? "makes the compiler print this message"
-                                                                              : outcomes.at(verdict.outcome));
-  if (stages.contains(verdict.stage) && !verdict.over_limit) summary += stages.at(verdict.stage);
-  if (is_threshold(verdict.outcome)) {
-    summary +=
-        fmt::format(" The build {} after {}; an empty kernel takes {}.", verdict.over_limit ? "was stopped" : "gave up",
-                    cost_in_words(verdict.cost), cost_in_words(failure.empty_cost));
-  }
-  return summary + fmt::format(" Reproduction rate: {} of {} builds.", failure.rate.failed, failure.rate.attempts);
+  return fmt::format("{} Reproduction rate: {} of {} builds.", data.failure()->summary(data.circumstances()),
+                     data.rate.failed, data.rate.attempts);
 }
 
 std::string stack_of(const oracle::Verdict& verdict) {
@@ -129,7 +97,7 @@ std::string stack_of(const oracle::Verdict& verdict) {
   return text;
 }
 
-std::string setting_of(const ReportData& failure) {
+std::string setting_of(const ReportData& data) {
   constexpr std::pair<const char*, const char*> shown[] = {{"Device", "device"},
                                                            {"Platform", "platform_version"},
                                                            {"Driver", "driver_version"},
@@ -141,12 +109,12 @@ std::string setting_of(const ReportData& failure) {
   const auto add = [&](std::string_view label, const std::string& value) {
     if (!value.empty()) text += fmt::format("{:<18}{}\n", fmt::format("{}:", label), value);
   };
-  for (const auto& [label, name] : shown) add(label, fact(failure.facts, name));
-  add("Build options", failure.options.empty() ? "none" : to_string(failure.options));
-  if (failure.target.link_options)
+  for (const auto& [label, name] : shown) add(label, fact(data.facts, name));
+  add("Build options", data.options.empty() ? "none" : to_string(data.options));
+  if (data.target.link_options)
     add("Link options",
-        failure.target.link_options->empty() ? "none" : to_string(options_from(*failure.target.link_options)));
-  for (const auto& [name, value] : failure.target.environment) add("Environment", fmt::format("{}={}", name, value));
+        data.target.link_options->empty() ? "none" : to_string(options_from(*data.target.link_options)));
+  for (const auto& [name, value] : data.target.environment) add("Environment", fmt::format("{}={}", name, value));
   return text;
 }
 
@@ -160,29 +128,29 @@ std::string diagnosis_of(const std::vector<Topic>& topics) {
 
 std::string tracker_for(const oracle::DeviceInfo& facts) { return vendor_of(facts).tracker; }
 
-Document document_for(const ReportData& failure, const Steps& steps) {
+Document document_for(const ReportData& data, const Steps& steps) {
   constexpr std::size_t kernel_lines = 120, log_lines = 20, other_lines = 60;
-  const oracle::Verdict& verdict = failure.verdict;
-  Document document{title_of(failure)};
+  const oracle::Verdict& verdict = data.verdict;
+  Document document{title_of(data)};
   auto& sections = document.sections;
+  const bool is_at_limit = data.failure()->limit_crossed().has_value();
   // A log with a stack in it says the same as the message and the stack, at length.
   const bool shows_log =
-      verdict.stack.empty() && !verdict.over_limit && verdict.log.find(verdict.message) != std::string::npos;
+      verdict.stack.empty() && !is_at_limit && verdict.log.find(verdict.message) != std::string::npos;
   // At a limit the message is ours, and must not look like the compiler's.
-  sections.push_back(
-      {"Failure", summary_of(failure), verdict.over_limit ? "" : excerpt(verdict.message, log_lines, "log.txt")});
+  sections.push_back({"Failure", summary_of(data), is_at_limit ? "" : excerpt(verdict.message, log_lines, "log.txt")});
   if (shows_log && verdict.log.size() > verdict.message.size() + 2)
     sections.push_back({"", "The log:", excerpt(verdict.log, log_lines, "log.txt")});
   if (!verdict.stack.empty())
     sections.push_back({"", "The top of the stack:", excerpt(stack_of(verdict), log_lines, "log.txt")});
-  sections.push_back({"Kernel", "", excerpt(failure.kernel, kernel_lines, "kernel.cl.txt"), "c"});
+  sections.push_back({"Kernel", "", excerpt(data.kernel, kernel_lines, "kernel.cl.txt"), "c"});
   sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, "sh"});
   if (!steps.remarks.empty()) sections.push_back({"", steps.remarks});
-  sections.push_back({"System", "", setting_of(failure)});
-  if (!failure.diagnosis.empty())
+  sections.push_back({"System", "", setting_of(data)});
+  if (!data.diagnosis.empty())
     sections.push_back(
-        {"Diagnosis", "", excerpt(diagnosis_of(failure.diagnosis), other_lines, "the reporter's diagnosis")});
-  const std::string tracker = tracker_for(failure.facts);
+        {"Diagnosis", "", excerpt(diagnosis_of(data.diagnosis), other_lines, "the reporter's diagnosis")});
+  const std::string tracker = tracker_for(data.facts);
   sections.push_back(
       {"", fmt::format("Reduced with clshrink {}.{}", version(), tracker.empty() ? "" : " Tracker: " + tracker)});
   return document;

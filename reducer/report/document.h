@@ -6,7 +6,7 @@
 
 namespace clshrink {
 
-Document document_for(const ReportData& failure, const Steps& steps);
+Document document_for(const ReportData& data, const Steps& steps);
 
 // Where this compiler's bugs are reported. Empty if we do not know it.
 std::string tracker_for(const oracle::DeviceInfo& facts);

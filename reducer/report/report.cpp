@@ -54,29 +54,29 @@ std::string text_of_script(const SavedResult& reduced) {
   return text.find('\0') == std::string::npos ? text : "";
 }
 
-ReportData case_of(const SavedResult& reduced) {
+ReportData data_of(const SavedResult& reduced) {
   const Result& result = reduced.result;
-  ReportData failure{.kernel = reduced.kernel,
-                     .options = result.needed_options,
-                     .target = result.spec.target,
-                     .command = offline_command(result.spec.target, result.needed_options),
-                     .script = text_of_script(reduced),
-                     .verdict = result.verdict,
-                     .facts = result.facts,
-                     .limits = result.limits(),
-                     .empty_cost = result.empty_cost,
-                     .rate = reduced.rate()};
+  ReportData data{.kernel = reduced.kernel,
+                  .options = result.needed_options,
+                  .target = result.spec.target,
+                  .command = offline_command(result.spec.target, result.needed_options),
+                  .script = text_of_script(reduced),
+                  .verdict = result.verdict,
+                  .facts = result.facts,
+                  .limits = result.limits(),
+                  .empty_cost = result.empty_cost,
+                  .rate = reduced.rate()};
   // As in --worker 'env OCL_ICD_VENDORS=other clshrink-worker'.
   static const RE2 assignment("([A-Z_][A-Za-z0-9_]*)=(.*)");
   std::string name, value;
-  for (const std::string& word : failure.target.worker) {
+  for (const std::string& word : data.target.worker) {
     if (RE2::FullMatch(word, assignment, &name, &value) && steers_a_driver(name))
-      failure.target.environment.try_emplace(name, value);
+      data.target.environment.try_emplace(name, value);
   }
-  return failure;
+  return data;
 }
 
-void warn_of_contents(const ReportData& failure, const Result& result, Warnings& warnings) {
+void warn_of_contents(const ReportData& data, const Result& result, Warnings& warnings) {
   constexpr std::size_t many_tokens = 1000;
   if (4 * result.after.tokens > result.before.tokens || result.after.tokens > many_tokens) {
     warnings.push_back(fmt::format(
@@ -85,29 +85,29 @@ void warn_of_contents(const ReportData& failure, const Result& result, Warnings&
   }
   if (result.status != Result::Status::finished)
     warnings.emplace_back("The reduction has not finished. Its command goes on to a smaller kernel.");
-  if (std::holds_alternative<oracle::Script>(failure.target.compiler)) {
+  if (std::holds_alternative<oracle::Script>(data.target.compiler)) {
     warnings.emplace_back(
-        failure.script.empty()
+        data.script.empty()
             ? "Your test script is not in the report. Add the compiler's command and version to the steps."
             : "Your test script is in repro.zip. Check that it runs on another machine, and add the compiler's "
               "version.");
   }
-  Argv words = failure.command;
-  for (const auto& [name, value] : failure.target.environment) words.push_back(value);
+  Argv words = data.command;
+  for (const auto& [name, value] : data.target.environment) words.push_back(value);
   for (const std::string& word : words) {
     if (const std::string path = private_path_in(word); !path.empty() && !word.starts_with("-I"))
       warnings.push_back(fmt::format("The steps name {}, which the vendor may not have.", path));
   }
 }
 
-void write_files(const fs::path& folder, const ReportData& failure, WrittenReport& written) {
-  const Steps steps = steps_for(failure);
-  const Document document = document_for(failure, steps);
+void write_files(const fs::path& folder, const ReportData& data, WrittenReport& written) {
+  const Steps steps = steps_for(data);
+  const Document document = document_for(data, steps);
   const std::string zip = as_zip(steps.files);
-  const FileSet files{{"report/kernel.cl.txt", failure.kernel},
+  const FileSet files{{"report/kernel.cl.txt", data.kernel},
                       {"report/repro.zip", zip},
                       {"report/forum.txt", as_plain_text(document)},
-                      {"report/email.eml", as_email(document, {{"kernel.cl.txt", failure.kernel}, {"repro.zip", zip}})},
+                      {"report/email.eml", as_email(document, {{"kernel.cl.txt", data.kernel}, {"repro.zip", zip}})},
                       {"report/report.md", as_markdown(document)}};
   append(written.warnings, replace_own_files(folder, "report", files, Earlier::removed));
   for (const fs::path& file : fs::directory_iterator(written.folder)) {
@@ -115,10 +115,10 @@ void write_files(const fs::path& folder, const ReportData& failure, WrittenRepor
       written.warnings.push_back(fmt::format("{} is not ours, and no part of the report.", file.string()));
   }
   written.title = document.title;
-  written.tracker = tracker_for(failure.facts);
+  written.tracker = tracker_for(data.facts);
 }
 
-ReportData case_of(const LibraryClash& clash, const ReportSettings& settings, WrittenReport& written) {
+ReportData data_of(const LibraryClash& clash, const ReportSettings& settings, WrittenReport& written) {
   const bool has_users_code = clash.build.source != oracle::empty_kernel;
   if (settings.anonymise) {
     throw BadInput(fmt::format(
@@ -141,23 +141,23 @@ WrittenReport write_report(const fs::path& result_folder, const ReportSettings& 
                            const std::stop_token& stop) {
   WrittenReport written{result_folder / "report"};
   if (!fs::exists(result_folder / result_file::summary) && is_captured_build(result_folder)) {
-    write_files(result_folder, case_of(confirm_library_clash(result_folder, stop), settings, written), written);
+    write_files(result_folder, data_of(confirm_library_clash(result_folder, stop), settings, written), written);
     return written;
   }
   const SavedResult reduced = read_saved_result(result_folder, stop);
-  ReportData failure = case_of(reduced);
-  failure.diagnosis = diagnosis_of(reduced, settings, passes, stop, written);
+  ReportData data = data_of(reduced);
+  data.diagnosis = diagnosis_of(reduced, settings, passes, stop, written);
   if (settings.anonymise) {
     // First, so that a plain report is never taken for an anonymous one that could not be made.
     append(written.warnings, replace_own_files(result_folder, "report", {}, Earlier::removed, report_files));
-    Anonymous anonymous = anonymise(failure, reduced, passes, stop);
+    Anonymous anonymous = anonymise(data, reduced, passes, stop);
     write_json(result_folder / name_map_file, {{"names", anonymous.names}}, 1);
-    failure = std::move(anonymous.failure);
+    data = std::move(anonymous.data);
     written.kept = std::move(anonymous.kept);
     append(written.warnings, anonymous.warnings);
   }
-  warn_of_contents(failure, reduced.result, written.warnings);
-  write_files(result_folder, failure, written);
+  warn_of_contents(data, reduced.result, written.warnings);
+  write_files(result_folder, data, written);
   return written;
 }
 

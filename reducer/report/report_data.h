@@ -1,9 +1,10 @@
 // All that a report may tell. The files of a report are made from this alone, so it is the one thing to anonymise.
 #pragma once
 
+#include <algorithm>
 #include "oracle/oracle.h"
 #include "reducer/explain/explanation.h"
-#include "reducer/failure/failure.h"
+#include "reducer/failure/flakiness.h"
 
 namespace clshrink {
 
@@ -21,6 +22,10 @@ struct ReportData {
   std::vector<Topic> diagnosis;
   std::vector<std::string> libraries;  // it fails only in a process that has loaded these
 
+  std::shared_ptr<const Failure> failure() const { return failure_of(target, verdict); }
+  Circumstances circumstances() const {
+    return {static_cast<std::size_t>(std::ranges::count(kernel, '\n')), limits, empty_cost};
+  }
   std::string kernel_file() const {
     return std::holds_alternative<oracle::Command>(target.compiler) ? "kernel" + target.extension : "kernel.cl";
   }

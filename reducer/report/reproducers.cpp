@@ -30,17 +30,17 @@ std::string c_string(std::string_view text) {
   return literal + '"';
 }
 
-json limit_of(const ReportData& failure) {
+json limit_of(const ReportData& data) {
   json limit;
-  if (failure.verdict.outcome == oracle::Outcome::memory) {
+  if (data.failure()->limit_crossed() == Resource::memory) {
     limit["is_over_limit"] =
-        fmt::format("megabytes > {:.1f}", static_cast<double>(failure.limits.memory.count) / (1 << 20));
-    limit["limit_in_words"] = to_string(failure.limits.memory);
+        fmt::format("megabytes > {:.1f}", static_cast<double>(data.limits.memory.count) / (1 << 20));
+    limit["limit_in_words"] = to_string(data.limits.memory);
   } else {
     // As in the worker, the wall clock is only a backstop, for a compiler that sleeps.
-    const double seconds = failure.limits.time.count();
+    const double seconds = data.limits.time.count();
     limit["is_over_limit"] = fmt::format("seconds > {:g} || waited > {:g}", seconds, 10 * seconds + 5);
-    limit["limit_in_words"] = to_string(failure.limits.time);
+    limit["limit_in_words"] = to_string(data.limits.time);
   }
   return limit;
 }
@@ -74,10 +74,10 @@ json environment_of(const oracle::Target& target) {
 
 }  // namespace
 
-std::string host_program(const ReportData& failure) {
-  const oracle::Target& target = failure.target;
-  oracle::DeviceInfo facts = failure.facts;
-  const std::string options = to_string(failure.options) + (target.launch ? " -cl-kernel-arg-info" : "");
+std::string host_program(const ReportData& data) {
+  const oracle::Target& target = data.target;
+  oracle::DeviceInfo facts = data.facts;
+  const std::string options = to_string(data.options) + (target.launch ? " -cl-kernel-arg-info" : "");
   const std::string link_options = to_string(options_from(target.link_options.value_or(Argv{})));
 
   json values;
@@ -89,10 +89,10 @@ std::string host_program(const ReportData& failure) {
   values["has_kernels"] = link_options.find("-create-library") == std::string::npos;
   if (target.link_options) values["link_options"] = c_string(link_options);
   if (target.launch) values["launch"] = launch_of(*target.launch);
-  if (failure.verdict.over_limit) values["limit"] = limit_of(failure);
+  if (data.failure()->limit_crossed()) values["limit"] = limit_of(data);
   return render(repro_template, values);
 }
 
-std::string limit_program(const ReportData& failure) { return render(limit_template, limit_of(failure)); }
+std::string limit_program(const ReportData& data) { return render(limit_template, limit_of(data)); }
 
 }  // namespace clshrink

@@ -16,36 +16,35 @@ std::string facts_file(const oracle::DeviceInfo& facts) {
 
 // Each of these adds what must be done first to `steps`, and gives the command that fails.
 
-Argv on_device(const ReportData& failure, Steps& steps) {
-  steps.files.push_back({"repro.c", host_program(failure)});
-  steps.commands += fmt::format("cc repro.c -o repro -lOpenCL{}\n", failure.verdict.over_limit ? " -pthread" : "");
+Argv on_device(const ReportData& data, Steps& steps) {
+  steps.files.push_back({"repro.c", host_program(data)});
+  steps.commands += fmt::format("cc repro.c -o repro -lOpenCL{}\n", data.failure()->limit_crossed() ? " -pthread" : "");
   steps.remarks += "The top of repro.c says how to build it on Windows and macOS, and how to choose another device. ";
-  if (failure.libraries.empty()) return {"./repro"};
+  if (data.libraries.empty()) return {"./repro"};
   steps.remarks += "Without LD_PRELOAD, every call succeeds. ";
-  return {"env", fmt::format("LD_PRELOAD={}", fmt::join(failure.libraries, ":")), "./repro"};
+  return {"env", fmt::format("LD_PRELOAD={}", fmt::join(data.libraries, ":")), "./repro"};
 }
 
-Argv with_script(const ReportData& failure, const oracle::Script& script, Steps& steps) {
+Argv with_script(const ReportData& data, const oracle::Script& script, Steps& steps) {
   if (script.kernel_name != "kernel.cl")
     steps.commands += shell_quote({"cp", "kernel.cl", "./" + script.kernel_name}) + '\n';
-  steps.files.push_back({"test-script.txt", failure.script});
+  steps.files.push_back({"test-script.txt", data.script});
   steps.commands += "cp test-script.txt test-script && chmod +x test-script\n";
-  if (!failure.verdict.over_limit) steps.remarks += "The script exits with 0 when the failure shows. ";
+  if (data.failure()->reproducer_exits_with_0()) steps.remarks += "The script exits with 0 when the failure shows. ";
   return {"./test-script"};
 }
 
-Argv offline(const ReportData& failure) {
-  Argv command = failure.command;
+Argv offline(const ReportData& data) {
+  Argv command = data.command;
   // ocloc prints its stack to a buffer, and then aborts.
-  const bool loses_stack = std::holds_alternative<oracle::Ocloc>(failure.target.compiler) &&
-                           !failure.verdict.stack.empty() && failure.facts.contains("os") &&
-                           failure.facts.at("os").find("Linux") != std::string::npos;
+  const bool loses_stack = std::holds_alternative<oracle::Ocloc>(data.target.compiler) && !data.verdict.stack.empty() &&
+                           data.facts.contains("os") && data.facts.at("os").find("Linux") != std::string::npos;
   if (loses_stack) command.insert(command.begin(), {"stdbuf", "-o0"});
   return command;
 }
 
-Argv under_limit(const ReportData& failure, Argv command, Steps& steps) {
-  steps.files.push_back({"limit.c", limit_program(failure)});
+Argv under_limit(const ReportData& data, Argv command, Steps& steps) {
+  steps.files.push_back({"limit.c", limit_program(data)});
   steps.commands += "cc limit.c -o limit\n";
   steps.remarks += "limit.c only measures the command that follows it, and stops it at the limit. ";
   command.insert(command.begin(), "./limit");
@@ -70,36 +69,34 @@ Argv offline_command(const oracle::Target& target, const BuildOptions& options) 
     return words;
   }
   if (!std::holds_alternative<oracle::Command>(target.compiler)) return {};
-  Argv words = oracle::build_request(target, {.options = options}, {}).all("word");
+  Argv words = oracle::command_line(target, options);
   for (std::string& word : words) word = worker::replace_all(word, fmt::format("{}/", worker::scratch_marker), "");
   return words;
 }
 
-Steps steps_for(const ReportData& failure) {
-  Steps steps{{{failure.kernel_file(), failure.kernel},
-               {"log.txt", failure.verdict.log},
-               {"device.txt", facts_file(failure.facts)}},
-              "unzip repro.zip\n"};
-  const auto* script = std::get_if<oracle::Script>(&failure.target.compiler);
-  if (script != nullptr && failure.script.empty()) {
+Steps steps_for(const ReportData& data) {
+  Steps steps{
+      {{data.kernel_file(), data.kernel}, {"log.txt", data.verdict.log}, {"device.txt", facts_file(data.facts)}},
+      "unzip repro.zip\n"};
+  const auto* script = std::get_if<oracle::Script>(&data.target.compiler);
+  if (script != nullptr && data.script.empty()) {
     steps.remarks = "Then build kernel.cl. A test script of the reporter's judged it, which is not attached.";
     return steps;
   }
-  const bool is_device = std::holds_alternative<oracle::Device>(failure.target.compiler);
-  Argv command = is_device           ? on_device(failure, steps)
-                 : script != nullptr ? with_script(failure, *script, steps)
-                                     : offline(failure);
-  if (!is_device && failure.verdict.over_limit) command = under_limit(failure, command, steps);
+  const bool is_device = std::holds_alternative<oracle::Device>(data.target.compiler);
+  Argv command = is_device           ? on_device(data, steps)
+                 : script != nullptr ? with_script(data, *script, steps)
+                                     : offline(data);
+  if (!is_device && data.failure()->limit_crossed()) command = under_limit(data, command, steps);
 
-  std::string line = shell_quote(in_environment(failure.target, command));
-  if (failure.rate.is_flaky()) {
-    const bool fails_with_0 = script != nullptr && !failure.verdict.over_limit;
-    line = fmt::format("for attempt in $(seq {}); do {} {} break; done", 2 * failure.rate.builds_to_be_sure(), line,
-                       fails_with_0 ? "&&" : "||");
+  std::string line = shell_quote(in_environment(data.target, command));
+  if (data.rate.is_flaky()) {
+    line = fmt::format("for attempt in $(seq {}); do {} {} break; done", 2 * data.rate.builds_to_be_sure(), line,
+                       data.failure()->reproducer_exits_with_0() ? "&&" : "||");
     steps.remarks += "The failure does not come every time, hence the loop. ";
   }
   steps.commands += line + '\n';
-  if (failure.verdict.matched) steps.remarks += "Whatever the exit status, the failure is the message quoted above. ";
+  if (data.verdict.matched) steps.remarks += "Whatever the exit status, the failure is the message quoted above. ";
   if (!steps.remarks.empty()) steps.remarks.pop_back();
   return steps;
 }

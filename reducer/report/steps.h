@@ -11,11 +11,11 @@ struct Steps {
   std::string remarks;            // our own words, with none of the user's or the compiler's
 };
 
-Steps steps_for(const ReportData& failure);
+Steps steps_for(const ReportData& data);
 
 // repro.c, for a device.
-std::string host_program(const ReportData& failure);
+std::string host_program(const ReportData& data);
 // limit.c, which runs an offline compiler under the limit that it crossed.
-std::string limit_program(const ReportData& failure);
+std::string limit_program(const ReportData& data);
 
 }  // namespace clshrink

@@ -21,13 +21,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PassFigures, builds, gains, toke
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OtherFailure, outcome, signature, kernel, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, file, line, code)
 
-namespace {
+NLOHMANN_JSON_SERIALIZE_ENUM(Result::Status, {{Result::Status::running, "running"},
+                                              {Result::Status::stopped, "stopped"},
+                                              {Result::Status::finished, "finished"}})
 
-constexpr int result_format = 1;
-constexpr std::array status_names{"running", "stopped", "finished"};
-
-// Each field of result.json once, for writing and for reading.
-void each_field(auto& result, const auto& field) {
+void json_fields(Is<Result> auto& result, const auto& field) {
+  field("status", result.status);
   field("kernel", result.spec.kernel);
   field("target", result.spec.target);
   field("max_memory_bytes", result.spec.max_memory);
@@ -56,6 +55,10 @@ void each_field(auto& result, const auto& field) {
   field("other_failures", result.other_failures);
 }
 
+namespace {
+
+constexpr int result_format = 1;
+
 void each_option_list(auto& result, const auto& field) {
   field("options", result.spec.options);
   field("preprocessor_options", result.preprocessor_options);
@@ -72,24 +75,6 @@ std::string versioned(json object) {
 std::string without_spaces(std::string code) {
   std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0; });
   return to_text(code);
-}
-
-json stored(const auto& value) { return value; }
-json stored(const Bytes& bytes) { return bytes.count; }
-json stored(const Seconds& time) { return time.count(); }
-json stored(const fs::path& path) { return path.string(); }
-template <class Value>
-json stored(const std::optional<Value>& value) {
-  return value ? stored(*value) : json();
-}
-
-void load(const json& from, auto& value) { from.get_to(value); }
-void load(const json& from, Bytes& bytes) { from.get_to(bytes.count); }
-void load(const json& from, Seconds& time) { time = Seconds(from.get<double>()); }
-void load(const json& from, fs::path& path) { path = from.get<std::string>(); }
-template <class Value>
-void load(const json& from, std::optional<Value>& value) {
-  if (!from.is_null()) load(from, value.emplace());
 }
 
 [[noreturn]] void refuse_damaged(const fs::path& file, const json::exception& error) {
@@ -111,12 +96,9 @@ Result read_result(const fs::path& folder) {
   const json from = read_json(file, result_format);
   Result result;
   try {
-    each_field(result, [&](const char* name, auto& value) {
-      if (from.contains(name)) load(from[name], value);
-    });
+    std::ignore = from.at("status");
+    get_fields(from, result);
     each_option_list(result, [&](const char* name, auto& options) { options = oracle::options_in(from, name); });
-    const auto* status = std::ranges::find(status_names, from.at("status").get<std::string>());
-    if (status != status_names.end()) result.status = static_cast<Result::Status>(status - status_names.begin());
   } catch (const json::exception& error) {
     refuse_damaged(file, error);
   }
@@ -143,11 +125,10 @@ bool has_saved_kernel(const fs::path& folder, const Result& result) {
 
 std::string summary_text(const Result& result) {
   json to{{"clshrink", version()},
-          {"status", status_names.at(static_cast<std::size_t>(result.status))},
           {"outcome", result.has_kernel() ? json(to_string(result.verdict.outcome)) : json()},
           {"signature", to_string(result.verdict.signature)},
           {"reproduction_rate", result.attempts == 0 ? 0 : 1.0 * result.reproduced / result.attempts}};
-  each_field(result, [&](const char* name, const auto& value) { to[name] = stored(value); });
+  put_fields(to, result);
   each_option_list(result, [&](const char* name, const auto& options) { oracle::put_options(to, name, options); });
   to["verdict"].erase("log");
   return versioned(std::move(to));

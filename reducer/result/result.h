@@ -44,7 +44,7 @@ struct Result {
   int probes = 0;
 
   oracle::Verdict verdict;           // of reduced.cl, in a new process; `builds` until there is one
-  BuildOptions needed_options;       // reduced.cl fails with these alone, and with all of the job's
+  BuildOptions needed_options;       // reduced.cl fails with these alone, and with all of the spec's
   int reproduced = 0, attempts = 0;  // builds of kernels that are known to fail
   Cost empty_cost;
   std::optional<Cost> cost;  // of reduced.cl, for a failure at a limit; measured up to twice the limit

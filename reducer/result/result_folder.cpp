@@ -46,7 +46,7 @@ ResultFolder::ResultFolder(fs::path path, const BuildSpec& spec, Note note)
     return;
   }
   result_ = read_result(path_);
-  refuse_another_job(spec);
+  refuse_another_spec(spec);
   is_trusted_ = result_.has_kernel() && has_saved_kernel(path_, result_);
   if (is_trusted_) {
     saved_text_ = read_file(path_ / result_file::kernel);
@@ -55,7 +55,7 @@ ResultFolder::ResultFolder(fs::path path, const BuildSpec& spec, Note note)
   }
 }
 
-void ResultFolder::refuse_another_job(const BuildSpec& spec) const {
+void ResultFolder::refuse_another_spec(const BuildSpec& spec) const {
   const auto refuse = [&](const std::string& difference) {
     throw BadInput(fmt::format("{} holds another reduction: {}. Name a new folder with -o, or remove that one.",
                                path_.string(), difference));

@@ -14,7 +14,7 @@ class ResultFolder {
  public:
   using Note = std::function<void(const std::string&)>;
 
-  // Makes and locks it. Throws BadInput if it is in use, or holds anything but a reduction of this same job.
+  // Makes and locks it. Throws BadInput if it is in use, or holds anything but a reduction of the same spec.
   ResultFolder(std::filesystem::path path, const BuildSpec& spec, Note note);
 
   const std::filesystem::path& path() const { return path_; }
@@ -40,7 +40,7 @@ class ResultFolder {
   void discard_if_empty();
 
  private:
-  void refuse_another_job(const BuildSpec& spec) const;
+  void refuse_another_spec(const BuildSpec& spec) const;
   std::vector<std::string> kernel_files() const;
 
   std::filesystem::path path_;

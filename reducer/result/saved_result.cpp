@@ -14,7 +14,7 @@ void confirm_edited_kernel(SavedResult& reduced, const std::stop_token& stop) {
   oracle::Verdict verdict;
   for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure(); ++attempt) {
     verdict = oracle.build({reduced.kernel, result.needed_options, reduced.patient_limits()}, stop);
-    if (!result.verdict.signature.matches(verdict.signature)) continue;
+    if (!reduced.failure()->is_shown_by(verdict)) continue;
     result.verdict = verdict;
     result.cost.reset();
     return;

@@ -1,7 +1,7 @@
 // A result folder that has a kernel to explain or to report.
 #pragma once
 
-#include "reducer/failure/failure.h"
+#include "reducer/failure/flakiness.h"
 #include "reducer/result/result.h"
 
 namespace clshrink {
@@ -13,7 +13,7 @@ struct SavedResult {
   bool is_edited = false;  // by the user, so origins.json is not about it
 
   Rate rate() const { return {result.reproduced, result.attempts}; }
-  bool is_threshold() const { return oracle::is_threshold(result.verdict.outcome); }
+  std::shared_ptr<const Failure> failure() const { return failure_of(result.spec.target, result.verdict); }
   // The user's limits. Where they set no time, a changed kernel that hangs is still not waited for for long.
   Limits patient_limits() const;
   // With which Clang sees the macros that the target saw.

@@ -17,18 +17,18 @@ Candidate combine(const SearchContext& context, std::span<const ScoredChange* co
 }
 
 bool validate(const SearchContext& context, const Validator& validator, Candidate& candidate) {
-  const std::optional<DroppedCode> idle = validator(candidate.kernel);
-  if (!idle) return false;
+  const std::optional<DroppedCode> dropped = validator(candidate.kernel);
+  if (!dropped) return false;
   const auto& tokens = context.kernel.tokens;
-  std::unordered_set<passes::Index> newly_idle;  // by id
-  for (const auto [begin, end] : *idle) {
-    for (passes::Index token = begin; token < end; ++token) newly_idle.insert(candidate.kernel.tokens[token].id);
+  std::unordered_set<passes::Index> newly_dropped;  // by id
+  for (const auto [begin, end] : *dropped) {
+    for (passes::Index token = begin; token < end; ++token) newly_dropped.insert(candidate.kernel.tokens[token].id);
   }
   for (const auto [begin, end] : context.analysis.optimised_away) {
-    for (passes::Index token = begin; token < end; ++token) newly_idle.erase(tokens[token].id);
+    for (passes::Index token = begin; token < end; ++token) newly_dropped.erase(tokens[token].id);
   }
   for (passes::Index token = 0; token < tokens.size(); ++token) {
-    if (newly_idle.contains(tokens[token].id)) candidate.losses.push_back({token, passes::Risk::high});
+    if (newly_dropped.contains(tokens[token].id)) candidate.losses.push_back({token, passes::Risk::high});
   }
   candidate.chance = chance_of(context.model.lost_in(candidate.losses));
   return true;

@@ -1,4 +1,4 @@
-// Makes a candidate of a batch, and looks at it before it costs a build.
+// Makes a candidate of a group, and looks at it before it costs a build.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@ struct Candidate {
   passes::Kernel kernel;
   std::string pass;  // of the change that gains most
   double chance = 0;
-  std::vector<passes::TouchedToken> losses;  // none for a long shot, whose answer says nothing of any token
+  std::vector<passes::TouchedToken> losses;  // none for a probe, whose answer says nothing of any token
 };
 
 using DroppedCode = std::vector<passes::Span>;
@@ -21,13 +21,14 @@ using Validator = std::function<std::optional<DroppedCode>(const passes::Kernel&
 
 Candidate combine(const SearchContext& context, std::span<const ScoredChange* const> group);
 
-// False if it is not valid. Otherwise the code that it newly leaves idle joins its losses, and lowers its chance.
+// False if it is not valid. Otherwise the code that it newly leaves for the optimiser to drop joins its losses, and
+// lowers its chance.
 bool validate(const SearchContext& context, const Validator& validator, Candidate& candidate);
 
-// Inspects it. True if it is valid, and nearly as likely to fail as it looked.
+// True if it is valid, and nearly as likely to fail as it looked.
 bool is_valid_and_likely(const SearchContext& context, const Validator& validator, Candidate& candidate);
 
-// The place of the option with which an unsound batch stops being sound.
+// By bisection, the index of the first change with which the group is no longer valid and likely.
 std::size_t first_spoiler(const SearchContext& context, const Validator& validator, const ChangeSet& group);
 
 }  // namespace clshrink

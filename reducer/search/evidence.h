@@ -27,7 +27,7 @@ class Evidence {
   // The compiler's words may name a function, or an operation much like a built-in of the kernel.
   void add_hints(const passes::Kernel& kernel, const std::string& message);
 
-  // Corrects how many needed tokens are expected beyond the clues, by how a prediction turned out.
+  // Corrects how many needed tokens are expected beyond the constraints, by how a prediction turned out.
   void calibrate(double chance, bool reproduced);
 
   // Drops the misses of kernels that were much larger. False if there were none.

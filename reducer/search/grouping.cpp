@@ -8,13 +8,13 @@ namespace {
 
 using passes::Draft;
 
-// The numbers in this folder were tuned on the corpus. None of them is critical.
+// The numbers in this folder were tuned on the corpus.
 constexpr double risk_aversion = 1.4;
 constexpr double per_change_discount = 0.004;
 constexpr double calibration_rate = 0.6;
-constexpr std::size_t small_kernel = 90;  // so few changes are left that one pass seldom fills a batch
+constexpr std::size_t small_kernel = 90;  // so few changes are left that one pass seldom fills a group
 
-// A reduction is a number of halvings, so a cut is worth its logarithm: that makes a long shot at the whole pay.
+// gain = size * log(size / size left), so an unlikely cut of nearly everything can be worth a build.
 // A change that saves no token, such as a lower number, is still worth a little.
 double log_size_gain(const passes::Kernel& kernel, long gain, std::size_t changes) {
   constexpr double smallest_result = 20;
@@ -23,23 +23,23 @@ double log_size_gain(const passes::Kernel& kernel, long gain, std::size_t change
   return size * std::log(size / left) + 0.2 * static_cast<double>(changes);
 }
 
-// A miss teaches less than a gain gives, so a batch should be a little safer than the best expected gain asks.
+// score = chance^1.4 * gain. The power favours safer groups, since a miss is worth less than a success.
 double score_of(double chance, double log_size_gain) { return std::pow(chance, risk_aversion) * log_size_gain; }
 
 bool goes_alone(const ScoredChange& option) { return option.change->scheduling != passes::Change::Scheduling::any; }
 
-// A batch that takes each option that raises its promise.
+// Takes each change that raises the group's score.
 class GroupBuilder {
  public:
   GroupBuilder(const SearchContext& context, Draft& draft) : context_(context), draft_(draft) { draft.undo({}); }
 
-  // `min_survival` is the share of the batch's chance that must be left.
+  // `min_survival` is the share of the group's chance that must be left.
   void offer(const ScoredChange* option, double min_survival = 0) {
     if (!group.empty() && (goes_alone(*option) || goes_alone(*group.front()))) return;
     const Draft::Mark before = draft_.mark();
     if (!draft_.add(*option->change, option->clean_up)) return;
     const SampleMask lost = lost_ | option->lost | context_.model.lost_in(draft_.losses_since(before));
-    // Some change loses no world by luck alone, so each one costs a little.
+    // A change may miss every sample by chance and still be risky, so each lowers the group's chance a little.
     const double discount = std::pow(1 - per_change_discount, static_cast<double>(group.size()));
     const std::string& pass = (group.empty() ? option : group.front())->change->pass;
     const double new_chance = context_.calibration.correct(pass, chance_of(lost)) * discount;
@@ -67,7 +67,7 @@ class GroupBuilder {
   double chance_ = 0, log_size_gain_ = 0;
 };
 
-// Such changes come along with any other batch, so they get a build of their own only at the end.
+// Such changes come along with any other group, so they get a build of their own only at the end.
 bool is_only_cosmetic(const passes::Kernel& kernel, const GroupBuilder& builder) {
   constexpr double max_share = 0.15;
   const auto is_cosmetic = [](const ScoredChange* option) { return option->change->risk == passes::Risk::cosmetic; };
@@ -101,7 +101,7 @@ void PassCalibration::learn(const std::string& pass, double chance, bool reprodu
   exponent = std::clamp(exponent * std::exp(calibration_rate * surprise), 0.6, 3.0);
 }
 
-// The passes compete with a batch each, since a miss of like changes is easier to read than one of a mixture.
+// The passes compete with a group each, since a miss of like changes is easier to read than one of a mixture.
 // Changes of other passes then come along if they are nearly safe.
 ChangeSet choose_group(const SearchContext& context, const ChangeSet& options, double min_gain) {
   const ChangeSet queue = queue_of(context, options);

@@ -18,7 +18,7 @@ struct ScoredChange {
 };
 using ChangeSet = std::vector<const ScoredChange*>;
 
-// How much more, or less, each pass has lost the failure than the worlds foretold.
+// How much more, or less, each pass has lost the failure than the samples foretold.
 class PassCalibration {
  public:
   double correct(const std::string& pass, double chance) const;
@@ -35,7 +35,7 @@ struct SearchContext {
   const PassCalibration& calibration;
 };
 
-// The most promising batch of these options. Empty if none is expected to gain `min_gain` tokens.
+// The most promising group of these options. Empty if none is expected to gain `min_gain` tokens.
 ChangeSet choose_group(const SearchContext& context, const std::vector<const ScoredChange*>& options, double min_gain);
 
 }  // namespace clshrink

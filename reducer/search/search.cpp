@@ -65,7 +65,7 @@ std::optional<Candidate> Search::propose() {
       max_cost_ratio_ *= 2.5;
       model_.reset();
     } else if (settings_.threshold && static_cast<double>(best_.tokens.size()) < 0.98 * tokens_at_fresh_start_) {
-      // Misses near a threshold blame tokens that were only the last straw, so in time everything looks needed.
+      // Near a threshold any cut can miss, so in time the evidence says that every token is needed.
       tokens_at_fresh_start_ = static_cast<double>(best_.tokens.size());
       evidence_ = {};
       calibration_ = {};
@@ -138,8 +138,8 @@ void Search::weigh_options() {
   }
 }
 
-// How far the kernel lies past a threshold is a store that every cut draws on, and nothing refills. So it is spent
-// first on the cuts that remove the most tokens for it.
+// Each cut brings the kernel nearer to the threshold, and none moves it away. So the cuts with the least work for each
+// token go first.
 bool Search::spends_too_much(std::span<const passes::TouchedToken> losses, long gain, double all_work) const {
   if (gain <= 0) return !lowers_numbers_;
   double work = 0;

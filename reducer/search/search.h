@@ -28,7 +28,7 @@ class Search {
   struct Settings {
     std::string hints;         // the compiler's words
     bool threshold = false;    // the failure comes from the amount of code, not from one construct
-    bool tries_probes = true;  // until the first gain
+    bool tries_probes = true;  // until the first success
   };
 
   Search(passes::Kernel kernel, Analyser analyser, Settings settings);
@@ -76,7 +76,7 @@ class Search {
   std::unordered_set<std::uint64_t> invalid_;  // options that did not parse, here or in an earlier kernel
   std::unordered_set<std::uint64_t> spent_;    // options that have nothing more to give for the best
   std::unordered_map<std::uint64_t, std::vector<passes::TouchedToken>>
-      known_losses_;  // of options, with what they leave idle
+      known_losses_;  // of options, with what they leaves for the optimiser to drop
   bool has_stale_invalids_ = false;
 };
 

@@ -1,4 +1,4 @@
-// A search, and the turns that it may take. Spare jobs build the likeliest of those before the answers are in.
+// A search, and the branches that it may take. Spare slots build the likeliest of those before the answers are in.
 #pragma once
 
 #include <memory>

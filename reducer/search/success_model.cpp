@@ -95,11 +95,11 @@ class PosteriorSampler {
     std::vector<std::size_t> needs;
     std::vector<double> sums;
     double trust = 1;
-    double share = 0;  // of all suspicion
+    double share = 0;  // of the whole prior
   };
 
   void add_constraints(const std::vector<Constraint>& constraints, const std::vector<float>& weights) {
-    // One need that explains several clues is likelier than one need for each.
+    // One need that explains several constraints is likelier than one need for each.
     std::vector<float> boosts(weights.size(), 1);
     const auto boost_of = [](const Suspects& constraint) {
       return static_cast<float>(std::pow(1 / std::max(constraint.share + 1 - constraint.trust, 0.02), 0.6));
@@ -121,7 +121,7 @@ class PosteriorSampler {
       double sum = 0;
       for (const std::size_t need : constraint.needs) constraint.sums.push_back(sum += weights[need] * boosts[need]);
     }
-    // A narrow clue often explains a wide one too.
+    // A narrow constraint often explains a wide one too.
     std::ranges::stable_sort(constraints_, {}, &Suspects::share);
   }
 

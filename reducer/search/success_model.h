@@ -1,8 +1,8 @@
 // The chance that a candidate keeps the failure.
 //
-// A world is one guess at the few tokens that the failure needs, drawn so that it explains every clue. A candidate
-// keeps the failure in the worlds whose tokens it leaves alone. So its chance is a count of bits, and the chance of
-// several changes together, however they overlap, is the count after an OR.
+// The failure is taken to need a few tokens. Each of 1,024 samples is one such set, drawn so that it meets the
+// constraints from earlier builds. P(candidate fails) = the share of samples whose tokens it leaves alone. With a bit
+// for each sample, the chance of several changes together, however they overlap, is a count after an OR.
 #pragma once
 
 #include <bitset>
@@ -19,10 +19,10 @@ inline double chance_of(const SampleMask& lost) {
 
 class SuccessModel {
  public:
-  // `suspicion` has, for each token, how likely it is to be needed before any clue.
+  // `prior` has, for each token, its relative chance of being needed.
   SuccessModel(const passes::Kernel& kernel, const std::vector<float>& prior, const Evidence& evidence);
 
-  // The worlds in which these losses lose the failure.
+  // The samples in which these losses lose the failure.
   SampleMask lost_in(std::span<const passes::TouchedToken> losses) const;
 
  private:

@@ -62,7 +62,7 @@ TEST_CASE("a kernel that crashes our own Clang too is reduced") {
   const UserShell shell;
   shell.write("k.cl", "kernel void k(global int *data) { data[0] = 1; }\n#pragma clang __debug crash\n");
   if (lacks_bug(shell, {"k.cl", "--ocloc", "skl"})) return;
-  reduce(shell, "k.cl", {"--ocloc", "skl"});
+  CHECK(contains(shell.clshrink({"reduce", "k.cl", "--ocloc", "skl", "-o", "out"}), "Warning: our own Clang cannot"));
   CHECK(read(shell / "out/reduced.cl") == "#pragma clang __debug crash\n");
 }
 

@@ -29,8 +29,8 @@ kernel void secret_lookup(global int *data) {
   data[2] *= 3;
   data[0] = secret_table[data[1]];
 })");
-  const auto check = shell.run({in_build("clshrink"), "check", "k.cl", "--ocloc", "skl", "--max-memory", "300M"});
-  if (skipped_unless(contains(check.output, "Signature:  memory"), "no ocloc here runs out of memory on a table"))
+  if (skipped_unless(shell.fails_on_bare_compiler({"k.cl", "--ocloc", "skl", "--max-memory", "300M"}),
+                     "no ocloc here runs out of memory on a table"))
     return;
 
   shell.clshrink({"reduce", "k.cl", "--ocloc", "skl", "--max-memory", "300M", "-o", "result", "-j", "1"});
@@ -83,9 +83,9 @@ TEST_CASE("no context can be had once another product's library is loaded") {
 TEST_CASE("the library that crashes PoCL is named from among more than twenty") {
   const Shell shell;
   shell.write("k.cl", "kernel void k(global int *data) { data[0] = 1; }");
-  const std::string output = shell.capture("Portable", {"load", "libzip.so", "load", "libclang-cpp.so.19.1", "load",
-                                                        "libre2.so", "build", "k.cl", "binary"});
-  if (skipped_unless(contains(output, "1 failed"), "this PoCL can share a process with Clang 19")) return;
+  const Argv steps{"load", "libzip.so", "load", "libclang-cpp.so.19.1", "load", "libre2.so", "build", "k.cl", "binary"};
+  if (skipped_unless(shell.dies_on_pocl(steps), "this PoCL can share a process with Clang 19")) return;
+  CHECK(contains(shell.capture("Portable", steps), "1 failed"));
   const std::string folder = shell.captured("k-");
   CHECK(shell.json(folder + "/capture.json")["libraries"].size() > 20);
   shell.clshrink({"explain", folder});

@@ -36,7 +36,7 @@ done
 # It gets this far only if it has found its layer.
 expect 1 'No build from source' "${clshrink[@]}" capture -o captured -- true
 
-need_pocl_bug "$usr/bin/clshrink"
+need_pocl_bug "$build"
 expect 0 "$assertion" "${clshrink[@]}" reduce "$usr/share/doc/clshrink/examples/pocl-assert.cl" --device pocl -o result
 cat "$work/output"
 is_smaller result/reduced.cl "$example" || fail "nothing was removed"

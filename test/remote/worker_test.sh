@@ -38,7 +38,7 @@ start_wine() {
   system=Windows
 }
 
-need_pocl_bug "$clshrink"
+need_pocl_bug "$build"
 "start_$route"
 
 # The line to the worker, which can be cut.

@@ -42,7 +42,7 @@ struct UserShell : Folder {
     return "./compiler {} {options}";
   }
 
-  // Whether this system's compiler has the bug, with no help from clshrink. `job` is a kernel, "--ocloc DEVICE" or
+  // Whether this system's compiler has the bug, with no help from clshrink. `spec` is a kernel, "--ocloc DEVICE" or
   // "--device pocl", and perhaps "--max-memory SIZE" or "--options=TEXT".
   bool fails_on_bare_compiler(const Argv& spec) const {
     const std::string last = spec.back(), options = last.starts_with("--options=") ? last.substr(10) : "-w";
@@ -53,6 +53,11 @@ struct UserShell : Folder {
     const ProcessResult finished =
         oracle::run(process(command), {has_limit ? parse_bytes(spec[4]) : limits.memory, limits.time});
     return finished.ending == (has_limit ? Ending::memory_limit : Ending::signalled);
+  }
+
+  // The same for the steps of test/programs/host.c.
+  bool dies_on_pocl(const Argv& steps) const {
+    return run(Argv{in_build("capture-host"), "Portable"} + steps).ending == Ending::signalled;
   }
 
   nlohmann::json json(const std::string& file) const { return nlohmann::json::parse(read(*this / file)); }

@@ -61,7 +61,7 @@ std::vector<Finding> findings_of(const Batch& batch) {
       const Record& record = batch.records[entry];
       return std::tuple(record.tokens == 0, record.tokens, record.bytes, entry);
     });
-    if (is_threshold(batch.records[group.front()].outcome)) {
+    if (!failure.first.is_specific()) {
       split_by_likeness(batch, group, findings);
     } else {
       findings.push_back(std::move(group));

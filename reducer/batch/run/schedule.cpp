@@ -36,7 +36,7 @@ void Schedule::rank_failures() {
   for (const std::size_t entry : std::exchange(unranked_, {})) {
     const Record& record = batch_.records[entry];
     const bool is_new = known_failures_.emplace(batch_.entries[entry].settings->target, record.signature).second;
-    enqueue(entry, 0, is_new ? Rank::smallest : is_threshold(record.outcome) ? Rank::unknown : Rank::repeat);
+    enqueue(entry, 0, is_new ? Rank::smallest : record.signature.is_specific() ? Rank::repeat : Rank::unknown);
   }
 }
 

@@ -147,7 +147,10 @@ TEST_CASE("what a vendor would dismiss is a fault") {
       "struct S { int a, b; }; int f() { struct S s; s.a = 1; return s.b; }", "int f(int a) { return a / 0; }",
       "int g(); int f() { return g(); }", "int f() { int t[2] = {0}; return t[2]; }");
   CAPTURE(text);
-  CHECK_FALSE(faults_of(kernel_of(text)).empty());
+  const passes::Faults faults = faults_of(kernel_of(text));
+  REQUIRE_FALSE(faults.empty());
+  // A typo in the test would be an error. Only a missing result is one here.
+  for (const std::string& fault : faults) CHECK((fault.starts_with("warning") || contains(fault, "return a value")));
 }
 
 TEST_CASE("a part that some write may reach is no fault") {

@@ -51,9 +51,11 @@ TEST_CASE("a kernel that PyOpenCL generates and that aborts PoCL is reduced with
   const Shell shell;
   if (skipped_unless(shell.run({"/usr/bin/python3", "-c", "import pyopencl"}).code == 0, "there is no PyOpenCL"))
     return;
-  const std::string output =
-      shell.clshrink({"capture", "--", "/usr/bin/python3", in_source("test/reducer/capture/generate.py")});
-  if (skipped_unless(contains(output, "SIGABRT"), "this PoCL survives an unknown instruction")) return;
+  const Argv program{"/usr/bin/python3", in_source("test/reducer/capture/generate.py")};
+  if (skipped_unless(shell.run(program).ending == Ending::signalled, "this PoCL survives an unknown instruction"))
+    return;
+  const std::string output = shell.clshrink(Argv{"capture", "--"} + program);
+  CHECK(contains(output, "SIGABRT"));
   CHECK(contains(output, "Captured 2 builds in captured; 1 failed."));
   CHECK(contains(output, "clshrink reduce " + shell.captured("weigh8")));
 

@@ -64,18 +64,18 @@ TEST_CASE("a failed build keeps its status and its log") {
 TEST_CASE("the call that the program dies in is the failure, though the build had succeeded") {
   const Capture capture;
   capture.write("k.cl", unknown_instruction);
-  const std::string output = capture.run({"build", "k.cl", "binary"});
-  if (skipped_unless(contains(output, "build: 0") && !contains(output, "binary:"), "this PoCL survives the kernel"))
-    return;
+  const Argv steps{"build", "k.cl", "binary"};
+  if (skipped_unless(capture.dies_on_pocl(steps), "this PoCL survives the kernel")) return;
+  CHECK(contains(capture.run(steps), "build: 0"));
   CHECK(capture.only_build().failure == "the program ended during the query for CL_PROGRAM_BINARY_SIZES");
 }
 
 TEST_CASE("a death after the enqueue has returned belongs to the launch") {
   const Capture capture;
   capture.write("k.cl", unknown_instruction);
-  const std::string output = capture.run({"build", "k.cl", "launch", "which", "4", "2"});
-  if (skipped_unless(contains(output, "build: 0") && !contains(output, "launch:"), "this PoCL survives the kernel"))
-    return;
+  const Argv steps{"build", "k.cl", "launch", "which", "4", "2"};
+  if (skipped_unless(capture.dies_on_pocl(steps), "this PoCL survives the kernel")) return;
+  CHECK(contains(capture.run(steps), "build: 0"));
   const CapturedBuild build = capture.only_build();
   CHECK(build.failed_at_launch);
   CHECK(build.failure == "the program ended during the launch of which");

@@ -69,7 +69,7 @@ TEST_CASE("the built-ins are tried by themselves first, and those that the compi
         spaced("kernel void k(global int *v1, int v2) { *v1 = atomic_xchg(v1, v2); }"));
 }
 
-TEST_CASE("a long shot that misses costs one build, and changes nothing else") {
+TEST_CASE("a probe that misses costs one build, and changes nothing else") {
   const auto fails = [](const std::string& text) { return contains(text, "^="); };
   std::vector<std::string> built = search(haystack("p[n] ^= x;"), fails).built;
   built.erase(built.begin());
@@ -98,8 +98,8 @@ TEST_CASE("one guilty call is found among many kernels, in few builds") {
 
 TEST_CASE("a hint from the compiler saves builds") {
   const std::string source = haystack("atomic_xchg(p, x + 1);");
-  CHECK(search(source, has_atomic, {.hints = "Cannot select: AtomicSwap"}).built.size() <
-        search(source, has_atomic).built.size());
+  CHECK(search(source, has_atomic, {.hints = "Cannot select: AtomicSwap", .tries_probes = false}).built.size() <
+        search(source, has_atomic, {.tries_probes = false}).built.size());
 }
 
 TEST_CASE("two statements that are needed together both stay") {
@@ -148,6 +148,7 @@ TEST_CASE("a threshold failure is never helped by a larger count") {
   const auto fails = [](const std::string& text) { return contains(text, "for") && contains(text, "sin"); };
   const Run run = search("kernel void k(global float *p) { for (int i = 6; i < 8; i += 2) p[i] = sin(p[i + 1]); }",
                          fails, {.threshold = true});
+  REQUIRE(std::ranges::any_of(run.built, fails));
   for (const std::string& text : run.built) {
     if (contains(text, "for")) CHECK((contains(text, "i = 6 ;") && contains(text, "i += 2")));
   }

@@ -1,0 +1,164 @@
+#include "reducer/failure/baseline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "oracle/base/errors.h"
+
+namespace clshrink {
+namespace {
+
+using oracle::Outcome;
+using oracle::Verdict;
+
+bool counts_as_failure(const BuildSpec& spec, const Verdict& verdict) {
+  if (!spec.target.match.empty()) return verdict.matched;
+  return verdict.outcome != Outcome::builds && verdict.outcome != Outcome::source_error;
+}
+
+// A failure may come only now and then, so a kernel that builds is tried again, for as long as that is quick.
+Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Speculator& next, Rate& rate,
+                    Journal& journal, const std::stop_token& stop) {
+  constexpr int max_attempts = 10;
+  constexpr Seconds patience(5);
+  Seconds spent{};
+  std::vector<Cost> misses;
+  while (true) {
+    Verdict verdict = journal.build(build, stop, next);
+    if (counts_as_failure(spec, verdict)) {
+      rate = {1, 1};
+      for (const Cost& miss : misses) rate.add_miss(*failure_of(spec.target, verdict), miss);
+      return verdict;
+    }
+    misses.push_back(verdict.cost);
+    spent += verdict.cost.wall_time;
+    const bool is_patient = ++rate.attempts < max_attempts && (spent < patience || rate.attempts < 2);
+    if (verdict.outcome == Outcome::source_error || !is_patient) return verdict;
+  }
+}
+
+[[noreturn]] void refuse_no_failure(const BuildSpec& spec, const Input& input, const Verdict& verdict,
+                                    const Rate& rate) {
+  const std::string name = spec.kernel.string();
+  const std::string target = to_string(spec.target);
+  if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty()) throw NoFailure(cause, verdict);
+  if (verdict.outcome == Outcome::source_error && verdict.stage == "launch")
+    throw NoFailure(fmt::format("the program's launch is invalid: {}. Correct it there.", verdict.message), verdict);
+  if (verdict.outcome == Outcome::source_error && spec.target.match.empty()) {
+    throw NoFailure(fmt::format("{} has a compile error on {}:\n\n{}\nCorrect it, or give its definitions with "
+                                "--options=-DNAME=VALUE.\nIf the compiler is wrong to reject "
+                                "the code, reduce that with --match 'PART OF THE MESSAGE'.",
+                                name, target, verdict.log),
+                    verdict);
+  }
+  if (verdict.outcome != Outcome::builds) {
+    throw NoFailure(
+        fmt::format("{} fails on {}, but nothing in the log matches --match:\n\n{}\nCorrect the pattern, or "
+                    "leave --match out.",
+                    name, target, verdict.log),
+        verdict);
+  }
+  if (std::holds_alternative<oracle::Script>(spec.target.compiler)) {
+    throw NoFailure(fmt::format("the test script does not find {} interesting. It must exit with 0 for the kernel that "
+                                "fails, which it finds under its own name in the working directory.",
+                                name),
+                    verdict);
+  }
+  throw NoFailure(
+      fmt::format("{} builds on {} ({} of {} times, in {} and {}), so there is nothing to reduce.\nCheck the "
+                  "target and --options. If that time or memory is the trouble, set a lower --timeout or --max-memory.",
+                  name, target, rate.attempts, rate.attempts, to_string(verdict.cost.cpu_time),
+                  to_string(verdict.cost.memory)),
+      verdict);
+}
+
+// A candidate that costs many times what the input did shows another failure, and should not hold up the run.
+Limits later_limits(const BuildSpec& spec, const Limits& first, const Failure& failure) {
+  const Cost& cost = failure.verdict().cost;
+  Limits limits = first;
+  if (!spec.timeout && failure.limit_crossed() != Resource::time)
+    limits.time = std::min(first.time, Seconds(std::ceil(1 + 4 * cost.longer_time().count())));
+  if (!spec.max_memory && failure.limit_crossed() != Resource::memory)
+    limits.memory = std::min(first.memory, Bytes{(1U << 30) + 2 * cost.memory.count});
+  return limits;
+}
+
+}  // namespace
+
+oracle::Build control_build(const BuildSpec& spec, const Limits& defaults) {
+  const Limits own = spec.limits(defaults);
+  const Limits generous{std::max(own.memory, defaults.memory), std::max(own.time, Seconds(60))};
+  return {oracle::empty_kernel, without_headers(spec.options), generous};
+}
+
+std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& empty) {
+  constexpr double min_room = 1.2;
+  if (spec.max_memory && *spec.max_memory < empty.memory * min_room) {
+    return fmt::format("--max-memory {} is too close to the {} that an empty kernel needs on {}. Give more than {}.",
+                       to_string(*spec.max_memory), to_string(empty.memory), to_string(spec.target),
+                       to_string(empty.memory * min_room));
+  }
+  if (spec.timeout && *spec.timeout < empty.cpu_time * min_room) {
+    return fmt::format("--timeout {} is too close to the {} that an empty kernel needs on {}. Give more than {}.",
+                       to_string(*spec.timeout), to_string(empty.cpu_time), to_string(spec.target),
+                       to_string(empty.cpu_time * min_room));
+  }
+  return std::nullopt;
+}
+
+Baseline learn_baseline(const BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
+                        const std::stop_token& stop_input, const std::stop_token& stop) {
+  const BuildOptions options = without_headers(spec.options);
+  const Limits first = spec.limits(defaults);
+  const oracle::Build control = control_build(spec, defaults);
+  Baseline baseline;
+  const Verdict verdict =
+      build_input(spec, {input.source.text, options, first}, speculate_on(control), baseline.rate, journal, stop_input);
+  refuse_missing_header(input, verdict);
+  if (verdict.outcome == Outcome::builds || (baseline.rate.failed == 0 && verdict.stage == "launch"))
+    refuse_no_failure(spec, input, verdict, baseline.rate);
+
+  const Verdict empty = journal.build(control, stop);
+  if (empty.outcome != Outcome::builds) {
+    throw UnusableTarget(
+        fmt::format("{} fails on an empty kernel too, so {} is not the cause: {}\n\n{}\nCheck the "
+                    "build options, the command or script, and that the driver is installed properly.",
+                    to_string(spec.target), spec.kernel.string(), empty.message, empty.log));
+  }
+  baseline.empty_cost = empty.cost;
+  if (const auto complaint = too_tight_limit(spec, empty.cost)) throw BadInput(*complaint);
+  if (baseline.rate.failed == 0) refuse_no_failure(spec, input, verdict, baseline.rate);
+
+  baseline.failure = failure_of(spec.target, verdict);
+  baseline.limits = later_limits(spec, first, *baseline.failure);
+  baseline.with_margin = baseline.failure->with_margin(baseline.limits);
+  const BuildOptions cure = baseline.failure->policy().cure_to_try;
+  if (!cure.empty() && takes_options(spec.target) &&
+      journal.build({input.source.text, options + cure, baseline.limits}, stop).outcome == Outcome::builds)
+    baseline.cure = cure;
+  return baseline;
+}
+
+std::string warning_of_slow_builds(const Baseline& baseline) {
+  constexpr Seconds slow(10);
+  constexpr double usual_builds = 100;
+  const Verdict& verdict = baseline.failure->verdict();
+  const Cost& cost = verdict.cost;
+  // Other failures get cheaper as the kernel shrinks.
+  if (!baseline.failure->policy().searches_by_cost || cost.wall_time < slow) return "";
+  const std::uint64_t megabytes = (baseline.empty_cost.memory * 3).count >> 20;
+  const double seconds = std::ceil(3 + 4 * baseline.empty_cost.cpu_time.count());
+  const bool is_memory = verdict.outcome == Outcome::memory;
+  const bool is_lower = is_memory ? Bytes{megabytes << 20} < std::min(cost.memory, baseline.limits.memory) * 0.75
+                                  : seconds < 0.75 * baseline.limits.time.count();
+  const std::string lower =
+      is_memory ? fmt::format("--max-memory {}M", megabytes) : fmt::format("--timeout {}s", seconds);
+  return fmt::format("Each failing build takes {}, so the reduction may take {}.{}", to_string(cost.wall_time),
+                     to_string(cost.wall_time * usual_builds),
+                     is_lower ? " A lower limit is reached sooner: try " + lower + "." : "");
+}
+
+}  // namespace clshrink

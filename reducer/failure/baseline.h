@@ -1,0 +1,42 @@
+// What the first builds show: the input's failure, and the controls that every candidate is held to.
+#pragma once
+
+#include <stdexcept>
+
+#include "reducer/builds/journal.h"
+#include "reducer/failure/flakiness.h"
+#include "reducer/input/input.h"
+
+namespace clshrink {
+
+// The kernel shows no failure to reduce: exit status 1.
+struct NoFailure : std::runtime_error {
+  NoFailure(const std::string& message, oracle::Verdict shown)
+      : std::runtime_error(message), verdict(std::move(shown)) {}
+  oracle::Verdict verdict;
+};
+
+struct Baseline {
+  std::shared_ptr<const Failure> failure;
+  Cost empty_cost;
+  Rate rate;
+  Limits limits;       // for later builds: the user's, or what follows from the first build's cost
+  Limits with_margin;  // for a failure at a limit, a little above it; else the same
+  BuildOptions cure;   // options that make the input build, and must make the result build too
+};
+
+// An empty kernel with the user's options, under limits that it should not meet.
+oracle::Build control_build(const BuildSpec& spec, const Limits& defaults);
+
+// Any kernel would cross a limit that an empty one nearly does. This says so, if the user has set one.
+std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& empty);
+
+// Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
+// `stop_input` ends only the builds of the input as given.
+Baseline learn_baseline(const BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
+                        const std::stop_token& stop_input, const std::stop_token& stop);
+
+// A warning if each failing build is slow, with a lower limit to try. Else empty.
+std::string warning_of_slow_builds(const Baseline& baseline);
+
+}  // namespace clshrink

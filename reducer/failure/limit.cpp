@@ -1,0 +1,57 @@
+#include "reducer/failure/limit.h"
+
+#include <fmt/format.h>
+
+#include "oracle/base/text.h"
+
+namespace clshrink {
+namespace {
+
+// Memory that a warm process holds from earlier builds would count towards a limit.
+Policy by_cost() {
+  return {.searches_by_cost = true, .trusts_warm_builds = false, .cure_to_try = parse_options("-cl-opt-disable")};
+}
+
+}  // namespace
+
+Policy OutOfMemory::policy() const { return by_cost(); }
+
+std::string OutOfMemory::summary(const Circumstances& circumstances) const {
+  return fmt::format("{} The build gave up after {}; an empty kernel takes {}.", Crash::summary(circumstances),
+                     to_string(verdict().cost), to_string(circumstances.empty_cost));
+}
+
+// Each build that reaches a limit is slow, so few are spent on controls.
+Policy OverLimit::policy() const {
+  Policy policy = by_cost();
+  policy.watches_for_flakiness = false;
+  policy.confirmations = 2;
+  return policy;
+}
+
+// Time varies more than memory does, from run to run and between machines.
+Limits OverLimit::with_margin(const Limits& limits) const {
+  return resource() == Resource::memory ? Limits{limits.memory * 1.02, limits.time}
+                                        : Limits{limits.memory, limits.time * 1.2};
+}
+
+bool OverLimit::is_near_miss(const Cost& cost) const {
+  return resource() == Resource::memory ? cost.memory > verdict().cost.memory * 0.7
+                                        : cost.longer_time() > verdict().cost.longer_time() * 0.5;
+}
+
+std::string OverLimit::headline(const Circumstances& circumstances) const {
+  const auto& [lines, limits, empty_cost] = circumstances;
+  return fmt::format("a kernel of {} {} to build", counted(lines, "line"),
+                     resource() == Resource::memory ? "needs more than " + to_string(limits.memory)
+                                                    : "takes more than " + to_string(limits.time));
+}
+
+std::string OverLimit::summary(const Circumstances& circumstances) const {
+  return fmt::format("The kernel below takes too {} to {}. It was stopped after {}; an empty kernel takes {}.",
+                     resource() == Resource::memory ? "much memory" : "long",
+                     verdict().stage == "launch" ? "launch" : "build", to_string(verdict().cost),
+                     to_string(circumstances.empty_cost));
+}
+
+}  // namespace clshrink
