@@ -31,7 +31,7 @@ Analysed TolerantParser::analyse(ParserState state, const passes::Kernel& kernel
   const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
   passes::Analysis analysis = run_passes(std::move(request), allowed && !in_whole_lines, state.broken_passes);
   return {std::move(analysis),
-          [this, allowed](const passes::Kernel& candidate) { return validate(candidate, allowed); },
+          [this, allowed](const Candidate& candidate) { return validate(candidate, allowed); },
           analyser(std::move(state))};
 }
 
@@ -67,17 +67,17 @@ std::optional<passes::Analysis> TolerantParser::skip_broken_passes(passes::Analy
   return analysis;
 }
 
-std::optional<DroppedCode> TolerantParser::validate(const passes::Kernel& kernel,
-                                                    const std::optional<passes::Faults>& allowed) {
+std::optional<DroppedCode> TolerantParser::validate(const Candidate& candidate, const std::optional<passes::Faults>& allowed) {
+const passes::Kernel& kernel = candidate.kernel;
   if (kernel.tokens.empty()) return std::nullopt;
   if (!allowed) return DroppedCode{};
   auto found = passes_.ask(passes::Validate{render(kernel), dialect_}, stop_);
   if (!found) return std::nullopt;
   if (std::ranges::includes(*allowed, found->faults)) return std::move(found->optimised_away);
-  // For work on the passes: a candidate that does not parse shows a repair that is missing.
+  // For work on the passes: a change that does not parse by itself lacks a repair. Several together may still conflict.
   static const bool is_strict = std::getenv("CLSHRINK_STRICT") != nullptr;
-  if (is_strict && allowed->empty() && found->faults.begin()->starts_with("error"))
-    throw std::logic_error("a candidate does not parse: " + *found->faults.begin() + '\n' + render(kernel).text);
+  if (is_strict && candidate.changes == 1 && allowed->empty() && found->faults.begin()->starts_with("error"))
+    throw std::logic_error("a change of the pass " + candidate.pass + " does not parse: " + *found->faults.begin() + '\n' + render(kernel).text);
   return std::nullopt;
 }
 

@@ -32,7 +32,7 @@ class TolerantParser {
   Analysed analyse(ParserState state, const passes::Kernel& kernel, passes::Granularity granularity);
   passes::Analysis run_passes(passes::Analyse request, bool is_parsed, std::set<std::string>& broken_passes);
   std::optional<passes::Analysis> skip_broken_passes(passes::Analyse& request, std::set<std::string>& broken_passes);
-  std::optional<DroppedCode> validate(const passes::Kernel& kernel, const std::optional<passes::Faults>& allowed);
+  std::optional<DroppedCode> validate(const Candidate& candidate, const std::optional<passes::Faults>& allowed);
   void warn_once(const std::string& warning);
 
   ParserClient& passes_;

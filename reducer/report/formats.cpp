@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "oracle/base/text.h"
+#include <boost/beast/core/detail/base64.hpp>
 
 namespace clshrink {
 namespace {
@@ -39,16 +40,10 @@ std::string indented(std::string_view block) {
 }
 
 std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    unsigned bits = 0;
-    for (std::size_t i = 0; i < 3; ++i)
-      bits = bits << 8 | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= group.size() ? digits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
+  namespace codec = boost::beast::detail::base64;
+std::string text(codec::encoded_size(bytes.size()), '\0');
+codec::encode(text.data(), bytes.data(), bytes.size());
+return text;
 }
 
 // As it is if that is safe, else as RFC 2047's encoded words, each of whole characters.

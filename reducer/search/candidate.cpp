@@ -13,11 +13,11 @@ Candidate combine(const SearchContext& context, std::span<const ScoredChange* co
   }
   const auto losses = draft.losses_since({});
   lost |= context.model.lost_in(losses);
-  return {draft.apply(), group.front()->change->pass, chance_of(lost), {losses.begin(), losses.end()}};
+  return {draft.apply(), group.front()->change->pass, group.size(), chance_of(lost), {losses.begin(), losses.end()}};
 }
 
 bool validate(const SearchContext& context, const Validator& validator, Candidate& candidate) {
-  const std::optional<DroppedCode> dropped = validator(candidate.kernel);
+  const std::optional<DroppedCode> dropped = validator(candidate);
   if (!dropped) return false;
   const auto& tokens = context.kernel.tokens;
   std::unordered_set<passes::Index> newly_dropped;  // by id

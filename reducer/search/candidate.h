@@ -11,13 +11,14 @@ namespace clshrink {
 struct Candidate {
   passes::Kernel kernel;
   std::string pass;  // of the change that gains most
-  double chance = 0;
+  std::size_t changes = 1;
+double chance = 0;
   std::vector<passes::TouchedToken> losses;  // none for a probe, whose answer says nothing of any token
 };
 
 using DroppedCode = std::vector<passes::Span>;
-// Nothing if the kernel is not valid.
-using Validator = std::function<std::optional<DroppedCode>(const passes::Kernel&)>;
+// Nothing if its kernel is not valid.
+using Validator = std::function<std::optional<DroppedCode>(const Candidate&)>;
 
 Candidate combine(const SearchContext& context, std::span<const ScoredChange* const> group);
 

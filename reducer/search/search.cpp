@@ -97,9 +97,9 @@ std::optional<Candidate> Search::propose_probe() {
   for (const passes::Change* change : builtin_probes(best_, analysed_->analysis.changes, settings_.hints)) {
     Draft draft(best_, analysed_->analysis.removable);
     if (!draft.add(*change, CleanUp::no)) continue;
-    Candidate candidate{draft.apply(), change->pass, chance, {}};
+    Candidate candidate{draft.apply(), change->pass, 1, chance, {}};
     if (2 * candidate.kernel.tokens.size() < best_.tokens.size() &&
-        built_.insert(fingerprint(candidate.kernel)).second && analysed_->validator(candidate.kernel))
+        built_.insert(fingerprint(candidate.kernel)).second && analysed_->validator(candidate))
       return candidate;
   }
   settings_.tries_probes = false;

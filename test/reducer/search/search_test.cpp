@@ -22,13 +22,13 @@ struct Run {
   std::size_t foreseen = 0;  // of those
 };
 
-std::optional<DroppedCode> idle_code_if_valid(const Kernel& candidate) {
-  const passes::Validation found = validate(passes::Validate{render(candidate), {}});
-  return !candidate.tokens.empty() && found.faults.empty() ? std::optional(found.optimised_away) : std::nullopt;
+std::optional<DroppedCode> dropped_code_if_valid(const Candidate& candidate) {
+  const passes::Validation found = validate(passes::Validate{render(candidate.kernel), {}});
+  return !candidate.kernel.tokens.empty() && found.faults.empty() ? std::optional(found.optimised_away) : std::nullopt;
 }
 
 Analysed analyse(const Kernel& kernel, passes::Granularity /*granularity*/) {
-  return {analysis_of(kernel), idle_code_if_valid, analyse};
+  return {analysis_of(kernel), dropped_code_if_valid, analyse};
 }
 
 Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned guesses = 0) {
