@@ -18,7 +18,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# No linker sees these two: Clang's OpenCL headers, and the ICD loader, which the worker opens as it runs.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-19-dev, ocl-icd-libopencl1 | libopencl1")
+# No linker sees these: Clang's OpenCL headers, and the ICD loader and the unwinder, which the worker opens as it runs.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-19-dev, ocl-icd-libopencl1 | libopencl1, libdw1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "intel-opencl-icd, pocl-opencl-icd")
 include(CPack)

@@ -56,12 +56,18 @@ void put_signature(Json& object, const Signature& signature) {
                                {"stage", signature.stage},
                                {"message", signature.message},
                                {"frames", signature.frames}};
+  if (!signature.hot_spot.empty()) object["signature_parts"]["hot_spot"] = signature.hot_spot;
 }
 
 Signature signature_in(const Json& object) {
   if (!object.contains("signature_parts")) return parse_coarse_signature(object.value("signature", ""));
   const Json& parts = object["signature_parts"];
-  return {parse_outcome(parts.value("outcome", "")), parts.at("stage"), parts.at("message"), parts.at("frames")};
+  return {parse_outcome(parts.value("outcome", "")),
+          parts.at("stage"),
+          parts.at("message"),
+          parts.at("frames"),
+          false,
+          parts.value("hot_spot", Argv())};
 }
 
 void put_options(Json& object, const std::string& name, const BuildOptions& options) {
@@ -73,6 +79,10 @@ BuildOptions options_in(const Json& object, const std::string& name) {
   if (object.contains(name + "_string")) return parse_options(object[name + "_string"].get<std::string>());
   return options_from(object.value(name, Argv{}));
 }
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Frame, place, function)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Sample, cpu_time, growth, stack)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, frames, samples, files)
 
 void json_fields(Is<Verdict> auto& verdict, const auto& field) {
   field("stage", verdict.stage);
@@ -89,11 +99,13 @@ void to_json(Json& json, const Verdict& verdict) {
   json = {{"outcome", to_string(verdict.outcome)}};
   put_fields(json, verdict);
   put_signature(json, verdict.signature);
+  if (!verdict.profile.samples.empty()) json["profile"] = verdict.profile;
 }
 
 void from_json(const Json& json, Verdict& verdict) {
   verdict = {.outcome = parse_outcome(json.value("outcome", "builds")), .signature = signature_in(json)};
   get_fields(json, verdict);
+  verdict.profile = json.value("profile", Profile());
 }
 
 void json_fields(Is<Launch> auto& launch, const auto& field) {

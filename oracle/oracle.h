@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "oracle/target.h"
 #include "oracle/verdict.h"
 
@@ -18,6 +19,7 @@ struct Build {
   BuildOptions options;
   Limits limits;
   bool cold = true;  // false lets a worker that has built before take it, which is faster and less sure
+  bool profiled = false;
 };
 
 // Runs one build at a time, so each slot has an oracle of its own.
@@ -37,7 +39,16 @@ class Oracle {
                                                                       const BuildOptions& options,
                                                                       const std::stop_token& stop = {});
 
+  // What ocloc's front end makes of it. Empty if that fails.
+  std::string spirv_of(const Build& build, const std::stop_token& stop = {});
+
+  // Is told every second, on the thread that builds, what the running build has used.
+  void on_progress(std::function<void(const Cost&)> callback);
+
   DeviceInfo facts(const std::stop_token& stop = {});
+
+  // "libigc1 1.0.12504.6-1, build id 5f0e...": as much as the compiler's machine can tell of one of its files.
+  std::string identify(const std::string& file, const std::stop_token& stop = {});
 
   // With no limit from the user: 75% of the memory that is free where the compiler runs, and 10 minutes.
   Limits default_limits(const std::stop_token& stop = {});

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include <span>
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
@@ -38,6 +39,19 @@ bool is_same_cause(const Signature& one, const Signature& other, std::string (*n
          other_cause.find(cause.substr(0, cause.find_last_not_of(" !") + 1)) != std::string::npos;
 }
 
+// One kernel's cost may be held by a frame or two more than another's. A stack that was not sampled fits any.
+bool is_same_hot_spot(const std::vector<std::string>& one, const std::vector<std::string>& other) {
+  if (one.size() > other.size()) return is_same_hot_spot(other, one);
+  constexpr std::size_t frames_compared = 2, max_deeper = 2;
+  const auto innermost = [](const auto& stack, std::size_t count) {
+    return std::span(stack).first(std::min(count, stack.size()));
+  };
+  const auto function_of = [](std::string_view frame) { return frame.substr(frame.find('(') + 1); };
+  return one.empty() || !std::ranges::search(innermost(other, frames_compared + max_deeper),
+                                             innermost(one, frames_compared), {}, function_of, function_of)
+                             .empty();
+}
+
 }  // namespace
 
 std::string_view to_string(Outcome outcome) { return outcome_names.at(static_cast<std::size_t>(outcome)); }
@@ -50,14 +64,16 @@ Outcome parse_outcome(std::string_view name) {
 }
 
 bool Signature::matches(const Signature& other) const {
-  return stage == other.stage && is_same_cause(*this, other, [](std::string cause) { return cause; });
+  return stage == other.stage && is_same_hot_spot(hot_spot, other.hot_spot) &&
+         is_same_cause(*this, other, [](std::string cause) { return cause; });
 }
 
 bool Signature::resembles(const Signature& other) const { return is_same_cause(*this, other, without_positions); }
 
 std::string to_string(const Signature& signature) {
   if (signature.outcome == Outcome::builds) return "";
-  const std::string cause = cause_of(signature);
+  const std::string cause =
+      cause_of(signature) + (signature.hot_spot.empty() ? "" : " in " + signature.hot_spot.front());
   return fmt::format("{}{}: {}", to_string(signature.outcome), signature.stage.empty() ? "" : " at " + signature.stage,
                      cause.empty() ? "no reason given" : cause);
 }

@@ -25,14 +25,16 @@ struct Signature {
   std::vector<std::string> frames;  // the innermost few
   // Stored as one line by a release that told fewer failures apart. All after the stage is then in `message`.
   bool is_coarse = false;
+  // For a memory or time failure whose build was profiled: the stack under which the cost grew, innermost first.
+  std::vector<std::string> hot_spot;
 
   // The same failure of the same compiler.
   bool matches(const Signature& other) const;
   // The same failure, on another build of the compiler or by another route: offsets, lines and stages may differ.
   bool resembles(const Signature& other) const;
 
-  // False for a memory or time failure: any expensive kernel has that signature.
-  bool is_specific() const { return outcome != Outcome::memory && outcome != Outcome::time; }
+  // False for a memory or time failure with no hot spot: any expensive kernel has that signature.
+  bool is_specific() const { return !hot_spot.empty() || (outcome != Outcome::memory && outcome != Outcome::time); }
 
   auto operator<=>(const Signature&) const = default;
 };

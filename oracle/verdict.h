@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "oracle/base/units.h"
+#include "oracle/profile.h"
 #include "oracle/signature.h"
 
 namespace clshrink::oracle {
@@ -22,6 +23,10 @@ struct Verdict {
   bool matched = false;            // the target has a `match`, and the log matches it
   bool warm = false;               // it was built in a process that had built before
   Cost cost;
+  Profile profile;  // if the build asked for one
 };
+
+// What the build would have given under a lower limit, which it has crossed.
+Verdict cut_off(Verdict verdict, Resource resource, const Limits& limits);
 
 }  // namespace clshrink::oracle

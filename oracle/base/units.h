@@ -37,6 +37,11 @@ struct Cost {
   Seconds longer_time() const { return cpu_time > wall_time ? cpu_time : wall_time; }
 };
 
+// In bytes, or in seconds of CPU time.
+inline double amount_of(Resource resource, const Cost& cost) {
+  return resource == Resource::memory ? static_cast<double>(cost.memory.count) : cost.cpu_time.count();
+}
+
 // "800M", "1.5G"; "10s", "5m", "8h", "250ms". These throw BadInput, with the forms that are accepted.
 Bytes parse_bytes(std::string_view text);
 Seconds parse_seconds(std::string_view text);
@@ -44,6 +49,9 @@ Seconds parse_seconds(std::string_view text);
 // "210 MB", "1.5 GB"; "0.25 s", "3 min 20 s"
 std::string to_string(Bytes bytes);
 std::string to_string(Seconds time);
+inline std::string to_string(Resource resource, double amount) {
+  return resource == Resource::memory ? to_string(Bytes{1} * amount) : to_string(Seconds(amount));
+}
 inline std::string to_string(const Cost& cost) { return to_string(cost.memory) + ", " + to_string(cost.cpu_time); }
 
 }  // namespace clshrink

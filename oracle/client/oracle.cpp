@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "oracle/client/worker_connection.h"
 #include "oracle/client/worker_requests.h"
 #include "oracle/diagnose/classify.h"
 #include "oracle/diagnose/macro_probe.h"
+#include "oracle/diagnose/stack.h"
 
 namespace clshrink::oracle {
 namespace {
@@ -21,6 +23,8 @@ using Clock = std::chrono::steady_clock;
 constexpr Limits question_limits{Bytes{std::uint64_t{4} << 30}, 60s};
 constexpr Limits version_limits{question_limits.memory, 2s};
 constexpr std::uint64_t tolerated_growth = 256 << 20;
+// In CPU time. Each sample stops the compiler for up to a millisecond.
+constexpr std::chrono::microseconds sample_period = 40ms;
 
 Message ask_system(Connection& connection, const std::stop_token& stop) {
   return connection.ask(Message().add("kind", "system"), stop);
@@ -91,9 +95,11 @@ class Builder {
 
   std::pair<Verdict, Message> build(const Build& build, const Message& extra, const std::stop_token& stop) {
     const auto start = Clock::now();
-    Message reply = connection_.ask(
-        build_request(target_, build, extra).add("fresh", restart_policy_.needs_new_process(build)), stop);
+    Message request = build_request(target_, build, extra).add("fresh", restart_policy_.needs_new_process(build));
+    if (build.profiled) request.add("sample_period", sample_period.count());
+    Message reply = connection_.ask(request.add("progress", 1), stop);
     Verdict verdict = classify_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);
+    verdict.profile = profile_in(reply);
     verdict.warm = restart_policy_.was_warm(reply);
     restart_policy_.note(reply, verdict);
     return {std::move(verdict), std::move(reply)};
@@ -151,12 +157,36 @@ std::optional<std::map<std::string, std::string>> Oracle::predefined_macros(cons
   return macros_in(build({macro_probe(names), options, question_limits, false}, stop).log);
 }
 
+std::string Oracle::spirv_of(const Build& build, const std::stop_token& stop) {
+  return state_->front_end.build(build, Message().add("to_spirv", 1), stop).second.text("spirv");
+}
+
+void Oracle::on_progress(std::function<void(const Cost&)> callback) {
+  state_->builder.connection().on_progress = std::move(callback);
+}
+
+std::string Oracle::identify(const std::string& file, const std::stop_token& stop) {
+  constexpr const char* script = R"sh(exec 2>/dev/null
+    package=$(dpkg-query -S "$(realpath "$1")" | cut -d: -f1)
+    if [ -n "$package" ]; then dpkg-query -W -f '${Package} ${Version}\n' "$package"; else rpm -qf --quiet "$1" && rpm -qf "$1"; fi
+    readelf -n "$1" | sed -n 's/.*Build ID:/build id/p')sh";
+  if (!file.starts_with('/')) return "";  // on Windows
+  // On a connection of its own, so that a warm driver stays loaded.
+  const Message request = work_request("run", question_limits, {}).add_all("word", {"sh", "-c", script, "sh", file});
+  const std::string output = printable(Connection(state_->target.worker).ask(request, stop).text("log"));
+  return fmt::format("{}", fmt::join(lines_of(output), ", "));
+}
+
 DeviceInfo Oracle::facts(const std::stop_token& stop) {
   const Target& target = state_->target;
   Connection& connection = state_->builder.connection();
   DeviceInfo facts;
   if (has_driver(target)) {
     facts = facts_in(ask_driver(connection, target, "describe", stop));
+    if (const auto file = facts.extract("compiler_file")) {
+      if (const std::string identity = identify(file.mapped(), stop); !identity.empty())
+        facts["compiler_version"] += fmt::format(" ({})", identity);
+    }
   } else {
     facts["compiler"] = printable(to_string(target));
   }

@@ -83,8 +83,12 @@ std::optional<Message> Connection::exchange(const Message& request, const std::s
   if (!pipeline_ && !connect(stop) && !connect(stop)) fail_to_connect("");
   pipeline_->write(worker::frame(request.encode()));
   for (;;) {
-    while (const auto frame = frames_.next())
-      if (!frame->empty()) return Message::decode(*frame);
+    while (const auto frame = frames_.next()) {
+      if (frame->empty()) continue;
+      Message message = Message::decode(*frame);
+      if (!message.has("running")) return message;
+      if (on_progress) on_progress(finished_in(message, {}).cost);
+    }
     const std::string bytes = pipeline_->read(patience, stop);
     if (bytes.empty()) return std::nullopt;
     frames_.feed(bytes);

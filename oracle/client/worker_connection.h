@@ -1,6 +1,7 @@
 // Our end of the worker's protocol. The worker starts with the first request, and again after it was lost.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -20,6 +21,9 @@ class Connection {
 
   // Throws UnusableTarget if the worker cannot be reached or cannot do it, and Interrupted.
   Message ask(const Message& request, const std::stop_token& stop);
+
+  // Is told every second what a request with the field "progress" has used.
+  std::function<void(const Cost&)> on_progress;
 
  private:
   bool connect(const std::stop_token& stop);

@@ -9,6 +9,10 @@
 #include <memory>
 #include <optional>
 
+#include <fmt/format.h>
+#include <filesystem>
+#include <sstream>
+#include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
 
 namespace clshrink::oracle {
@@ -48,14 +52,7 @@ std::optional<Frame> parse_frame(std::string_view line) {
 
 std::string name_of(const Frame& frame) {
   if (frame.symbol.empty()) return frame.offset.empty() ? frame.library : frame.library + "+0x" + frame.offset;
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      frame.symbol.starts_with("_Z") ? abi::__cxa_demangle(frame.symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
-      &std::free);
-  std::string name = demangled ? demangled.get() : frame.symbol;
-  static const RE2 arguments(R"(<[^<>]*>|\([^()]*\)( const)?)");
-  while (RE2::GlobalReplace(&name, arguments, "") > 0) {
-  }
-  return name;
+  return short_name(frame.symbol);
 }
 
 bool is_runtime(const Frame& frame) {
@@ -77,6 +74,40 @@ void drop_llvm_exit(std::vector<std::string>& stack) {
 }
 
 }  // namespace
+
+std::string short_name(const std::string& symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, &std::free);
+  std::string name = demangled ? demangled.get() : symbol;
+  static const RE2 arguments(R"(<[^<>]*>|\([^()]*\)( const)?)");
+  while (RE2::GlobalReplace(&name, arguments, "") > 0) {
+  }
+  return name;
+}
+
+Profile profile_in(const worker::Message& reply) {
+  Profile profile;
+  for (const std::string& bytes : reply.all("frame")) {
+    const auto frame = worker::Message::decode(bytes);
+    const std::filesystem::path file = *profile.files.insert(printable(frame.text("file"))).first;
+    const std::string name = printable(short_name(frame.text("symbol")));
+    const std::string function = name.empty() ? fmt::format("function at {:#x}", frame.number("function")) : name;
+    const auto at = [&](const char* field) {
+      return fmt::format("{}+{:#x} ({})", file.filename().string(), frame.number(field), function);
+    };
+    profile.frames.push_back({at("offset"), at("function")});
+  }
+  for (const std::string& text : reply.all("sample")) {
+    std::istringstream numbers(text);
+    std::int64_t microseconds = 0;
+    Profile::Sample& sample = profile.samples.emplace_back();
+    numbers >> microseconds >> sample.growth.count;
+    sample.cpu_time = std::chrono::microseconds(microseconds);
+    for (std::size_t index = 0; numbers >> index; sample.stack.push_back(index))
+      if (index >= profile.frames.size()) throw worker::Garbled();
+  }
+  return profile;
+}
 
 bool is_stack_frame(std::string_view line) { return parse_frame(line).has_value(); }
 

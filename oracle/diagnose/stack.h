@@ -5,6 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "oracle/profile.h"
+#include "oracle/worker/protocol/message.h"
+
 namespace clshrink::oracle {
 
 bool is_stack_frame(std::string_view line);
@@ -12,6 +15,12 @@ bool is_stack_frame(std::string_view line);
 // The first stack among `lines`, from the fault outwards: "clang::Parser::ParseStatement" or "libigc.so.1+0x675000".
 // The frames of signal handlers and of abort() are left out.
 std::vector<std::string> stack_in(const std::vector<std::string_view>& lines);
+
+// Demangled, and without its template and function arguments.
+std::string short_name(const std::string& symbol);
+
+// The profile in a worker's reply. Throws worker::Garbled.
+Profile profile_in(const worker::Message& reply);
 
 // What tells this crash from others: its innermost frames, or for a stack overflow one frame of the cycle.
 struct CrashSite {

@@ -46,18 +46,22 @@ class Supervisor {
     if (role == Role::command || request.number("fresh") != 0 || child_has_died()) child_.reset();
     if (request.has("file_name")) write_file(scratch_.path() / request.text("file_name"), request.text("file_text"));
 
-    BuildLimits limits{static_cast<std::uint64_t>(request.number("memory_limit")),
-                       Duration(request.number("time_limit"))};
+    Watch plan{.memory = static_cast<std::uint64_t>(request.number("memory_limit")),
+               .time = Duration(request.number("time_limit")),
+               .sample_period = Duration(request.number("sample_period")),
+               .sends_progress = request.has("progress")};
     const bool reused = child_.has_value();
     if (reused) {
       child_->forget_peak();
-      limits.cpu_time_before = child_->usage().cpu_time;
+      const Usage before = child_->usage();
+      plan.cpu_time_before = before.cpu_time;
+      plan.resident_before = before.resident;
     } else {
       child_.emplace(spawn_for(request, role));
     }
     if (role != Role::command) child_->send(frame(request.text("message")));
 
-    Message reply = watch(*child_, role, limits, scratch_);
+    Message reply = watch(*child_, role, plan, scratch_);
     keep_child_ = reply.text("ending") == "answered";
     if (!request.has("folder")) reply.add("scratch", (scratch_.path() / "").string());
     return reply.add("reused", reused);

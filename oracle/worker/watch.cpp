@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "oracle/worker/profiler.h"
+
 namespace clshrink::worker {
 namespace {
 
@@ -87,13 +89,20 @@ bool collect_answer(FrameReader& frames, Role role, Message& reply) {
   return false;
 }
 
+Message fields_of(const Usage& usage) {
+  Message fields;
+  fields.add("cpu_time", usage.cpu_time.count()).add("peak", static_cast<std::int64_t>(usage.peak));
+  return fields.add("resident", static_cast<std::int64_t>(usage.resident));
+}
+
 }  // namespace
 
-Message watch(Child& child, Role role, const BuildLimits& limits, const Scratch& scratch) {
+Message watch(Child& child, Role role, const Watch& plan, const Scratch& scratch) {
   Message reply;
   CappedLog log;
   FrameReader frames;
-  Deadline deadline(limits.time);
+  Deadline deadline(plan.time);
+  Profiler profiler(plan.sample_period, plan.resident_before);
   Ticker poll(poll_period), scratch_check(scratch_period), heartbeat(heartbeat_period);
   Usage usage;
   std::string ending;
@@ -110,15 +119,14 @@ Message watch(Child& child, Role role, const BuildLimits& limits, const Scratch&
     if (ending.empty() && !poll.due()) continue;
 
     usage = child.usage();
-    usage.cpu_time = std::max(usage.cpu_time - limits.cpu_time_before, Duration{});
+    usage.cpu_time = std::max(usage.cpu_time - plan.cpu_time_before, Duration{});
     if (scratch_check.due() && scratch.size() > scratch_limit) ending = "scratch_limit";
     if (deadline.passed(usage.cpu_time)) ending = "time_limit";
-    if (usage.peak > limits.memory) ending = "memory_limit";
-    if (heartbeat.due()) write_stream(frame(""));
+    if (usage.peak > plan.memory) ending = "memory_limit";
+    if (plan.sample_period > Duration{}) profiler.poll(usage, ending.ends_with("_limit"));
+    if (heartbeat.due()) write_stream(frame(plan.sends_progress ? fields_of(usage).add("running", 1).encode() : ""));
   }
-  reply.add("ending", ending).add("log", log.take()).add("cpu_time", usage.cpu_time.count());
-  reply.add("peak", static_cast<std::int64_t>(usage.peak)).add("resident", static_cast<std::int64_t>(usage.resident));
-  return reply;
+  return reply.add("ending", ending).add("log", log.take()).append(fields_of(usage)).append(profiler.fields());
 }
 
 }  // namespace clshrink::worker

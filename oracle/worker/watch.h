@@ -7,14 +7,18 @@
 
 namespace clshrink::worker {
 
-struct BuildLimits {
+struct Watch {
   std::uint64_t memory = 0;
   Duration time{};
   Duration cpu_time_before{};  // what earlier work of the same child has used
+  std::uint64_t resident_before = 0;
+  Duration sample_period{};  // in CPU time; zero for no profile
+  bool sends_progress = false;
 };
 
 // The reply: "ending", "code", "log", "peak", "resident", "cpu_time", and what the child has answered.
+// With a sample period, also the fields of a Profiler.
 // Unless the ending is "answered", the child is of no more use.
-Message watch(Child& child, Role role, const BuildLimits& limits, const Scratch& scratch);
+Message watch(Child& child, Role role, const Watch& plan, const Scratch& scratch);
 
 }  // namespace clshrink::worker

@@ -62,7 +62,7 @@ std::size_t token_count(const Token& token) {
   if (!token.whole_line) return 1;
   std::size_t count = 0;
   char previous = ' ';
-  for (const char letter : token.text) {
+  for (const char letter : token.text.substr(0, token.text.find("//"))) {
     if (std::isspace(static_cast<unsigned char>(letter)) == 0 && !(in_word(letter) && in_word(previous))) ++count;
     previous = letter;
   }

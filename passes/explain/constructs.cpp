@@ -120,10 +120,19 @@ class Constructs {
 std::vector<Traits::Construct> constructs_in(const Program& program) {
   const Constructs constructs(program);
   std::vector<Traits::Construct> found;
-  for (const auto* node : program.all<Stmt>())
-    found.push_back({constructs.name_of(node), offset_of(program, node->getBeginLoc())});
+  // A blow-up's code stands in a macro, so the place that counts is where it is written.
+  const auto written_at = [&](SourceLocation place) {
+    const SourceManager& sources = program.tree().getSourceManager();
+    const SourceLocation spelling = sources.getSpellingLoc(place);
+    return offset_of(program, sources.isWrittenInMainFile(spelling) ? spelling : place);
+  };
+  for (const auto* node : program.all<Stmt>()) {
+    const auto* expression = dyn_cast<Expr>(node);
+    found.push_back(
+        {constructs.name_of(node), written_at(expression != nullptr ? expression->getExprLoc() : node->getBeginLoc())});
+  }
   for (const auto* node : program.all<Decl>())
-    found.push_back({constructs.name_of(node), offset_of(program, node->getLocation())});
+    found.push_back({constructs.name_of(node), written_at(node->getLocation())});
   std::erase_if(found, [](const Traits::Construct& construct) { return construct.name.empty(); });
   return found;
 }

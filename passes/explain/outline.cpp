@@ -1,6 +1,7 @@
 // The edits from which workarounds are made.
 #include <fmt/format.h>
 
+#include "passes/analysis/compile_cost.h"
 #include "passes/explain/places.h"
 #include "passes/input/lexing.h"
 
@@ -107,6 +108,18 @@ Outline find_outline(const FindOutline& request) {
       if (!is_loop(node)) continue;
       outline.loops.push_back(
           {offset_of(program, node->getBeginLoc()), no_unrolling(program, request.text, node, hints.lookup(node))});
+    }
+    for (const auto& [count, sites, callee] : heaviest_path(program)) {
+      Outline::Multiplier& multiplier = outline.multipliers.emplace_back(Outline::Multiplier{count});
+      multiplier.function = program.function_of(sites.front())->getNameAsString();
+      for (const Stmt* site : sites) {
+        multiplier.offsets.push_back(offset_of(program, site->getBeginLoc()));
+        if (callee == nullptr)
+          llvm::append_range(multiplier.removal, no_unrolling(program, request.text, site, hints.lookup(site)));
+      }
+      if (callee == nullptr) continue;
+      multiplier.callee = callee->getNameAsString();
+      multiplier.removal = no_inlining(program, callee);
     }
   });
   return outline;

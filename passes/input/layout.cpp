@@ -22,7 +22,8 @@ std::string lay_out(const LayOut& request) {
   style.AllowShortFunctionsOnASingleLine = format::FormatStyle::SFS_Empty;
   style.SeparateDefinitionBlocks = format::FormatStyle::SDS_Always;
   style.BreakStringLiterals = false;
-  style.SkipMacroDefinitionBody = true;
+  style.SkipMacroDefinitionBody = !request.with_macros;
+  style.AlignEscapedNewlines = format::FormatStyle::ENAS_DontAlign;
   const clang::tooling::Range all(0, static_cast<unsigned>(text.size()));
   auto formatted = clang::tooling::applyAllReplacements(text, format::reformat(style, text, all));
   if (formatted) return *formatted;

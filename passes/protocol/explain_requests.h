@@ -36,9 +36,22 @@ struct Outline {
     void serialize(auto& archive) { archive(offset, no_unrolling); }
   };
 
+  // Loops or calls that repeat the heaviest code, if the compiler unrolls or inlines them.
+  struct Multiplier {
+    std::uint64_t count = 1;
+    std::string callee;    // empty for loops
+    std::string function;  // that holds them
+    std::vector<Index> offsets;
+    TextEdits removal;  // makes the compiler keep one copy
+
+    void serialize(auto& archive) { archive(count, callee, function, offsets, removal); }
+  };
+
   std::vector<Function> functions;
   std::vector<Loop> loops;
-  void serialize(auto& archive) { archive(functions, loops); }
+  std::vector<Multiplier> multipliers;  // from the kernel function inwards
+
+  void serialize(auto& archive) { archive(functions, loops, multipliers); }
 };
 
 struct FindOutline {

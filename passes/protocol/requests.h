@@ -126,11 +126,42 @@ struct ListPasses {
 struct LayOut {
   using Reply = std::string;
   Kernel kernel;
-  void serialize(auto& archive) { archive(kernel); }
+  bool with_macros = false;  // only for our own: the spaces in a user's macro may end up in a string
+
+  void serialize(auto& archive) { archive(kernel, with_macros); }
+};
+
+// The code that is repeated to scale a blow-up: the body of the largest kernel function.
+struct Unit {
+  Span statements;                 // no place at all if nothing can be repeated
+  std::vector<std::string> steps;  // statements that make each copy differ from the one before
+  Index function_begin = 0;
+  double instructions = 0;  // of all kernel functions, with inlining and unrolling; an estimate
+
+  void serialize(auto& archive) { archive(statements, steps, function_begin, instructions); }
+};
+
+struct FindUnit {
+  using Reply = Unit;
+  Text kernel;
+  Dialect dialect;
+
+  void serialize(auto& archive) { archive(kernel, dialect); }
+};
+
+// For each small function that a kernel function reaches, the edits that leave only it, what it needs, and a kernel
+// function that calls it. Those that carry the most work come first. A result may not be valid.
+struct ExtractFunctions {
+  using Reply = std::vector<std::vector<Edit>>;
+  Text kernel;
+  Dialect dialect;
+  std::size_t max_tokens = 0;  // of a function with what it needs
+
+  void serialize(auto& archive) { archive(kernel, dialect, max_tokens); }
 };
 
 using Request = std::variant<Read, Decode, Prepare, FindDialect, Validate, Analyse, ListPasses, LayOut, FindOutline,
-                             TraceLines, FindTraits, FindNames>;
+                             TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions>;
 
 Source read_source(const Read& request);
 std::string decode_file(const Decode& request);
@@ -140,5 +171,7 @@ Validation validate(const Validate& request);
 Analysis analyse(const Analyse& request);
 std::vector<std::string> list_passes(const ListPasses& request);
 std::string lay_out(const LayOut& request);
+Unit find_unit(const FindUnit& request);
+std::vector<std::vector<Edit>> extract_functions(const ExtractFunctions& request);
 
 }  // namespace clshrink::passes

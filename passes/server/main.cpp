@@ -15,8 +15,9 @@
 namespace clshrink::passes {
 namespace {
 
-constexpr auto handlers = std::make_tuple(read_source, decode_file, prepare_kernel, find_dialect, validate, analyse,
-                                          list_passes, lay_out, find_outline, trace_lines, find_traits, find_names);
+constexpr auto handlers =
+    std::make_tuple(read_source, decode_file, prepare_kernel, find_dialect, validate, analyse, list_passes, lay_out,
+                    find_outline, trace_lines, find_traits, find_names, find_unit, extract_functions);
 
 template <class Request>
 std::string handle(const Request& request) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/ranges.h>
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "reducer/capture/captured_build.h"
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 struct ReduceFlags {
   std::string kernel;
   BuildFlags spec;
+  bool blow_up = false;
   fs::path folder;
   // Each further job speculates one step deeper, and is less likely to be of use.
   ReduceOptions options{.jobs = std::min(usable_cores(), 4U)};
@@ -35,6 +37,8 @@ void print_failure(const Result& result) {
   if (!result.needed_options.empty()) fmt::print("Options:  {}\n", to_string(result.needed_options));
   if (result.reproduced < result.attempts)
     fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
+  if (result.input_cost)
+    fmt::print("Input:    {} {}\n", result.was_input_stopped ? "stopped at" : "takes", to_string(*result.input_cost));
   if (result.cost) {
     fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n", to_string(result.cost->memory),
                to_string(result.cost->cpu_time), to_string(result.empty_cost.memory),
@@ -47,6 +51,10 @@ void print(const Result& result, const fs::path& folder) {
   const fs::path kernel = folder / result_file::kernel;
   if (result.after.lines <= max_lines_shown) fmt::print("\n{}", read_file(kernel));
   fmt::print("\n");
+  if (result.law) {
+    const Resource resource = failure_of(result.spec.target, result.verdict)->resource();
+    fmt::print("{}\n{}\n\n", fmt::join(table_of(*result.law, resource), "\n"), in_words(*result.law, resource));
+  }
   print_failure(result);
   fmt::print("Size:     {} -> {}\n", describe(result.before), describe(result.after));
   fmt::print("Spent:    {} builds, {}\n", result.builds, to_string(result.time));
@@ -77,11 +85,16 @@ Result reduce_with_status(const BuildSpec& spec, const fs::path& folder, const R
               is_news);
   };
   for (const std::string& warning : warnings_for(spec)) line.note(warning);
-  return reduce(spec, folder, options, {show, [&](const std::string& note) { line.note(note); }}, stops);
+  const Progress progress{
+      .status = show,
+      .note = [&](const std::string& note) { line.note(note); },
+      .on_running_build = [&](const Cost& cost) { line.show_detail("this build: " + to_string(cost)); }};
+  return reduce(spec, folder, options, progress, stops);
 }
 
 int run(const ReduceFlags& flags, const StopTokens& stops) {
-  const BuildSpec spec = flags.spec.spec_for(flags.kernel);
+  BuildSpec spec = flags.spec.spec_for(flags.kernel);
+  spec.blow_up = flags.blow_up;
   fs::path folder = flags.folder;
   if (folder.empty()) {
     const fs::path given = absolute_path(flags.kernel);
@@ -106,6 +119,8 @@ Action reduce_command(CLI::App& command) {
   const auto given = std::make_shared<ReduceFlags>();
   command.add_option("KERNEL", given->kernel, "An OpenCL C file, or a captured build. It is never changed")->required();
   given->spec.declare(command);
+  command.add_flag("--blow-up", given->blow_up, "The build is too slow or too large. clshrink chooses the limit")
+      ->excludes("--max-memory", "--timeout", "--match");
   command.add_option("-o,--output", given->folder, "The result folder. Default: KERNEL's name with .shrink")
       ->type_name("DIR");
   command.add_option("-j,--jobs", given->options.jobs, "Builds at a time. Default: the cores, up to 4")
@@ -117,7 +132,8 @@ Action reduce_command(CLI::App& command) {
   command.footer(R"(Examples:
   clshrink reduce kernel.cl                                   it fails on your GPU
   clshrink reduce kernel.cl --device pocl --options='-Iinclude -DN=4'
-  clshrink reduce kernel.cl --ocloc skl --max-memory 800M     the compiler eats memory
+  clshrink reduce kernel.cl --ocloc skl --blow-up             the build takes minutes, or gigabytes
+  clshrink reduce kernel.cl --ocloc skl --max-memory 800M     the same, with a limit of your own
   clshrink reduce kernel.cl --device nvidia --timeout 10s     the compiler hangs
   clshrink reduce kernel.cl --command 'clang -target amdgcn -O2 -S {options} {}'
   clshrink reduce kernel.cl --match 'invalid operands'        it rejects valid code

@@ -13,6 +13,7 @@ struct ExplainContext {
   const OriginalSource& original;
   std::vector<Origin> origins;
   passes::Traits traits;  // of the reduced kernel
+  ParserClient& passes;
   std::function<void(const std::string&)> announce;
   std::stop_token stop;
 
@@ -24,8 +25,13 @@ struct ExplainContext {
 };
 
 void find_sources(const ExplainContext& context, Explanation& explanation);
+void find_needed_constructs(const ExplainContext& context, Explanation& explanation);
+// Gives the edits that were seen to cure the original.
+std::set<passes::TextEdit> find_multipliers(const ExplainContext& context, Explanation& explanation);
 void compare_targets(const ExplainContext& context, const std::vector<oracle::Target>& named, Explanation& explanation);
-void find_workarounds(const ExplainContext& context, Explanation& explanation);
+// `promising` edits are tried first.
+void find_workarounds(const ExplainContext& context, const std::set<passes::TextEdit>& promising,
+                      Explanation& explanation);
 void measure_growth(const ExplainContext& context, Explanation& explanation);
 
 }  // namespace clshrink

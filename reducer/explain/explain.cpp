@@ -30,6 +30,7 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
                                original,
                                reduced.is_edited ? std::vector<Origin>() : read_origins(folder),
                                traits.value_or(passes::Traits{}),
+                               passes,
                                announce,
                                stop};
 
@@ -41,8 +42,10 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
     return original.in_words(lines);
   });
   try {
+    const std::set<passes::TextEdit> promising = find_multipliers(context, explanation);
+    find_needed_constructs(context, explanation);
     compare_targets(context, named, explanation);
-    find_workarounds(context, explanation);
+    find_workarounds(context, promising, explanation);
     measure_growth(context, explanation);
   } catch (const UnusableTarget& error) {
     explanation.caveat = "The target cannot be reached here, so not all could be tested.";

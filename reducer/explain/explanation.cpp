@@ -17,8 +17,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, target, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workaround, change, cost, patch, how)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Growth::Row, count, cost, is_reduced_kernel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Growth, count, rows)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Explanation, kernel, own_faults, sources, constructs, comparisons, route,
-                                   workarounds, tried_in_vain, caveat, growth)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Explanation, kernel, own_faults, sources, multipliers, constructs,
+                                                comparisons, route, workarounds, tried_in_vain, caveat, growth)
 
 namespace {
 
@@ -26,8 +26,9 @@ constexpr int format = 1;
 
 using Lines = std::vector<std::string>;
 
+// A vendor does not have the files that `where` cites.
 std::string in_words(const Remark& remark, Audience audience) {
-  if (remark.where.empty() || audience == Audience::vendor_of_secret_code) return remark.what;
+  if (remark.where.empty() || audience != Audience::user) return remark.what;
   return fmt::format("{} ({})", remark.what, remark.where);
 }
 
@@ -44,7 +45,8 @@ Lines other_compilers(const Explanation& explanation, Audience audience) {
     if (audience == Audience::user) {
       lines.push_back(fmt::format("{}: {}", in_words(target, audience), in_words(verdict, audience)));
     } else if (!verdict.what.starts_with("could not be")) {
-      lines.push_back(fmt::format("{}: {}", target.what, in_words(verdict, audience)));
+      lines.push_back(fmt::format("{}: {}", target.what,
+                                  in_words(verdict, audience == Audience::vendor ? Audience::user : audience)));
     }
   }
   if (!explanation.route.empty()) lines.push_back(explanation.route);
@@ -85,7 +87,9 @@ void take_over(const std::filesystem::path& folder, const Explanation& earlier, 
     explanation.workarounds.push_back(old);
     std::erase(explanation.tried_in_vain, old.change.what);
   }
+  if (explanation.multipliers.size() < earlier.multipliers.size()) explanation.multipliers = earlier.multipliers;
   if (earlier.kernel != explanation.kernel) return;
+  if (explanation.constructs.size() < earlier.constructs.size()) explanation.constructs = earlier.constructs;
   if (explanation.comparisons.size() < earlier.comparisons.size()) explanation.comparisons = earlier.comparisons;
   if (explanation.route.empty()) explanation.route = earlier.route;
   if (explanation.growth.empty()) explanation.growth = earlier.growth;
@@ -118,8 +122,9 @@ std::optional<Explanation> read_explanation(const std::filesystem::path& folder)
 std::vector<Topic> topics_of(const Explanation& explanation, Audience audience) {
   std::vector<Topic> topics{
       {"Not the compiler's fault", in_words(explanation.own_faults, audience)},
-      {"Where", audience == Audience::vendor_of_secret_code ? Lines{} : explanation.sources},
-      {"What the reduced kernel still needs", in_words(explanation.constructs, audience)},
+      {"Where", audience == Audience::user ? explanation.sources : Lines{}},
+      {"What multiplies the cost of the original kernel", in_words(explanation.multipliers, audience)},
+      {"What the failure needs: it goes without each of these", in_words(explanation.constructs, audience)},
       {"Other compilers", other_compilers(explanation, audience)},
       {"Workarounds, tested on the original kernel", workarounds(explanation, audience)},
       {"Cost of the reduced kernel", growth(explanation, audience)},

@@ -44,7 +44,8 @@ struct Explanation {
   std::string kernel;                // the reduced kernel that this is about
   std::vector<Remark> own_faults;    // reasons why the compiler may not be to blame, each with its cure
   std::vector<std::string> sources;  // each function or file that the kernel came from, with its lines
-  std::vector<Remark> constructs;
+  std::vector<Remark> multipliers;   // of the original's cost, each shown by a build without it
+  std::vector<Remark> constructs;    // of the reduced kernel, likewise
   std::vector<Comparison> comparisons;
   std::string route;  // what the way through SPIR-V tells
   std::vector<Workaround> workarounds;

@@ -27,6 +27,14 @@ std::string in_words(const oracle::Verdict& verdict) {
 void measure_growth(const ExplainContext& context, Explanation& explanation) {
   constexpr std::size_t max_tables = 3;
   const SavedResult& reduced = context.reduced;
+  if (const std::optional<GrowthLaw>& law = reduced.result.law) {
+    Growth& table = explanation.growth.emplace_back(
+        Growth{{"copies of the unit. " + in_words(*law, reduced.failure()->resource())}});
+    for (const GrowthLaw::Row& row : law->rows)
+      table.rows.push_back({static_cast<std::uint64_t>(row.copies),
+                            (row.failed ? "stopped at " : "") + to_string(row.cost), row.failed});
+    return;
+  }
   if (!reduced.failure()->policy().searches_by_cost || context.traits.size_parameters.empty()) return;
   oracle::Oracle oracle(reduced.result.spec.target);
   const auto build = [&](const passes::TextEdits& edits) {

@@ -1,4 +1,4 @@
-// Where the reduced kernel came from, and what is remarkable in it.
+// Where the reduced kernel came from.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,9 +10,9 @@ namespace {
 
 using LineSet = std::set<OriginalSource::Line>;
 
-// Laying the kernel out has changed nothing but its white space.
+// Laying the kernel out has changed nothing but its white space, and where the lines of a macro end.
 std::ptrdiff_t non_space_bytes(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char letter) { return std::isspace(letter) == 0; });
+  return std::ranges::count_if(text, [](unsigned char letter) { return std::isspace(letter) == 0 && letter != '\\'; });
 }
 
 LineSet lines_within(const OriginalSource& original, const passes::Outline::Function& function, const LineSet& lines) {
@@ -21,24 +21,12 @@ LineSet lines_within(const OriginalSource& original, const passes::Outline::Func
   return first <= last ? LineSet(lines.lower_bound(first), lines.upper_bound(last)) : LineSet{};
 }
 
-void name_constructs(const ExplainContext& context, Explanation& explanation) {
-  constexpr std::size_t max_places = 500;
-  std::vector<std::string> names;
-  std::map<std::string, LineSet> places;
-  for (const auto& [name, offset] : context.traits.constructs) {
-    if (!places.contains(name)) names.push_back(name);
-    if (places[name].size() < max_places) places[name].insert(context.origin_of(offset));
-  }
-  for (const std::string& name : names)
-    explanation.constructs.push_back({name, context.original.in_words(places[name])});
-}
-
 }  // namespace
 
 LineSet ExplainContext::surviving_lines() const {
   LineSet lines;
   for (const Origin& origin : origins)
-    if (origin.line != 0 && origin.code.find_first_not_of("{}(); ") != std::string::npos)
+    if (origin.line != 0 && origin.code.find_first_not_of("{}(); \\") != std::string::npos)
       lines.insert({origin.file, origin.line});
   return lines;
 }
@@ -67,7 +55,6 @@ void find_sources(const ExplainContext& context, Explanation& explanation) {
   }
   if (!rest.empty())
     explanation.sources.push_back((explanation.sources.empty() ? "" : "outside functions: ") + original.in_words(rest));
-  name_constructs(context, explanation);
 }
 
 }  // namespace clshrink

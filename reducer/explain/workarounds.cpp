@@ -58,8 +58,9 @@ bool is_dispensable(const std::string& option) {
 
 class WorkaroundFinder {
  public:
-  WorkaroundFinder(const ExplainContext& context, Explanation& explanation)
+  WorkaroundFinder(const ExplainContext& context, const std::set<passes::TextEdit>& promising, Explanation& explanation)
       : context_(context),
+        promising_(promising),
         result_(context.reduced.result),
         original_(context.original),
         explanation_(explanation),
@@ -189,6 +190,9 @@ class WorkaroundFinder {
       cost = found.value_or(cost);
       return found.has_value();
     };
+    const auto is_promising = [&](const PatchSite& spot) { return promising_.contains(spot.edits.front()); };
+    if (std::ranges::any_of(spots, is_promising))
+      for (PatchSite& spot : spots) spot.is_guilty = is_promising(spot);
     std::ranges::sort(spots);
     const PatchSites guilty(std::ranges::find(spots, true, &PatchSite::is_guilty), spots.end());
     if (works(guilty)) {
@@ -244,6 +248,7 @@ class WorkaroundFinder {
   }
 
   const ExplainContext& context_;
+  const std::set<passes::TextEdit>& promising_;
   const Result& result_;
   const OriginalSource& original_;
   Explanation& explanation_;
@@ -254,8 +259,9 @@ class WorkaroundFinder {
 
 }  // namespace
 
-void find_workarounds(const ExplainContext& context, Explanation& explanation) {
-  WorkaroundFinder(context, explanation).run();
+void find_workarounds(const ExplainContext& context, const std::set<passes::TextEdit>& promising,
+                      Explanation& explanation) {
+  WorkaroundFinder(context, promising, explanation).run();
 }
 
 }  // namespace clshrink

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "oracle/base/errors.h"
+#include "reducer/failure/runaway.h"
 
 namespace clshrink {
 namespace {
@@ -35,8 +36,8 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
     }
     misses.push_back(verdict.cost);
     spent += verdict.cost.wall_time;
-    const bool is_patient = ++rate.attempts < max_attempts && (spent < patience || rate.attempts < 2);
-    if (verdict.outcome == Outcome::source_error || !is_patient) return verdict;
+    const bool is_patient = ++rate.attempts < max_attempts && spent < (rate.attempts < 2 ? 4 : 1) * patience;
+    if (verdict.outcome == Outcome::source_error || !is_patient || spec.blow_up) return verdict;
   }
 }
 
@@ -67,12 +68,14 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
                                 name),
                     verdict);
   }
-  throw NoFailure(
-      fmt::format("{} builds on {} ({} of {} times, in {} and {}), so there is nothing to reduce.\nCheck the "
-                  "target and --options. If that time or memory is the trouble, set a lower --timeout or --max-memory.",
-                  name, target, rate.attempts, rate.attempts, to_string(verdict.cost.cpu_time),
-                  to_string(verdict.cost.memory)),
-      verdict);
+  const char* advice =
+      spec.blow_up ? "That is too little for a blow-up. To reduce it anyway, set --timeout or --max-memory instead."
+                   : "If that time or memory is the trouble, add --blow-up, which needs no limit.";
+  throw NoFailure(fmt::format("{} builds on {} ({} of {} times, in {} and {}), so there is nothing to reduce.\n{} "
+                              "Otherwise check the target and --options.",
+                              name, target, rate.attempts, rate.attempts, to_string(verdict.cost.cpu_time),
+                              to_string(verdict.cost.memory), advice),
+                  verdict);
 }
 
 // A candidate that costs many times what the input did shows another failure, and should not hold up the run.
@@ -84,6 +87,25 @@ Limits later_limits(const BuildSpec& spec, const Limits& first, const Failure& f
   if (!spec.max_memory && failure.limit_crossed() != Resource::memory)
     limits.memory = std::min(first.memory, Bytes{(1U << 30) + 2 * cost.memory.count});
   return limits;
+}
+
+// Sets the limit in `spec`, and restates the verdict under it. False if the build cost too little.
+bool choose_limit(BuildSpec& spec, Verdict& watched, const Cost& empty) {
+  const std::optional<Runaway> runaway = find_runaway(watched, empty);
+  if (!runaway) return false;
+  if (runaway->resource == Resource::memory) spec.max_memory = runaway->limits.memory;
+  if (runaway->resource == Resource::time) spec.timeout = runaway->limits.time;
+  watched = cut_off(watched, runaway->resource, runaway->limits);
+  return true;
+}
+
+// With its hot spot, if it comes from the cost and its profile shows one.
+std::shared_ptr<const Failure> located_failure(const oracle::Target& target, Verdict verdict, const Cost& empty) {
+  auto plain = failure_of(target, verdict);
+  if (!plain->policy().searches_by_cost) return plain;
+  verdict.signature.hot_spot = find_hot_spot(verdict, plain->resource(), empty).stack;
+  auto located = failure_of(target, verdict);
+  return located->is_shown_by(verdict) ? located : plain;
 }
 
 }  // namespace
@@ -109,16 +131,18 @@ std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& em
   return std::nullopt;
 }
 
-Baseline learn_baseline(const BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
+Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
                         const std::stop_token& stop_input, const std::stop_token& stop) {
   const BuildOptions options = without_headers(spec.options);
-  const Limits first = spec.limits(defaults);
+  if (spec.blow_up) spec.max_memory.reset(), spec.timeout.reset();  // an earlier run's choice is made again
+  const Limits first = spec.blow_up ? limits_for_watching(defaults) : spec.limits(defaults);
+  const bool can_sample = !std::holds_alternative<oracle::Script>(spec.target.compiler);
   const oracle::Build control = control_build(spec, defaults);
   Baseline baseline;
-  const Verdict verdict =
-      build_input(spec, {input.source.text, options, first}, speculate_on(control), baseline.rate, journal, stop_input);
+  Verdict verdict = build_input(spec, {input.source.text, options, first, true, can_sample}, speculate_on(control),
+                                baseline.rate, journal, stop_input);
   refuse_missing_header(input, verdict);
-  if (verdict.outcome == Outcome::builds || (baseline.rate.failed == 0 && verdict.stage == "launch"))
+  if ((verdict.outcome == Outcome::builds && !spec.blow_up) || (baseline.rate.failed == 0 && verdict.stage == "launch"))
     refuse_no_failure(spec, input, verdict, baseline.rate);
 
   const Verdict empty = journal.build(control, stop);
@@ -130,10 +154,15 @@ Baseline learn_baseline(const BuildSpec& spec, const Input& input, const Limits&
   }
   baseline.empty_cost = empty.cost;
   if (const auto complaint = too_tight_limit(spec, empty.cost)) throw BadInput(*complaint);
+  baseline.input_cost = verdict.cost;
+  baseline.was_input_stopped = verdict.over_limit;
+  if (spec.blow_up && (verdict.outcome == Outcome::builds || verdict.over_limit) &&
+      choose_limit(spec, verdict, empty.cost))
+    baseline.rate = {1, 1};
   if (baseline.rate.failed == 0) refuse_no_failure(spec, input, verdict, baseline.rate);
 
-  baseline.failure = failure_of(spec.target, verdict);
-  baseline.limits = later_limits(spec, first, *baseline.failure);
+  baseline.failure = located_failure(spec.target, verdict, empty.cost);
+  baseline.limits = later_limits(spec, spec.limits(defaults), *baseline.failure);
   baseline.with_margin = baseline.failure->with_margin(baseline.limits);
   const BuildOptions cure = baseline.failure->policy().cure_to_try;
   if (!cure.empty() && takes_options(spec.target) &&

@@ -18,6 +18,8 @@ struct NoFailure : std::runtime_error {
 
 struct Baseline {
   std::shared_ptr<const Failure> failure;
+  Cost input_cost;  // as far as its build was let run
+  bool was_input_stopped = false;
   Cost empty_cost;
   Rate rate;
   Limits limits;       // for later builds: the user's, or what follows from the first build's cost
@@ -33,10 +35,11 @@ std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& em
 
 // Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
 // `stop_input` ends only the builds of the input as given.
-Baseline learn_baseline(const BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
+// With `spec.blow_up`, the limit that is chosen is set in `spec`.
+Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
                         const std::stop_token& stop_input, const std::stop_token& stop);
 
-// A warning if each failing build is slow, with a lower limit to try. Else empty.
+// For the plain search: a warning if each failing build is slow, with a lower limit to try. Else empty.
 std::string warning_of_slow_builds(const Baseline& baseline);
 
 }  // namespace clshrink

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "oracle/target.h"
-#include "oracle/verdict.h"
+#include "reducer/failure/hot_spot.h"
 
 namespace clshrink {
 
@@ -38,6 +38,11 @@ class Failure {
   virtual Policy policy() const { return {}; }
   // Words that may name the guilty function or built-in.
   virtual std::string hints() const { return ""; }
+
+  // Where the cost of the build ran away, if that is what went wrong and its stack was sampled.
+  HotSpot hot_spot() const { return hot_spot_at(resource(), verdict_.signature.hot_spot, verdict_.profile); }
+  // What runs away, if the search is by cost.
+  Resource resource() const { return verdict_.outcome == oracle::Outcome::time ? Resource::time : Resource::memory; }
 
   // Set if we ended the build at a limit. A reproducer must then watch that limit too.
   virtual std::optional<Resource> limit_crossed() const { return std::nullopt; }

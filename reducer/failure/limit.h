@@ -10,6 +10,8 @@ class OutOfMemory : public Crash {
  public:
   using Crash::Crash;
 
+  bool is_shown_by(const oracle::Verdict& other) const override;
+
   Policy policy() const override;
   std::string summary(const Circumstances& circumstances) const override;
 };
@@ -19,15 +21,14 @@ class OverLimit : public Failure {
  public:
   using Failure::Failure;
 
+  bool is_shown_by(const oracle::Verdict& other) const override;
+
   Policy policy() const override;
   std::optional<Resource> limit_crossed() const override { return resource(); }
   Limits with_margin(const Limits& limits) const override;
   bool is_near_miss(const Cost& cost) const override;
   std::string headline(const Circumstances& circumstances) const override;
   std::string summary(const Circumstances& circumstances) const override;
-
- private:
-  Resource resource() const { return verdict().outcome == oracle::Outcome::memory ? Resource::memory : Resource::time; }
 };
 
 }  // namespace clshrink

@@ -25,8 +25,14 @@ Trial FailureTester::repeat(const oracle::Build& build, int attempts, const std:
   return trial;
 }
 
+oracle::Build FailureTester::build_of(std::string text, BuildOptions options, const Limits& limits) const {
+  return {std::move(text), std::move(options), limits, true, !failure().hot_spot().stack.empty()};
+}
+
 oracle::Build FailureTester::build_of_candidate(std::string text) const {
-  return {std::move(text), options_, baseline_.with_margin, !is_warm_trusted_};
+  oracle::Build build = build_of(std::move(text), options_, baseline_.with_margin);
+  build.cold = !is_warm_trusted_;
+  return build;
 }
 
 Trial FailureTester::try_candidate(const std::string& text, const std::stop_token& stop) const {
@@ -43,7 +49,7 @@ std::optional<Verdict> FailureTester::confirm(const std::string& text, const std
   std::optional<Verdict> shown;
   Rate rate = baseline_.rate;
   for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
-    Verdict verdict = journal_.build({text, options_, baseline_.limits}, stop, guess_);
+    Verdict verdict = journal_.build(build_of(text, options_, baseline_.limits), stop, guess_);
     if (!failure().is_shown_by(verdict)) {
       rate.add_miss(failure(), verdict.cost);
       continue;
@@ -58,7 +64,7 @@ std::optional<Verdict> FailureTester::confirm(const std::string& text, const std
 
 std::optional<Verdict> FailureTester::try_variant(const std::string& text, const BuildOptions& options,
                                                   const std::stop_token& stop) const {
-  return repeat({text, options, baseline_.limits}, baseline_.rate.builds_to_be_sure(), stop).shown;
+  return repeat(build_of(text, options, baseline_.limits), baseline_.rate.builds_to_be_sure(), stop).shown;
 }
 
 Speculator FailureTester::guess_no_options(const std::string& text) const {

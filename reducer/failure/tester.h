@@ -21,9 +21,13 @@ class FailureTester {
   void distrust_warm_builds() { is_warm_trusted_ = false; }
   // The input itself does not cross the limit by a margin.
   void drop_margin() { baseline_.with_margin = baseline_.limits; }
+  void drop_cure() { baseline_.cure.clear(); }
 
   // What idle slots build while any of the calls below waits for its own build.
   void guess_with(Speculator guess) { guess_ = std::move(guess); }
+
+  // In a new process, and profiled if the failure has a hot spot.
+  oracle::Build build_of(std::string text, BuildOptions options, const Limits& limits) const;
 
   // A new kernel.
   oracle::Build build_of_candidate(std::string text) const;

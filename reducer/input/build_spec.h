@@ -15,6 +15,7 @@ struct BuildSpec {
   oracle::Target target;
   std::optional<Bytes> max_memory;
   std::optional<Seconds> timeout;
+  bool blow_up = false;  // the first build chooses one of those two
 
   // The user's limits, and `defaults` where they gave none.
   Limits limits(const Limits& defaults) const {

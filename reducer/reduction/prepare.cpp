@@ -62,8 +62,8 @@ Speculator guess_from(Speculation& search, const FailureTester& tester) {
   };
 }
 
-Prepared prepare(const Input& input, FailureTester& tester, ParserClient& passes, const TolerantParser::Warn& warn,
-                 const std::stop_token& stop) {
+Prepared prepare(const Input& input, const oracle::Target& target, FailureTester& tester, ParserClient& passes,
+                 const TolerantParser::Warn& warn, const std::stop_token& stop) {
   for (const Preparation preparation : {Preparation::expanded, Preparation::tokens, Preparation::lines}) {
     auto reply = passes.ask(passes::Prepare{input.source, input.predefined, preparation}, stop);
     if (!reply) continue;
@@ -73,10 +73,14 @@ Prepared prepare(const Input& input, FailureTester& tester, ParserClient& passes
     prepared.before.lines = lines_in(input.source.files);
     prepared.tolerant_parser =
         std::make_unique<TolerantParser>(passes, prepared.kernel, input.predefined.options, warn, stop);
+    // An offline compiler also compiles a plain function, which the vendor's driver would drop.
+    if (std::holds_alternative<oracle::Ocloc>(target.compiler) ||
+        std::holds_alternative<oracle::Command>(target.compiler))
+      prepared.tolerant_parser->skip("plain-function");
     const bool is_confirmed = fails_after_first_cut(prepared, tester, stop);
     prepared.search =
         std::make_unique<Speculation>(new_search(prepared.kernel, *prepared.tolerant_parser, tester.baseline()));
-    tester.guess_with(guess_from(*prepared.search, tester));
+    if (tester.failure().hot_spot().stack.empty()) tester.guess_with(guess_from(*prepared.search, tester));
     if (is_confirmed || fails(prepared, tester, stop)) return prepared;
     tester.guess_with({});
   }

@@ -20,8 +20,8 @@ struct Prepared {
 };
 
 // Throws NoFailure if no form fails, and BadInput if the input is past a limit.
-Prepared prepare(const Input& input, FailureTester& tester, ParserClient& passes, const TolerantParser::Warn& warn,
-                 const std::stop_token& stop);
+Prepared prepare(const Input& input, const oracle::Target& target, FailureTester& tester, ParserClient& passes,
+                 const TolerantParser::Warn& warn, const std::stop_token& stop);
 
 Search new_search(passes::Kernel kernel, TolerantParser& tolerant_parser, const Baseline& baseline);
 Speculator guess_from(Speculation& search, const FailureTester& tester);

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <thread>
 
+#include <re2/re2.h>
 #include "oracle/base/errors.h"
 #include "oracle/base/stop.h"
 #include "reducer/input/parser_client.h"
@@ -49,6 +50,27 @@ unsigned jobs_that_fit(unsigned jobs, const Baseline& baseline, const Limits& de
   return room;
 }
 
+// With these a vendor can turn the offsets in a stack into names.
+void identify_libraries(const oracle::Verdict& verdict, const oracle::Target& target, oracle::DeviceInfo& facts,
+                        const std::stop_token& stop) {
+  std::set<std::string> files = verdict.profile.files;
+  static const RE2 library(R"((/[^\s()]+\.so[\w.-]*))");
+  std::string path;
+  for (re2::StringPiece log(verdict.log); RE2::FindAndConsume(&log, library, &path);) files.insert(path);
+  std::vector<std::string> frames = verdict.signature.hot_spot.empty() ? verdict.stack : verdict.signature.hot_spot;
+  constexpr std::size_t max_frames = 16;
+  frames.resize(std::min(frames.size(), max_frames));
+
+  int count = 0;
+  for (const std::string& file : files) {
+    const std::string name = std::filesystem::path(file).filename();
+    if (std::ranges::none_of(frames, [&](const std::string& frame) { return frame.starts_with(name + "+0x"); }))
+      continue;
+    if (const std::string identity = oracle::Oracle(target).identify(file, stop); !identity.empty())
+      facts[fmt::format("library_{}", ++count)] = fmt::format("{} ({})", name, identity);
+  }
+}
+
 Bytes own_peak_memory() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -70,7 +92,7 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
   const Seconds earlier_time = result.time;
   ParserClient passes;
   std::vector<oracle::Oracle> oracles;
-  while (oracles.size() < options.jobs) oracles.emplace_back(spec.target);
+  while (oracles.size() < options.jobs) oracles.emplace_back(spec.target).on_progress(progress.on_running_build);
 
   progress.status({.activity = "reading"});
   const Input input = folder.is_resumed()
@@ -108,8 +130,11 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
   progress.status({.activity = "first builds"});
   const Baseline baseline =
       learn_baseline(result.spec, input, result.default_limits, journal, first_builds.token(), controls.token());
+  if (spec.blow_up)
+    progress.note(fmt::format("The input takes {}{}.", baseline.was_input_stopped ? "over " : "",
+                              to_string(baseline.input_cost)));
   progress.note("The failure: " + describe(baseline.failure->verdict()));
-  if (const std::string warning = warning_of_slow_builds(baseline); !warning.empty()) progress.note(warning);
+  identify_libraries(baseline.failure->verdict(), spec.target, result.facts, stops.search);
   pool.use_at_most(jobs_that_fit(options.jobs, baseline, result.default_limits, progress));
   // If the budget ends here, the check of the prepared input is the last check.
   const DeadlineStop preparation(stops.search, start,
@@ -117,9 +142,15 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
   Reducer reduction(folder, input, baseline, pool, journal, passes, timed, preparation.token());
 
   const DeadlineStop alarm(stops.search, start, options.budget);
+  // Growing a unit back to the limit takes the rest.
+  const DeadlineStop hurry({}, start, options.budget ? std::optional(0.6 * *options.budget) : std::nullopt);
   Result::Status status = Result::Status::finished;
   try {
-    reduction.search(alarm.token());
+    if (!reduction.search_blow_up(hurry.token(), alarm.token())) {
+      reduction.search(alarm.token());
+    } else if (reduction.was_hurried()) {
+      status = Result::Status::stopped;
+    }
   } catch (const Interrupted&) {
     status = Result::Status::stopped;
   }

@@ -24,6 +24,8 @@ struct Progress {
   std::function<void(const std::string&)> note;
   // Sees each new verdict before it is recorded. It may throw to reject it.
   std::function<void(const oracle::Verdict&)> on_verdict;
+  // Is told every second what a running build has used, on that build's thread.
+  std::function<void(const Cost&)> on_running_build;
 };
 
 // Starts or resumes the reduction in `folder`; a finished one is only read. After a stop or at the end of the budget,

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "oracle/base/errors.h"
+#include "reducer/blow_up/repetition.h"
 #include "reducer/input/parser_client.h"
+#include "reducer/reduction/blow_up_reducer.h"
 
 namespace clshrink {
 
@@ -32,11 +34,11 @@ Reducer::Reducer(ResultFolder& folder, const Input& input, Baseline baseline, Bu
   folder_.result().passes.clear();
   folder_.result().history.clear();
   Prepared prepared = prepare(
-      input, tester_, passes_, [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); },
-      stop);
+      input, folder_.result().spec.target, tester_, passes_,
+      [this](const std::string& warning) { progress_.note("Warning: " + warning + "."); }, stop);
   if (prepared.preparation != Preparation::expanded)
     progress_.note("The failure goes with preprocessing, so the macros stay.");
-  is_in_lines_ = prepared.preparation == Preparation::lines;
+  preparation_ = prepared.preparation;
   tolerant_parser_ = std::move(prepared.tolerant_parser);
   search_ = std::move(prepared.search);
   folder_.result().before = prepared.before;
@@ -51,7 +53,45 @@ void Reducer::restart() {
   stop_rule_ = StopRule(failure().verdict().cost);
 }
 
+bool Reducer::search_blow_up(const std::stop_token& hurry, const std::stop_token& stop) {
+  if (!failure().policy().searches_by_cost) return false;
+  const Kernel input = search_->best();
+  if (failure().hot_spot().stack.empty()) {
+    progress_.note(
+        "No hot spot could be found in the compiler's stack, so the cost alone decides. That is weaker "
+        "evidence: the result may be expensive for another reason than the input.");
+    return false;
+  }
+  if (preparation_ != Preparation::expanded || std::ranges::any_of(input.tokens, &passes::Token::kept)) return false;
+
+  const auto show = [this](std::size_t tokens, const std::string& activity) { report(activity, tokens); };
+  BlowUpReducer reducer(tester_, journal_, passes_, *tolerant_parser_, show, stop);
+  std::optional<Regrown> regrown = reducer.run(input, [&] { return was_hurried_ = hurry.stop_requested(); });
+  const Kernel repeated = regrown ? repeat(regrown->scaled) : input;
+  const std::string text = regrown ? reducer.text_of(regrown->scaled) : "";
+  // A kernel of one huge array, say, needs no repeating.
+  const bool is_gain = regrown && regrown->scaled.copies > 1 && size_of(repeated) < size_of(input);
+  // Macros stay expanded where an option keeps the input's loops and calls as they are. The hot spot shows that this is
+  // the same failure, so such a result is passed over only if the plain search is quick.
+  constexpr Seconds quick(3);
+  const bool is_cured = is_gain && tester_.is_cured(text, stop);
+  if (!is_gain || (!is_cured && failure().verdict().cost.cpu_time < quick)) {
+    progress_.note("No short unit shows the failure when it is repeated, so the whole kernel is cut down instead.");
+    tester_.guess_with(guess_from(*search_, tester_));
+    return false;
+  }
+  if (!is_cured) tester_.drop_cure();
+  save(repeated, text, regrown->verdict, std::move(regrown->law));
+  Result& result = folder_.result();
+  result.history.emplace_back(journal_.builds(), result.after.tokens);
+  result.cost = result.verdict.cost;
+  report("confirming", result.after.tokens);
+  result.needed_options = tester_.needed_options(folder_.saved_text(), stop);
+  return true;
+}
+
 void Reducer::search(const std::stop_token& stop) {
+  if (const std::string warning = warning_of_slow_builds(baseline()); !warning.empty()) progress_.note(warning);
   do {
     while (!(failure().policy().searches_by_cost && stop_rule_.has_ended()) && try_next(stop)) {
       if (stop.stop_requested()) throw Interrupted();
@@ -187,7 +227,7 @@ bool Reducer::finish_search(const std::stop_token& stop) {
   const Kernel best = search_->best();
   const std::string plain = render(best).text;
   constexpr std::size_t max_tokens_laid_out = 50'000;
-  const bool keeps_layout = is_in_lines_ || best.tokens.size() > max_tokens_laid_out;
+  const bool keeps_layout = preparation_ == Preparation::lines || best.tokens.size() > max_tokens_laid_out;
   const std::string text = keeps_layout ? plain : passes_.ask(passes::LayOut{best}, stop).value_or(plain);
   tester_.guess_with(tester_.guess_no_options(text));
   const bool was_flaky = baseline().rate.is_flaky();
@@ -205,23 +245,24 @@ bool Reducer::finish_search(const std::stop_token& stop) {
 void Reducer::finish(Result::Status status, const std::stop_token& stop) {
   // A slow build is not worth the layout alone.
   constexpr Seconds quick(2);
-  if (status == Result::Status::stopped &&
+  if (status == Result::Status::stopped && !folder_.result().law &&
       (unconfirmed_successes_ > 0 || folder_.result().verdict.cost.wall_time < quick))
     finish_search(stop);
   folder_.result().status = status;
-  report("done");
+  report("done", folder_.result().after.tokens);
 }
 
-void Reducer::save(const Kernel& kernel, const std::string& text, const Verdict& verdict) {
+void Reducer::save(const Kernel& kernel, const std::string& text, Verdict verdict, std::optional<GrowthLaw> law) {
   // Only the first and the latest few are worth their memory.
   constexpr std::size_t max_kept = 6;
   if (confirmed_.size() == max_kept) confirmed_.erase(confirmed_.begin() + 1);
   confirmed_.push_back(kernel);
-  report("saving");
-  folder_.save(kernel, text, verdict);
+  report("saving", size_of(kernel).tokens);
+  verdict.signature.hot_spot = failure().hot_spot().stack;
+  folder_.save(kernel, text, verdict, std::move(law));
 }
 
-void Reducer::report(const std::string& activity) {
+void Reducer::report(const std::string& activity, std::size_t tokens) {
   Result& result = folder_.result();
   result.builds = result.probes + result.unused_builds + journal_.builds();
   result.compiler_time = journal_.compiler_time();
@@ -229,8 +270,11 @@ void Reducer::report(const std::string& activity) {
   result.attempts = baseline().rate.attempts;
   result.empty_cost = baseline().empty_cost;
   result.cure = baseline().cure;
+  if (failure().policy().searches_by_cost) result.input_cost = baseline().input_cost;
+  result.was_input_stopped = baseline().was_input_stopped;
   if (journal_.is_replaying()) return;
-  progress_.status({size_of(search_->best()).tokens, result.before.tokens, result.builds, activity});
+  progress_.status(
+      {tokens != 0 ? tokens : size_of(search_->best()).tokens, result.before.tokens, result.builds, activity});
 }
 
 }  // namespace clshrink

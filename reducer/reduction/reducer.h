@@ -17,6 +17,12 @@ class Reducer {
   Reducer(ResultFolder& folder, const Input& input, Baseline baseline, BuildPool& pool, Journal& journal,
           ParserClient& passes, Progress progress, const std::stop_token& stop);
 
+  // Reduces a failure with a hot spot to a repeated unit. False if it has none, or no unit shows it. After `hurry`, the
+  // unit gets no smaller.
+  bool search_blow_up(const std::stop_token& hurry, const std::stop_token& stop);
+
+  bool was_hurried() const { return was_hurried_; }
+
   // Until no cut is worth a build; then it trims the options. Throws Interrupted at a stop, and finish() may follow
   // even then.
   void search(const std::stop_token& stop);
@@ -38,8 +44,9 @@ class Reducer {
 
   bool finish_search(const std::stop_token& stop);
 
-  void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict);
-  void report(const std::string& activity);
+  void save(const passes::Kernel& kernel, const std::string& text, oracle::Verdict verdict,
+            std::optional<GrowthLaw> law = {});
+  void report(const std::string& activity, std::size_t tokens = 0);
 
   ResultFolder& folder_;
   BuildPool& pool_;
@@ -51,8 +58,8 @@ class Reducer {
   std::unique_ptr<TolerantParser> tolerant_parser_;
   std::unique_ptr<Speculation> search_;
   std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
-  bool is_in_lines_ = false;
-  bool checks_every_success_ = false;
+  passes::Preparation preparation_ = passes::Preparation::expanded;
+  bool checks_every_success_ = false, was_hurried_ = false;
   int unconfirmed_successes_ = 0, flakiness_score_ = 0;
   int candidates_ = 0, misses_ = 0, steps_back_ = 0;
   StopRule stop_rule_;

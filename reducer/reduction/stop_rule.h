@@ -11,19 +11,18 @@ namespace clshrink {
 
 class StopRule {
  public:
-  // Effort is counted in builds as dear as the input's. Quicker builds than this are hardly worth saving.
+  // Effort is counted in builds as slow as the input's. Quicker builds than this are hardly worth saving.
   explicit StopRule(const Cost& input = {}) : unit_(std::max(input.cpu_time, Seconds(2.5))) {}
 
   void add_build(const Cost& cost) { effort_ += cost.cpu_time / unit_; }
   void add_size(std::size_t tokens) { sizes_.emplace_back(effort_, static_cast<double>(tokens)); }
 
-  // The more has been spent, the more the latest builds must have gained.
+  // True once the latest builds have gained next to nothing.
   bool has_ended() const {
     constexpr double window = 25;
-    constexpr double usual_effort = 150;
+    constexpr double min_gain = 0.03;
     if (effort_ < 2 * window || sizes_.empty()) return false;
     const auto earlier = std::ranges::lower_bound(sizes_, std::pair(sizes_.back().first - window, 0.0));
-    const double min_gain = 0.01 + 0.3 * std::pow(effort_ / usual_effort, 4);
     return sizes_.back().second > (1 - min_gain) * earlier->second;
   }
 

@@ -18,7 +18,7 @@ Analyser TolerantParser::analyser(ParserState state) {
 }
 
 Analysed TolerantParser::analyse(ParserState state, const passes::Kernel& kernel, passes::Granularity granularity) {
-  passes::Analyse request{render(kernel), dialect_, granularity, state.broken_passes};
+  passes::Analyse request{render(kernel), dialect_, granularity, state.skipped_passes};
   // A candidate may have these faults and no others, so one that has gone may not come back.
   std::optional<passes::Faults> allowed = passes::Faults{};
   if (!state.is_clean) {
@@ -29,9 +29,8 @@ Analysed TolerantParser::analyse(ParserState state, const passes::Kernel& kernel
   if (!allowed) warn_once("our own Clang cannot get through this kernel; cutting lines and tokens instead");
 
   const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
-  passes::Analysis analysis = run_passes(std::move(request), allowed && !in_whole_lines, state.broken_passes);
-  return {std::move(analysis),
-          [this, allowed](const Candidate& candidate) { return validate(candidate, allowed); },
+  passes::Analysis analysis = run_passes(std::move(request), allowed && !in_whole_lines, state.skipped_passes);
+  return {std::move(analysis), [this, allowed](const Candidate& candidate) { return validate(candidate, allowed); },
           analyser(std::move(state))};
 }
 
@@ -67,8 +66,9 @@ std::optional<passes::Analysis> TolerantParser::skip_broken_passes(passes::Analy
   return analysis;
 }
 
-std::optional<DroppedCode> TolerantParser::validate(const Candidate& candidate, const std::optional<passes::Faults>& allowed) {
-const passes::Kernel& kernel = candidate.kernel;
+std::optional<DroppedCode> TolerantParser::validate(const Candidate& candidate,
+                                                    const std::optional<passes::Faults>& allowed) {
+  const passes::Kernel& kernel = candidate.kernel;
   if (kernel.tokens.empty()) return std::nullopt;
   if (!allowed) return DroppedCode{};
   auto found = passes_.ask(passes::Validate{render(kernel), dialect_}, stop_);
@@ -77,7 +77,8 @@ const passes::Kernel& kernel = candidate.kernel;
   // For work on the passes: a change that does not parse by itself lacks a repair. Several together may still conflict.
   static const bool is_strict = std::getenv("CLSHRINK_STRICT") != nullptr;
   if (is_strict && candidate.changes == 1 && allowed->empty() && found->faults.begin()->starts_with("error"))
-    throw std::logic_error("a change of the pass " + candidate.pass + " does not parse: " + *found->faults.begin() + '\n' + render(kernel).text);
+    throw std::logic_error("a change of the pass " + candidate.pass + " does not parse: " + *found->faults.begin() +
+                           '\n' + render(kernel).text);
   return std::nullopt;
 }
 

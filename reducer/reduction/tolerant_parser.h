@@ -19,13 +19,16 @@ class TolerantParser {
                  std::stop_token stop);
 
   // Valid for as long as this object is.
-  Analyser analyser() { return analyser({}); }
+  Analyser analyser() { return analyser({.skipped_passes = skipped_passes_}); }
+  void skip(const std::string& pass) { skipped_passes_.insert(pass); }
+
+  const passes::Dialect& dialect() const { return dialect_; }
 
  private:
   // What one kernel teaches about those that are made from it. A guess must teach the real search nothing.
   struct ParserState {
     bool is_clean = false;
-    std::set<std::string> broken_passes;
+    std::set<std::string> skipped_passes;
   };
 
   Analyser analyser(ParserState state);
@@ -39,7 +42,7 @@ class TolerantParser {
   Warn warn_;
   std::stop_token stop_;
   passes::Dialect dialect_;
-  std::set<std::string> warnings_;
+  std::set<std::string> skipped_passes_, warnings_;
 };
 
 }  // namespace clshrink

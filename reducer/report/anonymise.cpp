@@ -70,6 +70,10 @@ ReportData renamed(ReportData data, const Names& names) {
     for (auto word = command->words.begin() + 1; word != command->words.end(); ++word)
       if (RE2::FullMatch(*word, argument, &flag, &name) && names.contains(name)) *word = flag + names.at(name);
   }
+  if (data.law) {
+    data.law->knob = replace_words(data.law->knob, names);
+    for (GrowthLaw::Row& row : data.law->rows) row.setting = replace_words(row.setting, names);
+  }
   if (const std::string match = data.target.match; replace_words(match, names) != match)
     data.target.match = fmt::format("{}|{}", match, replace_words(match, names));
   return data;
@@ -111,6 +115,7 @@ class Anonymiser {
     if (wanted.matched) return verdict.matched && verdict.outcome == wanted.outcome;
     oracle::Signature renamed = wanted.signature;
     renamed.message = replace_words(renamed.message, names);
+    if (!wanted.signature.hot_spot.empty()) return plain_.failure()->is_shown_by(verdict);
     return wanted.signature.matches(verdict.signature) || renamed.matches(verdict.signature);
   }
 
@@ -120,8 +125,9 @@ class Anonymiser {
     candidate = renamed(std::move(candidate), names);
     oracle::Oracle oracle(candidate.target);
     for (int attempt = 0; attempt < plain_.rate.builds_to_be_sure(); ++attempt) {
-      candidate.verdict = oracle.build({candidate.kernel, candidate.options, reduced_.patient_limits()}, stop_);
+      candidate.verdict = oracle.build(reduced_.build_of(candidate.kernel, candidate.options), stop_);
       if (!is_same(candidate.verdict, names)) continue;
+      candidate.verdict.signature.hot_spot = plain_.verdict.signature.hot_spot;
       result_ = {.data = std::move(candidate), .kept = disguise.shown(kept)};
       for (const auto& [name, stand_in] : names) result_.names[stand_in] = name;
       return true;
@@ -172,10 +178,11 @@ class Anonymiser {
     scrub(verdict.message);
     scrub(verdict.signature.message);
     std::ranges::for_each(verdict.signature.frames, scrub);
+    std::ranges::for_each(verdict.signature.hot_spot, scrub);
     std::ranges::for_each(verdict.stack, scrub);
     verdict.log = safe_log(verdict);
     result_.kept.push_back("the failure's message: " + verdict.message);
-    if (!verdict.stack.empty())
+    if (!verdict.stack.empty() || !verdict.signature.hot_spot.empty())
       result_.kept.emplace_back("the names of the libraries and functions in the compiler's stack");
   }
 

@@ -1,6 +1,5 @@
 #include "reducer/report/document.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
@@ -66,15 +65,24 @@ std::string excerpt(const std::string& text, std::size_t max_lines, std::string_
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
+// " on skl", " on NVIDIA H100", " on amdgcn gfx900"
+std::string on_what(const ReportData& data) {
+  std::string target = fact(data.facts, "device");
+  static const RE2 flag(R"((?:^| )(?:--?target[ =]|-mcpu=|-march=|-device )([\w.-]+))");
+  const std::string command = target.empty() ? shell_quote(data.command) : "";
+  std::string value;
+  for (re2::StringPiece rest(command); RE2::FindAndConsume(&rest, flag, &value);)
+    target += (target.empty() ? "" : " ") + value;
+  return target.empty() ? "" : " on " + target;
+}
+
 std::string title_of(const ReportData& data) {
   constexpr int longest_cause = 110;
   std::string cause = data.failure()->headline(data.circumstances());
   for (const std::string& library : data.libraries)
     cause += (&library == &data.libraries.front() ? ", with " : " and ") +
              std::filesystem::path(library).filename().string();
-  const auto* ocloc = std::get_if<oracle::Ocloc>(&data.target.compiler);
-  return fmt::format("{}{}: {}", vendor_of(data.facts).name, ocloc != nullptr ? " on " + ocloc->device : "",
-                     clipped(cause, longest_cause));
+  return fmt::format("{}{}: {}", vendor_of(data.facts).name, on_what(data), clipped(cause, longest_cause));
 }
 
 std::string summary_of(const ReportData& data) {
@@ -83,18 +91,40 @@ std::string summary_of(const ReportData& data) {
                        data.verdict.stage == "context" ? "Setting up OpenCL fails, before any kernel is built,"
                                                        : "The kernel below fails to build");
   }
-  return fmt::format("{} Reproduction rate: {} of {} builds.", data.failure()->summary(data.circumstances()),
-                     data.rate.failed, data.rate.attempts);
+  const std::string original =
+      !data.input_cost ? ""
+                       : fmt::format("The reporter's own kernel {} {}. ",
+                                     data.was_input_stopped ? "had not built when it was stopped after" : "takes",
+                                     to_string(*data.input_cost));
+  return fmt::format("{}{} Reproduction rate: {} of {} builds.", original,
+                     data.failure()->summary(data.circumstances()), data.rate.failed, data.rate.attempts);
 }
 
-std::string stack_of(const oracle::Verdict& verdict) {
+std::string stack_of(const std::vector<std::string>& frames) {
   constexpr std::size_t max_frames = 16;
   std::string text;
-  for (std::size_t frame = 0; frame < std::min(max_frames, verdict.stack.size()); ++frame) {
-    if (verdict.stack[frame].starts_with("clshrink-worker")) break;
-    text += fmt::format("#{:<2} {}\n", frame, verdict.stack[frame]);
+  for (std::size_t frame = 0; frame < std::min(max_frames, frames.size()); ++frame) {
+    if (frames[frame].starts_with("clshrink-worker")) break;
+    text += fmt::format("#{:<2} {}\n", frame, frames[frame]);
   }
   return text;
+}
+
+// The law and the hot stack.
+void add_growth(const ReportData& data, std::vector<Document::Section>& sections) {
+  const Resource resource = data.failure()->resource();
+  if (data.law) {
+    sections.push_back(
+        {"", "The kernel repeats one short unit, as often as its one setting says. " + in_words(*data.law, resource),
+         fmt::format("{}", fmt::join(table_of(*data.law, resource), "\n"))});
+  }
+  if (const auto& stack = data.verdict.signature.hot_spot; !stack.empty()) {
+    sections.push_back(
+        {"",
+         fmt::format("The hot spot. In both kernels, most of the {} is used under these frames, innermost first:",
+                     resource == Resource::memory ? "memory" : "time"),
+         excerpt(stack_of(stack), 20, "")});
+  }
 }
 
 std::string setting_of(const ReportData& data) {
@@ -110,6 +140,8 @@ std::string setting_of(const ReportData& data) {
     if (!value.empty()) text += fmt::format("{:<18}{}\n", fmt::format("{}:", label), value);
   };
   for (const auto& [label, name] : shown) add(label, fact(data.facts, name));
+  for (const auto& [name, value] : data.facts)
+    if (name.starts_with("library_")) add("Library", value);
   add("Build options", data.options.empty() ? "none" : to_string(data.options));
   if (data.target.link_options)
     add("Link options",
@@ -139,13 +171,21 @@ Document document_for(const ReportData& data, const Steps& steps) {
       verdict.stack.empty() && !is_at_limit && verdict.log.find(verdict.message) != std::string::npos;
   // At a limit the message is ours, and must not look like the compiler's.
   sections.push_back({"Failure", summary_of(data), is_at_limit ? "" : excerpt(verdict.message, log_lines, "log.txt")});
+  add_growth(data, sections);
+  if (std::string pass; RE2::PartialMatch(verdict.log, R"((?s).*Running pass '([^'\n]+)')", &pass))
+    sections.push_back({"", "The pass that was running:", pass});
   if (shows_log && verdict.log.size() > verdict.message.size() + 2)
     sections.push_back({"", "The log:", excerpt(verdict.log, log_lines, "log.txt")});
   if (!verdict.stack.empty())
-    sections.push_back({"", "The top of the stack:", excerpt(stack_of(verdict), log_lines, "log.txt")});
+    sections.push_back({"", "The top of the stack:", excerpt(stack_of(verdict.stack), log_lines, "log.txt")});
   sections.push_back({"Kernel", "", excerpt(data.kernel, kernel_lines, "kernel.cl.txt"), "c"});
   sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, "sh"});
   if (!steps.remarks.empty()) sections.push_back({"", steps.remarks});
+  if (!steps.other_size.empty()) sections.push_back({"", "For another size:", steps.other_size, "sh"});
+  if (data.intermediate)
+    sections.push_back(
+        {"", fmt::format("repro.zip also holds {}, which the front end makes with:", data.intermediate->name),
+         shell_quote(data.intermediate_command), "sh"});
   sections.push_back({"System", "", setting_of(data)});
   if (!data.diagnosis.empty())
     sections.push_back(

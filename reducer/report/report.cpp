@@ -11,6 +11,7 @@
 #include "reducer/explain/own_faults.h"
 #include "reducer/report/anonymise.h"
 #include "reducer/report/document.h"
+#include "reducer/report/intermediate.h"
 #include "reducer/report/scrubber.h"
 #include "reducer/storage/file_set.h"
 #include "reducer/storage/files.h"
@@ -30,7 +31,8 @@ void append(Warnings& warnings, const Warnings& more) { warnings.insert(warnings
 std::vector<Topic> diagnosis_of(const SavedResult& reduced, const ReportSettings& settings, ParserClient& passes,
                                 const std::stop_token& stop, WrittenReport& written) {
   const Audience audience = settings.anonymise ? Audience::vendor_of_secret_code : Audience::vendor;
-  const std::optional<Explanation> explanation = read_explanation(reduced.folder);
+  std::optional<Explanation> explanation = read_explanation(reduced.folder);
+  if (explanation && reduced.result.law) explanation->growth.clear();  // the report leads with it
   const bool is_current = explanation && explanation->kernel == reduced.kernel;
   if (explanation && !is_current)
     written.warnings.emplace_back(
@@ -65,6 +67,9 @@ ReportData data_of(const SavedResult& reduced) {
                   .facts = result.facts,
                   .limits = result.limits(),
                   .empty_cost = result.empty_cost,
+                  .input_cost = result.input_cost,
+                  .was_input_stopped = result.was_input_stopped,
+                  .law = result.law,
                   .rate = reduced.rate()};
   // As in --worker 'env OCL_ICD_VENDORS=other clshrink-worker'.
   static const RE2 assignment("([A-Z_][A-Za-z0-9_]*)=(.*)");
@@ -155,6 +160,8 @@ WrittenReport write_report(const fs::path& result_folder, const ReportSettings& 
     data = std::move(anonymous.data);
     written.kept = std::move(anonymous.kept);
     append(written.warnings, anonymous.warnings);
+  } else {
+    add_intermediate(data, stop);
   }
   warn_of_contents(data, reduced.result, written.warnings);
   write_files(result_folder, data, written);

@@ -26,8 +26,8 @@ struct WrittenReport {
 // Beside the report's folder, not in it.
 constexpr const char* name_map_file = "anonymous-names.json";
 
-// Replaces the report in result_folder/report. It builds only to anonymise, or to confirm a kernel that has been
-// edited. The folder may also be a captured build in which `explain` has found the library at fault. Throws the errors
+// Replaces the report in result_folder/report. It builds to anonymise, to confirm an edited kernel, and to get the
+// IR. The folder may also be a captured build in which `explain` has found the library at fault. Throws the errors
 // of oracle/base/errors.h.
 WrittenReport write_report(const std::filesystem::path& result_folder, const ReportSettings& settings,
                            ParserClient& passes, const std::stop_token& stop = {});

@@ -5,8 +5,13 @@
 #include "oracle/oracle.h"
 #include "reducer/explain/explanation.h"
 #include "reducer/failure/flakiness.h"
+#include "reducer/result/growth_law.h"
 
 namespace clshrink {
+
+struct Attachment {
+  std::string name, bytes;
+};
 
 struct ReportData {
   std::string kernel;
@@ -18,7 +23,12 @@ struct ReportData {
   oracle::DeviceInfo facts;
   Limits limits;
   Cost empty_cost;
+  std::optional<Cost> input_cost;
+  bool was_input_stopped = false;
+  std::optional<GrowthLaw> law;
   Rate rate;
+  std::optional<Attachment> intermediate;  // the kernel after the front end
+  Argv intermediate_command;
   std::vector<Topic> diagnosis;
   std::vector<std::string> libraries;  // it fails only in a process that has loaded these
 
@@ -29,10 +39,6 @@ struct ReportData {
   std::string kernel_file() const {
     return std::holds_alternative<oracle::Command>(target.compiler) ? "kernel" + target.extension : "kernel.cl";
   }
-};
-
-struct Attachment {
-  std::string name, bytes;
 };
 
 // A command's words as the oracle runs them, for kernel.cl in the working directory. Empty for a device or a script.

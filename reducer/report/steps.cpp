@@ -59,6 +59,14 @@ Argv in_environment(const oracle::Target& target, const Argv& command) {
   return words;
 }
 
+// Empty if the compiler takes no options.
+std::string at_other_size(const ReportData& data) {
+  if (!data.law || data.law->rows.size() < 2 || !takes_options(data.target)) return "";
+  const std::string option = fmt::format("-D{}={}", data.law->knob, data.law->rows.end()[-2].setting);
+  const Argv command = offline_command(data.target, data.options + parse_options(option));
+  return shell_quote(in_environment(data.target, command.empty() ? Argv{"./repro", option} : command));
+}
+
 }  // namespace
 
 Argv offline_command(const oracle::Target& target, const BuildOptions& options) {
@@ -78,6 +86,8 @@ Steps steps_for(const ReportData& data) {
   Steps steps{
       {{data.kernel_file(), data.kernel}, {"log.txt", data.verdict.log}, {"device.txt", facts_file(data.facts)}},
       "unzip repro.zip\n"};
+  if (data.intermediate) steps.files.push_back(*data.intermediate);
+  steps.other_size = at_other_size(data);
   const auto* script = std::get_if<oracle::Script>(&data.target.compiler);
   if (script != nullptr && data.script.empty()) {
     steps.remarks = "Then build kernel.cl. A test script of the reporter's judged it, which is not attached.";

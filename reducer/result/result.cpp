@@ -21,6 +21,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PassFigures, builds, gains, toke
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OtherFailure, outcome, signature, kernel, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, file, line, code)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GrowthLaw::Row, copies, setting, cost, in_hot_spot, failed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GrowthLaw, knob, one_copy, rows)
 NLOHMANN_JSON_SERIALIZE_ENUM(Result::Status, {{Result::Status::running, "running"},
                                               {Result::Status::stopped, "stopped"},
                                               {Result::Status::finished, "finished"}})
@@ -41,7 +43,11 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("verdict", result.verdict);
   field("reproduced", result.reproduced);
   field("attempts", result.attempts);
+  field("blow_up", result.spec.blow_up);
   field("empty_cost", result.empty_cost);
+  field("input_cost", result.input_cost);
+  field("input_was_stopped", result.was_input_stopped);
+  field("law", result.law);
   field("cost", result.cost);
   field("before", result.before);
   field("after", result.after);
@@ -71,9 +77,9 @@ std::string versioned(json object) {
   return to_text(object, 2) + '\n';
 }
 
-// As JSON can hold it.
+// As JSON can hold it. The layout may also continue a macro on other lines.
 std::string without_spaces(std::string code) {
-  std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0; });
+  std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0 || letter == '\\'; });
   return to_text(code);
 }
 
@@ -131,6 +137,8 @@ std::string summary_text(const Result& result) {
   put_fields(to, result);
   each_option_list(result, [&](const char* name, const auto& options) { oracle::put_options(to, name, options); });
   to["verdict"].erase("log");
+  to["verdict"].erase("profile");
+  if (result.law) to["law"]["exponent"] = exponent_of(*result.law);
   return versioned(std::move(to));
 }
 

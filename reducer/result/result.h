@@ -6,6 +6,7 @@
 #include "oracle/oracle.h"
 #include "passes/protocol/requests.h"
 #include "reducer/input/build_spec.h"
+#include "reducer/result/growth_law.h"
 
 namespace clshrink {
 
@@ -47,8 +48,11 @@ struct Result {
   BuildOptions needed_options;       // reduced.cl fails with these alone, and with all of the spec's
   int reproduced = 0, attempts = 0;  // builds of kernels that are known to fail
   Cost empty_cost;
-  std::optional<Cost> cost;  // of reduced.cl, for a failure at a limit; measured up to twice the limit
-  BuildOptions cure;         // options that cure the input, and reduced.cl too
+  std::optional<Cost> input_cost;  // for a memory or time failure
+  bool was_input_stopped = false;  // so it would have cost more
+  std::optional<GrowthLaw> law;    // if reduced.cl is a repeated unit
+  std::optional<Cost> cost;        // of reduced.cl, for a failure at a limit; measured up to twice the limit
+  BuildOptions cure;               // options that cure the input, and reduced.cl too
 
   Extent before, after;
   int builds = 0;

@@ -71,7 +71,8 @@ void ResultFolder::refuse_another_spec(const BuildSpec& spec) const {
   }
   if (in_outline(spec.target) != in_outline(stored.target)) refuse("it has another target, or other settings for it");
   if (without_headers(spec.options) != without_headers(stored.options)) refuse("it has other build options");
-  if (spec.max_memory != stored.max_memory || spec.timeout != stored.timeout) refuse("it has other limits");
+  if (spec.blow_up ? !stored.blow_up : spec.max_memory != stored.max_memory || spec.timeout != stored.timeout)
+    refuse("it has other limits");
 }
 
 void ResultFolder::begin(const Input& input, const Limits& default_limits) {
@@ -107,11 +108,13 @@ Input ResultFolder::stored_input(ParserClient& passes) const {
   return input;
 }
 
-void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict) {
+void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict,
+                        std::optional<GrowthLaw> law) {
   const Extent extent = extent_of(kernel, text);
   if (is_trusted_ && extent.tokens > result_.after.tokens) return;
   result_.verdict = verdict;
   result_.after = extent;
+  result_.law = std::move(law);
   result_.needed_options = without_headers(result_.spec.options);
   FileSet files{{result_file::origins, origins_text(kernel)},
                 {result_file::log, verdict.log},

@@ -30,7 +30,9 @@ class ResultFolder {
   Input stored_input(ParserClient& passes) const;
 
   // `text` is `kernel` exactly as it was built for `verdict`. It never replaces a smaller one from an earlier run.
-  void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict);
+  void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict,
+            std::optional<GrowthLaw> law = {});
+
   // The saved kernel has stopped failing, so that the next one replaces it whatever its size.
   void distrust() { is_trusted_ = false; }
 

@@ -13,9 +13,11 @@ void confirm_edited_kernel(SavedResult& reduced, const std::stop_token& stop) {
   oracle::Oracle oracle(result.spec.target);
   oracle::Verdict verdict;
   for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure(); ++attempt) {
-    verdict = oracle.build({reduced.kernel, result.needed_options, reduced.patient_limits()}, stop);
+    verdict = oracle.build(reduced.build_of(reduced.kernel, result.needed_options), stop);
     if (!reduced.failure()->is_shown_by(verdict)) continue;
+    verdict.signature.hot_spot = result.verdict.signature.hot_spot;
     result.verdict = verdict;
+    result.law.reset();
     result.cost.reset();
     return;
   }
@@ -39,6 +41,8 @@ passes::Options SavedResult::parse_options() const {
   for (const std::string& name : result.predefined.asked) options.definitions += fmt::format("#undef {}\n", name);
   for (const auto& [name, value] : result.predefined.defined)
     options.definitions += fmt::format("#define {} {}\n", name, value);
+  // One copy of a blow-up's unit has all that there is to see.
+  if (result.law) options.definitions += fmt::format("#define {} {}\n", result.law->knob, result.law->one_copy);
   return options;
 }
 

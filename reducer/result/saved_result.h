@@ -16,6 +16,10 @@ struct SavedResult {
   std::shared_ptr<const Failure> failure() const { return failure_of(result.spec.target, result.verdict); }
   // The user's limits. Where they set no time, a changed kernel that hangs is still not waited for for long.
   Limits patient_limits() const;
+  // A build that can show the failure: under those limits, and profiled if it has a hot spot.
+  oracle::Build build_of(std::string text, BuildOptions options) const {
+    return {std::move(text), std::move(options), patient_limits(), true, !result.verdict.signature.hot_spot.empty()};
+  }
   // With which Clang sees the macros that the target saw.
   passes::Options parse_options() const;
 };

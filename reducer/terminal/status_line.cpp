@@ -42,9 +42,9 @@ StatusLine::~StatusLine() {
 
 std::string StatusLine::timed_status() const {
   const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - start_).count();
-  if (seconds >= 3600)
-    return fmt::format("[{}:{:02}:{:02}] {}", seconds / 3600, seconds / 60 % 60, seconds % 60, status_);
-  return fmt::format("[{}:{:02}] {}", seconds / 60, seconds % 60, status_);
+  const std::string text = status_ + (detail_.empty() ? "" : "; ") + detail_;
+  if (seconds >= 3600) return fmt::format("[{}:{:02}:{:02}] {}", seconds / 3600, seconds / 60 % 60, seconds % 60, text);
+  return fmt::format("[{}:{:02}] {}", seconds / 60, seconds % 60, text);
 }
 
 void StatusLine::redraw() const {
@@ -61,11 +61,17 @@ void StatusLine::log_status() {
 void StatusLine::show(const std::string& status, bool is_news) {
   const std::scoped_lock lock(mutex_);
   status_ = status;
+  detail_.clear();
   if (is_terminal_) {
     redraw();
   } else if (is_news) {
     log_status();
   }
+}
+
+void StatusLine::show_detail(const std::string& detail) {
+  const std::scoped_lock lock(mutex_);
+  detail_ = detail;
 }
 
 void StatusLine::note(const std::string& text) {

@@ -15,6 +15,8 @@ class StatusLine {
 
   // The time is added. A log gets the line only if it `is_news`, or after a long silence.
   void show(const std::string& status, bool is_news);
+  // Is shown beside the status, until that changes. Any thread may call it.
+  void show_detail(const std::string& detail);
   void note(const std::string& text);
 
  private:
@@ -27,7 +29,7 @@ class StatusLine {
   const Clock::time_point start_ = Clock::now();
   Clock::time_point last_logged_ = start_;
   std::mutex mutex_;
-  std::string status_;
+  std::string status_, detail_;
   std::jthread ticker_;
 };
 

@@ -35,12 +35,12 @@ int invoke(const std::vector<std::string>& words) {
                                                   nullptr, nullptr);
 }
 
-// The back end has no version query, but its file's name holds the version.
-std::string back_end_file() {
+// The back end has no version query. Its file's name, or its package, holds the version.
+fs::path back_end_file() {
   std::error_code error;
   for (const char* name : {"libigc.so.2", "libigc.so.1"}) {
     const fs::path file = fs::canonical(file_holding(entry_point()).parent_path() / name, error);
-    if (!error) return file.filename().string();
+    if (!error) return file;
   }
   return "";
 }
@@ -70,7 +70,8 @@ Message describe_ocloc(const Message& request) {
   const std::string version = read_file("OCL_DRIVER_VERSION");
   Message facts;
   facts.add("device", request.text("ocloc")).add("vendor", "Intel").add("compiler", "ocloc");
-  facts.add("driver_version", version.substr(0, version.find('\0'))).add("compiler_version", back_end_file());
+  facts.add("driver_version", version.substr(0, version.find('\0')));
+  facts.add("compiler_version", back_end_file().filename().string()).add("compiler_file", back_end_file().string());
   return Message().add("facts", facts.encode());
 }
 

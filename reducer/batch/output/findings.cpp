@@ -45,14 +45,15 @@ std::vector<Finding> findings_of(const Batch& batch) {
     const Record& record = batch.records[entry];
     if (record.is_failure()) groups[{record.signature, batch.entries[entry].settings->target}].push_back(entry);
   }
-  // What an older release recorded joins the same failure as this one records it.
-  for (auto& [coarse, group] : groups) {
-    if (!coarse.first.is_coarse) continue;
-    const auto finer = std::ranges::find_if(groups, [&failure = coarse](const auto& other) {
-      return !other.first.first.is_coarse && other.first.second == failure.second &&
-             failure.first.matches(other.first.first);
+  // Unequal signatures may be of one failure: an older release's joins ours, and a hot spot may be a frame deeper.
+  for (auto& [failure, group] : groups) {
+    if (!failure.first.is_coarse && failure.first.hot_spot.empty()) continue;
+    const auto same = std::ranges::find_if(groups, [&own = failure](const auto& other) {
+      const auto& [signature, target] = other.first;
+      return other.first != own && !other.second.empty() && !signature.is_coarse && target == own.second &&
+             (own.first.is_coarse || signature.is_specific()) && own.first.matches(signature);
     });
-    if (finer != groups.end()) std::ranges::move(std::exchange(group, {}), std::back_inserter(finer->second));
+    if (same != groups.end()) std::ranges::move(std::exchange(group, {}), std::back_inserter(same->second));
   }
   std::erase_if(groups, [](const auto& group) { return group.second.empty(); });
   std::vector<Finding> findings;

@@ -10,6 +10,7 @@
 #include "oracle/worker/system/linux/descriptor.h"
 #include "oracle/worker/system/linux/sandbox.h"
 #include "oracle/worker/system/linux/stream.h"
+#include "oracle/worker/system/linux/trace.h"
 #include "oracle/worker/system/linux/tree.h"
 #include "oracle/worker/system/system.h"
 
@@ -114,6 +115,10 @@ struct Child::State {
       rusage usage{};
       const pid_t ended = wait4(-1, &status, WNOHANG, &usage);
       if (ended <= 0) return ended == 0;
+      if (WIFSTOPPED(status)) {
+        release_thread(ended, status);
+        continue;
+      }
       peak = std::max(peak, static_cast<std::uint64_t>(usage.ru_maxrss) << 10);
       if (ended == pid) exit = WIFSIGNALED(status) ? Exit{true, WTERMSIG(status)} : Exit{false, WEXITSTATUS(status)};
     }

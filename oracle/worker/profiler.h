@@ -1,0 +1,35 @@
+// Samples a child's stack, and charges each sample with the CPU time and the growth of peak memory since the last.
+#pragma once
+
+#include <map>
+
+#include "oracle/worker/protocol/message.h"
+#include "oracle/worker/system/stacks.h"
+#include "oracle/worker/system/system.h"
+
+namespace clshrink::worker {
+
+class Profiler {
+ public:
+  // `resident` is the memory that the child held before this piece of work.
+  Profiler(Duration period, std::uint64_t resident) : period_(period), charged_{.peak = resident} {}
+
+  // Takes a sample if one is due. With `is_last` one is, so that the profile shows where a limit was crossed.
+  void poll(const Usage& usage, bool is_last);
+
+  // A "frame" for each distinct frame: a message of "file", "offset", "function" and "symbol".
+  // A "sample" for each sample, in order: microseconds, bytes, and the indices of its frames, innermost first.
+  const Message& fields() const { return fields_; }
+
+ private:
+  bool is_due(const Usage& usage) const;
+  std::size_t index_of(const StackFrame& frame);
+
+  Duration period_;
+  Usage charged_;
+  Unwinder unwinder_;
+  std::map<StackFrame, std::size_t> indices_;
+  Message fields_;
+};
+
+}  // namespace clshrink::worker

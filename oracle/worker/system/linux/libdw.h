@@ -1,0 +1,33 @@
+// Unwinding with elfutils' libdw. It is loaded on first use, so that the worker also starts where it is missing.
+#pragma once
+
+#include <sys/types.h>
+
+#include <vector>
+
+#include "oracle/worker/system/stacks.h"
+
+struct Dwfl;
+
+namespace clshrink::worker {
+
+// False if libdw is not installed, or its headers were not when the worker was built.
+bool has_libdw();
+
+// Keeps what libdw has parsed of one process's libraries. Needs has_libdw().
+class ProcessImage {
+ public:
+  explicit ProcessImage(pid_t process) : process_(process) {}
+  ProcessImage(const ProcessImage&) = delete;
+  ProcessImage& operator=(const ProcessImage&) = delete;
+  ~ProcessImage();
+
+  pid_t process() const { return process_; }
+  std::vector<StackFrame> stack_of(pid_t thread);
+
+ private:
+  pid_t process_;
+  Dwfl* session_ = nullptr;
+};
+
+}  // namespace clshrink::worker

@@ -1,0 +1,65 @@
+#include "oracle/worker/system/stacks.h"
+
+#include <map>
+#include <optional>
+#include <sstream>
+#include <utility>
+
+#include "oracle/worker/system/linux/libdw.h"
+#include "oracle/worker/system/linux/tree.h"
+#include "oracle/worker/system/scratch.h"
+
+namespace clshrink::worker {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Thread {
+  pid_t process = 0, id = 0;
+  long ticks = 0;  // of CPU time
+};
+
+// A thread that sleeps is left alone: it costs nothing, and a stop would end some system calls with EINTR.
+std::vector<Thread> running_threads() {
+  std::vector<Thread> threads;
+  for (const pid_t process : descendants()) {
+    std::error_code error;
+    const fs::path tasks = "/proc/" + std::to_string(process) + "/task";
+    for (fs::directory_iterator task(tasks, error), end; task != end; task.increment(error)) {
+      const std::string stat = read_file(task->path() / "stat");
+      std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+      std::string state, skipped;
+      long user = 0, system = 0;
+      fields >> state;
+      for (int i = 0; i < 10; ++i) fields >> skipped;
+      if (fields >> user >> system && state == "R")
+        threads.push_back({process, std::stoi(task->path().filename()), user + system});
+    }
+  }
+  return threads;
+}
+
+}  // namespace
+
+struct Unwinder::State {
+  std::map<pid_t, long> ticks;  // of each thread, when it was last seen running
+  std::optional<ProcessImage> image;
+};
+
+Unwinder::Unwinder() : state_(std::make_unique<State>()) {}
+Unwinder::~Unwinder() = default;
+
+std::vector<StackFrame> Unwinder::busy_stack() {
+  if (!has_libdw()) return {};
+  std::optional<Thread> busiest;
+  for (Thread thread : running_threads()) {
+    const long before = std::exchange(state_->ticks[thread.id], thread.ticks);
+    thread.ticks -= before;
+    if (!busiest || thread.ticks > busiest->ticks) busiest = thread;
+  }
+  if (!busiest) return {};
+  if (!state_->image || state_->image->process() != busiest->process) state_->image.emplace(busiest->process);
+  return state_->image->stack_of(busiest->id);
+}
+
+}  // namespace clshrink::worker

@@ -1,0 +1,27 @@
+// Stops a thread of another process for a moment, without any change to what it goes on to do.
+#pragma once
+
+#include <sys/types.h>
+
+namespace clshrink::worker {
+
+class StoppedThread {
+ public:
+  explicit StoppedThread(pid_t thread);
+  StoppedThread(const StoppedThread&) = delete;
+  StoppedThread& operator=(const StoppedThread&) = delete;
+  ~StoppedThread();
+
+  // False if ptrace is forbidden, or the thread has ended or is slow to stop.
+  bool is_stopped() const { return status_ != 0; }
+
+ private:
+  pid_t thread_;
+  int status_ = 0;  // as from wait()
+};
+
+// Lets a thread go on that wait() has reported as stopped. Whoever waits for any child must call it, since a thread
+// may stop after its StoppedThread has given up.
+void release_thread(pid_t thread, int status);
+
+}  // namespace clshrink::worker

@@ -1,0 +1,11 @@
+// Stacks are not sampled on Windows.
+#include "oracle/worker/system/stacks.h"
+
+namespace clshrink::worker {
+
+struct Unwinder::State {};
+Unwinder::Unwinder() = default;
+Unwinder::~Unwinder() = default;
+std::vector<StackFrame> Unwinder::busy_stack() { return {}; }
+
+}  // namespace clshrink::worker

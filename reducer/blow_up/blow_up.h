@@ -1,0 +1,45 @@
+// What the steps of a blow-up's reduction share. docs/blow-ups.md describes the method.
+#pragma once
+
+#include <functional>
+
+#include "passes/protocol/requests.h"
+#include "reducer/failure/baseline.h"
+#include "reducer/search/search.h"
+
+namespace clshrink {
+
+// A kernel, and how often its unit is repeated.
+struct Scaled {
+  passes::Kernel kernel;
+  passes::Unit unit;
+  long copies = 1;
+  bool as_loop = false;           // else by macros
+  std::vector<long> other_sizes;  // that get a macro too
+};
+
+// One build of a scaled kernel.
+struct Measurement {
+  long copies = 0;
+  oracle::Verdict verdict;
+  HotCost hot;
+  Seconds own_time{};  // without the compiler's start-up, as is `hot.time`
+};
+
+struct BlowUp {
+  const Baseline& baseline;
+  // Profiled. Unless `is_final`, the time limit does not count the compiler's start-up, and there is more memory.
+  std::function<Measurement(const Scaled&, const Limits&, bool is_final)> build;
+  std::function<passes::Unit(const passes::Kernel&)> find_unit;
+  // Valid kernels that each call one small function of this one, the most promising first.
+  std::function<std::vector<passes::Kernel>(const passes::Kernel&)> extract_functions;
+  // Not by cost: repetition makes up for the bulk that a cut removes.
+  std::function<Search(passes::Kernel)> new_search;
+  std::function<void(const Scaled&)> on_success;
+  std::function<bool()> is_short_of_time;
+
+  Resource resource() const { return baseline.failure->resource(); }
+  HotCost original() const { return cost_in(baseline.failure->hot_spot(), baseline.failure->verdict().profile); }
+};
+
+}  // namespace clshrink

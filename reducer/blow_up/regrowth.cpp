@@ -1,0 +1,128 @@
+#include "reducer/blow_up/regrowth.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reducer/blow_up/repetition.h"
+
+namespace clshrink {
+namespace {
+
+// The result must also cross the limit on a machine where builds cost a little less.
+constexpr double headroom = 1.15;
+
+// The power law through two measurements, for what they used beyond an empty kernel.
+struct PowerLaw {
+  PowerLaw(Resource resource, const Cost& empty, const Measurement& low, const Measurement& high)
+      : base(amount_of(resource, empty)), excess(std::max(amount_of(resource, high.verdict.cost) - base, 1e-3)) {
+    const double growth = excess / std::max(amount_of(resource, low.verdict.cost) - base, 1e-3);
+    const double scale = static_cast<double>(high.copies) / static_cast<double>(low.copies);
+    exponent = std::max(std::log(growth) / std::log(scale), 0.1);
+  }
+
+  // Scales are relative to the higher measurement.
+  double at(double scale) const { return base + excess * std::pow(scale, exponent); }
+  double scale_for(double amount) const { return std::pow(std::max(amount - base, 0.0) / excess, 1 / exponent); }
+
+  double base, excess, exponent;
+};
+
+// Small sizes are cheap, so they are added until the table has enough complete builds.
+GrowthLaw law_of(Scaled scaled, const std::vector<Measurement>& taken, const BlowUp& blow_up) {
+  GrowthLaw law{knob_for(scaled.kernel), setting_for(scaled, 1)};
+  const auto add = [&](const Measurement& row) {
+    law.rows.push_back({row.copies, setting_for(scaled, row.copies), row.verdict.cost, row.hot.amount,
+                        row.verdict.outcome != oracle::Outcome::builds});
+  };
+  std::ranges::for_each(taken, add);
+  constexpr std::size_t min_rows = 5;
+  for (const long copies : sizes_below(taken.front().copies)) {
+    scaled.copies = copies;
+    if (law.rows.size() < min_rows) add(blow_up.build(scaled, blow_up.baseline.limits, true));
+  }
+  std::ranges::sort(law.rows, {}, &GrowthLaw::Row::copies);
+  return law;
+}
+
+// Upwards, to a number that few macros add up to.
+long rounded(double copies) {
+  const long step = sizes_below(std::max(2L, std::lround(copies / 4))).front();
+  return step * std::lround(std::ceil(copies / static_cast<double>(step)));
+}
+
+// After builds that all stayed under the limit. Nothing if the failure is out of reach.
+std::optional<double> next_size(const std::vector<Measurement>& taken, const BlowUp& blow_up, Seconds max_time) {
+  const auto last = static_cast<double>(taken.back().copies);
+  if (taken.size() == 1) return 2 * last;
+  const auto law = [&](Resource of) {
+    return PowerLaw(of, blow_up.baseline.empty_cost, taken.end()[-2], taken.back());
+  };
+  const Resource resource = blow_up.resource();
+  // The compiler has declined to unroll the loop, or folds the copies into one.
+  if (law(resource).exponent < 0.25 && (taken.size() > 2 || taken.back().hot.amount < taken.front().hot.amount))
+    return std::nullopt;
+  const double needed =
+      law(resource).scale_for(headroom * amount_of(resource, blow_up.baseline.failure->verdict().cost));
+  // Give up before the slow builds. Two small sizes predict too little, and exponents of memory tend to rise.
+  if (taken.size() > 2 && law(Resource::time).at(needed) > 3 * max_time.count()) return std::nullopt;
+  // One step of up to three saves a build that would fall just short. Where the end is far, steps are longer.
+  return last * (needed <= 3 ? std::max(needed, headroom) : needed > 12 ? 4 : 2);
+}
+
+std::optional<Regrown> grow_unit(Scaled scaled, const BlowUp& blow_up) {
+  constexpr int max_builds = 12, max_overshoots = 3;
+  const Failure& failure = *blow_up.baseline.failure;
+  Limits limits = blow_up.baseline.with_margin;
+  // A result that takes much longer than the original to use the memory is mostly another problem.
+  if (blow_up.resource() == Resource::memory)
+    limits.time = std::min(limits.time, std::max(5 * blow_up.original().time, Seconds(30)));
+
+  std::vector<Measurement> taken;  // under the limit
+  std::optional<std::pair<Scaled, Measurement>> best;
+  const auto share_of = [&](const Measurement& row) { return final_share(failure.hot_spot(), row.verdict.profile); };
+  double too_large = 0;
+  for (int builds = 0, overshoots = 0; builds < max_builds && overshoots < max_overshoots; ++builds) {
+    const Measurement row = blow_up.build(scaled, limits, true);
+    if (row.verdict.outcome == oracle::Outcome::builds) {
+      taken.push_back(row);
+      scaled.other_sizes.push_back(row.copies);
+    } else if (failure.verdict().signature.matches(row.verdict.signature)) {
+      if (failure.is_shown_by(row.verdict) && (!best || share_of(row) > share_of(best->second))) best = {scaled, row};
+      // If not, it is so large that another part of the compiler reaches the limit first.
+      if (best && (blow_up.resource() == Resource::time || share_of(best->second) > 0.8)) break;
+      too_large = static_cast<double>(row.copies);
+      ++overshoots;
+    } else {
+      break;
+    }
+    const double small = taken.empty() ? too_large / 4 : static_cast<double>(taken.back().copies);
+    const std::optional<double> next =
+        too_large > 0 ? std::sqrt(small * too_large) : next_size(taken, blow_up, limits.time);
+    if (!next || rounded(*next) == too_large || rounded(*next) == small) break;
+    scaled.copies = rounded(*next);
+  }
+  if (!best) return std::nullopt;
+  taken.resize(best->first.other_sizes.size());
+  taken.push_back(best->second);
+  return Regrown{best->first, best->second.verdict, law_of(best->first, taken, blow_up)};
+}
+
+}  // namespace
+
+std::optional<Regrown> grow_back(const std::vector<Scaled>& units, const BlowUp& blow_up) {
+  std::size_t min_tokens = 0;
+  for (auto unit = units.rbegin(); unit != units.rend(); ++unit) {
+    if (unit->kernel.tokens.size() < min_tokens || !unit->unit.statements.valid()) continue;
+    Scaled scaled = *unit;
+    scaled.copies = sizes_below(scaled.copies + 1).front();
+    for (const bool as_loop : {true, false}) {
+      scaled.as_loop = as_loop;
+      if (auto regrown = grow_unit(scaled, blow_up)) return regrown;
+    }
+    // A unit that is only a little larger would fail alike.
+    min_tokens = unit->kernel.tokens.size() * 3 / 2;
+  }
+  return std::nullopt;
+}
+
+}  // namespace clshrink

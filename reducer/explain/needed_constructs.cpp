@@ -1,0 +1,140 @@
+// Which of the reduced kernel's constructs the failure needs: those without which it was built, and did not fail.
+#include <algorithm>
+
+#include "passes/edit/draft.h"
+#include "reducer/blow_up/repetition.h"
+#include "reducer/explain/context.h"
+#include "reducer/input/parser_client.h"
+
+namespace clshrink {
+namespace {
+
+using passes::Kernel;
+
+// Takes a construct out with the reducer's own passes.
+class ConstructRemover {
+ public:
+  explicit ConstructRemover(const ExplainContext& context) : context_(context) {
+    const passes::Source source{.files = {{"/kernel.cl", context.reduced.kernel}}, .text = context.reduced.kernel};
+    kernel_ = ask(passes::Prepare{source, {context.reduced.parse_options()}}).kernel;
+    dialect_ = ask(passes::FindDialect{render(kernel_).text, context.reduced.parse_options()});
+    faults_ = ask(passes::Validate{render(kernel_), dialect_}).faults;
+  }
+
+  const Kernel& whole() const { return kernel_; }
+
+  // Nothing if some instance cannot be taken out.
+  std::optional<Kernel> without(const std::string& name) const {
+    constexpr int max_steps = 20;
+    std::optional<Kernel> kernel = kernel_;
+    for (int step = 0; kernel && step < max_steps; ++step) {
+      const std::vector<passes::Index> places = places_of(name, *kernel);
+      if (places.empty()) return step > 0 ? kernel : std::nullopt;
+      kernel = without_first(name, places, *kernel);
+    }
+    return std::nullopt;
+  }
+
+  std::string repeated(const Kernel& kernel, long copies) const {
+    return render(repeat({kernel, ask(passes::FindUnit{render(kernel), dialect_}), copies})).text;
+  }
+
+ private:
+  template <class Request>
+  typename Request::Reply ask(Request request) const {
+    return context_.passes.ask(std::move(request), context_.stop).value_or(typename Request::Reply{});
+  }
+
+  // As token indices.
+  std::vector<passes::Index> places_of(const std::string& name, const Kernel& kernel) const {
+    const passes::Text text = render(kernel);
+    std::vector<passes::Index> places;
+    for (const auto& [found, offset] :
+         ask(passes::FindTraits{text.text, context_.reduced.parse_options()}).constructs) {
+      if (found == name)
+        places.push_back(std::ranges::upper_bound(text.tokens, offset, {}, &passes::Span::end) - text.tokens.begin());
+    }
+    return places;
+  }
+
+  // By the change that touches the fewest tokens, so that as little else as possible goes with it.
+  std::optional<Kernel> without_first(const std::string& name, const std::vector<passes::Index>& places,
+                                      const Kernel& kernel) const {
+    constexpr passes::Index reach = 3;  // a type or a pragma stands just before the place
+    constexpr std::size_t max_tries = 40;
+    const passes::Analysis analysis = ask(passes::Analyse{render(kernel), dialect_});
+    std::multimap<std::size_t, Kernel> by_size;
+    for (const passes::Change& change : analysis.changes) {
+      const auto is_near = [&](const passes::Edit& edit) {
+        return edit.span.begin <= places.front() + reach && places.front() < edit.span.end + reach;
+      };
+      passes::Draft draft(kernel, analysis.removable);
+      if (std::ranges::any_of(change.edits, is_near) && draft.add(change, passes::CleanUp::no))
+        by_size.emplace(draft.losses_since({}).size(), draft.apply());
+      if (by_size.size() > max_tries) by_size.erase(std::prev(by_size.end()));
+    }
+    for (const auto& [size, changed] : by_size) {
+      if (std::ranges::includes(faults_, ask(passes::Validate{render(changed), dialect_}).faults) &&
+          places_of(name, changed).size() < places.size())
+        return changed;
+    }
+    return std::nullopt;
+  }
+
+  const ExplainContext& context_;
+  Kernel kernel_;
+  passes::Dialect dialect_;
+  passes::Faults faults_;
+};
+
+// Nothing if the kernel is rejected. For a blow-up, the cost in the hot spot at the smallest size that shows it, since
+// the full size is slow. For any other failure, 1 if it shows, and 0 if not.
+std::optional<double> strength_of(const ExplainContext& context, oracle::Oracle& oracle,
+                                  const ConstructRemover& remover, const Kernel& kernel) {
+  const SavedResult& reduced = context.reduced;
+  const auto build = [&](const std::string& text) {
+    return oracle.build(reduced.build_of(text, reduced.result.needed_options), context.stop);
+  };
+  if (const std::optional<GrowthLaw>& law = reduced.result.law) {
+    const HotSpot spot = reduced.failure()->hot_spot();
+    const GrowthLaw::Row& row = *std::find_if(law->rows.begin(), law->rows.end() - 1, [&](const GrowthLaw::Row& each) {
+      return each.in_hot_spot >= min_measurable(spot.resource);
+    });
+    const oracle::Verdict verdict = build(remover.repeated(kernel, row.copies));
+    if (verdict.outcome != oracle::Outcome::builds && !verdict.over_limit) return std::nullopt;
+    return cost_in(spot, verdict.profile).amount;
+  }
+  for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure(); ++attempt) {
+    const oracle::Verdict verdict = build(render(kernel).text);
+    if (reduced.failure()->is_shown_by(verdict)) return 1;
+    if (verdict.outcome == oracle::Outcome::source_error) return std::nullopt;
+  }
+  return 0;
+}
+
+}  // namespace
+
+void find_needed_constructs(const ExplainContext& context, Explanation& explanation) {
+  constexpr std::size_t max_places = 500, max_tokens = 3000;  // a larger kernel has more than anyone would read
+  if (context.traits.constructs.empty() || context.reduced.result.after.tokens > max_tokens) return;
+  std::vector<std::string> names;
+  std::map<std::string, std::set<OriginalSource::Line>> places;
+  for (const auto& [name, offset] : context.traits.constructs) {
+    if (!places.contains(name)) names.push_back(name);
+    if (places[name].size() < max_places) places[name].insert(context.origin_of(offset));
+  }
+
+  const ConstructRemover remover(context);
+  oracle::Oracle oracle(context.reduced.result.spec.target);
+  // The control: after a driver update, everything would seem to be needed.
+  const double whole = strength_of(context, oracle, remover, remover.whole()).value_or(0);
+  if (whole == 0) return;
+  for (const std::string& name : names) {
+    context.announce("trying without " + name);
+    const std::optional<Kernel> kernel = remover.without(name);
+    if (kernel && strength_of(context, oracle, remover, *kernel).value_or(whole) < whole / 2)
+      explanation.constructs.push_back({name, context.original.in_words(places[name])});
+  }
+}
+
+}  // namespace clshrink

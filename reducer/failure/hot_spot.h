@@ -1,0 +1,41 @@
+// The part of the compiler in which a build's time or memory runs away.
+#pragma once
+
+#include <map>
+
+#include "oracle/verdict.h"
+
+namespace clshrink {
+
+struct HotSpot {
+  Resource resource = Resource::memory;
+  std::vector<std::string> stack;  // innermost first, out to the start of the thread; empty if there is none
+  // How the input's cost there is shared among the functions that it calls. Empty if unknown.
+  std::map<std::string, double> callees;
+};
+
+// With the callees from the input's profile.
+HotSpot hot_spot_at(Resource resource, std::vector<std::string> stack, const oracle::Profile& input);
+
+// The deepest stack prefix that holds most of the second half of what the build used beyond an empty kernel.
+// It has no stack without samples, or if the build used too little to tell.
+HotSpot find_hot_spot(const oracle::Verdict& verdict, Resource resource, const Cost& empty);
+
+// What one build used in a hot spot.
+struct HotCost {
+  double amount = 0;
+  Seconds time{};  // from the start of the build until it had used that
+
+  // Bytes for each second, or the share of the time.
+  double rate() const { return amount > 0 ? amount / time.count() : 0; }
+};
+
+HotCost cost_in(const HotSpot& spot, const oracle::Profile& profile);
+
+// The hot spot's share of what the build used last: the last eighth of its memory, or the last half of its time.
+double final_share(const HotSpot& spot, const oracle::Profile& profile);
+
+// The least that can be told from an allocator's steps, or from a few samples that fall there by chance.
+inline double min_measurable(Resource resource) { return resource == Resource::memory ? 16 << 20 : 0.4; }
+
+}  // namespace clshrink

@@ -1,0 +1,80 @@
+#include "reducer/reduction/blow_up_reducer.h"
+
+#include <fmt/format.h>
+
+#include "passes/edit/apply.h"
+#include "reducer/blow_up/repetition.h"
+#include "reducer/blow_up/unit_search.h"
+#include "reducer/input/parser_client.h"
+
+namespace clshrink {
+
+BlowUpReducer::BlowUpReducer(const FailureTester& tester, Journal& journal, ParserClient& passes,
+                             TolerantParser& parser, Report report, std::stop_token stop)
+    : tester_(tester),
+      journal_(journal),
+      passes_(passes),
+      parser_(parser),
+      report_(std::move(report)),
+      stop_(std::move(stop)) {}
+
+std::optional<Regrown> BlowUpReducer::run(const passes::Kernel& kernel, std::function<bool()> is_short_of_time) {
+  best_tokens_ = size_of(kernel).tokens;
+  const BlowUp blow_up{
+      .baseline = tester_.baseline(),
+      .build = std::bind_front(&BlowUpReducer::build, this),
+      .find_unit =
+          [&](const passes::Kernel& of) {
+            return passes_.ask(passes::FindUnit{render(of), parser_.dialect()}, stop_).value_or(passes::Unit{});
+          },
+      .extract_functions = std::bind_front(&BlowUpReducer::extract_functions, this),
+      .new_search =
+          [&](passes::Kernel from) { return Search(std::move(from), parser_.analyser(), {.tries_probes = false}); },
+      .on_success = [&](const Scaled& scaled) { best_tokens_ = size_of(scaled.kernel).tokens; },
+      .is_short_of_time = std::move(is_short_of_time)};
+  return grow_back(search_units(kernel, blow_up), blow_up);
+}
+
+std::string BlowUpReducer::text_of(const Scaled& scaled) {
+  const passes::Kernel kernel = repeat(scaled);
+  constexpr std::size_t max_tokens_laid_out = 5000;
+  if (scaled.kernel.tokens.size() > max_tokens_laid_out) return render(kernel).text;
+  return passes_.ask(passes::LayOut{kernel, true}, stop_).value_or(render(kernel).text);
+}
+
+Measurement BlowUpReducer::build(const Scaled& scaled, Limits limits, bool is_final) {
+  report_(best_tokens_, fmt::format("{} {} copies", is_final ? "growing back:" : "a unit in", scaled.copies));
+  const HotSpot spot = tester_.failure().hot_spot();
+  const Seconds start_up = tester_.baseline().empty_cost.cpu_time;
+  // A low limit would stop a trial build before it reaches the hot spot.
+  const Bytes roomy{tester_.baseline().empty_cost.memory.count + (300 << 20)};
+  if (!is_final) limits = {std::clamp(roomy, limits.memory, limits.memory * 2), limits.time + start_up};
+  oracle::Build build = tester_.build_of(text_of(scaled), tester_.options(), limits);
+  // Memory that an earlier build has freed would hide the growth. Time is the same in a warm process.
+  build.cold = is_final || spot.resource == Resource::memory;
+
+  Measurement measured{scaled.copies, journal_.build(build, stop_)};
+  const auto own = [&](Seconds time) {
+    return std::max(time - (measured.verdict.warm ? Seconds() : start_up), time / 4);
+  };
+  measured.hot = cost_in(spot, measured.verdict.profile);
+  measured.hot.time = own(measured.hot.time);
+  measured.own_time = own(measured.verdict.cost.cpu_time);
+  return measured;
+}
+
+std::vector<passes::Kernel> BlowUpReducer::extract_functions(const passes::Kernel& whole) {
+  constexpr std::size_t max_tokens = 500;
+  std::vector<passes::Kernel> kernels;
+  const auto extractions = passes_.ask(passes::ExtractFunctions{render(whole), parser_.dialect(), max_tokens}, stop_);
+  for (const auto& edits : extractions.value_or(passes::ExtractFunctions::Reply{})) {
+    std::vector<const passes::Edit*> pointers;
+    for (const passes::Edit& edit : edits) pointers.push_back(&edit);
+    passes::Kernel extracted = apply_edits(whole, pointers);
+    const auto validation = passes_.ask(passes::Validate{render(extracted), parser_.dialect()}, stop_);
+    if (validation && validation->faults.empty()) kernels.push_back(std::move(extracted));
+  }
+  return kernels;
+}
+
+}  // namespace clshrink
