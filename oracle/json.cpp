@@ -80,6 +80,7 @@ BuildOptions options_in(const Json& object, const std::string& name) {
   return options_from(object.value(name, Argv{}));
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, argument, offset, type, element, expected, actual, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Frame, place, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Sample, cpu_time, growth, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, frames, samples, files)
@@ -100,12 +101,14 @@ void to_json(Json& json, const Verdict& verdict) {
   put_fields(json, verdict);
   put_signature(json, verdict.signature);
   if (!verdict.profile.samples.empty()) json["profile"] = verdict.profile;
+  if (verdict.mismatch) json["mismatch"] = *verdict.mismatch;
 }
 
 void from_json(const Json& json, Verdict& verdict) {
   verdict = {.outcome = parse_outcome(json.value("outcome", "builds")), .signature = signature_in(json)};
   get_fields(json, verdict);
   verdict.profile = json.value("profile", Profile());
+  verdict.mismatch = json.value("mismatch", std::optional<Mismatch>());
 }
 
 void json_fields(Is<Launch> auto& launch, const auto& field) {
@@ -116,7 +119,16 @@ void json_fields(Is<Launch> auto& launch, const auto& field) {
 }
 CLSHRINK_JSON(Launch)
 
+void json_fields(Is<ResultCheck> auto& check, const auto& field) {
+  field("launch_file", check.launch_file);
+  field("reference_device", check.reference_device);
+  field("reference_options", check.reference_options);
+  field("tolerance", check.tolerance);
+}
+CLSHRINK_JSON(ResultCheck)
+
 void json_fields(Is<Target> auto& target, const auto& field) {
+  field("result_check", target.check);
   field("match", target.match);
   field("worker", target.worker);
   field("environment", target.environment);

@@ -1,6 +1,7 @@
 // Source in, verdict out.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -8,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include <functional>
 #include "oracle/target.h"
 #include "oracle/verdict.h"
 
@@ -20,6 +20,18 @@ struct Build {
   Limits limits;
   bool cold = true;  // false lets a worker that has built before take it, which is faster and less sure
   bool profiled = false;
+  std::shared_ptr<const LaunchData> launch;  // in the place of that of the target's check
+};
+
+struct RunPlan {
+  Seconds deadline{};     // from when the kernel starts to run
+  bool is_timed = false;  // it then runs many times
+};
+
+struct Run {
+  Verdict verdict;                   // `builds` if it has ended. One that passes its deadline is a `wrong_result`
+  std::vector<std::string> buffers;  // for each argument
+  Seconds time{};                    // the shortest
 };
 
 // Runs one build at a time, so each slot has an oracle of its own.
@@ -32,6 +44,9 @@ class Oracle {
   ~Oracle();
 
   Verdict build(const Build& build, const std::stop_token& stop = {});
+
+  // Builds the kernel on a device, runs it once and reads its buffers back.
+  Run run(const Build& build, const LaunchData& launch, const RunPlan& plan, const std::stop_token& stop = {});
 
   // Those of `names` that the compiler defines by itself, with their values. It costs one build.
   // A target that cannot tell, such as a script, gives nothing.

@@ -15,8 +15,8 @@
 namespace clshrink::oracle {
 namespace {
 
-constexpr std::array<std::string_view, 7> outcome_names{
-    "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time"};
+constexpr std::array<std::string_view, 8> outcome_names{"builds", "source-error", "resource-limit", "internal-error",
+                                                        "crash",  "memory",       "time",           "wrong-result"};
 
 std::string cause_of(const Signature& signature) {
   if (signature.frames.empty()) return signature.message;

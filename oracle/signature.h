@@ -11,9 +11,9 @@ namespace clshrink::oracle {
 
 using clshrink::to_string;  // the overloads here would hide it
 
-enum class Outcome { builds, source_error, resource_limit, internal_error, crash, memory, time };
+enum class Outcome { builds, source_error, resource_limit, internal_error, crash, memory, time, wrong_result };
 
-// "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time"
+// "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time", "wrong-result"
 std::string_view to_string(Outcome outcome);
 Outcome parse_outcome(std::string_view name);  // throws BadInput
 
@@ -33,8 +33,11 @@ struct Signature {
   // The same failure, on another build of the compiler or by another route: offsets, lines and stages may differ.
   bool resembles(const Signature& other) const;
 
-  // False for a memory or time failure with no hot spot: any expensive kernel has that signature.
-  bool is_specific() const { return !hot_spot.empty() || (outcome != Outcome::memory && outcome != Outcome::time); }
+  // False for a wrong result, and for a memory or time failure with no hot spot: many bugs have those signatures.
+  bool is_specific() const {
+    return !hot_spot.empty() ||
+           (outcome != Outcome::memory && outcome != Outcome::time && outcome != Outcome::wrong_result);
+  }
 
   auto operator<=>(const Signature&) const = default;
 };

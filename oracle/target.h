@@ -11,6 +11,7 @@
 
 #include "oracle/base/build_options.h"
 #include "oracle/base/variables.h"
+#include "oracle/launch_data.h"
 
 namespace clshrink::oracle {
 
@@ -72,6 +73,7 @@ struct Target {
   bool via_spirv = false;  // ocloc's front end makes SPIR-V, and ocloc or the device builds that in another process
   std::set<std::string> added_variables;  // of `environment`: those that the user named, and we do not know
   std::string extension = ".cl";          // of the file that a command gets
+  std::optional<ResultCheck> check;
   bool operator==(const Target&) const = default;
 };
 

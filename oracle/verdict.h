@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "oracle/base/units.h"
+#include "oracle/launch_data.h"
 #include "oracle/profile.h"
 #include "oracle/signature.h"
 
@@ -14,16 +15,17 @@ struct Verdict {
   Outcome outcome = Outcome::builds;
   Signature signature;
   // The step that failed: "context" (before any kernel was seen), "spirv", "build" (or "compile" and "link"), "binary",
-  // "kernel", "arguments" or "launch".
+  // "kernel", "arguments" or "launch"; or "reference", for a kernel that does not end cleanly there.
   std::string stage;
   std::string message;             // the fatal line as the compiler wrote it, or how the process ended
   std::string log;                 // all that the compiler said, capped; valid UTF-8
   std::vector<std::string> stack;  // innermost frame first, if it crashed
   bool over_limit = false;         // we ended it at our own limit; the compiler did not give up by itself
   bool matched = false;            // the target has a `match`, and the log matches it
-  bool warm = false;               // it was built in a process that had built before
+  bool warm = false;               // it was built in a process that had built before, or ran another launch
   Cost cost;
   Profile profile;  // if the build asked for one
+  std::optional<Mismatch> mismatch;
 };
 
 // What the build would have given under a lower limit, which it has crossed.

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "oracle/capture_layer/data.h"
 #include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/capture_layer/record.h"
@@ -103,6 +104,8 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
     objects.kernels[kernel].arguments[index] = buffer != objects.buffer_sizes.end()
                                                    ? Argument{.kind = "buffer", .bytes = buffer->second}
                                                    : Argument{.kind = value ? "value" : "local", .bytes = size};
+    if (value && wants_data())
+      objects.kernels[kernel].arguments[index].value.assign(static_cast<const char*>(value), size);
   });
   return status;
 }
@@ -115,14 +118,10 @@ cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
   return driver.clSetKernelArgSVMPointer(kernel, index, pointer);
 }
 
-// Nothing for a launch that is like an earlier one and had the same status: a program can make millions.
-std::optional<Call> start_launch(cl_command_queue queue, cl_kernel handle, Enqueue enqueue, cl_int status) {
+// Adds the kernel's name and arguments. Gives the folder of its build for the queue's device, if there is one.
+std::optional<std::filesystem::path> complete(Enqueue& enqueue, cl_command_queue queue, cl_kernel handle) {
   std::unique_lock lock(objects.mutex);
-  const Kernel& known = objects.kernels[handle];
-  std::string kind = known.name + " " + std::to_string(status);
-  for (const size_t size : enqueue.local_size) kind += " " + std::to_string(size);
-  if (!is_first(known.program, kind)) return std::nullopt;
-  const Kernel kernel = known;
+  const Kernel kernel = objects.kernels[handle];
   lock.unlock();
 
   const Folders folders = folders_of(kernel.program);
@@ -134,7 +133,19 @@ std::optional<Call> start_launch(cl_command_queue queue, cl_kernel handle, Enque
     enqueue.arguments[index] = argument;
     enqueue.arguments[index].name = query_text(driver.clGetKernelArgInfo, handle, index, CL_KERNEL_ARG_NAME);
   }
-  return start_call(folder->second, launch_call, enqueue);
+  return folder->second;
+}
+
+// Nothing for a launch that is like an earlier one and had the same status: a program can make millions.
+std::optional<Call> start_launch(cl_command_queue queue, cl_kernel handle, Enqueue enqueue, cl_int status) {
+  std::unique_lock lock(objects.mutex);
+  const Kernel& known = objects.kernels[handle];
+  std::string kind = known.name + " " + std::to_string(status);
+  for (const size_t size : enqueue.local_size) kind += " " + std::to_string(size);
+  if (!is_first(known.program, kind)) return std::nullopt;
+  lock.unlock();
+  const auto folder = complete(enqueue, queue, handle);
+  return folder ? std::optional(start_call(*folder, launch_call, enqueue)) : std::nullopt;
 }
 
 std::string launch_mistake(cl_command_queue queue, cl_kernel kernel, const Enqueue& enqueue, cl_int status) {
@@ -190,7 +201,12 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
   const auto sizes = [&](const size_t* first) {
     return std::vector(first, first + (first && dimensions <= 3 ? dimensions : 0));
   };
-  const Enqueue enqueue{.global_size = sizes(global), .local_size = sizes(local)};
+  const Enqueue enqueue{.global_size = sizes(global), .local_size = sizes(local), .global_offset = sizes(offset)};
+  guarded([&] {
+    Enqueue whole = enqueue;
+    if (const auto folder = wants_data() ? complete(whole, queue, kernel) : std::nullopt)
+      save_data_if_wanted(*folder, whole, queue, {wait_for, wait_for ? wait_count : 0});
+  });
   const auto start = [&](cl_int status) { return start_launch(queue, kernel, enqueue, status); };
   std::optional<Call> call;
   guarded([&] { call = start(CL_SUCCESS); });

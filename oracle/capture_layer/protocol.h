@@ -10,6 +10,13 @@ constexpr const char* folder_variable = "CLSHRINK_CAPTURE_FOLDER";
 
 constexpr const char* added_variables_variable = "CLSHRINK_CAPTURE_VARIABLES";  // names, with spaces between them
 
+// "BYTES NUMBER KERNEL": the most data to save of a launch, which launch of a kernel, from 1, and perhaps of which one.
+constexpr const char* data_variable = "CLSHRINK_CAPTURE_DATA";
+
+constexpr int launch_format = 1;
+constexpr const char* launches_folder = "launches";  // with a folder for each kernel
+constexpr const char* launch_file = "launch.json";
+
 constexpr int record_format = 1;
 constexpr const char* record_file = "capture.json";
 constexpr const char* kernel_file = "kernel.cl";

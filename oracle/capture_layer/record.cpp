@@ -114,7 +114,7 @@ Call start_call(const fs::path& folder, const std::string& function, const std::
   Json call{{"call", function}};
   if (enqueue) {
     Json arguments = Json::array();
-    for (const auto& [name, kind, bytes] : enqueue->arguments) {
+    for (const auto& [name, kind, bytes, value] : enqueue->arguments) {
       arguments.push_back({{"name", name}, {"kind", kind}, {"bytes", bytes}});
     }
     call["launch"] = {{"kernel", enqueue->kernel},

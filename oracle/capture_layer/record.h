@@ -26,12 +26,14 @@ struct Argument {
   std::string name;  // empty if the driver does not tell
   std::string kind;  // "buffer", "local", "value" or "svm"
   std::uint64_t bytes = 0;
+  std::string value;  // as the program gave it; for a buffer, its handle
 };
 
 struct Enqueue {
   std::string kernel;
   std::vector<size_t> global_size, local_size;
   std::vector<Argument> arguments;
+  std::vector<size_t> global_offset;
 };
 
 // A call to the driver. It is on disk from before it starts, so one that is never finished is seen as a failure.

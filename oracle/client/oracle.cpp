@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
+#include "oracle/client/result_checker.h"
 #include "oracle/client/worker_connection.h"
 #include "oracle/client/worker_requests.h"
 #include "oracle/diagnose/classify.h"
@@ -80,7 +81,7 @@ class RestartPolicy {
     resident_ = static_cast<std::uint64_t>(reply.number("resident"));
     min_resident_ = std::min(min_resident_, resident_);
     driver_is_suspect_ = !verdict.stack.empty() || verdict.outcome == Outcome::crash || verdict.stage == "context" ||
-                         verdict.stage == "launch";
+                         (verdict.stage == "launch" && !reply.has("run_time"));
   }
 
  private:
@@ -127,6 +128,7 @@ struct Oracle::State {
 
   Target target;
   Builder builder, front_end;
+  std::optional<ResultChecker> checker;
 };
 
 Oracle::Oracle(Target target) {
@@ -139,6 +141,10 @@ Oracle& Oracle::operator=(Oracle&&) noexcept = default;
 Oracle::~Oracle() = default;
 
 Verdict Oracle::build(const Build& build, const std::stop_token& stop) {
+  if (state_->target.check && build.source != empty_kernel) {
+    if (!state_->checker) state_->checker.emplace(state_->target);
+    return state_->checker->check(*this, build, stop);
+  }
   if (!state_->target.via_spirv) return state_->builder.build(build, {}, stop).first;
 
   const auto [first, reply] = state_->front_end.build(build, Message().add("to_spirv", 1), stop);
@@ -150,11 +156,19 @@ Verdict Oracle::build(const Build& build, const std::stop_token& stop) {
   return verdict;
 }
 
+Run Oracle::run(const Build& build, const LaunchData& launch, const RunPlan& plan, const std::stop_token& stop) {
+  auto [verdict, reply] = state_->builder.build(build, run_request(launch, plan), stop);
+  if (reply.has("past_deadline")) verdict.outcome = Outcome::wrong_result;
+  if (verdict.outcome == Outcome::builds && !reply.has("run_time"))
+    throw UnusableTarget("this clshrink-worker is too old to run kernels. Use the one that came with clshrink.");
+  return {std::move(verdict), reply.all("buffer"), std::chrono::nanoseconds(reply.number("run_time"))};
+}
+
 std::optional<std::map<std::string, std::string>> Oracle::predefined_macros(const std::vector<std::string>& names,
                                                                             const BuildOptions& options,
                                                                             const std::stop_token& stop) {
   if (std::holds_alternative<Script>(state_->target.compiler)) return std::nullopt;
-  return macros_in(build({macro_probe(names), options, question_limits, false}, stop).log);
+  return macros_in(state_->builder.build({macro_probe(names), options, question_limits, false}, {}, stop).first.log);
 }
 
 std::string Oracle::spirv_of(const Build& build, const std::stop_token& stop) {

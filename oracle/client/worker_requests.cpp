@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "oracle/base/errors.h"
 
 namespace clshrink::oracle {
@@ -100,7 +101,7 @@ void validate(const Target& target) {
   if (std::holds_alternative<Script>(target.compiler) && !target.worker.empty())
     throw BadInput("--test runs on this machine, so it cannot go with --worker. Use --command for a remote script.");
   if (target.via_spirv && !has_driver(target)) throw BadInput("only a device or ocloc can build by way of SPIR-V.");
-  if (target.launch && !std::holds_alternative<Device>(target.compiler))
+  if ((target.launch || target.check) && !std::holds_alternative<Device>(target.compiler))
     throw BadInput("only a device can launch a kernel. Use --device.");
 }
 
@@ -125,6 +126,19 @@ Message build_request(const Target& target, const Build& build, const Message& e
     return request.add("word", fs::absolute(script->file).string()).add("file_name", name.empty() ? kernel_file : name);
   }
   return request.add_all("word", command_line(target, build.options)).add("file_name", "kernel" + target.extension);
+}
+
+Message run_request(const LaunchData& launch, const RunPlan& plan) {
+  Message run = plan_of({launch.kernel, launch.global_size, launch.local_size});
+  for (const auto offset : launch.global_offset) run.add("global_offset", std::to_string(offset));
+  for (const Argument& argument : launch.arguments) {
+    Message fields;
+    fields.add("kind", argument.kind).add("bytes", argument.bytes).add("size", std::to_string(argument.size));
+    if (argument.same_as) fields.add("same_as", std::to_string(*argument.same_as));
+    run.add("argument", fields.encode());
+  }
+  run.add("deadline", std::llround(plan.deadline.count() * 1e6)).add("timed", plan.is_timed);
+  return Message().add("run", run.encode());
 }
 
 Message version_request(const Target& target, const Limits& limits) {

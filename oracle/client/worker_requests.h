@@ -22,6 +22,8 @@ Message driver_request(const Target& target, Message task, const Limits& limits)
 Message build_request(const Target& target, const Build& build, const Message& extra = {});
 
 // For a command: its program with --version.
+// For `extra` of build_request().
+Message run_request(const LaunchData& launch, const RunPlan& plan);
 Message version_request(const Target& target, const Limits& limits);
 
 }  // namespace clshrink::oracle

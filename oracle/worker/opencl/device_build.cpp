@@ -4,6 +4,7 @@
 #include "oracle/worker/opencl/devices.h"
 #include "oracle/worker/opencl/driver.h"
 #include "oracle/worker/opencl/launch.h"
+#include "oracle/worker/opencl/run.h"
 
 namespace clshrink::worker {
 namespace {
@@ -106,6 +107,8 @@ std::vector<Owned<cl_kernel>> create_kernels(cl_program program) {
 Message build_on_device(const Message& request) {
   const Context& context = context_on(request);
   const Owned<cl_program> program = build_program(context, request);
+
+  if (request.has("run")) return run(context, program.get(), Message::decode(request.text("run")));
 
   enter_stage("binary");
   std::size_t size = 0;

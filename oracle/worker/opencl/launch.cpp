@@ -102,25 +102,35 @@ void launch_one(const Context& context, cl_kernel kernel, const Message& plan) {
   const Arguments arguments(context, kernel, plan);
 
   enter_stage("launch");
-  std::vector<std::size_t> global = sizes(plan, "global_size");
+  wait_for(queue.get(), enqueue(context, queue.get(), kernel, plan).get());
+}
+
+}  // namespace
+
+Owned<cl_event> enqueue(const Context& context, cl_command_queue queue, cl_kernel kernel, const Message& plan) {
+  std::vector<std::size_t> global = sizes(plan, "global_size"), local = sizes(plan, "local_size"),
+                           offset = sizes(plan, "global_offset");
   if (global.empty()) global = {1};
-  std::vector<std::size_t> local = sizes(plan, "local_size");
   if (!local.empty()) local.resize(global.size(), 1);
+  if (!offset.empty()) offset.resize(global.size());
   cl_event event = nullptr;
-  status = CL(clEnqueueNDRangeKernel)(queue.get(), kernel, static_cast<cl_uint>(global.size()), nullptr, global.data(),
-                                      local.empty() ? nullptr : local.data(), 0, nullptr, &event);
-  const Owned<cl_event> owner(event);
+  const cl_int status = CL(clEnqueueNDRangeKernel)(queue, kernel, static_cast<cl_uint>(global.size()),
+                                                   offset.empty() ? nullptr : offset.data(), global.data(),
+                                                   local.empty() ? nullptr : local.data(), 0, nullptr, &event);
+  Owned<cl_event> owner(event);
   if (is_launch_mistake(status)) {
     const auto limits = query_limits(CL(clGetDeviceInfo), CL(clGetKernelWorkGroupInfo), context.device, kernel);
     throw Failed{status, size_mistake(global, local, limits)};
   }
   check(status);
-  check(CL(clFinish)(queue.get()));
+  return owner;
+}
+
+void wait_for(cl_command_queue queue, cl_event event) {
+  check(CL(clFinish)(queue));
   // PoCL 7 tells only here that it could not compile the kernel for this launch.
   check(std::min(0, query_value<cl_int>(CL(clGetEventInfo), event, CL_EVENT_COMMAND_EXECUTION_STATUS)));
 }
-
-}  // namespace
 
 void launch(const Context& context, const std::vector<Owned<cl_kernel>>& kernels, const Message& plan) {
   const auto named = std::find_if(kernels.begin(), kernels.end(), [&](const Owned<cl_kernel>& kernel) {

@@ -1,0 +1,85 @@
+#include "oracle/oclgrind.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <ranges>
+
+#include "oracle/base/errors.h"
+
+namespace clshrink::oracle {
+namespace {
+
+// Its driver is not registered with the loader. It lies in a folder beside that of its program.
+Target oclgrind_target() {
+  const char* path = std::getenv("PATH");
+  for (const auto folder : std::views::split(std::string_view(path != nullptr ? path : "/usr/bin"), ':')) {
+    for (const char* name : {"../lib/oclgrind/liboclgrind-rt-icd.so", "../lib/liboclgrind-rt-icd.so"}) {
+      const std::string driver = std::filesystem::path(folder.begin(), folder.end()) / name;
+      if (std::error_code ignored; !std::filesystem::exists(driver, ignored)) continue;
+      return {.compiler = Device{"Oclgrind"},
+              .environment = {{"OCL_ICD_VENDORS", driver},
+                              {"OCL_ICD_FILENAMES", driver},
+                              {"OCLGRIND_DATA_RACES", "1"},
+                              {"OCLGRIND_UNINITIALIZED", "1"},
+                              {"OCLGRIND_NUM_THREADS", "1"},
+                              {"OCLGRIND_GLOBAL_MEM_SIZE", "2000000000"},
+                              {"OCLGRIND_CONSTANT_MEM_SIZE", "2000000000"},
+                              {"OCLGRIND_LOCAL_MEM_SIZE", "4000000"},
+                              {"OCLGRIND_MAX_WGSIZE", "8192"}}};
+    }
+  }
+  throw UnusableTarget("kernels run on Oclgrind first, and it is not installed. Install the package oclgrind.");
+}
+
+// Each of its reports has a headline, the kernel, and then one or two places.
+std::string first_report_in(const std::string& log) {
+  static const RE2 report(R"((?m)^(\S.*?)(?: at (?:\w+ memory )?address \w+)?\n(?:.+\n)*?\tKernel: .*\n((?:\t.*\n)*))");
+  static const RE2 place(R"(At line (\d+)(?: \(column \d+\))? of (.*):)"), own_check("(?m)^clshrink: (.*)");
+  std::string what, details, line, file;
+  if (!RE2::PartialMatch(log, report, &what, &details) && !RE2::PartialMatch(log, own_check, &what)) return "";
+  const char* joint = ", at";
+  for (re2::StringPiece rest(details); RE2::FindAndConsume(&rest, place, &line, &file); joint = " and")
+    what += fmt::format("{} line {} of {}", joint, line, std::filesystem::path(file).filename().string());
+  RE2::GlobalReplace(&what, R"( of input\.cl)", "");
+  return what;
+}
+
+}  // namespace
+
+Verdict as_refusal(const Verdict& verdict, const std::string& message) {
+  return {.outcome = Outcome::source_error,
+          .signature = {Outcome::source_error, "reference", message},
+          .stage = "reference",
+          .message = message,
+          .log = verdict.log,
+          .cost = verdict.cost};
+}
+
+Oclgrind::Oclgrind() : oracle_(oclgrind_target()) {}
+
+Run Oclgrind::run(Build build, const LaunchData& launch, Seconds deadline, const std::stop_token& stop) {
+  // Another vendor's options would be refused, and an optimiser hides undefined behaviour.
+  std::erase_if(build.options, [](const BuildOption& option) {
+    return !option.is_about_a_macro() && !option.value.starts_with("-cl-std=") &&
+           option.value != "-cl-single-precision-constant";
+  });
+  build.options = build.options + parse_options("-cl-opt-disable -w");
+  build.cold = build.profiled = false;
+  Run run = oracle_.run(build, launch, {deadline}, stop);
+
+  Verdict& verdict = run.verdict;
+  if (const std::string report = first_report_in(verdict.log); !report.empty()) {
+    verdict.message = "Oclgrind finds a bug in the kernel itself: " + report;
+  } else if (verdict.outcome == Outcome::builds) {
+    return run;
+  } else if (verdict.outcome == Outcome::wrong_result || verdict.outcome == Outcome::time) {
+    verdict.message = "the kernel does not end in time on Oclgrind, which is a thousand times slower than a device";
+  } else {
+    verdict.message = "Oclgrind cannot run the kernel: " + verdict.message;
+  }
+  verdict = as_refusal(verdict, verdict.message);
+  return run;
+}
+
+}  // namespace clshrink::oracle
