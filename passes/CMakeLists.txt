@@ -1,5 +1,5 @@
 # The values that passes trade in. No Clang, so that the reducer can link it.
-add_library(clshrink_changes STATIC edit/kernel.cpp edit/draft.cpp edit/apply.cpp)
+add_library(clshrink_changes STATIC edit/kernel.cpp edit/draft.cpp edit/apply.cpp edit/roles.cpp)
 target_link_libraries(clshrink_changes PUBLIC fmt::fmt)
 
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
@@ -12,7 +12,8 @@ target_include_directories(clshrink_passes SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(clshrink_passes PUBLIC clshrink_changes clang-cpp LLVM)
 # g++ 12 sees null pointers in Clang's inline functions that are not there.
 target_compile_options(clshrink_passes PRIVATE -Wno-nonnull)
-target_compile_definitions(clshrink_passes PRIVATE CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+# Clang's libraries are built without assertions, and its inline functions must match.
+target_compile_definitions(clshrink_passes PRIVATE NDEBUG CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 add_executable(clshrink-passes server/main.cpp)
 target_link_libraries(clshrink-passes PRIVATE clshrink_passes)

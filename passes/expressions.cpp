@@ -96,7 +96,7 @@ void replace_by_values(const Program& program, Changes& changes) {
   }
 }
 
-// (a)  ->  a;    *&a  ->  a;    p[0]  ->  *p;    p[i]  ->  *p
+// (a)  ->  a;    *&a  ->  a;    p[0]  ->  *p;    p[i]  ->  *p;    a += 1  ->  ++a
 void simplify_notation(const Program& program, Changes& changes) {
   for (const auto* parentheses : program.all<ParenExpr>()) {
     if (needs_parentheses(program, parentheses, parentheses->getSubExpr())) continue;
@@ -107,6 +107,11 @@ void simplify_notation(const Program& program, Changes& changes) {
     const auto* address = dyn_cast<UnaryOperator>(skip_implicit(load->getSubExpr()));
     if (load->getOpcode() != UO_Deref || address == nullptr || address->getOpcode() != UO_AddrOf) continue;
     changes.offer(Risk::cosmetic, Rewrite().keep_only(program.span(load), program.span(address->getSubExpr())));
+  }
+  for (const auto* sum : program.all<CompoundAssignOperator>()) {
+    const Span whole = program.span(sum), target = program.span(sum->getLHS());
+    if (sum->getOpcode() == BO_AddAssign && program.tokens()[whole.end - 1] == "1" && whole.size() == target.size() + 2)
+      changes.offer(Risk::cosmetic, Rewrite().insert(whole.begin, "++").remove({target.end, whole.end}));
   }
   for (const auto* element : program.all<ArraySubscriptExpr>()) {
     const Span whole = program.span(element);

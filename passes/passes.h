@@ -33,6 +33,7 @@ void keep_effects(const Program& program, Changes& changes);
 
 // stores.cpp
 void store_early(const Program& program, Changes& changes);
+void store_in_volatile(const Program& program, Changes& changes);
 void isolate(const Program& program, Changes& changes);
 
 // variables.cpp
@@ -53,10 +54,17 @@ void make_scalars(const Program& program, Changes& changes);
 void split_aggregates(const Program& program, Changes& changes);
 void inline_types(const Program& program, Changes& changes);
 
+// cpp.cpp
+void unwrap_namespaces(const Program& program, Changes& changes);
+void instantiate_templates(const Program& program, Changes& changes);
+void simplify_classes(const Program& program, Changes& changes);
+void unwrap_lambdas(const Program& program, Changes& changes);
+
 // text.cpp
 void remove_qualifiers(const Program& program, Changes& changes);
 void remove_directives(const Program& program, Changes& changes);
 void remove_lines(const Program& program, Changes& changes);
+void remove_printed_lines(const Program& program, Changes& changes);
 void remove_tokens(const Program& program, Changes& changes);
 
 }  // namespace clshrink::passes

@@ -92,6 +92,22 @@ void store_early(const Program& program, Changes& changes) {
   }
 }
 
+// p[g(0)] = f(a);  ->  volatile int v = f(a);  or  volatile int v = g(0);    so that the pointer can go
+void store_in_volatile(const Program& program, Changes& changes) {
+  for (const auto* store : program.all<BinaryOperator>()) {
+    if (!store->isAssignmentOp() || !program.is_statement(store) || stays_local(store)) continue;
+    for (const Stmt* node : program.within(store)) {
+      const auto* value = dyn_cast<Expr>(node);
+      if (value == nullptr || !is_number(value->getType()) ||
+          (!isa<CallExpr>(value) && value != skip_implicit(store->getRHS())) || program.children(value).empty())
+        continue;
+      const Span whole = program.span(store), kept = program.span(value);
+      const std::string head = "volatile " + spell(value->getType()) + " $" + std::to_string(kept.begin) + " =";
+      changes.offer_alone(Risk::high, Rewrite().replace({whole.begin, kept.begin}, head).remove({kept.end, whole.end}));
+    }
+  }
+}
+
 // void f() { A; int x = B; C(g(x)); D; }  ->  void f(int x) { *out = g(x); }, and the same for a whole loop
 void isolate(const Program& program, Changes& changes) {
   for (const FunctionDecl* function : program.definitions()) {

@@ -1,5 +1,6 @@
 #include <array>
 
+#include <numeric>
 #include "passes/analysis/bounds.h"
 #include "passes/analysis/compile_cost.h"
 #include "passes/analysis/dead_code.h"
@@ -17,6 +18,11 @@ struct Pass {
   void (*offer)(const Program&, Changes&);
 };
 
+template <auto offer>
+void if_unparsed(const Program& program, Changes& changes) {
+  if (!program.parsed_cleanly()) offer(program, changes);
+}
+
 // The search orders changes by their prospects. This order only breaks ties.
 constexpr std::array table{
     Pass{"built-ins", Granularity::declarations, keep_built_ins},
@@ -25,7 +31,8 @@ constexpr std::array table{
     Pass{"functions", Granularity::declarations, remove_functions},
     Pass{"bodies", Granularity::declarations, empty_bodies},
     Pass{"directives", Granularity::declarations, remove_directives},
-    Pass{"lines", Granularity::declarations, remove_lines},
+    Pass{"lines", Granularity::declarations, if_unparsed<remove_lines>},
+    Pass{"namespaces", Granularity::declarations, unwrap_namespaces},
     Pass{"unused", Granularity::statements, remove_unused_code},
     Pass{"new-kernel", Granularity::statements, make_kernels},
     Pass{"statements", Granularity::statements, remove_statements},
@@ -35,6 +42,7 @@ constexpr std::array table{
     Pass{"initialisers", Granularity::statements, cut_initialisers},
     Pass{"isolate", Granularity::expressions, isolate},
     Pass{"early-store", Granularity::expressions, store_early},
+    Pass{"volatile-store", Granularity::expressions, store_in_volatile},
     Pass{"effects", Granularity::expressions, keep_effects},
     Pass{"variables", Granularity::expressions, replace_variables},
     Pass{"operands", Granularity::expressions, keep_operands},
@@ -51,7 +59,12 @@ constexpr std::array table{
     Pass{"plain-function", Granularity::expressions, make_plain_function},
     Pass{"constants", Granularity::expressions, fold_constants},
     Pass{"numbers", Granularity::expressions, lower_numbers},
-    Pass{"tokens", Granularity::expressions, remove_tokens},
+    Pass{"templates", Granularity::expressions, instantiate_templates},
+    Pass{"classes", Granularity::expressions, simplify_classes},
+    Pass{"lambdas", Granularity::expressions, unwrap_lambdas},
+    Pass{"tokens", Granularity::expressions, if_unparsed<remove_tokens>},
+    Pass{"printed-lines", Granularity::tokens, remove_printed_lines},
+    Pass{"last-tokens", Granularity::tokens, remove_tokens},
 };
 
 // Code inside a macro has no span, and a place that is reckoned from one lies far outside the kernel.
@@ -65,15 +78,34 @@ bool lies_within(const Change& change, Span kernel) {
          llvm::all_of(change.needs, [&](Index token) { return token < kernel.end; });
 }
 
+// In a chain of else-ifs or of terms, each change spans all the rest, which would make the search's work grow with the
+// square of the length. So the longer a change is, the fewer like it are kept.
+void thin_out(std::vector<Change>& changes, Index kernel_tokens) {
+  const auto span_of = [](const Change& change) {
+    return std::transform_reduce(change.edits.begin(), change.edits.end(), 0.0, std::plus(),
+                                 [](const Edit& edit) { return edit.span.size(); });
+  };
+  const double budget = 50.0 * kernel_tokens, share = budget / static_cast<double>(changes.size());
+  if (std::transform_reduce(changes.begin(), changes.end(), 0.0, std::plus(), span_of) <= budget) return;
+  double credit = 0;
+  llvm::erase_if(changes, [&](const Change& change) {
+    credit += std::min(1.0, share / span_of(change));
+    return credit < 1 || (--credit, false);
+  });
+}
+
 Analysis analyse(const Program& program, const Analyse& request) {
   Analysis analysis;
   for (const Pass& pass : table) {
     if (pass.granularity > request.granularity || request.skipped_passes.contains(pass.name)) continue;
-    Changes changes(pass.name, analysis.changes);
+    std::vector<Change> offered;
+    Changes changes(pass.name, offered);
     pass.offer(program, changes);
+    llvm::erase_if(offered, [&](const Change& change) { return !lies_within(change, {0, program.tokens().size()}); });
+    if (request.granularity != Granularity::tokens && pass.granularity != Granularity::declarations)
+      thin_out(offered, program.tokens().size());
+    std::ranges::move(offered, std::back_inserter(analysis.changes));
   }
-  llvm::erase_if(analysis.changes,
-                 [&](const Change& change) { return !lies_within(change, {0, program.tokens().size()}); });
   analysis.removable = dependent_declarations(program);
   if (request.granularity > Granularity::declarations) llvm::append_range(analysis.removable, dependent_code(program));
   analysis.work = estimate_work(program);

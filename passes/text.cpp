@@ -1,9 +1,10 @@
-// Passes that need only tokens. Lines and tokens are for text that Clang cannot parse.
+// Passes that need only tokens. Lines and tokens are for what no other pass understands.
 #include <map>
 
 #include "passes/ast/program.h"
 #include "passes/ast/rewrite.h"
 #include "passes/passes.h"
+#include "passes/protocol/requests.h"
 
 namespace clshrink::passes {
 namespace {
@@ -76,7 +77,6 @@ void remove_directives(const Program& program, Changes& changes) {
 
 // A statement or declaration goes, as far as its punctuation shows one; or a line, with the block that it opens.
 void remove_lines(const Program& program, Changes& changes) {
-  if (program.parsed_cleanly()) return;
   const Tokens& tokens = program.tokens();
   std::vector<Index> begins{0};  // where the current run began, at each depth
   for (Index token = 0; token < tokens.size(); ++token) {
@@ -89,16 +89,32 @@ void remove_lines(const Program& program, Changes& changes) {
   }
 }
 
+// Any line of the kernel as it will be saved goes.
+void remove_printed_lines(const Program& program, Changes& changes) {
+  const Tokens& tokens = program.tokens();
+  Kernel kernel;
+  for (Index token = 0; token < tokens.size(); ++token)
+    kernel.tokens.push_back({.text = std::string(tokens[token]), .whole_line = tokens.is_directive(token)});
+  const auto letters_in = [](std::string_view text) { return std::ranges::count_if(text, std::not_fn(llvm::isSpace)); };
+  const std::string printed = lay_out({kernel});
+  Index end = 0;
+  long letters = 0;  // of the lines so far, less those of the tokens so far
+  for (const std::string_view line : split_lines(printed)) {
+    const Index begin = end;
+    for (letters += letters_in(line); letters > 0 && end < tokens.size(); ++end) letters -= letters_in(tokens[end]);
+    changes.offer(Risk::full, Rewrite().remove({begin, end}));
+  }
+}
+
 // f(a, b);  ->  f();  or f a, b;  or any one token less
 void remove_tokens(const Program& program, Changes& changes) {
-  if (program.parsed_cleanly()) return;
   const Tokens& tokens = program.tokens();
   for (Index token = 0; token < tokens.size(); ++token) {
     if (const Span nested = tokens.bracketed(token); nested.valid()) {
       const Span inner{nested.begin + 1, nested.end - 1};
       changes.offer(Risk::full, Rewrite().remove(inner));
       changes.offer(Risk::full, Rewrite().keep_only(nested, inner));
-    } else if (tokens[token].size() != 1 || tokens[token].find_first_of(")]}") == std::string_view::npos) {
+    } else if (!llvm::is_contained({")", "]", "}", "kernel", "__kernel"}, tokens[token])) {
       changes.offer(Risk::full, Rewrite().remove(tokens.with_comma(single_token(token))));
     }
   }

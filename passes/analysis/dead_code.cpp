@@ -63,7 +63,8 @@ void add_fields(const Program& program, std::vector<RemovableWhenUnused>& remova
     std::vector<Index> uses;
     for (const Stmt* reference : program.references(field)) uses.push_back(program.span(reference).end - 1);
     for (const Index mention : program.mentions(field->getName())) {
-      if (program.tokens()[mention - 1] == ".") uses.push_back(mention);
+      // In C++, a template or a constructor names a field in ways that the tree does not resolve.
+      if (program.tokens()[mention - 1] == "." || program.tree().getLangOpts().CPlusPlus) uses.push_back(mention);
     }
     std::erase_if(uses, [&](Index use) { return use >= program.tokens().size(); });
     add(removable, std::move(uses), removal, Risk::slight);
@@ -103,7 +104,10 @@ std::vector<RemovableWhenUnused> dependent_declarations(const Program& program) 
   };
   std::map<Index, Group> groups;
   for (const auto* named : program.all<NamedDecl>()) {
-    if (isa<FieldDecl>(named) || named->getParentFunctionOrMethod() != nullptr) continue;
+    // What is in a namespace may be used without its name, and a destructor without any.
+    if (isa<FieldDecl, NamespaceDecl, CXXDestructorDecl, UsingDirectiveDecl>(named) ||
+        named->getParentFunctionOrMethod() != nullptr)
+      continue;
     const Span item = program.tokens().item_at(program.name(named));
     const auto* function = dyn_cast<FunctionDecl>(named);
     if (!item.valid() || (function != nullptr && !function->isFirstDecl() && !function->getFirstDecl()->isImplicit()))
@@ -111,7 +115,7 @@ std::vector<RemovableWhenUnused> dependent_declarations(const Program& program) 
     const auto [entry, is_new] = groups.try_emplace(item.begin);
     Group& group = entry->second;
     if (is_new) group.removal = function != nullptr ? remove_function(program, function) : Rewrite().remove(item);
-    if (named->getIdentifier() != nullptr) llvm::append_range(group.uses, program.mentions(named->getName()));
+    llvm::append_range(group.uses, program.uses_of(named));
     if (isa<FunctionDecl, VarDecl>(named)) group.risk = Risk::full;
     if (function != nullptr) group.is_kernel = is_kernel(function->getMostRecentDecl());
   }

@@ -8,6 +8,11 @@ Span result_type(const Program& program, const FunctionDecl* function) {
   return {program.span(function->getReturnTypeSourceRange()).begin, program.name(function)};
 }
 
+llvm::ArrayRef<const Expr*> arguments_of(const CallExpr* call) {
+  const bool has_object = isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(call->getDirectCallee());
+  return llvm::ArrayRef(call->getArgs(), call->getNumArgs()).drop_front(has_object ? 1 : 0);
+}
+
 std::vector<const ReturnStmt*> returns_of(const Program& program, const FunctionDecl* function) {
   std::vector<const ReturnStmt*> returns;
   for (const Stmt* node : program.within(function->getBody())) {

@@ -27,6 +27,10 @@ bool stays_local(const Stmt* node) {
 const Expr* skip_implicit(const Expr* node) {
   if (node == nullptr) return nullptr;
   node = node->IgnoreImplicit();
+  // A copy or a conversion that C++ makes by itself.
+  const auto* construction = dyn_cast<CXXConstructExpr>(node);
+  if (construction != nullptr && construction->getNumArgs() == 1 && construction->getParenOrBraceRange().isInvalid())
+    return skip_implicit(construction->getArg(0));
   const auto* list = dyn_cast<InitListExpr>(node);
   return list != nullptr && list->getSyntacticForm() != nullptr ? list->getSyntacticForm() : node;
 }
@@ -35,6 +39,19 @@ const Stmt* skip_implicit(const Stmt* node) {
   while (const auto* attributed = dyn_cast_or_null<AttributedStmt>(node)) node = attributed->getSubStmt();
   const auto* expression = dyn_cast_or_null<Expr>(node);
   return expression != nullptr ? skip_implicit(expression) : node;
+}
+
+const Decl* as_written(const Decl* node) {
+  const auto* function = dyn_cast<FunctionDecl>(node);
+  const FunctionDecl* pattern = function != nullptr ? function->getTemplateInstantiationPattern(false) : nullptr;
+  const auto* field = dyn_cast<FieldDecl>(node);
+  const auto* record = field != nullptr ? dyn_cast<CXXRecordDecl>(field->getParent()) : nullptr;
+  if (record != nullptr && record->getTemplateInstantiationPattern() != nullptr) {
+    for (const FieldDecl* own : record->getTemplateInstantiationPattern()->fields()) {
+      if (own->getLocation() == field->getLocation()) return own;
+    }
+  }
+  return (pattern != nullptr ? pattern : node)->getCanonicalDecl();
 }
 
 bool is_kernel(const FunctionDecl* function) { return function->hasAttr<OpenCLKernelAttr>(); }
@@ -77,12 +94,7 @@ std::vector<const Stmt*> bodies_of(const Stmt* node) {
 
 Program::Program(const Text& text, ASTContext* tree) : tokens_(text), tree_(tree) {
   if (tree == nullptr) return;
-  const SourceManager& sources = tree->getSourceManager();
-  for (const Decl* node : tree->getTranslationUnitDecl()->decls()) {
-    if (!node->isImplicit() && sources.isWrittenInMainFile(sources.getExpansionLoc(node->getLocation()))) {
-      walk(node, nullptr, nullptr);
-    }
-  }
+  walk_members(tree->getTranslationUnitDecl(), nullptr);
   find_mentions();
   // Clang marks the built-ins that only compute a value. This does the same for the user's functions.
   for (const FunctionDecl* function : definitions()) {
@@ -93,7 +105,37 @@ Program::Program(const Text& text, ASTContext* tree) : tokens_(text), tree_(tree
 
 bool Program::parsed_cleanly() const { return tree_ != nullptr && !tree_->getDiagnostics().hasErrorOccurred(); }
 
+// Clang's range leaves out qualifiers and attributes before a declaration, and the ';' after it.
+Span Program::whole_declaration(const Decl* node) const {
+  Span whole = span(node);
+  const auto ends_another = [&](Index token) {
+    return llvm::is_contained({"", ";", "{", "}", ":"}, tokens_[token]) || tokens_.is_directive(token);
+  };
+  if (!whole.valid()) return {};
+  while (!ends_another(whole.begin - 1)) --whole.begin;
+  const auto* function = node->getAsFunction();
+  const bool has_end = isa<NamespaceDecl, LinkageSpecDecl, AccessSpecDecl, EmptyDecl>(node) ||
+                       (function != nullptr && function->doesThisDeclarationHaveABody() && !function->isDefaulted());
+  for (; !has_end && whole.end < tokens_.size() && tokens_[whole.end - 1] != ";";)
+    whole.end = tokens_.bracketed(whole.end).valid() ? tokens_.bracketed(whole.end).end : whole.end + 1;
+  return whole;
+}
+
+void Program::walk_members(const DeclContext* scope, const FunctionDecl* function) {
+  const SourceManager& sources = tree_->getSourceManager();
+  for (const Decl* member : scope->decls()) {
+    if (member->isImplicit() || !sources.isWrittenInMainFile(sources.getExpansionLoc(member->getLocation()))) continue;
+    // In C the brackets alone tell where a declaration ends.
+    if (tree_->getLangOpts().CPlusPlus && !isa<FieldDecl, EnumConstantDecl>(member) &&
+        !tokens_[span(member).begin - 1].starts_with("typedef"))
+      tokens_.add_item(whole_declaration(member));
+    walk(member, nullptr, function);
+  }
+}
+
 void Program::walk(const Decl* node, const Stmt* parent, const FunctionDecl* function) {
+  if (const auto* generic = dyn_cast<TemplateDecl>(node); generic != nullptr && generic->getTemplatedDecl() != nullptr)
+    node = generic->getTemplatedDecl();
   decls_.push_back(node);
   if (const auto* variable = dyn_cast<VarDecl>(node)) {
     if (const auto* statement = dyn_cast_or_null<DeclStmt>(parent)) declarations_[variable] = statement;
@@ -101,15 +143,21 @@ void Program::walk(const Decl* node, const Stmt* parent, const FunctionDecl* fun
   } else if (const auto* defined = dyn_cast<FunctionDecl>(node)) {
     if (!defined->doesThisDeclarationHaveABody()) return;
     for (const ParmVarDecl* parameter : defined->parameters()) walk(parameter, nullptr, defined);
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(defined)) {
+      for (const CXXCtorInitializer* first : constructor->inits())
+        walk(first->isWritten() ? first->getInit() : nullptr, nullptr, defined);
+    }
     walk(defined->getBody(), nullptr, defined);
-  } else if (const auto* type = dyn_cast<TagDecl>(node)) {
-    for (const Decl* member : type->decls()) walk(member, nullptr, function);
+  } else if (isa<TagDecl, NamespaceDecl, LinkageSpecDecl>(node)) {
+    walk_members(llvm::cast<DeclContext>(node), function);
   }
 }
 
 void Program::walk(const Stmt* node, const Stmt* parent, const FunctionDecl* function) {
   node = skip_implicit(node);
-  if (node == nullptr || isa<OpaqueValueExpr, ImplicitValueInitExpr>(node) || places_.contains(node)) return;
+  if (node == nullptr || isa<OpaqueValueExpr, ImplicitValueInitExpr, CXXDefaultArgExpr>(node) ||
+      (isa<CXXThisExpr>(node) && llvm::cast<CXXThisExpr>(node)->isImplicit()) || places_.contains(node))
+    return;
   Place& place = places_[node] = {parent, function, {}, statements_.size()};
   place.span = tokens_.balanced(span(node->getSourceRange()));
   statements_.push_back(node);
@@ -120,6 +168,9 @@ void Program::walk(const Stmt* node, const Stmt* parent, const FunctionDecl* fun
     for (const Decl* declared : declaration->decls()) walk(declared, node, function);
   } else if (const auto* block = dyn_cast<BlockExpr>(node)) {
     walk(block->getBody(), node, function);
+  } else if (const auto* lambda = dyn_cast<LambdaExpr>(node)) {
+    for (const ParmVarDecl* parameter : lambda->getCallOperator()->parameters()) walk(parameter, nullptr, function);
+    walk(lambda->getBody(), node, lambda->getCallOperator());
   } else {
     for (const Stmt* child : node->children()) walk(child, node, function);
   }
@@ -131,7 +182,8 @@ void Program::note_reference(const Stmt* node) {
   if (const auto* reference = dyn_cast<DeclRefExpr>(node)) named = reference->getDecl();
   if (const auto* member = dyn_cast<MemberExpr>(node)) named = member->getMemberDecl();
   if (const auto* jump = dyn_cast<GotoStmt>(node)) named = jump->getLabel();
-  if (named != nullptr) references_[named->getCanonicalDecl()].push_back(node);
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(node)) named = construction->getConstructor();
+  if (named != nullptr) references_[as_written(named)].push_back(node);
 }
 
 void Program::find_mentions() {
@@ -140,6 +192,13 @@ void Program::find_mentions() {
     if (token < resolved.size()) resolved[token] = true;
   };
   for (const Decl* node : decls_) {
+    if (isa<FunctionDecl>(node) && !isa<CXXConstructorDecl>(node) && name(node) != Span::nowhere) {
+      overloads_[name(node)] = as_written(node);
+      for (const Stmt* reference : references(node)) {
+        const Index use = token(llvm::cast<Expr>(reference)->getExprLoc());
+        if (use != Span::nowhere) overloads_[use] = as_written(node);
+      }
+    }
     const auto* variable = dyn_cast<VarDecl>(node);
     if (!isa<FieldDecl>(node) && (variable == nullptr || !variable->isLocalVarDeclOrParm())) continue;
     resolve(name(node));
@@ -209,7 +268,7 @@ const Stmt* Program::statement_of(const Stmt* node) const {
 
 const std::vector<const Stmt*>& Program::references(const Decl* node) const {
   static const std::vector<const Stmt*> none;
-  const auto found = references_.find(node->getCanonicalDecl());
+  const auto found = references_.find(as_written(node));
   return found == references_.end() ? none : found->second;
 }
 
@@ -219,6 +278,19 @@ std::vector<const CallExpr*> Program::calls(const FunctionDecl* function) const 
     if (const auto* call = dyn_cast_or_null<CallExpr>(parent(reference))) found.push_back(call);
   }
   return found;
+}
+
+std::vector<Index> Program::uses_of(const NamedDecl* named) const {
+  std::vector<Index> uses;
+  if (named->getIdentifier() == nullptr) {
+    for (const Stmt* reference : references(named)) uses.push_back(token(llvm::cast<Expr>(reference)->getExprLoc()));
+    return uses;
+  }
+  llvm::copy_if(mentions(named->getName()), std::back_inserter(uses), [&](Index mention) {
+    const Decl* overload = overloads_.lookup(mention);
+    return overload == nullptr || overload == as_written(named);
+  });
+  return uses;
 }
 
 const std::vector<Index>& Program::mentions(std::string_view word) const {

@@ -8,6 +8,8 @@
 
 #include <unordered_map>
 
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
 #include "passes/ast/tokens.h"
 
 namespace clshrink::passes {
@@ -61,6 +63,8 @@ class Program {
   std::vector<const clang::CallExpr*> calls(const clang::FunctionDecl* function) const;
   // Where a word stands, other than as a local variable or a field that is used.
   const std::vector<Index>& mentions(std::string_view word) const;
+  // The mentions of its name, but for those of other overloads; and the uses of an operator or a constructor.
+  std::vector<Index> uses_of(const clang::NamedDecl* named) const;
 
  private:
   struct Place {
@@ -82,6 +86,8 @@ class Program {
   const Place& place_of(const clang::Stmt* node) const;
   void walk(const clang::Decl* node, const clang::Stmt* parent, const clang::FunctionDecl* function);
   void walk(const clang::Stmt* node, const clang::Stmt* parent, const clang::FunctionDecl* function);
+  void walk_members(const clang::DeclContext* scope, const clang::FunctionDecl* function);
+  Span whole_declaration(const clang::Decl* node) const;
   void note_reference(const clang::Stmt* node);
   void find_mentions();
 
@@ -93,11 +99,15 @@ class Program {
   llvm::DenseMap<const clang::VarDecl*, const clang::DeclStmt*> declarations_;
   std::unordered_map<const clang::Decl*, std::vector<const clang::Stmt*>> references_;
   std::unordered_map<std::string_view, std::vector<Index>> mentions_;
+  llvm::DenseMap<Index, const clang::Decl*> overloads_;  // tokens that name one function of several
 };
 
 // The node as it was written, without implicit conversions and attributes around it.
 const clang::Stmt* skip_implicit(const clang::Stmt* node);
 const clang::Expr* skip_implicit(const clang::Expr* node);
+
+// The first declaration; and for what a template has made, that in the template.
+const clang::Decl* as_written(const clang::Decl* node);
 
 bool is_kernel(const clang::FunctionDecl* function);
 bool is_loop(const clang::Stmt* node);

@@ -4,7 +4,7 @@
 
 namespace clshrink::passes {
 
-Tokens::Tokens(const Text& text) : text_(text), partner_(size(), Span::nowhere) {
+Tokens::Tokens(const Text& text) : text_(text), partner_(size(), Span::nowhere), items_(size()) {
   pair_brackets();
   find_items();
 }
@@ -47,7 +47,7 @@ void Tokens::find_items() {
   for (Index token = 0; token < size(); ++token) {
     const bool ends = (*this)[token] == ";" || ends_function(token) || (token == begin && is_directive(token));
     if ((ends && depth_[token + 1] == 0) || token + 1 == size()) {
-      items_.push_back({begin, token + 1});
+      add_item({begin, token + 1});
       begin = token + 1;
     }
   }
@@ -70,9 +70,8 @@ Span Tokens::balanced(Span span) const {
 
 Span Tokens::with_comma(Span span) const { return (*this)[span.end] == "," ? Span{span.begin, span.end + 1} : span; }
 
-Span Tokens::item_at(Index token) const {
-  const auto item = std::ranges::upper_bound(items_, token, {}, &Span::end);
-  return item == items_.end() ? Span{} : *item;
+void Tokens::add_item(Span item) {
+  if (item.valid()) std::fill(items_.begin() + item.begin, items_.begin() + item.end, item);
 }
 
 }  // namespace clshrink::passes

@@ -27,9 +27,9 @@ class Tokens {
   // With the comma that follows, for an element of a list.
   Span with_comma(Span span) const;
 
-  // Whole top-level declarations and directives, in order.
-  const std::vector<Span>& items() const { return items_; }
-  Span item_at(Index token) const;
+  // The innermost item that holds the token: a whole top-level declaration or directive, or one that has been added.
+  Span item_at(Index token) const { return token < size() ? items_[token] : Span{}; }
+  void add_item(Span item);
 
   bool is_directive(Index token) const { return (*this)[token].starts_with('#'); }
   bool is_whole_line(Index token) const;
@@ -41,7 +41,7 @@ class Tokens {
   const Text& text_;
   std::vector<Index> partner_;
   std::vector<Index> depth_;  // before each token
-  std::vector<Span> items_;
+  std::vector<Span> items_;   // for each token
 };
 
 inline Span single_token(Index token) { return token == Span::nowhere ? Span{} : Span{token, token + 1}; }

@@ -61,8 +61,8 @@ struct RemovableWhenUnused {
   void serialize(auto& archive) { archive(uses, edits, risk); }
 };
 
-// Large kernels are offered only coarse changes at first.
-enum class Granularity : std::uint8_t { declarations, statements, expressions };
+// Large kernels are offered only coarse changes at first. The finest has every change that there is.
+enum class Granularity : std::uint8_t { declarations, statements, expressions, tokens };
 
 struct Analysis {
   std::vector<Change> changes;

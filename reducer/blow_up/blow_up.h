@@ -36,6 +36,8 @@ struct BlowUp {
   // Not by cost: repetition makes up for the bulk that a cut removes.
   std::function<Search(passes::Kernel)> new_search;
   std::function<void(const Scaled&)> on_success;
+  // Whether the options that cure the input cure this too.
+  std::function<bool(const Scaled&)> is_cured;
   std::function<bool()> is_short_of_time;
 
   Resource resource() const { return baseline.failure->resource(); }

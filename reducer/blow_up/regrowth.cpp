@@ -88,10 +88,14 @@ std::optional<Regrown> grow_unit(Scaled scaled, const BlowUp& blow_up) {
       scaled.other_sizes.push_back(row.copies);
     } else if (failure.verdict().signature.matches(row.verdict.signature)) {
       if (failure.is_shown_by(row.verdict) && (!best || share_of(row) > share_of(best->second))) best = {scaled, row};
-      // If not, it is so large that another part of the compiler reaches the limit first.
       if (best && (blow_up.resource() == Resource::time || share_of(best->second) > 0.8)) break;
-      too_large = static_cast<double>(row.copies);
       ++overshoots;
+      // Another part of the compiler was at work at the limit. If that comes after the hot spot, more copies help.
+      if (blow_up.resource() == Resource::time && too_large == 0 && row.hot.amount > row.hot.time.count() / 3) {
+        scaled.copies *= 2;
+        continue;
+      }
+      too_large = static_cast<double>(row.copies);
     } else {
       break;
     }
@@ -110,19 +114,30 @@ std::optional<Regrown> grow_unit(Scaled scaled, const BlowUp& blow_up) {
 }  // namespace
 
 std::optional<Regrown> grow_back(const std::vector<Scaled>& units, const BlowUp& blow_up) {
+  constexpr int max_units = 4;
+  // Macros stay expanded where an option keeps the input's loops and calls as they are. The hot spot shows that this is
+  // the same failure, so a unit that is cured is looked for only where builds are quick.
+  const bool is_quick = blow_up.baseline.failure->verdict().cost.cpu_time < Seconds(4);
+  std::optional<Regrown> uncured;
   std::size_t min_tokens = 0;
-  for (auto unit = units.rbegin(); unit != units.rend(); ++unit) {
+  int tried = 0;
+  for (auto unit = units.rbegin(); unit != units.rend() && tried < max_units; ++unit) {
     if (unit->kernel.tokens.size() < min_tokens || !unit->unit.statements.valid()) continue;
+    ++tried;
     Scaled scaled = *unit;
     scaled.copies = sizes_below(scaled.copies + 1).front();
     for (const bool as_loop : {true, false}) {
       scaled.as_loop = as_loop;
-      if (auto regrown = grow_unit(scaled, blow_up)) return regrown;
+      std::optional<Regrown> regrown = uncured && !as_loop ? std::nullopt : grow_unit(scaled, blow_up);
+      if (!regrown) continue;
+      regrown->is_cured = blow_up.is_cured(regrown->scaled);
+      if (regrown->is_cured || !is_quick) return regrown;
+      if (!uncured) uncured = std::move(regrown);
     }
     // A unit that is only a little larger would fail alike.
     min_tokens = unit->kernel.tokens.size() * 3 / 2;
   }
-  return std::nullopt;
+  return is_quick ? std::nullopt : uncured;
 }
 
 }  // namespace clshrink

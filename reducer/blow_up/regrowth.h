@@ -12,6 +12,7 @@ struct Regrown {
   Scaled scaled;
   oracle::Verdict verdict;
   GrowthLaw law;
+  bool is_cured = true;
 };
 
 // Tries the smallest unit first, and steps back to larger ones. Nothing if none shows the failure.

@@ -35,10 +35,10 @@ class UnitSearch {
     do {
       while (!has_stalled()) {
         if (!units_.empty() && blow_up_.is_short_of_time()) return std::move(units_);
-        const std::optional<Candidate> candidate = search_.propose();
-        if (!candidate) break;
+        const Candidate* candidate = search_.propose();
+        if (candidate == nullptr) break;
         const bool shows = try_kernel(candidate->kernel, blow_up_.find_unit(candidate->kernel));
-        search_.record(*candidate, shows ? TestResult::same_failure : TestResult::builds);
+        search_.record(shows);
       }
     } while (relax());
     return std::move(units_);
@@ -47,7 +47,7 @@ class UnitSearch {
  private:
   // Where one function is unit enough, a few builds find it, and a search from the whole kernel takes a hundred.
   bool start_from_a_function() {
-    constexpr int max_functions = 40;
+    constexpr int max_functions = 20;
     constexpr double first_instructions = 6000;  // about a second's work for a GPU compiler
     constexpr double min_instructions = 8;       // with fewer, the steps between the copies are most of the code
     std::optional<Success> best;
@@ -85,16 +85,16 @@ class UnitSearch {
   void skip_to_small_scale() {
     for (Seconds aim = small_build; 2 * aim < time_; aim *= 3) {
       const double wanted = instructions_ * (aim / time_);
-      Search search = search_;
+      Search search = blow_up_.new_search(search_.best());
       passes::Unit unit;
       double density = instructions_ / static_cast<double>(search.best().tokens.size());
       for (int steps = 0; steps < 200 && (unit.instructions == 0 || unit.instructions > 2 * wanted); ++steps) {
-        const std::optional<Candidate> candidate = search.propose();
-        if (!candidate) break;
+        const Candidate* candidate = search.propose();
+        if (candidate == nullptr) break;
         passes::Unit found = blow_up_.find_unit(candidate->kernel);
         const double new_density = found.instructions / static_cast<double>(candidate->kernel.tokens.size());
         const bool is_enough = found.instructions >= wanted / 2 && new_density >= 0.9 * density;
-        search.record(*candidate, is_enough ? TestResult::same_failure : TestResult::builds);
+        search.record(is_enough);
         if (!is_enough) continue;
         unit = std::move(found);
         density = new_density;

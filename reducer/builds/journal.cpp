@@ -21,8 +21,8 @@ std::string key_of(const oracle::Build& build) {
 
 }  // namespace
 
-Journal::Journal(const std::filesystem::path& file, Compiler compiler)
-    : compiler_(std::move(compiler)), file_(file, O_WRONLY | O_CREAT | O_APPEND) {
+Journal::Journal(const std::filesystem::path& file, Compiler compiler, unsigned jobs)
+    : compiler_(std::move(compiler)), file_(file, O_WRONLY | O_CREAT | O_APPEND), jobs_(jobs) {
   const std::string text = read_file(file);
   // A kill or a full disk can cut the last line short.
   std::filesystem::resize_file(file, text.rfind('\n') + 1);
@@ -33,10 +33,13 @@ Journal::Journal(const std::filesystem::path& file, Compiler compiler)
     const auto verdict = entry["verdict"].get<oracle::Verdict>();
     // A coarse signature may stand for another failure than ours, so that build is made again.
     if (!verdict.signature.is_coarse) unreplayed_[entry.value("build", "")].push_back(verdict);
+    earlier_jobs_.push_back(entry.value("jobs", 1U));
     ++builds_;
     compiler_time_ += verdict.cost.wall_time;
   }
 }
+
+unsigned Journal::jobs() const { return earlier_jobs_.empty() ? jobs_ : earlier_jobs_.front(); }
 
 oracle::Verdict Journal::build(const oracle::Build& build, const std::stop_token& stop, const Speculator& guess) {
   const std::string key = key_of(build);
@@ -45,12 +48,14 @@ oracle::Verdict Journal::build(const oracle::Build& build, const std::stop_token
   if (replaying_) {
     oracle::Verdict verdict = std::move(known->second.front());
     known->second.pop_front();
+    if (!earlier_jobs_.empty()) earlier_jobs_.pop_front();
     return verdict;
   }
+  earlier_jobs_.clear();
 
   oracle::Verdict verdict = compiler_(build, stop, guess);
   if (verdict.outcome == oracle::Outcome::builds) verdict.log.clear();
-  const nlohmann::json entry{{"format", journal_format}, {"build", key}, {"verdict", verdict}};
+  const nlohmann::json entry{{"format", journal_format}, {"build", key}, {"jobs", jobs_}, {"verdict", verdict}};
   ++builds_;
   compiler_time_ += verdict.cost.wall_time;
   file_.write(to_text(entry) + '\n');

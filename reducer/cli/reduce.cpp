@@ -23,8 +23,7 @@ struct ReduceFlags {
   BuildFlags spec;
   bool blow_up = false;
   fs::path folder;
-  // Each further job speculates one step deeper, and is less likely to be of use.
-  ReduceOptions options{.jobs = std::min(usable_cores(), 4U)};
+  ReduceOptions options{.jobs = usable_cores()};
 };
 
 std::string describe(const Extent& extent) {
@@ -57,6 +56,10 @@ void print(const Result& result, const fs::path& folder) {
   }
   print_failure(result);
   fmt::print("Size:     {} -> {}\n", describe(result.before), describe(result.after));
+  if (result.is_minimal) fmt::print("Minimal:  yes; no single change and no line can go\n");
+  if (result.was_quick && !result.is_minimal)
+    fmt::print("Minimal:  not checked; the same command without --quick goes on\n");
+  if (result.input_cost && !result.law) fmt::print("Minimal:  no; near a limit the search ends once it gains little\n");
   fmt::print("Spent:    {} builds, {}\n", result.builds, to_string(result.time));
   fmt::print("Saved:    {}\n", kernel.string());
   if (!result.other_failures.empty()) {
@@ -123,9 +126,10 @@ Action reduce_command(CLI::App& command) {
       ->excludes("--max-memory", "--timeout", "--match");
   command.add_option("-o,--output", given->folder, "The result folder. Default: KERNEL's name with .shrink")
       ->type_name("DIR");
-  command.add_option("-j,--jobs", given->options.jobs, "Builds at a time. Default: the cores, up to 4")
+  command.add_option("-j,--jobs", given->options.jobs, "Builds at a time. Default: the cores, as far as memory allows")
       ->type_name("N")
       ->check(job_count);
+  command.add_flag("--quick", given->options.is_quick, "Skip the last sweep, which proves the result minimal");
   command.add_option("--budget", "Stop after this long, with the best so far")
       ->type_name("5m")
       ->each([given](const std::string& text) { given->options.budget = parse_seconds(text); });

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -35,20 +36,22 @@ bool is_at(const Profile::Frame& frame, const std::string& name) {
   return frame.place == name || frame.function == name;
 }
 
-// The function that the hot spot was calling, which is empty in its own code. Nothing if the sample lies elsewhere.
+// The frames that the hot spot was calling, innermost first. Nothing if the sample lies elsewhere.
 // One frame may be a dispatcher that all passes share. The outer frames may differ, as when a compiler tries again.
-std::optional<std::string> callee_in(const HotSpot& spot, const Profile& profile, const Profile::Sample& sample) {
+std::optional<std::span<const std::size_t>> frames_below(const HotSpot& spot, const Profile& profile,
+                                                         const Profile::Sample& sample) {
   constexpr std::size_t frames_compared = 4;
   const auto inner = std::span(spot.stack).first(std::min(spot.stack.size(), frames_compared));
   const auto is_same = [&](std::size_t frame, const std::string& name) { return is_at(profile.frames[frame], name); };
   const auto found = std::ranges::search(sample.stack, inner, is_same);
   if (found.empty()) return std::nullopt;
-  return found.begin() == sample.stack.begin() ? "" : profile.frames[found.begin()[-1]].function;
+  return std::span(sample.stack.begin(), found.begin());
 }
 
 struct Breakdown {
   HotCost all;
-  std::map<std::string, double> by_callee;
+  std::map<std::string, double> under;      // each function, with all that it calls
+  std::map<std::string, double> by_callee;  // as HotSpot::callees
 };
 
 Breakdown break_down(const HotSpot& spot, const Profile& profile, double floor) {
@@ -57,33 +60,45 @@ Breakdown break_down(const HotSpot& spot, const Profile& profile, double floor) 
   Seconds now{};
   for (std::size_t at = 0; at < charges.size(); ++at) {
     now += profile.samples[at].cpu_time;
-    const auto callee = charges[at] > 0 ? callee_in(spot, profile, profile.samples[at]) : std::nullopt;
-    if (!callee) continue;
+    const auto below = charges[at] > 0 ? frames_below(spot, profile, profile.samples[at]) : std::nullopt;
+    if (!below) continue;
     cost.all = {cost.all.amount + charges[at], now};
-    cost.by_callee[*callee] += charges[at];
+    std::set<std::string> functions;
+    std::string callee;
+    for (const std::size_t frame : *below) {
+      const std::string& function = profile.frames[frame].function;
+      if (functions.insert(function).second) cost.under[function] += charges[at];
+      if (callee.empty() && spot.callees.contains(function)) callee = function;
+    }
+    cost.by_callee[callee] += charges[at];
   }
   return cost;
 }
 
 // Where time is spread over many passes, the hot spot is the loop that runs them, and any slow pass lies under it. So
-// each callee counts for at most a tenth more than twice the share that it has in the input.
+// each callee counts for at most twice the share that it has in the input.
 HotCost cost_beyond(const HotSpot& spot, const Profile& profile, double floor) {
-  auto [cost, by_callee] = break_down(spot, profile, floor);
+  auto [cost, under, by_callee] = break_down(spot, profile, floor);
   if (spot.callees.empty()) return cost;
   const double all = std::exchange(cost.amount, 0);
-  for (const auto& [callee, amount] : by_callee)
-    cost.amount += std::min(amount, all * (0.1 + 2 * (spot.callees.contains(callee) ? spot.callees.at(callee) : 0)));
+  for (const auto& [callee, share] : spot.callees) cost.amount += std::min(by_callee[callee], 2 * share * all);
   return cost;
 }
 
 }  // namespace
 
 HotSpot hot_spot_at(Resource resource, std::vector<std::string> stack, const Profile& input) {
+  constexpr double min_share = 0.08;
   HotSpot spot{resource, std::move(stack)};
   // Which callee happens to take new memory changes with the size.
   if (resource == Resource::memory) return spot;
-  const auto [cost, by_callee] = break_down(spot, input, sum_of(charges_beyond(input, resource, 0)) / 2);
-  for (const auto& [callee, amount] : by_callee) spot.callees[callee] = amount / cost.amount;
+  const double half = sum_of(charges_beyond(input, resource, 0)) / 2;
+  const Breakdown whole = break_down(spot, input, half);
+  for (const auto& [function, amount] : whole.under) {
+    if (amount >= min_share * whole.all.amount && !is_in_system_library(function)) spot.callees[function] = 0;
+  }
+  for (const auto& [callee, amount] : break_down(spot, input, half).by_callee)
+    spot.callees[callee] = amount / whole.all.amount;
   return spot;
 }
 

@@ -10,7 +10,8 @@ namespace clshrink {
 struct HotSpot {
   Resource resource = Resource::memory;
   std::vector<std::string> stack;  // innermost first, out to the start of the thread; empty if there is none
-  // How the input's cost there is shared among the functions that it calls. Empty if unknown.
+  // The functions below it that take much of the input's time, each with the share that is spent in it and in none of
+  // the others that it calls. The rest has the empty name. Empty if unknown.
   std::map<std::string, double> callees;
 };
 

@@ -35,8 +35,9 @@ oracle::Build FailureTester::build_of_candidate(std::string text) const {
   return build;
 }
 
-Trial FailureTester::try_candidate(const std::string& text, const std::stop_token& stop) const {
-  const oracle::Build build = build_of_candidate(text);
+Trial FailureTester::try_candidate(const std::string& text, const std::stop_token& stop, Warmth warmth) const {
+  oracle::Build build = build_of_candidate(text);
+  build.cold |= warmth == Warmth::cold;
   const int attempts = baseline_.rate.builds_to_be_sure();
   const Trial trial = repeat(build, attempts, stop);
   // One lucky failure could lead to a kernel that hardly ever fails.
@@ -65,12 +66,6 @@ std::optional<Verdict> FailureTester::confirm(const std::string& text, const std
 std::optional<Verdict> FailureTester::try_variant(const std::string& text, const BuildOptions& options,
                                                   const std::stop_token& stop) const {
   return repeat(build_of(text, options, baseline_.limits), baseline_.rate.builds_to_be_sure(), stop).shown;
-}
-
-Speculator FailureTester::guess_no_options(const std::string& text) const {
-  // Load could push a kernel over a limit.
-  return options_.empty() || failure().policy().searches_by_cost ? Speculator{}
-                                                                 : speculate_on({text, {}, baseline_.limits});
 }
 
 // All at once, then the definitions together, then one at a time.

@@ -10,6 +10,8 @@ struct Trial {
   oracle::Verdict last;
 };
 
+enum class Warmth : bool { any, cold };
+
 class FailureTester {
  public:
   FailureTester(Journal& journal, Baseline baseline, BuildOptions options);
@@ -31,7 +33,7 @@ class FailureTester {
 
   // A new kernel.
   oracle::Build build_of_candidate(std::string text) const;
-  Trial try_candidate(const std::string& text, const std::stop_token& stop) const;
+  Trial try_candidate(const std::string& text, const std::stop_token& stop, Warmth warmth = Warmth::any) const;
 
   // A kernel that should fail, in a new process, under the user's own limits. If it does so only at a later attempt,
   // the failure is flaky, and its rate is measured.
@@ -40,8 +42,6 @@ class FailureTester {
   std::optional<oracle::Verdict> try_variant(const std::string& text, const BuildOptions& options,
                                              const std::stop_token& stop) const;
 
-  // The first build that needed_options() makes.
-  Speculator guess_no_options(const std::string& text) const;
   // The fewest of the options with which the text still fails.
   BuildOptions needed_options(const std::string& text, const std::stop_token& stop) const;
 

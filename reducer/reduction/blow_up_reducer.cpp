@@ -29,8 +29,11 @@ std::optional<Regrown> BlowUpReducer::run(const passes::Kernel& kernel, std::fun
           },
       .extract_functions = std::bind_front(&BlowUpReducer::extract_functions, this),
       .new_search =
-          [&](passes::Kernel from) { return Search(std::move(from), parser_.analyser(), {.tries_probes = false}); },
+          [&](passes::Kernel from) {
+            return Search(std::move(from), parser_.analyser(), {.tries_probes = false, .is_quick = true});
+          },
       .on_success = [&](const Scaled& scaled) { best_tokens_ = size_of(scaled.kernel).tokens; },
+      .is_cured = [&](const Scaled& scaled) { return tester_.is_cured(text_of(scaled), stop_); },
       .is_short_of_time = std::move(is_short_of_time)};
   return grow_back(search_units(kernel, blow_up), blow_up);
 }

@@ -20,15 +20,22 @@ std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
   return lines;
 }
 
-// A huge kernel is slow to build, and mostly code that nothing calls. If it fails without that, a build is saved.
-bool fails_after_first_cut(Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
+// A huge kernel is mostly code that nothing calls. If it fails without that, all later work is on a fraction of it.
+bool fails_without_unused_code(Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
   constexpr std::size_t huge = 40'000;
-  if (prepared.kernel.tokens.size() <= huge || tester.failure().policy().searches_by_cost) return false;
-  const Search::Settings settings{.hints = tester.failure().hints(), .tries_probes = false};
-  std::optional<Candidate> cut = Search(prepared.kernel, prepared.tolerant_parser->analyser(), settings).propose();
-  const auto verdict = cut ? tester.try_variant(render(cut->kernel).text, tester.options(), stop) : std::nullopt;
+  if (prepared.kernel.tokens.size() <= huge) return false;
+  const Analysed whole = prepared.tolerant_parser->analyser()(prepared.kernel, passes::Granularity::declarations);
+  std::vector<Step> steps;
+  for (const passes::Change& change : whole.analysis.changes) {
+    const auto only_removes = [](const passes::Edit& edit) { return edit.pieces.empty(); };
+    if (change.pass == "declarations" && std::ranges::all_of(change.edits, only_removes)) steps.push_back({&change});
+  }
+  if (steps.empty()) return false;
+  Candidate cut = whole.apply(steps);
+  const auto verdict =
+      whole.validator(cut) ? tester.try_candidate(render(cut.kernel).text, stop, Warmth::cold).shown : std::nullopt;
   if (!verdict) return false;
-  prepared.kernel = std::move(cut->kernel);
+  prepared.kernel = std::move(cut.kernel);
   prepared.verdict = *verdict;
   return true;
 }
@@ -48,20 +55,6 @@ bool fails(Prepared& prepared, FailureTester& tester, const std::stop_token& sto
 
 }  // namespace
 
-Search new_search(passes::Kernel kernel, TolerantParser& tolerant_parser, const Baseline& baseline) {
-  return {std::move(kernel),
-          tolerant_parser.analyser(),
-          {baseline.failure->hints(), baseline.failure->policy().searches_by_cost}};
-}
-
-Speculator guess_from(Speculation& search, const FailureTester& tester) {
-  return [&]() -> std::optional<oracle::Build> {
-    const Candidate* candidate = search.guess();
-    if (candidate == nullptr) return std::nullopt;
-    return tester.build_of_candidate(render(candidate->kernel).text);
-  };
-}
-
 Prepared prepare(const Input& input, const oracle::Target& target, FailureTester& tester, ParserClient& passes,
                  const TolerantParser::Warn& warn, const std::stop_token& stop) {
   for (const Preparation preparation : {Preparation::expanded, Preparation::tokens, Preparation::lines}) {
@@ -77,12 +70,7 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
     if (std::holds_alternative<oracle::Ocloc>(target.compiler) ||
         std::holds_alternative<oracle::Command>(target.compiler))
       prepared.tolerant_parser->skip("plain-function");
-    const bool is_confirmed = fails_after_first_cut(prepared, tester, stop);
-    prepared.search =
-        std::make_unique<Speculation>(new_search(prepared.kernel, *prepared.tolerant_parser, tester.baseline()));
-    if (tester.failure().hot_spot().stack.empty()) tester.guess_with(guess_from(*prepared.search, tester));
-    if (is_confirmed || fails(prepared, tester, stop)) return prepared;
-    tester.guess_with({});
+    if (fails_without_unused_code(prepared, tester, stop) || fails(prepared, tester, stop)) return prepared;
   }
   const oracle::Verdict& once = tester.failure().verdict();
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",

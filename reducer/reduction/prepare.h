@@ -6,7 +6,6 @@
 #include "reducer/failure/tester.h"
 #include "reducer/reduction/tolerant_parser.h"
 #include "reducer/result/result.h"
-#include "reducer/search/speculation.h"
 
 namespace clshrink {
 
@@ -16,14 +15,10 @@ struct Prepared {
   passes::Preparation preparation = passes::Preparation::expanded;
   Extent before;
   std::unique_ptr<TolerantParser> tolerant_parser;
-  std::unique_ptr<Speculation> search;  // from the kernel; spare slots have begun on it
 };
 
 // Throws NoFailure if no form fails, and BadInput if the input is past a limit.
 Prepared prepare(const Input& input, const oracle::Target& target, FailureTester& tester, ParserClient& passes,
                  const TolerantParser::Warn& warn, const std::stop_token& stop);
-
-Search new_search(passes::Kernel kernel, TolerantParser& tolerant_parser, const Baseline& baseline);
-Speculator guess_from(Speculation& search, const FailureTester& tester);
 
 }  // namespace clshrink

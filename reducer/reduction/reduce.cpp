@@ -18,24 +18,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Asks for a stop when `stop` does, or at the deadline.
-class DeadlineStop {
- public:
-  DeadlineStop(const std::stop_token& stop, Clock::time_point start, std::optional<Seconds> time)
-      : relay_(stop, [this] { source_.request_stop(); }) {
-    if (!time) return;
-    timer_ = std::jthread([this, deadline = start + *time](const std::stop_token& cancelled) {
-      if (sleep_unless_stopped(deadline - Clock::now(), cancelled)) source_.request_stop();
-    });
-  }
-  std::stop_token token() const { return source_.get_token(); }
-
- private:
-  std::stop_source source_;
-  std::stop_callback<std::function<void()>> relay_;
-  std::jthread timer_;
-};
-
 std::string describe(const oracle::Verdict& verdict) {
   return to_string(verdict.signature) + (verdict.over_limit ? " (" + verdict.message + ")" : "");
 }
@@ -112,13 +94,15 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
     return oracles[at].build(build, stop);
   });
   const int unused_earlier = result.unused_builds;
-  Journal journal(folder.path() / result_file::journal,
-                  [&](const oracle::Build& build, const std::stop_token& stop, const Speculator& guess) {
-                    oracle::Verdict verdict = pool.build(build, stop, guess);
-                    result.unused_builds = unused_earlier + pool.unused();
-                    if (progress.on_verdict) progress.on_verdict(verdict);
-                    return verdict;
-                  });
+  Journal journal(
+      folder.path() / result_file::journal,
+      [&](const oracle::Build& build, const std::stop_token& stop, const Speculator& guess) {
+        oracle::Verdict verdict = pool.build(build, stop, guess);
+        result.unused_builds = unused_earlier + pool.unused();
+        if (progress.on_verdict) progress.on_verdict(verdict);
+        return verdict;
+      },
+      options.jobs);
   const Progress timed{[&](const Status& status) {
                          result.time = earlier_time + (Clock::now() - start);
                          result.own_peak_memory = std::max(result.own_peak_memory,
@@ -135,7 +119,9 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
                               to_string(baseline.input_cost)));
   progress.note("The failure: " + describe(baseline.failure->verdict()));
   identify_libraries(baseline.failure->verdict(), spec.target, result.facts, stops.search);
-  pool.use_at_most(jobs_that_fit(options.jobs, baseline, result.default_limits, progress));
+  const unsigned jobs = jobs_that_fit(options.jobs, baseline, result.default_limits, progress);
+  pool.use_at_most(jobs);
+  journal.set_jobs(jobs);
   // If the budget ends here, the check of the prepared input is the last check.
   const DeadlineStop preparation(stops.search, start,
                                  budget_or(min_for_the_controls, 2 * baseline.failure->verdict().cost.wall_time));
@@ -147,7 +133,7 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
   Result::Status status = Result::Status::finished;
   try {
     if (!reduction.search_blow_up(hurry.token(), alarm.token())) {
-      reduction.search(alarm.token());
+      reduction.search(options.is_quick, alarm.token());
     } else if (reduction.was_hurried()) {
       status = Result::Status::stopped;
     }
@@ -166,7 +152,8 @@ Result reduce(const BuildSpec& spec, const std::filesystem::path& folder, const 
   if (!heard.status) heard.status = [](const Status& /*status*/) {};
   if (!heard.note) heard.note = [](const std::string& /*note*/) {};
   ResultFolder held(folder, spec, heard.note);
-  if (held.result().status == Result::Status::finished) return held.result();
+  const bool wants_sweep = held.result().was_quick && !options.is_quick;
+  if (held.result().status == Result::Status::finished && !wants_sweep) return held.result();
   try {
     run(held, spec, options, heard, stops);
   } catch (const Interrupted&) {

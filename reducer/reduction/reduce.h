@@ -10,6 +10,7 @@ namespace clshrink {
 struct ReduceOptions {
   unsigned jobs = 1;              // fewer are used if their memory limits do not fit together
   std::optional<Seconds> budget;  // for this run; a later one goes on from there
+  bool is_quick = false;          // with no sweep
 };
 
 struct Status {

@@ -40,15 +40,23 @@ Reducer::Reducer(ResultFolder& folder, const Input& input, Baseline baseline, Bu
     progress_.note("The failure goes with preprocessing, so the macros stay.");
   preparation_ = prepared.preparation;
   tolerant_parser_ = std::move(prepared.tolerant_parser);
-  search_ = std::move(prepared.search);
   folder_.result().before = prepared.before;
   folder_.result().history.emplace_back(0, prepared.before.tokens);
   save(prepared.kernel, render(prepared.kernel).text, prepared.verdict);
+  start_search();
 }
 
-void Reducer::restart() {
-  *search_ = Speculation(new_search(confirmed_.back(), *tolerant_parser_, baseline()));
-  tester_.guess_with(guess_from(*search_, tester_));
+void Reducer::start_search() {
+  search_.emplace(
+      confirmed_.back(), tolerant_parser_->analyser(),
+      Search::Settings{
+          .hints = failure().hints(), .by_cost = failure().policy().searches_by_cost, .is_quick = is_quick_});
+  tester_.guess_with([this]() -> std::optional<oracle::Build> {
+    const Candidate* candidate = search_->foresee();
+    if (candidate == nullptr) return std::nullopt;
+    return tester_.build_of_candidate(render(candidate->kernel).text);
+  });
+  has_seen_sweep_ = false;
   unconfirmed_successes_ = flakiness_score_ = 0;
   stop_rule_ = StopRule(failure().verdict().cost);
 }
@@ -71,16 +79,11 @@ bool Reducer::search_blow_up(const std::stop_token& hurry, const std::stop_token
   const std::string text = regrown ? reducer.text_of(regrown->scaled) : "";
   // A kernel of one huge array, say, needs no repeating.
   const bool is_gain = regrown && regrown->scaled.copies > 1 && size_of(repeated) < size_of(input);
-  // Macros stay expanded where an option keeps the input's loops and calls as they are. The hot spot shows that this is
-  // the same failure, so such a result is passed over only if the plain search is quick.
-  constexpr Seconds quick(3);
-  const bool is_cured = is_gain && tester_.is_cured(text, stop);
-  if (!is_gain || (!is_cured && failure().verdict().cost.cpu_time < quick)) {
+  if (!is_gain) {
     progress_.note("No short unit shows the failure when it is repeated, so the whole kernel is cut down instead.");
-    tester_.guess_with(guess_from(*search_, tester_));
     return false;
   }
-  if (!is_cured) tester_.drop_cure();
+  if (!regrown->is_cured) tester_.drop_cure();
   save(repeated, text, regrown->verdict, std::move(regrown->law));
   Result& result = folder_.result();
   result.history.emplace_back(journal_.builds(), result.after.tokens);
@@ -90,53 +93,64 @@ bool Reducer::search_blow_up(const std::stop_token& hurry, const std::stop_token
   return true;
 }
 
-void Reducer::search(const std::stop_token& stop) {
+void Reducer::search(bool is_quick, const std::stop_token& stop) {
+  is_quick_ = is_quick;
+  start_search();
   if (const std::string warning = warning_of_slow_builds(baseline()); !warning.empty()) progress_.note(warning);
   do {
     while (!(failure().policy().searches_by_cost && stop_rule_.has_ended()) && try_next(stop)) {
       if (stop.stop_requested()) throw Interrupted();
     }
-  } while (!add_last_controls(stop) || !finish_search(stop));
+  } while (!finish_search(stop) || !add_last_controls(stop));
 
   const std::string& text = folder_.saved_text();
   if (failure().limit_crossed()) folder_.result().cost = tester_.measure(text, folder_.result().default_limits, stop);
   folder_.result().needed_options = tester_.needed_options(text, stop);
+  folder_.result().is_minimal = search_->is_sweeping();
+  folder_.result().was_quick = is_quick && !failure().policy().searches_by_cost;
 }
 
 bool Reducer::try_next(const std::stop_token& stop) {
-  const std::optional<Candidate> candidate = search_->propose();
-  if (!candidate) return false;
-  report(candidate->pass);
+  const Candidate* candidate = search_->propose(journal_.jobs());
+  if (candidate == nullptr) return false;
+  if (search_->is_sweeping() && !std::exchange(has_seen_sweep_, true)) {
+    finish_search(stop);
+    return true;
+  }
+  report(search_->is_sweeping() ? "checking that it is minimal" : candidate->pass);
   const std::string text = render(candidate->kernel).text;
   const Trial trial = tester_.try_candidate(text, stop);
   account(*candidate, trial, text);
-
   const bool fails = trial.shown && (!checks_every_success_ || tester_.is_cured(text, stop));
-  const bool builds = trial.last.outcome == oracle::Outcome::builds;
-  const TestResult answer = fails ? TestResult::same_failure : builds ? TestResult::builds : TestResult::other_failure;
-  const std::size_t tokens_before = size_of(search_->best()).tokens;
-  search_->record(answer);
-  stop_rule_.add_size(size_of(search_->best()).tokens);
-  if (fails) {
-    folder_.result().passes[candidate->pass].tokens_removed += tokens_before - size_of(candidate->kernel).tokens;
-    take_success(*candidate, *trial.shown, stop);
+  const double chance = candidate->chance;
+  const passes::Size before = size_of(search_->best());
+  if (!search_->record(fails)) pool_.drop_guesses();
+  const passes::Size after = size_of(search_->best());
+  stop_rule_.add_size(after.tokens);
+  misses_ += fails ? 0 : 1;
+  if (after < before) {
+    PassFigures& figures = folder_.result().passes[candidate->pass];
+    ++figures.gains;
+    figures.tokens_removed += before.tokens - after.tokens;
+    take_success(*trial.shown, stop);
   }
-  watch_for_flakiness(*candidate, answer, stop);
+  // Without a prediction, no answer is a surprise.
+  if (chance > 0) watch_for_flakiness(chance, fails, stop);
   return true;
 }
 
 // Misses, and above all surprises, may mean that the best kernel itself does not always fail. A control build tells.
-void Reducer::watch_for_flakiness(const Candidate& candidate, TestResult answer, const std::stop_token& stop) {
+void Reducer::watch_for_flakiness(double chance, bool failed, const std::stop_token& stop) {
   constexpr int controls_to_be_sure = 10;
   constexpr double unlikely = 0.25, likely = 0.8;
   constexpr int score_of_a_surprise = 4;  // that of a miss is 1
   constexpr int first_trigger = 7, later_trigger = 40;
   if (!failure().policy().watches_for_flakiness) return;
-  const bool failed = answer == TestResult::same_failure;
-  const bool is_surprise = failed ? candidate.chance < unlikely : candidate.chance > likely;
-  misses_ += failed ? 0 : 1;
+  const bool is_surprise = failed ? chance < unlikely : chance > likely;
   flakiness_score_ += is_surprise ? score_of_a_surprise : failed ? 0 : 1;
-  if (flakiness_score_ < (baseline().rate.attempts < controls_to_be_sure ? first_trigger : later_trigger)) return;
+  // A control holds up a whole round.
+  const int trigger = baseline().rate.attempts < controls_to_be_sure ? first_trigger : later_trigger;
+  if (flakiness_score_ < trigger * static_cast<int>(journal_.jobs())) return;
   flakiness_score_ = 0;
   checkpoint(std::nullopt, stop);
 }
@@ -164,13 +178,14 @@ void Reducer::account(const Candidate& candidate, const Trial& trial, const std:
   if (is_find && !failure().is_shown_by(other)) folder_.keep_other_failure(text, other);
 }
 
-void Reducer::take_success(const Candidate& winner, const Verdict& verdict, const std::stop_token& stop) {
+void Reducer::take_success(const Verdict& verdict, const std::stop_token& stop) {
   constexpr int successes_between_checkpoints = 8;
-  ++folder_.result().passes[winner.pass].gains;
-  folder_.result().history.emplace_back(candidates_, size_of(winner.kernel).tokens);
+  const Kernel& winner = search_->best();
+  folder_.result().history.emplace_back(candidates_, size_of(winner).tokens);
+  is_laid_out_ = false;
   ++unconfirmed_successes_;
   const bool needs_no_build = !verdict.warm && (baseline().cure.empty() || checks_every_success_);
-  const bool has_halved = 2 * winner.kernel.tokens.size() < confirmed_.back().tokens.size();
+  const bool has_halved = 2 * winner.tokens.size() < confirmed_.back().tokens.size();
   if (needs_no_build || unconfirmed_successes_ >= successes_between_checkpoints || (has_halved && !verdict.warm)) {
     checkpoint(verdict.warm ? std::nullopt : std::optional(verdict), stop);
   }
@@ -196,7 +211,7 @@ bool Reducer::checkpoint(const std::optional<Verdict>& cold_verdict, const std::
   } else {
     step_back(stop);
   }
-  restart();
+  start_search();
   return false;
 }
 
@@ -222,14 +237,13 @@ void Reducer::step_back(const std::stop_token& stop) {
 
 // The kernel laid out is the one to confirm. That one build also checks the search.
 bool Reducer::finish_search(const std::stop_token& stop) {
+  if (is_laid_out_) return true;
   report("confirming");
-  pool_.drop_guesses();
   const Kernel best = search_->best();
   const std::string plain = render(best).text;
   constexpr std::size_t max_tokens_laid_out = 50'000;
   const bool keeps_layout = preparation_ == Preparation::lines || best.tokens.size() > max_tokens_laid_out;
   const std::string text = keeps_layout ? plain : passes_.ask(passes::LayOut{best}, stop).value_or(plain);
-  tester_.guess_with(tester_.guess_no_options(text));
   const bool was_flaky = baseline().rate.is_flaky();
   const std::optional<Verdict> verdict = tester_.confirm(text, stop);
   if (!verdict || (unconfirmed_successes_ > 0 && !checks_every_success_ && !tester_.is_cured(text, stop))) {
@@ -237,12 +251,14 @@ bool Reducer::finish_search(const std::stop_token& stop) {
   }
   unconfirmed_successes_ = 0;
   save(best, text, *verdict);
+  is_laid_out_ = true;
   if (baseline().rate.is_flaky() == was_flaky) return true;
-  restart();
+  start_search();
   return false;
 }
 
 void Reducer::finish(Result::Status status, const std::stop_token& stop) {
+  tester_.guess_with({});
   // A slow build is not worth the layout alone.
   constexpr Seconds quick(2);
   if (status == Result::Status::stopped && !folder_.result().law &&
@@ -257,6 +273,7 @@ void Reducer::save(const Kernel& kernel, const std::string& text, Verdict verdic
   constexpr std::size_t max_kept = 6;
   if (confirmed_.size() == max_kept) confirmed_.erase(confirmed_.begin() + 1);
   confirmed_.push_back(kernel);
+  is_laid_out_ = false;
   report("saving", size_of(kernel).tokens);
   verdict.signature.hot_spot = failure().hot_spot().stack;
   folder_.save(kernel, text, verdict, std::move(law));

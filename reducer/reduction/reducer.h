@@ -8,6 +8,7 @@
 #include "reducer/reduction/reduce.h"
 #include "reducer/reduction/stop_rule.h"
 #include "reducer/result/result_folder.h"
+#include "reducer/search/search.h"
 
 namespace clshrink {
 
@@ -23,9 +24,9 @@ class Reducer {
 
   bool was_hurried() const { return was_hurried_; }
 
-  // Until no cut is worth a build; then it trims the options. Throws Interrupted at a stop, and finish() may follow
-  // even then.
-  void search(const std::stop_token& stop);
+  // Until the kernel is minimal, or if `is_quick` until no cut is worth a build; then it trims the options. Throws
+  // Interrupted at a stop, and finish() may follow even then.
+  void search(bool is_quick, const std::stop_token& stop);
 
   // After a stop, it lays the best kernel out, confirms it in a new process and saves it.
   void finish(Result::Status status, const std::stop_token& stop);
@@ -33,12 +34,12 @@ class Reducer {
  private:
   const Baseline& baseline() const { return tester_.baseline(); }
   const Failure& failure() const { return tester_.failure(); }
-  void restart();
+  void start_search();
   bool try_next(const std::stop_token& stop);
   bool add_last_controls(const std::stop_token& stop);
   void account(const Candidate& candidate, const Trial& trial, const std::string& text);
-  void watch_for_flakiness(const Candidate& candidate, TestResult answer, const std::stop_token& stop);
-  void take_success(const Candidate& winner, const oracle::Verdict& verdict, const std::stop_token& stop);
+  void watch_for_flakiness(double chance, bool failed, const std::stop_token& stop);
+  void take_success(const oracle::Verdict& verdict, const std::stop_token& stop);
   bool checkpoint(const std::optional<oracle::Verdict>& cold_verdict, const std::stop_token& stop);
   void step_back(const std::stop_token& stop);
 
@@ -56,10 +57,12 @@ class Reducer {
   FailureTester tester_;
 
   std::unique_ptr<TolerantParser> tolerant_parser_;
-  std::unique_ptr<Speculation> search_;
+  std::optional<Search> search_;
   std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
   passes::Preparation preparation_ = passes::Preparation::expanded;
-  bool checks_every_success_ = false, was_hurried_ = false;
+  bool is_quick_ = false, checks_every_success_ = false, was_hurried_ = false;
+  bool is_laid_out_ = false;  // the best kernel is saved in its final form
+  bool has_seen_sweep_ = false;
   int unconfirmed_successes_ = 0, flakiness_score_ = 0;
   int candidates_ = 0, misses_ = 0, steps_back_ = 0;
   StopRule stop_rule_;

@@ -5,7 +5,7 @@
 #include <stop_token>
 
 #include "passes/protocol/requests.h"
-#include "reducer/search/search.h"
+#include "reducer/search/candidate.h"
 
 namespace clshrink {
 
@@ -25,7 +25,7 @@ class TolerantParser {
   const passes::Dialect& dialect() const { return dialect_; }
 
  private:
-  // What one kernel teaches about those that are made from it. A guess must teach the real search nothing.
+  // What one kernel teaches about those that are made from it. A merge that misses must teach nothing.
   struct ParserState {
     bool is_clean = false;
     std::set<std::string> skipped_passes;

@@ -49,6 +49,8 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("input_was_stopped", result.was_input_stopped);
   field("law", result.law);
   field("cost", result.cost);
+  field("minimal", result.is_minimal);
+  field("quick", result.was_quick);
   field("before", result.before);
   field("after", result.after);
   field("builds", result.builds);

@@ -54,6 +54,9 @@ struct Result {
   std::optional<Cost> cost;        // of reduced.cl, for a failure at a limit; measured up to twice the limit
   BuildOptions cure;               // options that cure the input, and reduced.cl too
 
+  bool is_minimal = false;  // no single change, and no new reduction, gains anything
+  bool was_quick = false;   // so the same command without --quick goes on
+
   Extent before, after;
   int builds = 0;
   int unused_builds = 0;  // of those: wrong guesses, and builds that a stop cut short

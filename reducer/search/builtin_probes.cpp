@@ -19,27 +19,33 @@ std::set<std::string> names_kept_by(const passes::Kernel& kernel, const passes::
 
 }  // namespace
 
-std::vector<const passes::Change*> builtin_probes(const passes::Kernel& kernel,
-                                                  const std::vector<passes::Change>& changes,
-                                                  const std::string& message) {
-  constexpr std::size_t max_hinted = 2;
+std::vector<Candidate> builtin_probes(const Analysed& base, const std::string& message) {
   std::set<std::string> hinted;
-  for (auto& group : hinted_names(kernel, message)) hinted.merge(group);
+  for (auto& group : hinted_names(base.kernel, message)) hinted.merge(group);
 
-  std::vector<const passes::Change*> probes;
+  std::vector<const passes::Change*> chosen;
   const passes::Change* widest = nullptr;
   std::size_t max_names = 0;
-  for (const passes::Change& change : changes) {
+  for (const passes::Change& change : base.analysis.changes) {
     if (change.scheduling != passes::Change::Scheduling::probe) continue;
-    const std::set<std::string> names = names_kept_by(kernel, change);
-    if (probes.size() < max_hinted && std::ranges::includes(hinted, names)) {
-      probes.push_back(&change);
+    const std::set<std::string> names = names_kept_by(base.kernel, change);
+    if (std::ranges::includes(hinted, names)) {
+      chosen.push_back(&change);
     } else if (names.size() > max_names) {
       widest = &change;
       max_names = names.size();
     }
   }
-  if (widest != nullptr) probes.push_back(widest);
+  if (widest != nullptr) chosen.push_back(widest);
+
+  std::vector<Candidate> probes;
+  for (const passes::Change* change : chosen) {
+    const Step step{change, passes::CleanUp::no};
+    Candidate probe = base.apply({&step, 1});
+    probe.losses.clear();
+    if (2 * probe.kernel.tokens.size() < base.kernel.tokens.size() && base.validator(probe))
+      probes.push_back(std::move(probe));
+  }
   return probes;
 }
 

@@ -1,13 +1,12 @@
+// Many failures come from one built-in function on one type, so the first candidates only call the input's built-ins.
 #pragma once
 
-#include "passes/edit/change.h"
+#include "reducer/search/candidate.h"
 
 namespace clshrink {
 
-// Of the changes that go first, those worth a build, in order: a few that keep only what the compiler's message hints
-// at, since another failure may hide ours among the rest, and then the one that keeps most.
-std::vector<const passes::Change*> builtin_probes(const passes::Kernel& kernel,
-                                                  const std::vector<passes::Change>& changes,
-                                                  const std::string& message);
+// In order: those that keep only what the compiler's message hints at, since another failure may hide ours among the
+// rest, and then the one that keeps most.
+std::vector<Candidate> builtin_probes(const Analysed& base, const std::string& message);
 
 }  // namespace clshrink

@@ -4,50 +4,44 @@
 
 namespace clshrink {
 
-Candidate combine(const SearchContext& context, std::span<const ScoredChange* const> group) {
-  passes::Draft draft(context.kernel, context.analysis.removable);
-  SampleMask lost;
-  for (const ScoredChange* option : group) {
-    draft.add(*option->change, option->clean_up);
-    lost |= option->lost;
+Candidate Analysed::apply(std::span<const Step> steps) const {
+  passes::Draft draft(kernel, analysis.removable);
+  Candidate candidate{.pass = steps.front().change->pass};
+  for (const Step& step : steps) {
+    if (draft.add(*step.change, step.clean_up)) candidate.steps.push_back(step);
   }
   const auto losses = draft.losses_since({});
-  lost |= context.model.lost_in(losses);
-  return {draft.apply(), group.front()->change->pass, group.size(), chance_of(lost), {losses.begin(), losses.end()}};
+  candidate.losses.assign(losses.begin(), losses.end());
+  candidate.kernel = draft.apply();
+  return candidate;
 }
 
-bool validate(const SearchContext& context, const Validator& validator, Candidate& candidate) {
+bool Analysed::validate(Candidate& candidate) const {
   const std::optional<DroppedCode> dropped = validator(candidate);
   if (!dropped) return false;
-  const auto& tokens = context.kernel.tokens;
   std::unordered_set<passes::Index> newly_dropped;  // by id
   for (const auto [begin, end] : *dropped) {
     for (passes::Index token = begin; token < end; ++token) newly_dropped.insert(candidate.kernel.tokens[token].id);
   }
-  for (const auto [begin, end] : context.analysis.optimised_away) {
-    for (passes::Index token = begin; token < end; ++token) newly_dropped.erase(tokens[token].id);
+  for (const auto [begin, end] : analysis.optimised_away) {
+    for (passes::Index token = begin; token < end; ++token) newly_dropped.erase(kernel.tokens[token].id);
   }
-  for (passes::Index token = 0; token < tokens.size(); ++token) {
-    if (newly_dropped.contains(tokens[token].id)) candidate.losses.push_back({token, passes::Risk::high});
+  for (passes::Index token = 0; token < kernel.tokens.size(); ++token) {
+    if (newly_dropped.contains(kernel.tokens[token].id)) candidate.losses.push_back({token, passes::Risk::high});
   }
-  candidate.chance = chance_of(context.model.lost_in(candidate.losses));
   return true;
 }
 
-bool is_valid_and_likely(const SearchContext& context, const Validator& validator, Candidate& candidate) {
-  constexpr double min_share = 0.75;
-  const double foreseen = candidate.chance;
-  return validate(context, validator, candidate) && candidate.chance >= min_share * foreseen;
-}
-
-std::size_t first_spoiler(const SearchContext& context, const Validator& validator, const ChangeSet& group) {
-  std::size_t good = 0;
-  for (std::size_t bad = group.size(); good + 1 < bad;) {
-    const std::size_t middle = (good + bad) / 2;
-    Candidate part = combine(context, std::span(group).first(middle));
-    (is_valid_and_likely(context, validator, part) ? good : bad) = middle;
+std::uint64_t Analysed::key_of(const Step& step) const {
+  std::uint64_t key = std::hash<std::string>{}(step.change->pass) + static_cast<std::uint64_t>(step.clean_up);
+  const auto mix = [&](std::uint64_t value) { key = (key ^ (key >> 29) ^ value) * 0x9e3779b97f4a7c15; };
+  for (const passes::Edit& edit : step.change->edits) {
+    mix(edit.span.begin < kernel.tokens.size() ? kernel.tokens[edit.span.begin].id : 0);
+    mix(edit.span.size());
+    for (const passes::Insertion& piece : edit.pieces)
+      mix(piece.text.find('$') == std::string::npos ? std::hash<std::string>{}(piece.text) : 0);
   }
-  return good;
+  return key;
 }
 
 }  // namespace clshrink

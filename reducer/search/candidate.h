@@ -1,35 +1,50 @@
-// Makes a candidate of a group, and looks at it before it costs a build.
+// A kernel with its analysis, and the candidates that are made from it.
 #pragma once
 
 #include <functional>
 #include <optional>
 
-#include "reducer/search/grouping.h"
+#include "passes/edit/draft.h"
 
 namespace clshrink {
 
+// A change, with or without the removal of what it leaves dead.
+struct Step {
+  const passes::Change* change = nullptr;
+  passes::CleanUp clean_up = passes::CleanUp::yes;
+};
+
 struct Candidate {
   passes::Kernel kernel;
-  std::string pass;  // of the change that gains most
-  std::size_t changes = 1;
-double chance = 0;
-  std::vector<passes::TouchedToken> losses;  // none for a probe, whose answer says nothing of any token
+  std::vector<Step> steps;
+  std::string pass;                          // of the first step
+  std::vector<passes::TouchedToken> losses;  // none if its answer says nothing of any token
+  double chance = 0;                         // by the model, if that chose it
 };
 
 using DroppedCode = std::vector<passes::Span>;
-// Nothing if its kernel is not valid.
+// What an optimiser would drop of it. Nothing if its kernel is not valid.
 using Validator = std::function<std::optional<DroppedCode>(const Candidate&)>;
 
-Candidate combine(const SearchContext& context, std::span<const ScoredChange* const> group);
+struct Analysed;
+using Analyser = std::function<Analysed(const passes::Kernel&, passes::Granularity)>;
 
-// False if it is not valid. Otherwise the code that it newly leaves for the optimiser to drop joins its losses, and
-// lowers its chance.
-bool validate(const SearchContext& context, const Validator& validator, Candidate& candidate);
+// What the passes say of one kernel.
+struct Analysed {
+  passes::Kernel kernel;
+  passes::Analysis analysis;
+  Validator validator;  // for the candidates that are made from it
+  Analyser next;        // for what the search makes of it
 
-// True if it is valid, and nearly as likely to fail as it looked.
-bool is_valid_and_likely(const SearchContext& context, const Validator& validator, Candidate& candidate);
+  // Leaves out the steps that collide with earlier ones.
+  Candidate apply(std::span<const Step> steps) const;
+  // False if it is not valid. Otherwise the code that it newly leaves for the optimiser to drop joins its losses.
+  bool validate(Candidate& candidate) const;
+  // The same for as long as the tokens of the step are.
+  std::uint64_t key_of(const Step& step) const;
+};
 
-// By bisection, the index of the first change with which the group is no longer valid and likely.
-std::size_t first_spoiler(const SearchContext& context, const Validator& validator, const ChangeSet& group);
+// Gives the candidates of a round, one at each call, and then nothing.
+using Proposer = std::function<std::optional<Candidate>()>;
 
 }  // namespace clshrink

@@ -1,41 +1,26 @@
 // Which changes to try together.
 #pragma once
 
-#include <map>
-#include <span>
-
+#include "reducer/search/candidate.h"
 #include "reducer/search/success_model.h"
 
 namespace clshrink {
 
-// A change, with or without its clean-up.
-struct ScoredChange {
-  const passes::Change* change = nullptr;
-  passes::CleanUp clean_up = passes::CleanUp::yes;
-  std::uint64_t key = 0;  // the same for as long as its tokens are
+struct ScoredStep : Step {
+  std::uint64_t key = 0;
   long gain = 0;
   SampleMask lost;
+  bool goes_alone = false;
 };
-using ChangeSet = std::vector<const ScoredChange*>;
+using Group = std::vector<const ScoredStep*>;
 
-// How much more, or less, each pass has lost the failure than the samples foretold.
-class PassCalibration {
- public:
-  double correct(const std::string& pass, double chance) const;
-  void learn(const std::string& pass, double chance, bool reproduced);
-
- private:
-  std::map<std::string, double> exponents_;
-};
-
-struct SearchContext {
-  const passes::Kernel& kernel;
-  const passes::Analysis& analysis;
+struct GroupContext {
+  const Analysed& base;
   const SuccessModel& model;
-  const PassCalibration& calibration;
+  const Tuning& tuning;
 };
 
-// The most promising group of these options. Empty if none is expected to gain `min_gain` tokens.
-ChangeSet choose_group(const SearchContext& context, const std::vector<const ScoredChange*>& options, double min_gain);
+// The most promising group of these steps. Empty if none is worth a build.
+Group choose_group(const GroupContext& context, const Group& steps);
 
 }  // namespace clshrink

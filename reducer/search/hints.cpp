@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <utility>
+#include "passes/edit/roles.h"
 
 namespace clshrink {
 namespace {
@@ -47,8 +48,8 @@ double resemblance(const std::string& name, const Names& message_stems) {
   for (const std::string& stem : stems_of(name)) {
     std::size_t best = 0;
     for (const std::string& other : message_stems) {
-      const bool is_inflected = other.starts_with(stem) && other.size() <= stem.size() + 2;
-      if (is_inflected || stem.starts_with(other)) best = std::max(best, std::min(stem.size(), other.size()));
+      if (other.starts_with(stem) || stem.starts_with(other))
+        best = std::max(best, std::min(stem.size(), other.size()));
     }
     shared += best;
     all += stem.size();
@@ -61,19 +62,16 @@ double resemblance(const std::string& name, const Names& message_stems) {
 std::vector<Names> hinted_names(const passes::Kernel& kernel, const std::string& message) {
   Names defined;
   Names called;
-  int depth = 0;
-  for (std::size_t at = 0; at + 1 < kernel.tokens.size(); ++at) {
-    const std::string& text = kernel.tokens[at].text;
-    depth += static_cast<int>(text == "{") - static_cast<int>(text == "}");
-    if (kernel.tokens[at + 1].text == "(" && passes::is_word(text)) (depth == 0 ? defined : called).insert(text);
+  const std::vector<passes::Role> roles = roles_in(kernel);
+  for (std::size_t at = 0; at < roles.size(); ++at) {
+    if (roles[at].is_before_parenthesis) (roles[at].is_in_body ? called : defined).insert(kernel.tokens[at].text);
   }
   for (const char* keyword : {"if", "for", "while", "switch", "return", "sizeof"}) called.erase(keyword);
 
-  constexpr std::size_t max_groups = 4;
   constexpr double min_resemblance = 0.3;
   std::vector<Names> groups;
   for (const std::string& word : words_of(message)) {
-    if (defined.contains(word) && word.size() > 1 && groups.size() < max_groups) groups.push_back({word});
+    if (defined.contains(word) && word.size() > 1) groups.push_back({word});
   }
   const Names stems = stems_of(message);
   Names alike;

@@ -1,8 +1,6 @@
 #include "reducer/search/search.h"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "reducer/search/builtin_probes.h"
@@ -10,215 +8,207 @@
 namespace clshrink {
 namespace {
 
-using Scheduling = passes::Change::Scheduling;
-using passes::CleanUp;
-using passes::Draft;
 using passes::Granularity;
 using passes::Kernel;
 
-constexpr double first_cost_ratio = 1.2;
-constexpr double last_cost_ratio = 20;
-constexpr double min_expected_tokens = 0.15;
-constexpr float prior_of_dropped_code = 0.1F;
-constexpr double trust_in_a_miss = 0.98;
-constexpr double trust_in_another_failure = 0.85;  // it may only have come first, and hidden ours
+enum class Method : std::uint8_t { probes, groups, sweep };
 
-Granularity granularity_for(const Kernel& kernel) {
+struct Phase {
+  Method method;
+  Granularity granularity;  // at least
+};
+
+// Each lasts until it proposes nothing. After a gain, the last two are followed by the first, which then knows nothing
+// but the texts that have missed. So the last time through is just what a new reduction of the result would do.
+constexpr std::array phases{
+    Phase{Method::probes, Granularity::declarations}, Phase{Method::groups, Granularity::declarations},
+    Phase{Method::groups, Granularity::statements},   Phase{Method::groups, Granularity::expressions},
+    Phase{Method::sweep, Granularity::tokens},
+};
+
+// The finest at which an analysis takes well under a second.
+Granularity affordable_granularity(const Kernel& kernel) {
   if (kernel.tokens.size() > 40'000) return Granularity::declarations;
   return kernel.tokens.size() > 8'000 ? Granularity::statements : Granularity::expressions;
 }
 
-std::uint64_t key_of(const Kernel& kernel, const passes::Change& change, CleanUp clean_up) {
-  std::uint64_t key = std::hash<std::string>{}(change.pass) + static_cast<std::uint64_t>(clean_up);
-  const auto mix = [&](std::uint64_t value) { key = (key ^ (key >> 29) ^ value) * 0x9e3779b97f4a7c15; };
-  for (const passes::Edit& edit : change.edits) {
-    mix(edit.span.begin < kernel.tokens.size() ? kernel.tokens[edit.span.begin].id : 0);
-    mix(edit.span.size());
-    for (const passes::Insertion& piece : edit.pieces)
-      mix(piece.text.find('$') == std::string::npos ? std::hash<std::string>{}(piece.text) : 0);
+struct Round {
+  unsigned width = 1;
+  Proposer proposer;
+  std::deque<Candidate> candidates;
+  std::vector<bool> answers;
+  std::size_t foreseen = 0;
+  bool starts_with_merge = false;
+
+  const Candidate* at(std::size_t index) {
+    while (candidates.size() <= index && candidates.size() < width) {
+      std::optional<Candidate> next = proposer();
+      if (!next) width = 0;
+      if (next) candidates.push_back(std::move(*next));
+    }
+    return index < candidates.size() ? &candidates[index] : nullptr;
   }
-  return key;
-}
+};
 
 }  // namespace
 
-Search::Search(Kernel kernel, Analyser analyser, Settings settings)
-    : best_(std::move(kernel)),
-      analyser_(std::move(analyser)),
-      settings_(std::move(settings)),
-      max_cost_ratio_(first_cost_ratio),
-      tokens_at_fresh_start_(static_cast<double>(best_.tokens.size())) {
-  evidence_.add_hints(best_, settings_.hints);
-}
+class Search::State {
+ public:
+  State(Kernel kernel, Analyser analyser, Settings settings)
+      : best(std::move(kernel)), analyser_(std::move(analyser)), settings_(std::move(settings)) {
+    start_phases();
+  }
 
-std::optional<Candidate> Search::propose() {
-  while (true) {
-    if (!analysed_) analyse();
-    if (auto candidate = propose_probe()) return candidate;
-    if (!model_) weigh_options();
-    if (auto candidate = propose_group()) return candidate;
-
-    if (granularity_ != Granularity::expressions) {
-      min_granularity_ = static_cast<Granularity>(static_cast<int>(granularity_) + 1);
-      analysed_.reset();
-    } else if (settings_.threshold && max_cost_ratio_ < last_cost_ratio) {
-      max_cost_ratio_ *= 2.5;
-      model_.reset();
-    } else if (settings_.threshold && static_cast<double>(best_.tokens.size()) < 0.98 * tokens_at_fresh_start_) {
-      // Near a threshold any cut can miss, so in time the evidence says that every token is needed.
-      tokens_at_fresh_start_ = static_cast<double>(best_.tokens.size());
-      evidence_ = {};
-      calibration_ = {};
-      max_cost_ratio_ = first_cost_ratio;
-      model_.reset();
-    } else if (settings_.threshold && !std::exchange(lowers_numbers_, true)) {
-      model_.reset();
-    } else if (evidence_.forget_stale(best_) || has_stale_invalids_) {
-      // The last sweep: what a larger kernel needed, or could not parse without, this one may not.
-      has_stale_invalids_ = false;
-      invalid_.clear();
-      model_.reset();
-    } else {
-      return std::nullopt;
+  const Candidate* propose(unsigned width) {
+    while (phase_ < phases.size()) {
+      if (!round_) open_round(width);
+      const Candidate* candidate = is_round_moot() ? nullptr : round_->at(round_->answers.size());
+      if (candidate == nullptr) {
+        close_round();
+      } else if (has_missed(*candidate)) {
+        record(false);
+      } else {
+        return candidate;
+      }
     }
+    return nullptr;
   }
-}
 
-void Search::analyse() {
-  granularity_ = std::max(min_granularity_, granularity_for(best_));
-  analysed_ = std::make_shared<Analysed>(analyser_(best_, granularity_));
-  analyser_ = analysed_->next;
-  model_.reset();
-}
-
-std::optional<Candidate> Search::propose_probe() {
-  constexpr double chance = 0.35;
-  if (!settings_.tries_probes || settings_.threshold) return std::nullopt;
-  for (const passes::Change* change : builtin_probes(best_, analysed_->analysis.changes, settings_.hints)) {
-    Draft draft(best_, analysed_->analysis.removable);
-    if (!draft.add(*change, CleanUp::no)) continue;
-    Candidate candidate{draft.apply(), change->pass, 1, chance, {}};
-    if (2 * candidate.kernel.tokens.size() < best_.tokens.size() &&
-        built_.insert(fingerprint(candidate.kernel)).second && analysed_->validator(candidate))
-      return candidate;
+  const Candidate* foresee() {
+    if (!round_ || is_round_moot()) return nullptr;
+    round_->foreseen = std::max(round_->foreseen, round_->answers.size());
+    const Candidate* candidate = round_->at(++round_->foreseen);
+    return candidate != nullptr && has_missed(*candidate) ? foresee() : candidate;
   }
-  settings_.tries_probes = false;
-  return std::nullopt;
-}
 
-void Search::weigh_options() {
-  std::vector<float> prior =
-      settings_.threshold ? prior_by_work(best_, analysed_->analysis.work) : prior_by_rarity(best_);
-  for (const passes::Span span : analysed_->analysis.optimised_away) {
-    for (passes::Index token = span.begin; token < span.end; ++token) prior[token] *= prior_of_dropped_code;
+  bool record(bool is_success) {
+    const Candidate& candidate = round_->candidates[round_->answers.size()];
+    round_->answers.push_back(is_success);
+    if (!is_success) missed_.insert(fingerprint(candidate.kernel));
+    if (is_success && size_of(candidate.kernel) < size_of(best)) best = candidate.kernel;
+    return !is_round_moot();
   }
-  model_.emplace(best_, prior, evidence_);
-  options_.clear();
-  Draft draft(best_, analysed_->analysis.removable);
-  const Draft::Mark empty = draft.mark();
-  const double all_work = std::accumulate(analysed_->analysis.work.begin(), analysed_->analysis.work.end(), 1.0);
-  for (const passes::Change& change : analysed_->analysis.changes) {
-    if (change.scheduling == Scheduling::probe || (settings_.threshold && change.may_enlarge)) continue;
-    for (const CleanUp clean_up : {CleanUp::yes, CleanUp::no}) {
-      // Dead code costs a compiler next to nothing.
-      if ((settings_.threshold && clean_up == CleanUp::no) || !draft.add(change, clean_up)) break;
-      const std::uint64_t key = key_of(best_, change, clean_up);
-      const auto known = known_losses_.find(key);
-      const auto losses = known != known_losses_.end() ? std::span<const passes::TouchedToken>(known->second)
-                                                       : draft.losses_since(empty);
-      const ScoredChange option{&change, clean_up, key, draft.gain(), model_->lost_in(losses)};
-      const bool is_wasteful = settings_.threshold && spends_too_much(losses, option.gain, all_work);
-      draft.undo(empty);
-      if (is_wasteful) continue;
-      const bool is_twin =
-          !options_.empty() && options_.back().change == &change && option.gain == options_.back().gain;
-      if (option.gain < 0) break;
-      if (!is_twin) options_.push_back(option);
+
+  Kernel best;
+  bool has_swept = false;
+
+ private:
+  Method method() const { return phases[phase_].method; }
+  bool has_missed(const Candidate& candidate) const { return missed_.contains(fingerprint(candidate.kernel)); }
+
+  // The others build on a merge that has missed, or a probe has replaced the whole kernel.
+  bool is_round_moot() const {
+    const std::vector<bool>& answers = round_->answers;
+    if (answers.empty()) return false;
+    return round_->starts_with_merge ? !answers.front() : method() == Method::probes && answers.back();
+  }
+
+  void start_phases() {
+    phase_ = settings_.tries_probes && !settings_.by_cost ? 0 : 1;
+    size_at_start_ = size_of(best);
+    memory_.emplace(Evidence(best, settings_.hints, settings_.tuning));
+  }
+
+  void end_phase() {
+    const bool is_after_groups = phases[phase_++].granularity >= Granularity::expressions;
+    if (!is_after_groups) return;
+    if (!settings_.is_quick && size_of(best) < size_at_start_) return start_phases();
+    if (settings_.is_quick || settings_.by_cost) phase_ = phases.size();
+  }
+
+  void analyse(const Kernel& kernel) {
+    const Granularity granularity = std::max(phases[phase_].granularity, affordable_granularity(kernel));
+    if (base_ && granularity == granularity_ && fingerprint(kernel) == fingerprint(base_->kernel)) return;
+    if (merge_) merge_->steps.clear();  // they point into the old analysis
+    sweep_.reset();
+    base_ = analyser_(kernel, granularity_ = granularity);
+    memory_->spent.clear();
+    memory_->known_losses.clear();
+  }
+
+  void open_round(unsigned width) {
+    analyse(merge_ ? merge_->kernel : best);
+    round_.emplace(width, new_proposer(width));
+    round_->starts_with_merge = merge_.has_value();
+    if (merge_) round_->candidates.push_back(*std::exchange(merge_, std::nullopt));
+    if (method() == Method::probes) round_->width = UINT32_MAX;
+  }
+
+  Proposer new_proposer(unsigned width) {
+    if (method() == Method::groups) return GroupProposer(*base_, *memory_, settings_.tuning, settings_.by_cost, width);
+    if (method() == Method::sweep) {
+      has_swept = true;
+      if (!sweep_) sweep_.emplace(*base_, swept_, missed_);
+      return std::ref(*sweep_);
     }
-  }
-}
-
-// Each cut brings the kernel nearer to the threshold, and none moves it away. So the cuts with the least work for each
-// token go first.
-bool Search::spends_too_much(std::span<const passes::TouchedToken> losses, long gain, double all_work) const {
-  if (gain <= 0) return !lowers_numbers_;
-  double work = 0;
-  for (const auto [token, risk] : losses) work += risk > passes::Risk::slight ? analysed_->analysis.work[token] : 0;
-  const double gained = static_cast<double>(gain) / static_cast<double>(best_.tokens.size());
-  return max_cost_ratio_ < last_cost_ratio && work / all_work > max_cost_ratio_ * gained;
-}
-
-ChangeSet Search::choose(const std::unordered_set<const ScoredChange*>& left_out) const {
-  ChangeSet open;
-  for (const ScoredChange& option : options_) {
-    if (!invalid_.contains(option.key) && !spent_.contains(option.key) && !left_out.contains(&option))
-      open.push_back(&option);
-  }
-  // Near a threshold, nearly any cut may be the one too many, and a few tokens are not worth a slow build.
-  const double min_share = max_cost_ratio_ < last_cost_ratio ? 0.008 : 0.0015;
-  const double min_gain =
-      settings_.threshold ? min_share * static_cast<double>(best_.tokens.size()) : min_expected_tokens;
-  return choose_group(context(), open, min_gain);
-}
-
-// False if there is nothing wrong with the option by itself.
-bool Search::learn_from(const ScoredChange& culprit) {
-  Candidate alone = combine(context(), ChangeSet{&culprit});
-  if (!validate(context(), analysed_->validator, alone)) return invalid_.insert(culprit.key).second;
-  const SampleMask lost = culprit.lost | model_->lost_in(alone.losses);
-  if (lost == culprit.lost) return false;
-  options_[&culprit - options_.data()].lost = lost;
-  known_losses_[culprit.key] = std::move(alone.losses);
-  return true;
-}
-
-std::optional<Candidate> Search::propose_group() {
-  constexpr int max_repairs = 4;
-  const passes::Size best_size = size_of(best_);
-  std::unordered_set<const ScoredChange*> left_out;
-  int repairs = 0;
-  for (ChangeSet group = choose(left_out); !group.empty(); group = choose(left_out)) {
-    Candidate candidate = combine(context(), group);
-    const auto is_new = [&] {
-      return size_of(candidate.kernel) < best_size && !built_.contains(fingerprint(candidate.kernel));
+    return [probes = builtin_probes(*base_, settings_.hints), next = std::size_t{0}]() mutable {
+      return next < probes.size() ? std::optional(probes[next++]) : std::nullopt;
     };
-    if (is_new() && !is_valid_and_likely(context(), analysed_->validator, candidate)) {
-      const std::size_t culprit = first_spoiler(context(), analysed_->validator, group);
-      if (!learn_from(*group[culprit])) left_out.insert(group[culprit]);
-      if (culprit == 0 || ++repairs < max_repairs) continue;
-      group.resize(culprit);
-      candidate = combine(context(), group);
-      validate(context(), analysed_->validator, candidate);
-    }
-    if (group.size() == 1) spent_.insert(group.front()->key);
-    if (!is_new()) {
-      left_out.insert(group.back());
-      continue;
-    }
-    built_.insert(fingerprint(candidate.kernel));
-    return candidate;
   }
-  return std::nullopt;
-}
 
-void Search::record(const Candidate& candidate, TestResult answer) {
-  const bool reproduced = answer == TestResult::same_failure;
-  if (!candidate.losses.empty()) evidence_.calibrate(candidate.chance, reproduced);
-  calibration_.learn(candidate.pass, candidate.chance, reproduced);
-  model_.reset();
-  options_.clear();
-  if (!reproduced) {
-    evidence_.add_miss(best_, candidate.losses,
-                       answer == TestResult::builds ? trust_in_a_miss : trust_in_another_failure);
-    return;
+  void close_round() {
+    round_->at(SIZE_MAX);  // what the proposer remembers must not depend on how far the caller has looked ahead
+    const bool is_merge_lost = round_->starts_with_merge && is_round_moot();
+    // Where changes interact, fewer winners are merged.
+    max_merged_ = is_merge_lost ? merged_ / 2 : max_merged_ + 1;
+    if (!is_merge_lost) analyser_ = base_->next;
+
+    std::vector<const Candidate*> winners;
+    for (std::size_t at = round_->starts_with_merge ? 1 : 0; at < round_->answers.size(); ++at) {
+      const Candidate& candidate = round_->candidates[at];
+      memory_->evidence.add(base_->kernel, candidate.losses, candidate.chance, round_->answers[at]);
+      if (candidate.steps.size() == 1) swept_.insert(base_->key_of(candidate.steps.front()));
+      if (round_->answers[at]) winners.push_back(&candidate);
+    }
+    merge(winners);
+    const bool is_phase_over = round_->candidates.empty() || method() == Method::probes;
+    round_.reset();
+    if (is_phase_over) end_phase();
   }
-  evidence_.add_success(best_, candidate.losses);
-  best_ = candidate.kernel;
-  settings_.tries_probes = false;
-  analysed_.reset();
-  spent_.clear();
-  known_losses_.clear();
-  has_stale_invalids_ = !invalid_.empty();
-}
+
+  void merge(std::vector<const Candidate*> winners) {
+    std::ranges::stable_sort(winners, {}, [](const Candidate* winner) { return winner->kernel.tokens.size(); });
+    for (merged_ = std::min(winners.size(), max_merged_); merged_ > 1; merged_ = merged_ * 3 / 4) {
+      std::vector<Step> steps;
+      for (const Candidate* winner : std::span(winners).first(merged_))
+        steps.insert(steps.end(), winner->steps.begin(), winner->steps.end());
+      Candidate merged = base_->apply(steps);
+      merged.pass = "merge";
+      if (size_of(merged.kernel) < size_of(best) && !has_missed(merged) && base_->validator(merged)) {
+        merge_ = std::move(merged);
+        return;
+      }
+    }
+  }
+
+  Analyser analyser_;
+  Settings settings_;
+
+  std::size_t phase_ = 0;
+  passes::Size size_at_start_;
+  std::optional<GroupMemory> memory_;
+  std::unordered_set<std::uint64_t> missed_;  // fingerprints
+  std::unordered_set<std::uint64_t> swept_;   // steps that have been tried alone
+
+  std::optional<Analysed> base_;  // the best, or a merge
+  Granularity granularity_ = Granularity::declarations;
+  std::optional<Sweep> sweep_;
+  std::optional<Round> round_;
+
+  std::optional<Candidate> merge_;  // for the next round
+  std::size_t merged_ = 0, max_merged_ = UINT32_MAX;
+};
+
+Search::Search(Kernel kernel, Analyser analyser, Settings settings)
+    : state_(std::make_unique<State>(std::move(kernel), std::move(analyser), std::move(settings))) {}
+Search::Search(Search&&) noexcept = default;
+Search& Search::operator=(Search&&) noexcept = default;
+Search::~Search() = default;
+
+const Kernel& Search::best() const { return state_->best; }
+const Candidate* Search::propose(unsigned width) { return state_->propose(width); }
+const Candidate* Search::foresee() { return state_->foresee(); }
+bool Search::record(bool is_success) { return state_->record(is_success); }
+bool Search::is_sweeping() const { return state_->has_swept; }
 
 }  // namespace clshrink

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include "passes/edit/roles.h"
 
 namespace clshrink {
 namespace {
@@ -16,6 +17,8 @@ using passes::TouchedToken;
 // The standard distributions differ between libraries, and a run must repeat anywhere.
 class Rng {
  public:
+  explicit Rng(unsigned seed) : engine_(seed) {}
+
   double fraction() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
   std::size_t below(std::size_t count) { return engine_() % count; }
   // An index between `first` and `last`, by the weights whose running sums are given.
@@ -37,36 +40,20 @@ std::size_t number_of(Index token, Risk risk) { return token * levels + static_c
 
 bool is_essential(std::size_t need) { return static_cast<Risk>(need % levels) <= Risk::moderate; }
 
-// For each token, the top-level declaration that holds it.
-std::vector<Span> regions_of(const passes::Kernel& kernel) {
-  std::vector<Span> regions(kernel.tokens.size());
-  Index begin = 0;
-  int depth = 0;
-  for (Index token = 0; token < regions.size(); ++token) {
-    const std::string& text = kernel.tokens[token].text;
-    depth += static_cast<int>(text == "{") - static_cast<int>(text == "}");
-    if (token + 1 < regions.size() && (depth > 0 || (text != "}" && text != ";"))) continue;
-    std::fill(regions.begin() + begin, regions.begin() + token + 1, Span{begin, token + 1});
-    begin = token + 1;
-  }
-  return regions;
-}
-
 class PosteriorSampler {
  public:
-  PosteriorSampler(const passes::Kernel& kernel, const std::vector<float>& prior, const Evidence& evidence)
-      : regions_(regions_of(kernel)), unknown_needs_(evidence.unknown_needs()) {
-    std::vector<float> weights;
+  PosteriorSampler(const passes::Kernel& kernel, const std::vector<double>& prior, const Evidence& evidence,
+                   const Tuning& tuning)
+      : tuning_(tuning), rng_(tuning.seed), roles_(roles_in(kernel)), unknown_needs_(evidence.unknown_needs()) {
+    std::vector<double> weights;
     for (Index token = 0; token < kernel.tokens.size(); ++token) {
       for (std::size_t level = 0; level < levels; ++level) {
-        const auto risk = static_cast<Risk>(level);
-        const double share =
-            break_probability(risk) - (level == 0 ? 0 : break_probability(static_cast<Risk>(level - 1)));
-        weights.push_back(
-            static_cast<float>(prior[token] * share * (evidence.is_cleared(kernel.tokens[token], risk) ? 0.05 : 1)));
-        sums_.push_back((sums_.empty() ? 0 : sums_.back()) + weights.back());
+        const double share = tuning.break_probability[level] - (level == 0 ? 0 : tuning.break_probability[level - 1]);
+        const bool is_cleared = evidence.is_cleared(kernel.tokens[token], static_cast<Risk>(level));
+        weights.push_back(prior[token] * share * (is_cleared ? tuning.cleared_weight : 1));
       }
     }
+    std::partial_sum(weights.begin(), weights.end(), std::back_inserter(sums_));
     add_constraints(evidence.constraints_for(kernel), weights);
   }
 
@@ -98,12 +85,9 @@ class PosteriorSampler {
     double share = 0;  // of the whole prior
   };
 
-  void add_constraints(const std::vector<Constraint>& constraints, const std::vector<float>& weights) {
+  void add_constraints(const std::vector<Constraint>& constraints, const std::vector<double>& weights) {
     // One need that explains several constraints is likelier than one need for each.
-    std::vector<float> boosts(weights.size(), 1);
-    const auto boost_of = [](const Suspects& constraint) {
-      return static_cast<float>(std::pow(1 / std::max(constraint.share + 1 - constraint.trust, 0.02), 0.6));
-    };
+    std::vector<double> boosts(weights.size(), 1);
     for (const Constraint& constraint : constraints) {
       Suspects suspects{.trust = constraint.trust};
       for (const auto [token, risk] : constraint.losses) {
@@ -113,8 +97,9 @@ class PosteriorSampler {
         }
       }
       std::ranges::sort(suspects.needs);
-      const float boost = boost_of(suspects);
-      for (const std::size_t need : suspects.needs) boosts[need] = std::min(boosts[need] * boost, 1e12F);
+      const double boost = std::pow(suspects.share + 1 - suspects.trust, -tuning_.shared_cause);
+      // The cap only keeps the sums exact.
+      for (const std::size_t need : suspects.needs) boosts[need] = std::min(boosts[need] * boost, 1e12);
       constraints_.push_back(std::move(suspects));
     }
     for (Suspects& constraint : constraints_) {
@@ -125,31 +110,29 @@ class PosteriorSampler {
     std::ranges::stable_sort(constraints_, {}, &Suspects::share);
   }
 
-  // Needs come in clusters: most lie in a function that has one, and many in the next few statements.
+  // Needs come in clusters: most lie in a function that has one, and half of those in the next few statements.
   std::size_t draw_near(Index token) {
-    constexpr Index reach = 30;
-    constexpr double close_share = 0.5;
-    constexpr double far_needs = 0.25;  // in all, however many are near
-    Span near = regions_[token];
-    const double drawn = rng_.fraction();
-    if (drawn < close_share) near = {std::max(near.begin + reach, token) - reach, std::min(near.end, token + reach)};
-    if (drawn > 1 - far_needs / (1 + unknown_needs_)) near = {0, static_cast<Index>(regions_.size())};
+    const auto reach = static_cast<Index>(tuning_.cluster_reach);
+    Span near = roles_[token].declaration;
+    if (rng_.below(2) == 0) near = {std::max(near.begin + reach, token) - reach, std::min(near.end, token + reach)};
+    if (rng_.fraction() < tuning_.far_needs / (1 + unknown_needs_)) near = {0, static_cast<Index>(roles_.size())};
     return rng_.weighted(sums_, near.begin * levels, near.end * levels);
   }
 
+  // A need in a function that has one is preferred, by drawing again.
   std::size_t draw_from(const Suspects& constraint, const std::vector<std::size_t>& sample) {
-    constexpr int tries_for_a_near_one = 5;
-    std::size_t need = 0;
-    for (int attempt = 0; attempt < tries_for_a_near_one; ++attempt) {
-      need = constraint.needs[rng_.weighted(constraint.sums, 0, constraint.sums.size())];
-      const auto is_near = [&](std::size_t other) { return regions_[other / levels] == regions_[need / levels]; };
-      if (sample.empty() || std::ranges::any_of(sample, is_near)) break;
+    while (true) {
+      const std::size_t need = constraint.needs[rng_.weighted(constraint.sums, 0, constraint.sums.size())];
+      const auto is_near = [&](std::size_t other) {
+        return roles_[other / levels].declaration == roles_[need / levels].declaration;
+      };
+      if (sample.empty() || std::ranges::any_of(sample, is_near) || rng_.fraction() < tuning_.far_needs) return need;
     }
-    return need;
   }
 
+  const Tuning& tuning_;
   Rng rng_;
-  std::vector<Span> regions_;
+  std::vector<passes::Role> roles_;
   double unknown_needs_;
   std::vector<double> sums_;
   std::vector<Suspects> constraints_;
@@ -157,10 +140,11 @@ class PosteriorSampler {
 
 }  // namespace
 
-SuccessModel::SuccessModel(const passes::Kernel& kernel, const std::vector<float>& prior, const Evidence& evidence)
+SuccessModel::SuccessModel(const passes::Kernel& kernel, const std::vector<double>& prior, const Evidence& evidence,
+                           const Tuning& tuning)
     : first_(kernel.tokens.size() + 1) {
   if (kernel.tokens.empty()) return;
-  PosteriorSampler sampler(kernel, prior, evidence);
+  PosteriorSampler sampler(kernel, prior, evidence, tuning);
   for (std::uint16_t sample = 0; sample < SampleMask().size(); ++sample) {
     for (const std::size_t need : sampler.draw()) {
       needs_.push_back({static_cast<Index>(need / levels), sample, static_cast<Risk>(need % levels)});
@@ -181,37 +165,29 @@ SampleMask SuccessModel::lost_in(std::span<const TouchedToken> losses) const {
   return lost;
 }
 
-std::vector<float> prior_by_rarity(const passes::Kernel& kernel) {
-  const auto& tokens = kernel.tokens;
+std::vector<double> prior_of(const passes::Kernel& kernel, const passes::Analysis& analysis, bool by_cost,
+                             const Tuning& tuning) {
+  const std::vector<passes::Role> roles = roles_in(kernel);
   // What a body calls, and the words of control flow, are what the compiler has to deal with.
-  std::vector<bool> acts(tokens.size());
-  std::unordered_map<std::string_view, float> counts;
-  int depth = 0;
-  for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
-    const std::string& text = tokens[at].text;
-    depth += static_cast<int>(text == "{") - static_cast<int>(text == "}");
-    acts[at] = depth > 0 &&
-               ((passes::is_word(text) && tokens[at + 1].text == "(") || text == "goto" || text == "?" || text == "^");
-    if (acts[at]) ++counts[text];
+  const auto acts = [&](std::size_t at) { return roles[at].is_in_body && roles[at].is_before_parenthesis; };
+  std::unordered_map<std::string_view, double> counts;
+  for (std::size_t at = 0; at < roles.size(); ++at) {
+    if (acts(at)) ++counts[kernel.tokens[at].text];
   }
-  std::vector<float> prior;
-  depth = 0;
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    const std::string& text = tokens[at].text;
-    depth += static_cast<int>(text == "{") - static_cast<int>(text == "}");
-    const bool is_punctuation = text.size() == 1 && text.find_first_of("(){};,]") == 0;
-    float weight = is_punctuation ? 0.3F : depth == 0 ? 0.5F : 1;
-    if (acts[at]) weight += 3 + 6 / counts[text];
-    prior.push_back(weight);
+  std::vector<double> prior;
+  for (std::size_t at = 0; at < roles.size(); ++at) {
+    const std::string& text = kernel.tokens[at].text;
+    const bool is_filler = !roles[at].is_in_body || text.find_first_of("(){};,]") == 0;
+    prior.push_back(is_filler ? tuning.filler_weight : acts(at) ? 1 + tuning.call_weight / std::sqrt(counts[text]) : 1);
   }
-  return prior;
-}
-
-std::vector<float> prior_by_work(const passes::Kernel& kernel, const std::vector<float>& work) {
-  std::vector<float> prior = prior_by_rarity(kernel);
+  // The estimated work then weighs as much as all of that.
   const double scale =
-      0.7 * std::accumulate(prior.begin(), prior.end(), 0.0) / std::accumulate(work.begin(), work.end(), 1.0);
-  for (std::size_t token = 0; token < work.size(); ++token) prior[token] += static_cast<float>(scale * work[token]);
+      std::reduce(prior.begin(), prior.end()) / std::reduce(analysis.work.begin(), analysis.work.end(), 1.0);
+  for (std::size_t token = 0; by_cost && token < analysis.work.size(); ++token)
+    prior[token] += scale * analysis.work[token];
+  for (const Span span : analysis.optimised_away) {
+    for (Index token = span.begin; token < span.end; ++token) prior[token] *= tuning.dropped_weight;
+  }
   return prior;
 }
 

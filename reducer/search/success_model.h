@@ -19,8 +19,10 @@ inline double chance_of(const SampleMask& lost) {
 
 class SuccessModel {
  public:
-  // `prior` has, for each token, its relative chance of being needed.
-  SuccessModel(const passes::Kernel& kernel, const std::vector<float>& prior, const Evidence& evidence);
+  SuccessModel(const passes::Kernel& kernel, const std::vector<double>& prior, const Evidence& evidence,
+               const Tuning& tuning);
+
+  double mean_needs() const { return static_cast<double>(needs_.size()) / SampleMask().size(); }
 
   // The samples in which these losses lose the failure.
   SampleMask lost_in(std::span<const passes::TouchedToken> losses) const;
@@ -36,10 +38,8 @@ class SuccessModel {
   std::vector<passes::Index> first_;  // for each token, where its needs start
 };
 
-// Rare built-ins and keywords are more suspect than common ones, and those more than punctuation.
-std::vector<float> prior_by_rarity(const passes::Kernel& kernel);
-
-// For a failure that comes from the amount of code: `work` as the passes estimate it, over a floor for every token.
-std::vector<float> prior_by_work(const passes::Kernel& kernel, const std::vector<float>& work);
+// For each token, its relative chance of being needed. `by_cost` is for a failure that comes from the amount of code.
+std::vector<double> prior_of(const passes::Kernel& kernel, const passes::Analysis& analysis, bool by_cost,
+                             const Tuning& tuning);
 
 }  // namespace clshrink

@@ -127,7 +127,7 @@ TEST_CASE("a resource limit is named as such, with its cure") {
   ReportFixture desk;
   desk.environment = fake_driver();
   const std::string command = desk.compiler(
-      "! grep -q tile $1 || { echo \"ptxas error   : Entry function 'k' uses too much shared data (0x40000 bytes, "
+      "! grep -q 65536 $1 || { echo \"ptxas error   : Entry function 'k' uses too much shared data (0x40000 bytes, "
       "0xc000 max)\"; exit 1; }");
   desk.reduce_nothing(
       {desk.write("k.cl", "kernel void k() { local int tile[65536]; tile[0] = 1; }"), "--command", command});

@@ -29,7 +29,7 @@ std::set<std::string> passes_in(const Analysed& analyse) {
 
 TEST_CASE("a pass that crashes is skipped with one warning, and the others go on") {
   const passes::Kernel kernel = kernel_of("kernel void k(global int *p) { if (p[1]) *p = (short)p[2]; }");
-  std::set<std::string> others = passes_in({analysis_of(kernel)});
+  std::set<std::string> others = passes_in({kernel, analysis_of(kernel)});
   REQUIRE(others.erase("branches") == 1);
 
   OneBrokenPass process;

@@ -72,7 +72,8 @@ TEST_CASE("an anonymous report keeps only what the failure needs, and says what 
   desk.reduce_nothing({"zz_secret.cl", "--command", command, "--options=-Izz_inc -Dzz_SCALE=2 -D zz_KEY=zz_value -w"});
   desk.clshrink({"explain", "result"});
   desk.clshrink({"report", "result"});
-  CHECK(contains(desk.whole_report(), "zz_main(): zz_secret.cl:"));
+  CHECK(contains(desk.whole_report(), "zz_main"));
+  CHECK_FALSE(contains(desk.whole_report(), "zz_secret.cl:"));  // the vendor does not have that file
 
   const std::string output = desk.clshrink({"report", "result", "--anonymise"});
   for (const char* kept : {"the name guilty", "a table of 3 numbers: 5551", "123456", "holds much of your code"})

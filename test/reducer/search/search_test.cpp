@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include "reducer/search/hints.h"
-#include "reducer/search/speculation.h"
 #include "test/passes/generator.h"
 #include "test/passes/kernels.h"
+#include "test/simulator/planted_failure.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
 
@@ -14,38 +15,12 @@ namespace clshrink::test {
 namespace {
 
 using passes::Kernel;
-using Fails = std::function<bool(const std::string&)>;
+using Run = Simulation;
 
-struct Run {
-  Kernel best;
-  std::vector<std::string> built;
-  std::size_t foreseen = 0;  // of those
-};
-
-std::optional<DroppedCode> dropped_code_if_valid(const Candidate& candidate) {
-  const passes::Validation found = validate(passes::Validate{render(candidate.kernel), {}});
-  return !candidate.kernel.tokens.empty() && found.faults.empty() ? std::optional(found.optimised_away) : std::nullopt;
-}
-
-Analysed analyse(const Kernel& kernel, passes::Granularity /*granularity*/) {
-  return {analysis_of(kernel), dropped_code_if_valid, analyse};
-}
-
-Run search(const std::string& source, const Fails& fails, Search::Settings settings = {}, unsigned guesses = 0) {
-  Speculation search({kernel_of(source), analyse, std::move(settings)});
-  Run run;
-  std::set<std::string> guessed;
-  while (const auto& candidate = search.propose()) {
-    REQUIRE(size_of(candidate->kernel) < size_of(search.best()));
-    run.built.push_back(spaced(candidate->kernel));
-    run.foreseen += guessed.count(run.built.back());
-    for (unsigned count = 0; count < guesses; ++count) {
-      if (const Candidate* guess = search.guess()) guessed.insert(spaced(guess->kernel));
-    }
-    search.record(fails(run.built.back()) ? TestResult::same_failure : TestResult::builds);
-  }
-  run.best = search.best();
-  return run;
+Run search(const std::string& source, const std::function<bool(const std::string&)>& fails,
+           Search::Settings settings = {.is_quick = true}, unsigned jobs = 1, const passes::Dialect& dialect = {}) {
+  const auto text_fails = [&](const Kernel& kernel) { return fails(spaced(kernel)); };
+  return simulate(kernel_of(source), text_fails, std::move(settings), jobs, dialect);
 }
 
 // Many kernels, one of which has the statement.
@@ -73,7 +48,7 @@ TEST_CASE("a probe that misses costs one build, and changes nothing else") {
   const auto fails = [](const std::string& text) { return contains(text, "^="); };
   std::vector<std::string> built = search(haystack("p[n] ^= x;"), fails).built;
   built.erase(built.begin());
-  CHECK(built == search(haystack("p[n] ^= x;"), fails, {.tries_probes = false}).built);
+  CHECK(built == search(haystack("p[n] ^= x;"), fails, {.tries_probes = false, .is_quick = true}).built);
 }
 
 TEST_CASE("a candidate that leaves the guilty call for the optimiser to drop is seldom built") {
@@ -85,13 +60,13 @@ TEST_CASE("a candidate that leaves the guilty call for the optimiser to drop is 
     });
   };
   const auto fails = [&](const std::string& text) { return contains(text, "clz") && !is_wasted(text); };
-  const Run run = search(haystack("p[3] = clz(x);"), fails, {.hints = "clz", .tries_probes = false});
+  const Run run = search(haystack("p[3] = clz(x);"), fails, {.hints = "clz", .tries_probes = false, .is_quick = true});
   CHECK(run.best.tokens.size() <= 12);
   CHECK(std::ranges::count_if(run.built, is_wasted) <= 1);
 }
 
 TEST_CASE("one guilty call is found among many kernels, in few builds") {
-  const Run run = search(haystack("atomic_xchg(p, x + 1);"), has_atomic, {.tries_probes = false});
+  const Run run = search(haystack("atomic_xchg(p, x + 1);"), has_atomic, {.tries_probes = false, .is_quick = true});
   CHECK(run.best.tokens.size() <= 17);
   CHECK(run.built.size() <= 25);
 }
@@ -109,12 +84,81 @@ TEST_CASE("two statements that are needed together both stay") {
   CHECK(run.best.tokens.size() <= 22);
 }
 
-TEST_CASE("guesses foresee most candidates, and change none") {
-  const std::string source = haystack("atomic_xchg(p, x + 1);");
-  const Search::Settings step_by_step{.tries_probes = false};
-  const Run run = search(source, has_atomic, step_by_step, 2);
-  CHECK(run.built == search(source, has_atomic, step_by_step).built);
-  CHECK(2 * run.foreseen > run.built.size());
+TEST_CASE("with many jobs, a failure that needs 4 of 60 statements takes far fewer rounds") {
+  std::string source = "kernel void k(global int *p) {\n";
+  for (int at = 0; at < 60; ++at) source += fmt::format("p[{}] = {};\n", at, 100 + at);
+  const auto fails = [](const std::string& text) {
+    return contains(text, "107") && contains(text, "121") && contains(text, "122") && contains(text, "153");
+  };
+  const Run alone = search(source + "}", fails, {}), together = search(source + "}", fails, {}, 16);
+  CHECK(together.best.tokens.size() == alone.best.tokens.size());
+  CHECK(4 * together.rounds <= alone.rounds);
+}
+
+TEST_CASE("winners that do not fail together are not merged") {
+  std::string source = "kernel void k(global int *p) {\n";
+  for (int at = 0; at < 24; ++at) source += fmt::format("p[{}] %= 3;\n", at);
+  const auto fails = [](const std::string& text) { return std::ranges::count(text, '%') >= 9; };
+  CHECK(std::ranges::count(spaced(search(source + "}", fails, {.is_quick = true}, 8).best), '%') == 9);
+}
+
+TEST_CASE("a finished result is 1-minimal and a fixpoint, however badly the search is tuned") {
+  const unsigned seed = GENERATE(range(0U, PlantedFailure::kinds));
+  const unsigned jobs = seed % 2 == 0 ? 1 : 4;
+  Search::Settings settings;
+  if (seed % 3 == 0) settings.tuning = {.first_unknown_needs = 50, .learning_rate = 0, .min_gain = 20};
+  const Kernel kernel = kernel_of(Generator(seed).kernel(1));
+  const PlantedFailure fails(kernel, seed);
+  const Kernel best = simulate(kernel, fails, settings, jobs).best;
+  INFO(spaced(best));
+  REQUIRE(fails(best));
+  CHECK(spaced(simulate(best, fails, settings, jobs).best) == spaced(best));
+
+  const Analysed base = analyser_for()(best, passes::Granularity::tokens);
+  CHECK(std::ranges::count(base.analysis.changes, "printed-lines", &passes::Change::pass) ==
+        std::ranges::count_if(passes::split_lines(lay_out(passes::LayOut{best})),
+                              [](std::string_view line) { return line != "\n"; }));
+  for (const passes::Change& change : base.analysis.changes) {
+    const Candidate candidate = base.apply(std::vector<Step>{{&change}});
+    CHECK_FALSE((size_of(candidate.kernel) < size_of(best) && base.validator(candidate) && fails(candidate.kernel)));
+  }
+}
+
+TEST_CASE("only the overload that is called stays") {
+  std::string source;
+  for (const std::string type : {"int", "float", "float4"})
+    source +=
+        fmt::format("__attribute__((overloadable)) {0} f({0} x) {{ return x + {1}; }}\n", type, 4240 + type.size());
+  source += "kernel void k(global float *p) { *p = f(*p); }";
+  const std::string best = spaced(search(source, [](const std::string& text) { return contains(text, "4245"); }).best);
+  CHECK_FALSE((contains(best, "4243") || contains(best, "4246")));
+}
+
+TEST_CASE("namespaces, templates, classes and lambdas go where the failure does not need them") {
+  const std::string source = R"(
+    namespace shapes { namespace {
+    struct Base { int id; };
+    template <typename T, int N> class Grid : public Base {
+      T width;
+     public:
+      explicit Grid(T w) : width(w) {}
+      T operator+(T other) const { return width + other; }
+      T row(T i) const { return popcount(i) / N; }
+      T column(T i) const;
+    };
+    template <typename T, int N> T Grid<T, N>::column(T i) const { return i % width; }
+    template <typename T> T twice(T x) { return x + x; }
+    } }
+    using namespace shapes;
+    kernel void place(global int *out, int width) {
+      const Grid<int, 4> grid(width);
+      auto shift = [&](int by) { return grid.row(by + width); };
+      out[shift(out[1])] = shapes::twice<int>(grid.column(grid + 2));
+    })";
+  const auto fails = [](const std::string& text) { return contains(text, "popcount"); };
+  const Run run = search(source, fails, {.tries_probes = false}, 1, {{"-cl-std=CLC++2021"}});
+  INFO(spaced(run.best));
+  CHECK(run.best.tokens.size() <= 12);
 }
 
 TEST_CASE("a helper stays without its callers where dead code is the trigger") {
@@ -139,7 +183,7 @@ TEST_CASE("an array's size is bisected towards the threshold") {
     const std::size_t size = text.find("int t [ ");
     return size != std::string::npos && std::atoi(text.c_str() + size + 8) >= 1000;
   };
-  const std::string result = spaced(search("constant int t[1 << 16] = {1};", fails, {.threshold = true}).best);
+  const std::string result = spaced(search("constant int t[1 << 16] = {1};", fails, {.by_cost = true}).best);
   CHECK(fails(result));
   CHECK(std::atoi(result.c_str() + result.find('[') + 1) < 1200);
 }
@@ -147,7 +191,7 @@ TEST_CASE("an array's size is bisected towards the threshold") {
 TEST_CASE("a threshold failure is never helped by a larger count") {
   const auto fails = [](const std::string& text) { return contains(text, "for") && contains(text, "sin"); };
   const Run run = search("kernel void k(global float *p) { for (int i = 6; i < 8; i += 2) p[i] = sin(p[i + 1]); }",
-                         fails, {.threshold = true});
+                         fails, {.by_cost = true});
   REQUIRE(std::ranges::any_of(run.built, fails));
   for (const std::string& text : run.built) {
     if (contains(text, "for")) CHECK((contains(text, "i = 6 ;") && contains(text, "i += 2")));
@@ -161,7 +205,8 @@ TEST_CASE("with any oracle, a run ends with a kernel that it accepted, builds no
   Run run = search(source, fails);
   CHECK((fails(spaced(run.best)) || spaced(run.best) == spaced(source)));
   CHECK(faults_of(run.best).empty());
-  if (seed < 3) CHECK(search(source, fails, {}, seed).built == run.built);
+  if (seed < 3)
+    CHECK(search(source, fails, {.is_quick = true}, 3).built == search(source, fails, {.is_quick = true}, 3).built);
   std::ranges::sort(run.built);
   CHECK(std::ranges::adjacent_find(run.built) == run.built.end());
 }
