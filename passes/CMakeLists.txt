@@ -5,7 +5,7 @@ target_link_libraries(clshrink_changes PUBLIC fmt::fmt)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp input/*.cpp ast/*.cpp analysis/*.cpp explain/*.cpp unit/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp input/*.cpp ast/*.cpp analysis/*.cpp explain/*.cpp fix/*.cpp unit/*.cpp)
 add_library(clshrink_passes STATIC ${sources})
 compile_by_folder(clshrink_passes)
 target_include_directories(clshrink_passes SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})

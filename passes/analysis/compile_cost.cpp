@@ -23,7 +23,8 @@ const Expr* first_value(const ForStmt* loop) {
   return counter != nullptr ? counter->getInit() : nullptr;
 }
 
-// For "for (i = A; i < B; i += C)" and its like, with constants. Else 1.
+}  // namespace
+
 std::int64_t trip_count(const Program& program, const Stmt* node) {
   const auto* loop = dyn_cast<ForStmt>(node);
   const auto* test = loop != nullptr ? dyn_cast_or_null<BinaryOperator>(skip_implicit(loop->getCond())) : nullptr;
@@ -37,6 +38,8 @@ std::int64_t trip_count(const Program& program, const Stmt* node) {
   const double distance = std::abs(static_cast<double>(*last) - static_cast<double>(*first)) + (includes_last ? 1 : 0);
   return static_cast<std::int64_t>(std::clamp(std::ceil(distance / static_cast<double>(*step)), 1.0, 1e9));
 }
+
+namespace {
 
 float unroll_count(const Program& program, const Stmt* node) {
   constexpr std::int64_t max_unrolled = 64;

@@ -5,6 +5,9 @@
 
 namespace clshrink::passes {
 
+// For "for (i = A; i < B; i += C)" and its like, with constants. Else 1.
+std::int64_t trip_count(const Program& program, const clang::Stmt* node);
+
 // For each token, roughly how many instructions it stands for once calls are inlined and loops unrolled.
 std::vector<float> estimate_work(const Program& program);
 

@@ -1,5 +1,7 @@
 #include "passes/ast/function_parts.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace clshrink::passes {
 
 using namespace clang;
@@ -23,6 +25,20 @@ std::vector<const ReturnStmt*> returns_of(const Program& program, const Function
 
 const Stmt* last_statement(const FunctionDecl* function) {
   return skip_implicit(llvm::cast<CompoundStmt>(function->getBody())->body_back());
+}
+
+std::vector<const clang::FunctionDecl*> reached_from(const Program& program, const clang::FunctionDecl* function) {
+  llvm::SetVector<const clang::FunctionDecl*> reached;
+  reached.insert(function);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const clang::Stmt* node : program.within(reached[next]->getBody())) {
+      const auto* call = dyn_cast<clang::CallExpr>(node);
+      if (call == nullptr || call->getDirectCallee() == nullptr) continue;
+      const auto* callee = as_written(call->getDirectCallee())->getAsFunction();
+      if (callee->getDefinition() != nullptr) reached.insert(callee->getDefinition());
+    }
+  }
+  return {reached.begin(), reached.end()};
 }
 
 }  // namespace clshrink::passes

@@ -18,7 +18,8 @@ namespace {
 constexpr std::array ub_warnings{"uninitialized",        "sometimes-uninitialized", "conditional-uninitialized",
                                  "return-type",          "null-dereference",        "division-by-zero",
                                  "array-bounds",         "return-stack-address",    "incompatible-pointer-types",
-                                 "missing-declarations", "undefined-internal"};
+                                 "missing-declarations", "undefined-internal",      "integer-overflow",
+                                 "unsequenced"};
 // Errors to Clang 19 that drivers only warn about. As errors they would switch the checks above off.
 constexpr std::array tolerated{"int-conversion", "implicit-int", "incompatible-function-pointer-types",
                                "return-mismatch"};

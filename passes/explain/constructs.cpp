@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "passes/explain/places.h"
+#include "passes/ast/places.h"
 
 namespace clshrink::passes {
 

@@ -3,7 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
-#include "passes/explain/places.h"
+#include "passes/ast/places.h"
 #include "passes/input/compiler.h"
 #include "passes/input/language.h"
 

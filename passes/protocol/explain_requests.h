@@ -18,22 +18,13 @@ struct TextEdit {
 };
 using TextEdits = std::vector<TextEdit>;
 
-// The functions and loops of the user's source, with edits that keep its meaning. Each edit lies within one line, and
-// one that cannot be made safely is left empty.
+// The user's source.
 struct Outline {
   struct Function {
     std::string name;
     Span bytes;
-    bool is_kernel = false;
-    TextEdits no_inlining;
-    TextEdits make_static;  // for a C99 inline function that is called, and has no other definition
-    TextEdits guard;        // for a kernel: with -DONE_KERNEL, it is built only under -DKERNEL_ and its name
-    void serialize(auto& archive) { archive(name, bytes, is_kernel, no_inlining, make_static, guard); }
-  };
-  struct Loop {
-    Index offset = 0;
-    TextEdits no_unrolling;
-    void serialize(auto& archive) { archive(offset, no_unrolling); }
+    bool lacks_definition = false;  // a C99 inline function that is called, and is defined nowhere else
+    void serialize(auto& archive) { archive(name, bytes, lacks_definition); }
   };
 
   // Loops or calls that repeat the heaviest code, if the compiler unrolls or inlines them.
@@ -48,10 +39,9 @@ struct Outline {
   };
 
   std::vector<Function> functions;
-  std::vector<Loop> loops;
   std::vector<Multiplier> multipliers;  // from the kernel function inwards
 
-  void serialize(auto& archive) { archive(functions, loops, multipliers); }
+  void serialize(auto& archive) { archive(functions, multipliers); }
 };
 
 struct FindOutline {

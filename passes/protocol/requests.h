@@ -11,6 +11,8 @@
 
 #include "passes/edit/change.h"
 #include "passes/protocol/explain_requests.h"
+#include "passes/protocol/fix_requests.h"
+#include "passes/protocol/run_requests.h"
 
 namespace clshrink::passes {
 
@@ -161,7 +163,8 @@ struct ExtractFunctions {
 };
 
 using Request = std::variant<Read, Decode, Prepare, FindDialect, Validate, Analyse, ListPasses, LayOut, FindOutline,
-                             TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions>;
+                             TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions, FindRefactorings,
+                             MeasureBulk, FindKernels, AddRunTimeChecks>;
 
 Source read_source(const Read& request);
 std::string decode_file(const Decode& request);

@@ -46,7 +46,7 @@ bool BuildPool::has_idle_slot() { return !std::ranges::all_of(usable_slots(), &S
 
 std::list<BuildPool::Run>::iterator BuildPool::find(const oracle::Build& build) {
   const auto fields = [](const oracle::Build& of) {
-    return std::tie(of.cold, of.limits.memory, of.limits.time, of.options, of.source);
+    return std::tie(of.cold, of.limits.memory, of.limits.time, of.options, of.source, of.launch);
   };
   return std::ranges::find_if(runs_, [&](const Run& run) { return fields(run.build) == fields(build); });
 }

@@ -1,5 +1,5 @@
 // The parallel slots of a reduction. While one builds what is needed now, the others build what may be needed next.
-// That changes when a verdict comes, and never which: the reduction takes the same steps as with one slot.
+// Verdicts are taken in the order in which they are asked for, so no step depends on which build ends first.
 #pragma once
 
 #include <condition_variable>

@@ -15,7 +15,12 @@ namespace {
 constexpr int journal_format = 1;
 
 std::string key_of(const oracle::Build& build) {
-  const std::string settings = to_text(nlohmann::json{words_of(build.options), build.limits, build.cold});
+  std::string settings = to_text(nlohmann::json{words_of(build.options), build.limits, build.cold});
+  if (build.launch) {
+    settings += to_text(nlohmann::json{build.launch->global_size, build.launch->local_size});
+    for (const oracle::Argument& argument : build.launch->arguments)
+      settings += fmt::format("{:x} ", digest_of(argument.bytes));
+  }
   return fmt::format("{:016x}-{}", digest_of(settings + build.source), build.source.size());
 }
 

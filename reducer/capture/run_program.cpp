@@ -43,8 +43,11 @@ pid_t start(const Argv& command) try { return oracle::spawn(command); } catch (c
 }  // namespace
 
 int run_captured(const Argv& command, const std::filesystem::path& capture_folder, const Environment& added,
-                 const StopTokens& stops) {
+                 const std::optional<WantedData>& data, const StopTokens& stops) {
   ask_for_layer(capture_folder, added);
+  if (data)
+    setenv(oracle::capture::data_variable,
+           fmt::format("{} {} {}", data->max_bytes.count, data->launch_number, data->kernel).c_str(), 1);
   const LinkerTrace trace;
   const pid_t child = start(command);
 

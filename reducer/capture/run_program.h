@@ -9,9 +9,16 @@
 
 namespace clshrink {
 
+// Which launch of each kernel to save with its buffers.
+struct WantedData {
+  std::string kernel;  // empty for all
+  unsigned launch_number = 1;
+  Bytes max_bytes{64 << 20};
+};
+
 // The `added` variables are set for it, and stored. Gives its status as waitpid() does. Throws BadInput if it cannot be
 // started.
 int run_captured(const Argv& command, const std::filesystem::path& capture_folder, const Environment& added,
-                 const StopTokens& stops);
+                 const std::optional<WantedData>& data, const StopTokens& stops);
 
 }  // namespace clshrink

@@ -71,8 +71,8 @@ int run(const BatchFlags& flags, const StopTokens& stops) {
   if (flags.folder.empty()) throw BadInput("a batch needs a folder for its results. Name one with -o.");
   if (!flags.uses_slurm && !flags.slurm.sbatch_arguments.empty()) throw BadInput("--sbatch needs --slurm.");
 
-  const auto spec_for = [&](const fs::path& kernel) { return flags.spec.spec_for(kernel); };
-  Batch batch = batch::gather(flags.paths, {spec_for, flags.spec.names_a_target()}, flags.folder);
+  const auto specs_for = [&](const fs::path& kernel) { return flags.spec.specs_for(kernel); };
+  Batch batch = batch::gather(flags.paths, {specs_for, flags.spec.names_a_target()}, flags.folder);
   const auto lock = batch::hold_folder(batch.folder);
   if (flags.uses_slurm) batch::cancel_slurm_jobs(batch.folder, flags.slurm, stops.search);
   batch::resume(batch);
@@ -126,6 +126,7 @@ Action batch_command(CLI::App& command) {
   clshrink batch fuzzed/ --device nvidia --until 07:00 -o night
   clshrink batch manifest.json --budget 8h -o night           each kernel with its own options and target
   clshrink batch captured/ -o night                           what `clshrink capture` saved
+  clshrink batch captured/ --wrong-result -o wrong            which of a program's kernels compute wrong numbers?
   clshrink batch night -o after-update                        which findings has a new driver fixed?
   clshrink batch fuzzed/ --slurm --sbatch='-p gpu --gpus=1' -o night
 

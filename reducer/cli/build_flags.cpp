@@ -6,10 +6,24 @@
 
 #include "oracle/base/errors.h"
 #include "reducer/capture/captured_build.h"
+#include "reducer/input/launch_file.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/input/sim_file.h"
+#include "reducer/terminal/status_line.h"
 
 namespace clshrink {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool is_gpu(const oracle::Target& target) try {
+  return oracle::Oracle(target).facts()["type"] == "GPU";
+} catch (const UnusableTarget&) {
+  return false;
+}
+
+}  // namespace
 
 void BuildFlags::declare(CLI::App& command) {
   command
@@ -48,12 +62,81 @@ void BuildFlags::declare(CLI::App& command) {
   command.add_flag("--no-sandbox", no_sandbox_, "Let the compiler use the network, and write anywhere");
   command.add_flag("--launch", launch_,
                    "For a captured build: also enqueue it as the program did. A reduced kernel can hang a GPU");
+  auto* wrong = command
+                    .add_flag("--wrong-result", checks_result_,
+                              "Run it, on the data of `capture --data` or of a .sim file, and compare the results")
+                    ->excludes("--launch", "--match");
+  command.add_option("--kernel", kernel_name_, "Which kernel's launch. Default: the first that is wrong")
+      ->type_name("NAME")
+      ->needs(wrong);
+  command.add_option("--reference", check_.reference_device, "The device that is right. Default: Oclgrind")
+      ->type_name("NAME")
+      ->needs(wrong);
+  command
+      .add_option("--reference-options", check_.reference_options,
+                  "Further options for that device, or else for the target's own")
+      ->type_name("-cl-opt-disable")
+      ->needs(wrong);
+  command
+      .add_option("--tolerance", check_.tolerance,
+                  "The relative error allowed in floating point. Default: what the standard allows")
+      ->type_name("1e-4")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->needs(wrong);
 }
 
-BuildSpec BuildFlags::spec_for(const fs::path& kernel) const {
+std::vector<fs::path> launches_of(const fs::path& kernel) {
+  return is_sim_file(kernel) ? std::vector{absolute_path(kernel)} : launch_files_in(kernel);
+}
+
+std::vector<BuildSpec> BuildFlags::specs_for(const fs::path& kernel) const {
+  BuildSpec spec = given_spec(kernel);
+  if (!checks_result_) return {spec};
+  std::vector<BuildSpec> specs;
+  spec.target.check = check_;
+  for (const fs::path& launch : launches_of(kernel)) {
+    spec.target.check->launch_file = launch;
+    if (kernel_name_.empty() || is_sim_file(kernel) || launch.parent_path().filename() == kernel_name_)
+      specs.push_back(spec);
+  }
+  if (!specs.empty()) return specs;
+  throw BadInput(fmt::format(
+      "{} has no launch{} with data, which --wrong-result needs. Save one with `clshrink capture --data`, or "
+      "give one of Oclgrind's .sim files.",
+      kernel.string(), kernel_name_.empty() ? "" : " of " + kernel_name_));
+}
+
+BuildSpec BuildFlags::spec_for(const fs::path& kernel, const std::stop_token& stop) const {
+  const std::vector<BuildSpec> specs = specs_for(kernel);
+  for (const std::string& warning : warnings_for(specs.front())) fmt::print(stderr, "{}\n", warning);
+  if (specs.size() == 1) return specs.front();
+  StatusLine line;
+  ParserClient passes;
+  const BuildSpec* right = &specs.front();
+  for (const BuildSpec& given : specs) {
+    const std::string name = given.target.check->launch_file.parent_path().filename();
+    line.show("running " + name, false);
+    try {
+      BuildSpec spec = given;
+      load_launch(spec, stop);
+      oracle::Oracle oracle(spec.target);
+      const Input input = read_input(spec, Reading::to_build, passes, oracle, stop);
+      const oracle::Build build{input.source.text, without_headers(spec.options),
+                                spec.limits(oracle.default_limits(stop))};
+      if (oracle.build(build, stop).outcome != oracle::Outcome::builds) return given;
+      line.note(fmt::format("The results of {} are right.", name));
+      right = &given;
+    } catch (const BadInput& error) {
+      line.note(fmt::format("Warning: {} is not checked: {}", name, error.what()));
+    }
+  }
+  return *right;
+}
+
+BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
   if (compilers_.size() > 1) throw BadInput("give only one of --device, --ocloc, --command and --test.");
   BuildSpec spec = given_;
-  spec.kernel = kernel;
+  spec.kernel = is_sim_file(kernel) ? SimFile(kernel).source() : kernel;
   if (is_captured_build(kernel)) {
     const CapturedBuild captured = read_captured_build(kernel);
     spec.kernel = captured.kernel;
@@ -86,6 +169,11 @@ std::vector<std::string> warnings_for(const BuildSpec& spec) {
   std::vector<std::string> warnings;
   if (spec.target.launch)
     warnings.emplace_back("Warning: --launch runs each kernel, and a reduced kernel can hang a GPU.");
+  if (spec.target.check && is_gpu(spec.target)) {
+    warnings.emplace_back(
+        "Warning: --wrong-result runs kernels on this GPU. Each has ended cleanly on Oclgrind first, but one that "
+        "is miscompiled can still hang the GPU.");
+  }
   const bool is_command = std::holds_alternative<oracle::Command>(spec.target.compiler);
   if (is_command && !takes_options(spec.target) && !without_headers(spec.options).empty())
     warnings.emplace_back("Warning: the command has no {options}, so the compiler does not get your build options.");
@@ -108,6 +196,11 @@ std::pair<std::string, std::string> parse_variable(const std::string& text) {
   if (!assignment.empty()) return {name, assignment.substr(1)};
   if (const char* value = std::getenv(name.c_str())) return {name, value};
   throw BadInput(fmt::format("--env {0} names a variable that is not set. Set it, or write --env {0}=VALUE.", name));
+}
+
+fs::path default_folder(const fs::path& kernel, const char* extension) {
+  const fs::path given = absolute_path(kernel);
+  return (given.has_filename() ? given : given.parent_path()).stem() += extension;
 }
 
 unsigned usable_cores() {

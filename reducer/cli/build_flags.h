@@ -10,9 +10,13 @@ class BuildFlags {
   // The object must stay where it is until the flags are read.
   void declare(CLI::App& command);
 
-  // For a kernel file, or a build that `clshrink capture` saved: there, the flags override what was captured.
-  // Throws BadInput.
-  BuildSpec spec_for(const std::filesystem::path& kernel) const;
+  // For a kernel file, a .sim file, or a build that `clshrink capture` saved: there, the flags override what was
+  // captured. With --wrong-result there is one for each launch. Throws BadInput.
+  std::vector<BuildSpec> specs_for(const std::filesystem::path& kernel) const;
+  // The first of those whose result is not right, or else the last.
+  BuildSpec spec_for(const std::filesystem::path& kernel, const std::stop_token& stop) const;
+  // What the flags alone say.
+  BuildSpec given_spec(const std::filesystem::path& kernel) const;
 
   bool names_a_target() const { return !compilers_.empty(); }
 
@@ -20,14 +24,22 @@ class BuildFlags {
   std::vector<decltype(oracle::Target::compiler)> compilers_;
   BuildSpec given_;
   Environment variables_;
-  bool no_sandbox_ = false, launch_ = false;
+  oracle::ResultCheck check_;
+  std::string kernel_name_;
+  bool no_sandbox_ = false, launch_ = false, checks_result_ = false;
 };
+
+// The launches with data that come with a captured build or a .sim file.
+std::vector<std::filesystem::path> launches_of(const std::filesystem::path& kernel);
 
 // What the user should hear before the first build.
 std::vector<std::string> warnings_for(const BuildSpec& spec);
 
 // "--env": NAME=VALUE, or NAME with the value that it has now. Throws BadInput.
 std::pair<std::string, std::string> parse_variable(const std::string& text);
+
+// In the working directory: the kernel's name, with another extension.
+std::filesystem::path default_folder(const std::filesystem::path& kernel, const char* extension);
 
 // Fewer than the machine has, under taskset or inside a cluster's job.
 unsigned usable_cores();

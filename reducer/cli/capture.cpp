@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -10,6 +10,7 @@
 #include "reducer/capture/run_program.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
+#include "reducer/input/launch_file.h"
 
 namespace clshrink {
 namespace {
@@ -22,6 +23,8 @@ struct CaptureFlags {
   fs::path folder = "captured";
   Argv command;
   Environment variables;
+  bool wants_data = false;
+  WantedData data;
 };
 
 void prepare(const fs::path& folder) {
@@ -71,11 +74,37 @@ int list_failures(const fs::path& capture_folder) {
   return 0;
 }
 
+void list_launches(const fs::path& capture_folder) {
+  Argv listed;
+  for (const fs::path& folder : captured_builds_in(capture_folder)) {
+    Argv kernels;
+    for (const fs::path& file : launch_files_in(folder)) kernels.push_back(file.parent_path().filename());
+    if (!kernels.empty())
+      listed.push_back(fmt::format("{}   # {}", shell_quote({"clshrink", "check", folder, "--wrong-result"}),
+                                   fmt::join(kernels, ", ")));
+  }
+  if (listed.empty()) {
+    fmt::print("\nNo launch was saved. Check --kernel and --launch-number.\n");
+  } else if (listed.size() > max_listed) {
+    fmt::print("\nTo find which kernels are wrong:\n  {}\n",
+               shell_quote({"clshrink", "batch", capture_folder, "--wrong-result", "-o", "wrong"}));
+  } else {
+    fmt::print("\nLaunches were saved with their data. To see whether the results are right:\n  {}\n",
+               fmt::join(listed, "\n  "));
+  }
+}
+
 int run(const CaptureFlags& flags, const StopTokens& stops) {
+  if (flags.data.max_bytes.count > max_launch_bytes)
+    throw BadInput(fmt::format("--max-data can be at most {}. Run the program on a smaller problem.",
+                               to_string(Bytes{max_launch_bytes})));
   prepare(flags.folder);
-  const int status = run_captured(flags.command, flags.folder, flags.variables, stops);
+  const int status = run_captured(flags.command, flags.folder, flags.variables,
+                                  flags.wants_data ? std::optional(flags.data) : std::nullopt, stops);
   fmt::print("\nThe program {}.\n", oracle::how_it_ended(status));
-  return list_failures(flags.folder);
+  if (list_failures(flags.folder) != 0) return 1;
+  if (flags.wants_data) list_launches(flags.folder);
+  return 0;
 }
 
 }  // namespace
@@ -88,9 +117,21 @@ Action capture_command(CLI::App& command) {
   command.add_option("--env", "A further variable that a failure needs. It is stored, and goes into reports")
       ->type_name("NAME[=VALUE]")
       ->each([given](const std::string& text) { given->variables.insert(parse_variable(text)); });
+  auto* data = command.add_flag("--data", given->wants_data,
+                                "Also save a launch of each kernel with its buffers, for --wrong-result and fix");
+  command.add_option("--kernel", given->data.kernel, "Only of this kernel")->type_name("NAME")->needs(data);
+  command.add_option("--launch-number", given->data.launch_number, "Which of a kernel's launches. Default: 1")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber.description(""))
+      ->needs(data);
+  command.add_option("--max-data", "The most to save of one launch. Default: 64M")
+      ->type_name("SIZE")
+      ->needs(data)
+      ->each([given](const std::string& text) { given->data.max_bytes = parse_bytes(text); });
   command.footer(R"(Examples:
   clshrink capture -o captured -- python3 tuner.py --size 512
   clshrink reduce captured/gemm-4f1c09b2a7de
+  clshrink capture --data --kernel blur -- ./viewer photo.png     it computes wrong numbers
 
 The program runs unchanged. If a build hangs, press Ctrl-C.
 The exit status is 0 if any build was captured, however the program ended, and 1 if none was.)");

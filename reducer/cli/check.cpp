@@ -28,18 +28,22 @@ std::string name_of_target(const oracle::Target& target, oracle::Oracle& oracle,
   return to_string(target);
 }
 
-void print(const oracle::Verdict& verdict, const std::string& target, bool as_json) {
+void print(const oracle::Verdict& verdict, const std::string& target, const std::string& kernel_run, bool as_json) {
   if (as_json) {
     nlohmann::json json = verdict;
     json["target"] = target;
+    if (!kernel_run.empty()) json["kernel"] = kernel_run;
     fmt::print("{}\n", to_text(json, 2));
     return;
   }
   const bool builds = verdict.outcome == oracle::Outcome::builds;
   if (!builds && !verdict.log.empty()) fmt::print("{}{}\n", verdict.log, verdict.log.ends_with('\n') ? "" : "\n");
   fmt::print("Target:     {}\n", target);
-  fmt::print("Outcome:    {}\n", to_string(verdict.outcome));
+  if (!kernel_run.empty()) fmt::print("Kernel:     {}\n", kernel_run);
+  fmt::print("Outcome:    {}{}\n", to_string(verdict.outcome),
+             builds && !kernel_run.empty() ? ", and its results are right" : "");
   if (!builds) fmt::print("Signature:  {}\n", to_string(verdict.signature));
+  if (verdict.mismatch) fmt::print("First:      {}\n", verdict.message);
   fmt::print("Cost:       {}, {}\n", to_string(verdict.cost.cpu_time), to_string(verdict.cost.memory));
 }
 
@@ -50,8 +54,8 @@ void warn_of_tight_limit(const BuildSpec& spec, oracle::Oracle& oracle, const st
 }
 
 int run(const CheckFlags& flags, const std::stop_token& stop) {
-  const BuildSpec spec = flags.spec.spec_for(flags.kernel);
-  for (const std::string& warning : warnings_for(spec)) fmt::print(stderr, "{}\n", warning);
+  BuildSpec spec = flags.spec.spec_for(flags.kernel, stop);
+  load_launch(spec, stop);
   ParserClient passes;
   oracle::Oracle oracle(spec.target);
   Input input;
@@ -61,7 +65,8 @@ int run(const CheckFlags& flags, const std::stop_token& stop) {
                         stop);
   });
   refuse_missing_header(input, verdict);
-  print(verdict, name_of_target(spec.target, oracle, stop), flags.json);
+  print(verdict, name_of_target(spec.target, oracle, stop), spec.target.check ? spec.target.check->launch->kernel : "",
+        flags.json);
   std::fflush(stdout);
   if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty())
     fmt::print(stderr, "{}\n", cause);
@@ -76,12 +81,13 @@ int run(const CheckFlags& flags, const std::stop_token& stop) {
 
 Action check_command(CLI::App& command) {
   const auto given = std::make_shared<CheckFlags>();
-  command.add_option("KERNEL", given->kernel, "An OpenCL C file, or a captured build")->required();
+  command.add_option("KERNEL", given->kernel, "An OpenCL C file, a captured build, or a .sim file")->required();
   given->spec.declare(command);
   command.add_flag("--json", given->json, "Print the verdict as JSON");
   command.footer(R"(Examples:
   clshrink check kernel.cl --device nvidia
   clshrink check kernel.cl --ocloc skl --max-memory 800M --json
+  clshrink check captured/blur-4f1c09b2a7de --wrong-result
 
 The exit status is 0 if the kernel builds, and 1 if it fails.)");
   return [given](const StopTokens& stops) { return run(*given, stops.search); };

@@ -18,6 +18,7 @@ enum ExitStatus : std::uint8_t { no_failure = 1, bad_input = 2, unusable_target 
 constexpr const char* first_steps = R"(Start with one of these:
   clshrink reduce kernel.cl                    on your GPU's driver
   clshrink reduce kernel.cl --ocloc skl        on Intel's GPU compiler, with no GPU
+  clshrink fix kernel.cl                       to make it build, with no bug report
   clshrink reduce --help                       for more)";
 
 int complain(const std::exception& error, int status) {

@@ -6,6 +6,7 @@
 namespace clshrink {
 
 Action reduce_command(CLI::App& command);
+Action fix_command(CLI::App& command);
 Action check_command(CLI::App& command);
 Action explain_command(CLI::App& command);
 Action report_command(CLI::App& command);

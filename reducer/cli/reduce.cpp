@@ -1,9 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
-#include <fmt/ranges.h>
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "reducer/capture/captured_build.h"
@@ -32,6 +32,7 @@ std::string describe(const Extent& extent) {
 
 void print_failure(const Result& result) {
   fmt::print("Failure:  {}\n", to_string(result.verdict.signature));
+  if (result.verdict.mismatch) fmt::print("First:    {}\n", result.verdict.message);
   fmt::print("Target:   {}\n", describe(result.spec.target, result.facts));
   if (!result.needed_options.empty()) fmt::print("Options:  {}\n", to_string(result.needed_options));
   if (result.reproduced < result.attempts)
@@ -62,6 +63,9 @@ void print(const Result& result, const fs::path& folder) {
   if (result.input_cost && !result.law) fmt::print("Minimal:  no; near a limit the search ends once it gains little\n");
   fmt::print("Spent:    {} builds, {}\n", result.builds, to_string(result.time));
   fmt::print("Saved:    {}\n", kernel.string());
+  if (result.small_launch_verdict)
+    fmt::print("Launch:   it fails under your own; the smallest is in {}\n",
+               (folder / result_file::small_launch).string());
   if (!result.other_failures.empty()) {
     fmt::print("Found on the way: {}, in {}\n", counted(result.other_failures.size(), "other failure"),
                (folder / "other").string());
@@ -87,7 +91,6 @@ Result reduce_with_status(const BuildSpec& spec, const fs::path& folder, const R
                                                status.tokens_at_start, status.builds, status.activity),
               is_news);
   };
-  for (const std::string& warning : warnings_for(spec)) line.note(warning);
   const Progress progress{
       .status = show,
       .note = [&](const std::string& note) { line.note(note); },
@@ -96,13 +99,9 @@ Result reduce_with_status(const BuildSpec& spec, const fs::path& folder, const R
 }
 
 int run(const ReduceFlags& flags, const StopTokens& stops) {
-  BuildSpec spec = flags.spec.spec_for(flags.kernel);
+  BuildSpec spec = flags.spec.spec_for(flags.kernel, stops.search);
   spec.blow_up = flags.blow_up;
-  fs::path folder = flags.folder;
-  if (folder.empty()) {
-    const fs::path given = absolute_path(flags.kernel);
-    folder = (given.has_filename() ? given : given.parent_path()).stem() += ".shrink";
-  }
+  const fs::path folder = flags.folder.empty() ? default_folder(flags.kernel, ".shrink") : flags.folder;
   try {
     print(reduce_with_status(spec, folder, flags.options, stops), folder);
   } catch (const Interrupted&) {
@@ -120,10 +119,12 @@ int run(const ReduceFlags& flags, const StopTokens& stops) {
 
 Action reduce_command(CLI::App& command) {
   const auto given = std::make_shared<ReduceFlags>();
-  command.add_option("KERNEL", given->kernel, "An OpenCL C file, or a captured build. It is never changed")->required();
+  command
+      .add_option("KERNEL", given->kernel, "An OpenCL C file, a captured build, or a .sim file. It is never changed")
+      ->required();
   given->spec.declare(command);
   command.add_flag("--blow-up", given->blow_up, "The build is too slow or too large. clshrink chooses the limit")
-      ->excludes("--max-memory", "--timeout", "--match");
+      ->excludes("--max-memory", "--timeout", "--match", "--wrong-result");
   command.add_option("-o,--output", given->folder, "The result folder. Default: KERNEL's name with .shrink")
       ->type_name("DIR");
   command.add_option("-j,--jobs", given->options.jobs, "Builds at a time. Default: the cores, as far as memory allows")
@@ -140,7 +141,8 @@ Action reduce_command(CLI::App& command) {
   clshrink reduce kernel.cl --ocloc skl --max-memory 800M     the same, with a limit of your own
   clshrink reduce kernel.cl --device nvidia --timeout 10s     the compiler hangs
   clshrink reduce kernel.cl --command 'clang -target amdgcn -O2 -S {options} {}'
-  clshrink reduce kernel.cl --match 'invalid operands'        it rejects valid code
+  clshrink reduce kernel.cl --match 'invalid operands'                it rejects valid code
+  clshrink reduce captured/blur-4f1c09b2a7de --wrong-result   it computes wrong numbers; see `capture --data`
 
 clshrink finds out by itself how the kernel fails. Ctrl-C keeps the best kernel so far, and the same command resumes.
 Code between "// clshrink: keep" and "// clshrink: end" stays.)");

@@ -25,7 +25,9 @@ Remark name_of(const Target& target, oracle::DeviceInfo facts) {
   return {fmt::format("{}, {} {}", facts["device"], facts["platform"], facts["driver_version"]), worker};
 }
 
-Remark in_words(const Verdict& verdict, const SavedResult& reduced) {
+Remark in_words(const Verdict& verdict, const Target& target, const SavedResult& reduced) {
+  if (verdict.outcome == Outcome::builds && reduced.result.spec.target.check)
+    return {target.check ? "computes the right results" : "builds, and was not run"};
   if (verdict.outcome == Outcome::builds)
     return {reduced.failure()->policy().searches_by_cost ? "builds in " + to_string(verdict.cost) : "builds"};
   if (verdict.signature.resembles(reduced.result.verdict.signature)) return {"fails in the same way"};
@@ -65,7 +67,7 @@ std::optional<Verdict> compare(const ExplainContext& context, const Target& targ
       comparison.target = name_of(target, oracle.facts(context.stop));
     }
     const Verdict verdict = build_on(oracle, context);
-    comparison.verdict = in_words(verdict, context.reduced);
+    comparison.verdict = in_words(verdict, target, context.reduced);
     return verdict;
   } catch (const UnusableTarget& error) {
     comparison.verdict = {"could not be tried", error.what()};
@@ -93,7 +95,7 @@ void compare_route(const ExplainContext& context, Explanation& explanation) {
   const bool takes_spirv =
       std::holds_alternative<oracle::Ocloc>(target.compiler) ||
       (result.facts.contains("il_version") && result.facts.at("il_version").find("SPIR-V") != std::string::npos);
-  if (!takes_spirv) return;
+  if (!takes_spirv || target.check) return;
   target.via_spirv = true;
   const std::optional<Verdict> verdict = compare(context, target, explanation);
   if (!verdict) return;

@@ -12,6 +12,9 @@ std::vector<oracle::Target> targets_of(const FurtherTargets& further, const orac
   std::vector<oracle::Target> targets;
   for (const auto& compiler : further.compilers)
     targets.push_back({.compiler = compiler, .match = own.match, .sandbox = own.sandbox, .extension = own.extension});
+  // A device that the user has named may run the kernel too.
+  for (oracle::Target& target : targets)
+    if (std::holds_alternative<oracle::Device>(target.compiler)) target.check = own.check;
   for (const Argv& worker : further.workers) targets.emplace_back(own).worker = worker;
   for (const oracle::Target& target : targets) oracle::Oracle refuses_bad_input(target);
   return targets;
@@ -24,9 +27,11 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
   const SavedResult reduced = read_saved_result(folder, stop);
   const std::vector<oracle::Target> named = targets_of(further, reduced.result.spec.target);
   announce("reading");
-  const OriginalSource original(reduced, passes, stop);
+  const Problem problem = problem_of(reduced, passes, stop);
+  const OriginalSource& original = problem.source;
   const auto traits = passes.ask(passes::FindTraits{reduced.kernel, reduced.parse_options()}, stop);
   const ExplainContext context{reduced,
+                               problem,
                                original,
                                reduced.is_edited ? std::vector<Origin>() : read_origins(folder),
                                traits.value_or(passes::Traits{}),
@@ -42,10 +47,10 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
     return original.in_words(lines);
   });
   try {
-    const std::set<passes::TextEdit> promising = find_multipliers(context, explanation);
+    find_multipliers(context, explanation);
     find_needed_constructs(context, explanation);
     compare_targets(context, named, explanation);
-    find_workarounds(context, promising, explanation);
+    find_workarounds(context, explanation);
     measure_growth(context, explanation);
   } catch (const UnusableTarget& error) {
     explanation.caveat = "The target cannot be reached here, so not all could be tested.";

@@ -14,11 +14,11 @@ namespace clshrink {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Remark, what, where)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Comparison, target, verdict)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workaround, change, cost, patch, how)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Workaround, change, cost, patch, how, output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Growth::Row, count, cost, is_reduced_kernel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Growth, count, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Explanation, kernel, own_faults, sources, multipliers, constructs,
-                                                comparisons, route, workarounds, tried_in_vain, caveat, growth)
+                                                comparisons, route, workarounds, advice, tried_in_vain, caveat, growth)
 
 namespace {
 
@@ -59,6 +59,7 @@ Lines workarounds(const Explanation& explanation, Audience audience) {
   Lines lines;
   for (const Workaround& workaround : explanation.workarounds) {
     lines.push_back(fmt::format("{}: builds in {}", in_words(workaround.change, audience), to_string(workaround.cost)));
+    if (!workaround.output.what.empty()) lines.push_back("  " + in_words(workaround.output, audience));
     if (audience == Audience::user && !workaround.how.empty()) lines.push_back("  " + workaround.how);
   }
   if (lines.empty()) lines.emplace_back("No workaround was found.");
@@ -87,6 +88,7 @@ void take_over(const std::filesystem::path& folder, const Explanation& earlier, 
     explanation.workarounds.push_back(old);
     std::erase(explanation.tried_in_vain, old.change.what);
   }
+  if (explanation.advice.empty()) explanation.advice = earlier.advice;
   if (explanation.multipliers.size() < earlier.multipliers.size()) explanation.multipliers = earlier.multipliers;
   if (earlier.kernel != explanation.kernel) return;
   if (explanation.constructs.size() < earlier.constructs.size()) explanation.constructs = earlier.constructs;
@@ -127,6 +129,7 @@ std::vector<Topic> topics_of(const Explanation& explanation, Audience audience) 
       {"What the failure needs: it goes without each of these", in_words(explanation.constructs, audience)},
       {"Other compilers", other_compilers(explanation, audience)},
       {"Workarounds, tested on the original kernel", workarounds(explanation, audience)},
+      {"What the host program can do", audience == Audience::user ? in_words(explanation.advice, audience) : Lines{}},
       {"Cost of the reduced kernel", growth(explanation, audience)},
   };
   std::erase_if(topics, [](const Topic& topic) { return topic.lines.empty(); });

@@ -6,15 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "oracle/verdict.h"
+#include "reducer/fix/fixes.h"
 #include "reducer/storage/file_set.h"
 
 namespace clshrink {
-
-// An anonymous report shows `what`, so all that is the user's own goes in `where`.
-struct Remark {
-  std::string what, where;
-};
 
 // The reduced kernel on another target.
 struct Comparison {
@@ -27,6 +22,7 @@ struct Workaround {
   Cost cost;          // of the original kernel with the change
   std::string patch;  // its file, within the folder; empty for an option
   std::string how;    // to apply it
+  Remark output;      // beside the original's
 };
 
 // What the reduced kernel costs as one count in it changes.
@@ -49,6 +45,7 @@ struct Explanation {
   std::vector<Comparison> comparisons;
   std::string route;  // what the way through SPIR-V tells
   std::vector<Workaround> workarounds;
+  std::vector<Remark> advice;  // for the host program
   std::vector<std::string> tried_in_vain;
   std::string caveat;  // on the workarounds
   std::vector<Growth> growth;

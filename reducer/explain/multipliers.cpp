@@ -6,17 +6,16 @@
 
 namespace clshrink {
 
-std::set<passes::TextEdit> find_multipliers(const ExplainContext& context, Explanation& explanation) {
+void find_multipliers(const ExplainContext& context, Explanation& explanation) {
   constexpr std::size_t max_builds = 4;
   const SavedResult& reduced = context.reduced;
-  if (!reduced.failure()->policy().searches_by_cost) return {};
+  if (!reduced.failure()->policy().searches_by_cost) return;
   auto multipliers = context.original.outline().multipliers;
   std::erase_if(multipliers, [](const auto& multiplier) { return multiplier.removal.empty(); });
   std::ranges::stable_sort(multipliers, std::greater(), &passes::Outline::Multiplier::count);
   multipliers.resize(std::min(multipliers.size(), max_builds));
 
   oracle::Oracle oracle(reduced.result.spec.target);
-  std::set<passes::TextEdit> cures;
   std::vector<std::string> factors;
   for (const auto& [count, callee, function, offsets, removal] : multipliers) {
     const std::string factor = fmt::format("{} {}", count, callee.empty() ? "unrolled trips" : "inlined calls");
@@ -32,11 +31,9 @@ std::set<passes::TextEdit> find_multipliers(const ExplainContext& context, Expla
                                        fmt::format("{}in {}() at {}", callee.empty() ? "" : "of " + callee + "(), ",
                                                    function, context.original.in_words(lines))});
     factors.push_back(factor);
-    cures.insert(removal.begin(), removal.end());
   }
   if (factors.size() > 1)
     explanation.multipliers.insert(explanation.multipliers.begin(), {fmt::format("{}", fmt::join(factors, " × "))});
-  return cures;
 }
 
 }  // namespace clshrink

@@ -39,7 +39,7 @@ std::vector<passes::Index> undefined_inline_functions(const SavedResult& reduced
   std::vector<passes::Index> functions;
   const auto outline = passes.ask(passes::FindOutline{reduced.kernel, reduced.parse_options()}, stop);
   for (const auto& function : outline.value_or(passes::Outline{}).functions)
-    if (!function.make_static.empty()) functions.push_back(function.bytes.begin);
+    if (function.lacks_definition) functions.push_back(function.bytes.begin);
   return functions;
 }
 

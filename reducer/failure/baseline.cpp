@@ -68,6 +68,13 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
                                 name),
                     verdict);
   }
+  if (spec.target.check) {
+    throw NoFailure(
+        fmt::format("{} computes on {} what it does on the reference, so there is nothing to reduce.\nIf a later "
+                    "launch goes wrong, capture that one with --launch-number. For small errors, lower --tolerance.",
+                    spec.target.check->launch->kernel, target),
+        verdict);
+  }
   const char* advice =
       spec.blow_up ? "That is too little for a blow-up. To reduce it anyway, set --timeout or --max-memory instead."
                    : "If that time or memory is the trouble, add --blow-up, which needs no limit.";
@@ -142,7 +149,8 @@ Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defau
   Verdict verdict = build_input(spec, {input.source.text, options, first, true, can_sample}, speculate_on(control),
                                 baseline.rate, journal, stop_input);
   refuse_missing_header(input, verdict);
-  if ((verdict.outcome == Outcome::builds && !spec.blow_up) || (baseline.rate.failed == 0 && verdict.stage == "launch"))
+  if ((verdict.outcome == Outcome::builds && !spec.blow_up) ||
+      (baseline.rate.failed == 0 && (verdict.stage == "launch" || verdict.stage == "reference")))
     refuse_no_failure(spec, input, verdict, baseline.rate);
 
   const Verdict empty = journal.build(control, stop);

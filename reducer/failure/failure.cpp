@@ -3,11 +3,13 @@
 #include "reducer/failure/crash.h"
 #include "reducer/failure/limit.h"
 #include "reducer/failure/script.h"
+#include "reducer/failure/wrong_result.h"
 
 namespace clshrink {
 
 std::shared_ptr<const Failure> failure_of(const oracle::Target& target, const oracle::Verdict& verdict) {
   if (verdict.over_limit) return std::make_shared<OverLimit>(verdict);
+  if (verdict.outcome == oracle::Outcome::wrong_result) return std::make_shared<WrongResult>(verdict);
   if (verdict.outcome == oracle::Outcome::memory) return std::make_shared<OutOfMemory>(verdict);
   if (std::holds_alternative<oracle::Script>(target.compiler)) return std::make_shared<ScriptFailure>(verdict);
   return std::make_shared<Crash>(verdict);

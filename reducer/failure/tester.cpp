@@ -32,6 +32,7 @@ oracle::Build FailureTester::build_of(std::string text, BuildOptions options, co
 oracle::Build FailureTester::build_of_candidate(std::string text) const {
   oracle::Build build = build_of(std::move(text), options_, baseline_.with_margin);
   build.cold = !is_warm_trusted_;
+  if (is_warm_trusted_) build.launch = quick_launch_;
   return build;
 }
 
@@ -66,6 +67,17 @@ std::optional<Verdict> FailureTester::confirm(const std::string& text, const std
 std::optional<Verdict> FailureTester::try_variant(const std::string& text, const BuildOptions& options,
                                                   const std::stop_token& stop) const {
   return repeat(build_of(text, options, baseline_.limits), baseline_.rate.builds_to_be_sure(), stop).shown;
+}
+
+std::optional<Verdict> FailureTester::try_launch(const std::string& text, const oracle::LaunchData& launch,
+                                                 Warmth warmth, const std::stop_token& stop) const {
+  const oracle::Build build{text,
+                            options_,
+                            baseline_.limits,
+                            warmth == Warmth::cold,
+                            false,
+                            std::make_shared<const oracle::LaunchData>(launch)};
+  return repeat(build, baseline_.rate.builds_to_be_sure(), stop).shown;
 }
 
 // All at once, then the definitions together, then one at a time.

@@ -42,6 +42,14 @@ class FailureTester {
   std::optional<oracle::Verdict> try_variant(const std::string& text, const BuildOptions& options,
                                              const std::stop_token& stop) const;
 
+  // Under another launch than the user's.
+  std::optional<oracle::Verdict> try_launch(const std::string& text, const oracle::LaunchData& launch, Warmth warmth,
+                                            const std::stop_token& stop) const;
+  // Candidates get this launch for as long as warm builds are trusted. What is saved is confirmed under the user's.
+  void search_with(oracle::LaunchData launch) {
+    quick_launch_ = std::make_shared<const oracle::LaunchData>(std::move(launch));
+  }
+
   // The fewest of the options with which the text still fails.
   BuildOptions needed_options(const std::string& text, const std::stop_token& stop) const;
 
@@ -58,6 +66,7 @@ class FailureTester {
   Baseline baseline_;
   BuildOptions options_;
   bool is_warm_trusted_;
+  std::shared_ptr<const oracle::LaunchData> quick_launch_;
   Speculator guess_;
 };
 

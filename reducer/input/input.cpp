@@ -4,9 +4,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "oracle/base/errors.h"
 #include "oracle/worker/protocol/message.h"
+#include "reducer/input/launch_file.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/storage/files.h"
 
@@ -55,6 +57,14 @@ passes::Options parser_options(const BuildOptions& options) {
   return meaning;
 }
 
+passes::Options with_macros(const passes::Predefined& predefined) {
+  passes::Options options = predefined.options;
+  for (const std::string& name : predefined.asked) options.definitions += fmt::format("#undef {}\n", name);
+  for (const auto& [name, value] : predefined.defined)
+    options.definitions += fmt::format("#define {} {}\n", name, value);
+  return options;
+}
+
 Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, oracle::Oracle& oracle,
                  const std::stop_token& stop) {
   constexpr int max_probes = 3;  // the answer can bring in a header that tests further names
@@ -80,9 +90,30 @@ Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, o
   return input;
 }
 
+void load_launch(oracle::ResultCheck& check, const fs::path& launch_file, const std::string& source,
+                 const passes::Options& options, const std::stop_token& stop) {
+  const auto passes = std::make_shared<ParserClient>();
+  const auto kernels = passes->ask(passes::FindKernels{source, options}, stop);
+  check.launch = std::make_shared<const oracle::LaunchData>(
+      read_launch_file(launch_file, kernels.value_or(passes::FindKernels::Reply{})));
+  check.add_run_time_checks = [passes, options, mutex = std::make_shared<std::mutex>()](const std::string& text) {
+    const std::scoped_lock lock(*mutex);
+    return passes->ask(passes::AddRunTimeChecks{text, options}).value_or("#error Clang cannot parse the kernel\n");
+  };
+}
+
+void load_launch(BuildSpec& spec, const std::stop_token& stop) {
+  if (!spec.target.check) return;
+  ParserClient passes;
+  const passes::Predefined predefined{parser_options(preprocessor_options(spec))};
+  load_launch(*spec.target.check, spec.target.check->launch_file,
+              read_source(spec, predefined, false, passes, stop).text, predefined.options, stop);
+}
+
 std::string cause_of_source_error(const Input& input, const oracle::Verdict& verdict) {
   static const RE2 raw_string(R"((?m)^\s*R"\w*\()", RE2::Latin1);
   if (verdict.outcome != oracle::Outcome::source_error) return "";
+  if (verdict.stage == "reference") return verdict.message + '.';
   for (const auto& [path, text] : input.source.files) {
     if (RE2::PartialMatch(text, raw_string)) {
       return fmt::format(

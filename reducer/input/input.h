@@ -27,7 +27,17 @@ Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, o
 
 passes::Options parser_options(const BuildOptions& options);
 
-// For a source error that comes from how the file was saved: a sentence that says so. Else empty.
+// With which Clang sees the macros that the target does.
+passes::Options with_macros(const passes::Predefined& predefined);
+
+// A target that checks results needs one of these before its first build. The second is for a source that has been
+// read before, and a copy of the launch. They throw BadInput.
+void load_launch(BuildSpec& spec, const std::stop_token& stop);
+void load_launch(oracle::ResultCheck& check, const std::filesystem::path& launch_file, const std::string& source,
+                 const passes::Options& options, const std::stop_token& stop);
+
+// For a source error that comes from how the file was saved, or that the reference has found: a sentence that says so.
+// Else empty.
 std::string cause_of_source_error(const Input& input, const oracle::Verdict& verdict);
 
 // If the build failed for a header that we could not find either, throws BadInput to say so.

@@ -20,6 +20,21 @@ std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
   return lines;
 }
 
+// The user's program must still be able to launch it.
+void keep_interface(const std::string& name, const passes::Options& options, passes::Kernel& kernel,
+                    ParserClient& passes, const std::stop_token& stop) {
+  const passes::Text text = render(kernel);
+  for (const auto& function :
+       passes.ask(passes::FindKernels{text.text, options}, stop).value_or(passes::FindKernels::Reply{})) {
+    for (std::size_t at = 0; function.name == name && at < text.tokens.size(); ++at) {
+      const auto overlaps = [&](passes::Span part) {
+        return part.begin < text.tokens[at].end && text.tokens[at].begin < part.end;
+      };
+      kernel.tokens[at].kept |= std::ranges::any_of(function.interface, overlaps);
+    }
+  }
+}
+
 // A huge kernel is mostly code that nothing calls. If it fails without that, all later work is on a fraction of it.
 bool fails_without_unused_code(Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
   constexpr std::size_t huge = 40'000;
@@ -62,6 +77,8 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
     if (!reply) continue;
     if (!reply->refusal.empty()) throw BadInput(reply->refusal);
     Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
+    if (target.check)
+      keep_interface(target.check->launch->kernel, input.predefined.options, prepared.kernel, passes, stop);
     prepared.before = extent_of(prepared.kernel, input.source.text);
     prepared.before.lines = lines_in(input.source.files);
     prepared.tolerant_parser =
@@ -71,6 +88,11 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
         std::holds_alternative<oracle::Command>(target.compiler))
       prepared.tolerant_parser->skip("plain-function");
     if (fails_without_unused_code(prepared, tester, stop) || fails(prepared, tester, stop)) return prepared;
+    // Some undefined behaviour in a macro shows only once that is expanded.
+    if (const auto last =
+            target.check ? tester.try_candidate(render(prepared.kernel).text, stop).last : oracle::Verdict();
+        last.stage == "reference")
+      throw NoFailure("with the macros expanded, " + last.message + '.', last);
   }
   const oracle::Verdict& once = tester.failure().verdict();
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",

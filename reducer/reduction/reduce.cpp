@@ -1,13 +1,13 @@
 #include "reducer/reduction/reduce.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
 #include <thread>
 
-#include <re2/re2.h>
 #include "oracle/base/errors.h"
 #include "oracle/base/stop.h"
 #include "reducer/input/parser_client.h"
@@ -19,7 +19,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 std::string describe(const oracle::Verdict& verdict) {
-  return to_string(verdict.signature) + (verdict.over_limit ? " (" + verdict.message + ")" : "");
+  return to_string(verdict.signature) + (verdict.over_limit || verdict.mismatch ? " (" + verdict.message + ")" : "");
 }
 
 unsigned jobs_that_fit(unsigned jobs, const Baseline& baseline, const Limits& defaults, const Progress& progress) {
@@ -70,7 +70,9 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
   const DeadlineStop first_builds(stops.search, start, budget_or(min_for_the_input));
   const DeadlineStop controls(stops.search, start, budget_or(min_for_the_controls));
   Result& result = folder.result();
-  const BuildSpec& spec = folder.is_resumed() ? result.spec : given;
+  folder.load_launch(stops.search);
+  BuildSpec spec = folder.is_resumed() ? result.spec : given;
+  spec.target = result.spec.target;
   const Seconds earlier_time = result.time;
   ParserClient passes;
   std::vector<oracle::Oracle> oracles;

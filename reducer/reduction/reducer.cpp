@@ -7,6 +7,7 @@
 
 #include "oracle/base/errors.h"
 #include "reducer/blow_up/repetition.h"
+#include "reducer/failure/small_launch.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/reduction/blow_up_reducer.h"
 
@@ -95,6 +96,8 @@ bool Reducer::search_blow_up(const std::stop_token& hurry, const std::stop_token
 
 void Reducer::search(bool is_quick, const std::stop_token& stop) {
   is_quick_ = is_quick;
+  const std::optional<oracle::ResultCheck>& check = folder_.result().spec.target.check;
+  if (check) choose_quick_launch(*check->launch, stop);
   start_search();
   if (const std::string warning = warning_of_slow_builds(baseline()); !warning.empty()) progress_.note(warning);
   do {
@@ -106,8 +109,32 @@ void Reducer::search(bool is_quick, const std::stop_token& stop) {
   const std::string& text = folder_.saved_text();
   if (failure().limit_crossed()) folder_.result().cost = tester_.measure(text, folder_.result().default_limits, stop);
   folder_.result().needed_options = tester_.needed_options(text, stop);
+  if (check) save_smallest_launch(*check->launch, stop);
   folder_.result().is_minimal = search_->is_sweeping();
   folder_.result().was_quick = is_quick && !failure().policy().searches_by_cost;
+}
+
+// The simulator's time grows with the work-items.
+void Reducer::choose_quick_launch(const oracle::LaunchData& launch, const std::stop_token& stop) {
+  constexpr std::uint64_t few = 256;
+  if (launch.work_items() <= few) return;
+  report("trying fewer work-items");
+  const std::string text = render(confirmed_.back()).text;
+  const oracle::LaunchData quick = with_fewer_groups(launch, [&](const oracle::LaunchData& smaller) {
+    return smaller.work_items() >= few / 4 && tester_.try_launch(text, smaller, Warmth::any, stop);
+  });
+  if (quick.work_items() < launch.work_items()) tester_.search_with(quick);
+}
+
+void Reducer::save_smallest_launch(const oracle::LaunchData& launch, const std::stop_token& stop) {
+  report("reducing the launch");
+  tester_.guess_with({});
+  const std::string& text = folder_.saved_text();
+  const oracle::LaunchData smallest = smallest_launch(launch, [&](const oracle::LaunchData& smaller) {
+    return tester_.try_launch(text, smaller, Warmth::any, stop).has_value();
+  });
+  if (const auto verdict = tester_.try_launch(text, smallest, Warmth::cold, stop))
+    folder_.save_launch(smallest, *verdict);
 }
 
 bool Reducer::try_next(const std::stop_token& stop) {

@@ -44,6 +44,8 @@ class Reducer {
   void step_back(const std::stop_token& stop);
 
   bool finish_search(const std::stop_token& stop);
+  void choose_quick_launch(const oracle::LaunchData& launch, const std::stop_token& stop);
+  void save_smallest_launch(const oracle::LaunchData& launch, const std::stop_token& stop);
 
   void save(const passes::Kernel& kernel, const std::string& text, oracle::Verdict verdict,
             std::optional<GrowthLaw> law = {});

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "oracle/base/errors.h"
+#include "reducer/failure/small_launch.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/report/renamer.h"
 #include "reducer/report/scrubber.h"
@@ -63,6 +64,15 @@ ReportData renamed(ReportData data, const Names& names) {
     sizes.erase("");
     launch->argument_bytes = std::move(sizes);
   }
+  if (auto& check = data.target.check) {
+    oracle::LaunchData launch = *check->launch;
+    launch.kernel = replace_words(launch.kernel, names);
+    for (oracle::Argument& argument : launch.arguments) {
+      argument.name = replace_words(argument.name, names);
+      for (oracle::Field& field : argument.fields) field.name = replace_words(field.name, names);
+    }
+    check->launch = std::make_shared<const oracle::LaunchData>(std::move(launch));
+  }
   // A command may name its kernel: "-entry blur", or "-entry=blur". A shorter word, like the cl of "-x cl", is no name.
   static const RE2 argument(R"((-[\w-]+=|)(\w{3,}))");
   if (auto* command = std::get_if<oracle::Command>(&data.target.compiler)) {
@@ -98,6 +108,7 @@ class Anonymiser {
     const bool needs_definitions = !disguise(bare);
     if (!needs_definitions || (!definitions.empty() && disguise(defined))) {
       if (needs_definitions) result_.kept.emplace_back("your -D values, as #define lines in the kernel");
+      if (result_.data.target.check) withhold_data();
       scrub();
       return result_;
     }
@@ -146,6 +157,24 @@ class Anonymiser {
     smallest_subset(disguise.all(),
                     [&](const Renamer::Secrets& kept) { return !kept.empty() && fails(step, disguise, kept); });
     return true;
+  }
+
+  void withhold_data() {
+    ReportData& data = result_.data;
+    oracle::Oracle oracle(data.target);
+    const auto fails = [&](const oracle::LaunchData& launch) {
+      oracle::Build build = reduced_.build_of(data.kernel, data.options);
+      build.launch = std::make_shared<const oracle::LaunchData>(launch);
+      const oracle::Verdict verdict = oracle.build(build, stop_);
+      if (!data.failure()->is_shown_by(verdict)) return false;
+      data.verdict = verdict;
+      data.target.check->launch = build.launch;
+      return true;
+    };
+    if (!reduced_.result.small_launch_verdict) smallest_launch(*data.target.check->launch, fails);
+    result_.kept.emplace_back("the sizes of the launch and of its buffers");
+    if (const std::string held = data_held_by(data); !held.empty())
+      result_.kept.push_back("the data without which the failure goes: " + held);
   }
 
   void scrub_command(ReportData& data) {

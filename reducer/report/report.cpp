@@ -56,8 +56,12 @@ std::string text_of_script(const SavedResult& reduced) {
   return text.find('\0') == std::string::npos ? text : "";
 }
 
-ReportData data_of(const SavedResult& reduced) {
-  const Result& result = reduced.result;
+ReportData data_of(const SavedResult& reduced, const std::stop_token& stop) {
+  Result result = reduced.result;
+  if (result.small_launch_verdict) {
+    result.verdict = *result.small_launch_verdict;
+    load_stored_launch(reduced.folder, result_file::small_launch, result, stop);
+  }
   ReportData data{.kernel = reduced.kernel,
                   .options = result.needed_options,
                   .target = result.spec.target,
@@ -97,6 +101,8 @@ void warn_of_contents(const ReportData& data, const Result& result, Warnings& wa
             : "Your test script is in repro.zip. Check that it runs on another machine, and add the compiler's "
               "version.");
   }
+  if (const std::string held = data_held_by(data); !held.empty())
+    warnings.push_back(fmt::format("repro.zip holds data from your program: {}.", held));
   Argv words = data.command;
   for (const auto& [name, value] : data.target.environment) words.push_back(value);
   for (const std::string& word : words) {
@@ -150,7 +156,7 @@ WrittenReport write_report(const fs::path& result_folder, const ReportSettings& 
     return written;
   }
   const SavedResult reduced = read_saved_result(result_folder, stop);
-  ReportData data = data_of(reduced);
+  ReportData data = data_of(reduced, stop);
   data.diagnosis = diagnosis_of(reduced, settings, passes, stop, written);
   if (settings.anonymise) {
     // First, so that a plain report is never taken for an anonymous one that could not be made.

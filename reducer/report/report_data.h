@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "oracle/oracle.h"
 #include "reducer/explain/explanation.h"
 #include "reducer/failure/flakiness.h"
@@ -40,6 +41,9 @@ struct ReportData {
     return std::holds_alternative<oracle::Command>(target.compiler) ? "kernel" + target.extension : "kernel.cl";
   }
 };
+
+// The arguments of the launch that are not all zeros: "weights (64 bytes), n (4 bytes)".
+std::string data_held_by(const ReportData& data);
 
 // A command's words as the oracle runs them, for kernel.cl in the working directory. Empty for a device or a script.
 Argv offline_command(const oracle::Target& target, const BuildOptions& options);

@@ -4,7 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "oracle/base/text.h"
 #include "oracle/client/worker_connection.h"
+#include "reducer/failure/small_launch.h"
 #include "reducer/report/steps.h"
 #include "reducer/templates/render.h"
 
@@ -61,6 +63,49 @@ json launch_of(oracle::Launch launch) {
   return values;
 }
 
+std::string data_file_name(std::size_t argument) { return fmt::format("argument{}.bin", argument); }
+
+json run_of(const oracle::LaunchData& launch, const std::optional<oracle::Mismatch>& mismatch) {
+  const auto listed = [](const std::vector<std::uint64_t>& sizes) {
+    return sizes.empty() ? "NULL" : fmt::format("(size_t[]){{{}}}", fmt::join(sizes, ", "));
+  };
+  json run{{"kernel", c_string(launch.kernel)},
+           {"dimensions", launch.global_size.size()},
+           {"sizes", fmt::format("{}, {}, {}", listed(launch.global_offset), listed(launch.global_size),
+                                 listed(launch.local_size))},
+           {"count", launch.arguments.size() + 1},
+           {"arguments", json::array()}};
+  for (const oracle::Argument& argument : launch.arguments) {
+    const std::size_t index = run["arguments"].size();
+    const bool is_buffer = argument.kind == "buffer" || argument.kind == "null";
+    run["arguments"].push_back({{"index", index},
+                                {"buffer", argument.same_as.value_or(index)},
+                                {"is_buffer", is_buffer},
+                                {"is_new", is_buffer && !argument.bytes.empty()},
+                                {"is_value", argument.kind == "value"},
+                                {"is_local", argument.kind == "local"},
+                                {"size", argument.size + argument.bytes.size()},
+                                {"file", is_all_zeros(argument.bytes) ? "NULL" : c_string(data_file_name(index))}});
+  }
+  if (!mismatch) return run;
+  const bool is_real = mismatch->type == "float" || mismatch->type == "double";
+  const bool is_signed = !mismatch->type.starts_with('u');
+  run["wrong"] = {{"argument", mismatch->argument},
+                  {"offset", mismatch->offset},
+                  {"type", "cl_" + mismatch->type},
+                  {"element", c_string(mismatch->element)},
+                  {"expected", c_string(mismatch->expected)},
+                  {"actual", c_string(mismatch->actual)},
+                  {"is_real", is_real},
+                  {"format", is_real     ? "%.17g"
+                             : is_signed ? "%lld"
+                                         : "%llu"},
+                  {"wide", is_real     ? "double"
+                           : is_signed ? "long long"
+                                       : "unsigned long long"}};
+  return run;
+}
+
 json environment_of(const oracle::Target& target) {
   auto variables = oracle::caches_off();
   // The program has to run on a machine that lacks the user's paths.
@@ -73,6 +118,24 @@ json environment_of(const oracle::Target& target) {
 }
 
 }  // namespace
+
+std::vector<Attachment> data_files(const ReportData& data) {
+  std::vector<Attachment> files;
+  for (std::size_t index = 0; data.target.check && index < data.target.check->launch->arguments.size(); ++index) {
+    if (const std::string& bytes = data.target.check->launch->arguments[index].bytes; !is_all_zeros(bytes))
+      files.push_back({data_file_name(index), bytes});
+  }
+  return files;
+}
+
+std::string data_held_by(const ReportData& data) {
+  if (!data.target.check) return "";
+  Argv held;
+  for (const oracle::Argument& argument : data.target.check->launch->arguments)
+    if (!is_all_zeros(argument.bytes))
+      held.push_back(fmt::format("{} ({})", argument.name, counted(argument.bytes.size(), "byte")));
+  return fmt::format("{}", fmt::join(held, ", "));
+}
 
 std::string host_program(const ReportData& data) {
   const oracle::Target& target = data.target;
@@ -89,6 +152,7 @@ std::string host_program(const ReportData& data) {
   values["has_kernels"] = link_options.find("-create-library") == std::string::npos;
   if (target.link_options) values["link_options"] = c_string(link_options);
   if (target.launch) values["launch"] = launch_of(*target.launch);
+  if (target.check) values["run"] = run_of(*target.check->launch, data.verdict.mismatch);
   if (data.failure()->limit_crossed()) values["limit"] = limit_of(data);
   return render(repro_template, values);
 }

@@ -18,6 +18,7 @@ std::string facts_file(const oracle::DeviceInfo& facts) {
 
 Argv on_device(const ReportData& data, Steps& steps) {
   steps.files.push_back({"repro.c", host_program(data)});
+  std::ranges::move(data_files(data), std::back_inserter(steps.files));
   steps.commands += fmt::format("cc repro.c -o repro -lOpenCL{}\n", data.failure()->limit_crossed() ? " -pthread" : "");
   steps.remarks += "The top of repro.c says how to build it on Windows and macOS, and how to choose another device. ";
   if (data.libraries.empty()) return {"./repro"};

@@ -16,6 +16,7 @@ Steps steps_for(const ReportData& data);
 
 // repro.c, for a device.
 std::string host_program(const ReportData& data);
+std::vector<Attachment> data_files(const ReportData& data);  // that it reads
 // limit.c, which runs an offline compiler under the limit that it crossed.
 std::string limit_program(const ReportData& data);
 

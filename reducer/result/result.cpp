@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/base/errors.h"
+#include "oracle/capture_layer/protocol.h"
 #include "oracle/json.h"
 #include "reducer/input/input.h"
 #include "reducer/storage/file_set.h"
@@ -41,6 +42,7 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("macros_defined", result.predefined.defined);
   field("probes", result.probes);
   field("verdict", result.verdict);
+  field("small_launch_verdict", result.small_launch_verdict);
   field("reproduced", result.reproduced);
   field("attempts", result.attempts);
   field("blow_up", result.spec.blow_up);
@@ -114,6 +116,12 @@ Result read_result(const fs::path& folder) {
   result.environment = only_driver_variables(result.environment);  // older files may hold others
   if (fs::exists(folder / result_file::log)) result.verdict.log = read_file(folder / result_file::log);
   return result;
+}
+
+void load_stored_launch(const fs::path& folder, const char* launch, Result& result, const std::stop_token& stop) {
+  if (!result.spec.target.check) return;
+  load_launch(*result.spec.target.check, folder / launch / oracle::capture::launch_file,
+              read_file(folder / result_file::whole_input), result.predefined.options, stop);
 }
 
 bool is_result_folder(const fs::path& folder) {

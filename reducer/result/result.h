@@ -44,9 +44,10 @@ struct Result {
   passes::Predefined predefined;
   int probes = 0;
 
-  oracle::Verdict verdict;           // of reduced.cl, in a new process; `builds` until there is one
-  BuildOptions needed_options;       // reduced.cl fails with these alone, and with all of the spec's
-  int reproduced = 0, attempts = 0;  // builds of kernels that are known to fail
+  oracle::Verdict verdict;                              // of reduced.cl, in a new process; `builds` until there is one
+  std::optional<oracle::Verdict> small_launch_verdict;  // of reduced.cl, under result_file::small_launch
+  BuildOptions needed_options;                          // reduced.cl fails with these alone, and with all of the spec's
+  int reproduced = 0, attempts = 0;                     // builds of kernels that are known to fail
   Cost empty_cost;
   std::optional<Cost> input_cost;  // for a memory or time failure
   bool was_input_stopped = false;  // so it would have cost more
@@ -85,11 +86,17 @@ constexpr const char* log = "log.txt";
 constexpr const char* journal = "journal.jsonl";
 constexpr const char* whole_input = "input/whole.cl";  // with its headers pasted in: what was built first
 constexpr const char* script = "input/test-script";
+constexpr const char* launch = "input/launch";  // the user's, for a wrong result
+constexpr const char* small_launch = "launch";
 }  // namespace result_file
 
 // These throw BadInput if the folder holds no result, a damaged one, or one of a newer format.
 Result read_result(const std::filesystem::path& folder);
 std::vector<Origin> read_origins(const std::filesystem::path& folder);
+
+// Makes the target ready to build, if it checks results. `launch` is one of the two folders above.
+void load_stored_launch(const std::filesystem::path& folder, const char* launch, Result& result,
+                        const std::stop_token& stop);
 
 // Whether clshrink wrote its result.json.
 bool is_result_folder(const std::filesystem::path& folder);

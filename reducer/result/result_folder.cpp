@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "oracle/base/errors.h"
+#include "reducer/input/launch_file.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/storage/file_set.h"
 
@@ -75,6 +76,11 @@ void ResultFolder::refuse_another_spec(const BuildSpec& spec) const {
     refuse("it has other limits");
 }
 
+void ResultFolder::load_launch(const std::stop_token& stop) {
+  is_resumed_ ? load_stored_launch(path_, result_file::launch, result_, stop)
+              : clshrink::load_launch(result_.spec, stop);
+}
+
 void ResultFolder::begin(const Input& input, const Limits& default_limits) {
   result_.default_limits = default_limits;
   if (result_.spec.target.worker.empty()) result_.environment = only_driver_variables(own_environment());
@@ -89,6 +95,7 @@ void ResultFolder::begin(const Input& input, const Limits& default_limits) {
   if (const auto* script = std::get_if<oracle::Script>(&result_.spec.target.compiler);
       script != nullptr && fs::is_regular_file(script->file))
     files[result_file::script] = read_file(script->file);
+  if (const auto& check = result_.spec.target.check) files.merge(launch_files(*check->launch, result_file::launch));
   files[result_file::summary] = summary_text(result_);
   files[result_file::journal];
   for (const auto& [name, bytes] : files)
@@ -113,6 +120,7 @@ void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, c
   const Extent extent = extent_of(kernel, text);
   if (is_trusted_ && extent.tokens > result_.after.tokens) return;
   result_.verdict = verdict;
+  result_.small_launch_verdict.reset();
   result_.after = extent;
   result_.law = std::move(law);
   result_.needed_options = without_headers(result_.spec.options);
@@ -126,6 +134,12 @@ void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, c
   write_together(path_, "result", files);
   saved_text_ = text;
   is_trusted_ = true;
+}
+
+void ResultFolder::save_launch(const oracle::LaunchData& smallest, const oracle::Verdict& verdict) {
+  std::ranges::for_each(
+      replace_own_files(path_, "launch", launch_files(smallest, result_file::small_launch), Earlier::removed), note_);
+  result_.small_launch_verdict = verdict;
 }
 
 // A compiler may take the language from the extension.
@@ -156,8 +170,11 @@ void ResultFolder::discard_if_empty() {
       fs::remove(path_ / input_copy(result_, file), ignored);
       fs::remove(path_ / input_copy(result_, file).parent_path(), ignored);
     }
-    for (const char* name :
-         {result_file::whole_input, result_file::script, "input", result_file::journal, result_file::summary})
+    if (const auto& check = result_.spec.target.check; check && check->launch)
+      for (const auto& [name, bytes] : launch_files(*check->launch, result_file::launch))
+        fs::remove(path_ / name, ignored);
+    for (const char* name : {result_file::whole_input, result_file::script, result_file::launch, "input",
+                             result_file::journal, result_file::summary})
       fs::remove(path_ / name, ignored);
   }
   fs::remove(path_ / lock_file, ignored);

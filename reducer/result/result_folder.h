@@ -25,6 +25,8 @@ class ResultFolder {
   // The text of reduced.cl; empty until there is one.
   const std::string& saved_text() const { return saved_text_; }
 
+  // The user's launch, or the folder's copy of it.
+  void load_launch(const std::stop_token& stop);
   // Copies the input, so that the folder stands alone from here on.
   void begin(const Input& input, const Limits& default_limits);
   Input stored_input(ParserClient& passes) const;
@@ -32,6 +34,8 @@ class ResultFolder {
   // `text` is `kernel` exactly as it was built for `verdict`. It never replaces a smaller one from an earlier run.
   void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict,
             std::optional<GrowthLaw> law = {});
+
+  void save_launch(const oracle::LaunchData& smallest, const oracle::Verdict& verdict);
 
   // The saved kernel has stopped failing, so that the next one replaces it whatever its size.
   void distrust() { is_trusted_ = false; }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "oracle/base/errors.h"
+#include "reducer/input/input.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink {
@@ -17,6 +18,7 @@ void confirm_edited_kernel(SavedResult& reduced, const std::stop_token& stop) {
     if (!reduced.failure()->is_shown_by(verdict)) continue;
     verdict.signature.hot_spot = result.verdict.signature.hot_spot;
     result.verdict = verdict;
+    result.small_launch_verdict.reset();
     result.law.reset();
     result.cost.reset();
     return;
@@ -37,10 +39,7 @@ Limits SavedResult::patient_limits() const {
 }
 
 passes::Options SavedResult::parse_options() const {
-  passes::Options options = result.predefined.options;
-  for (const std::string& name : result.predefined.asked) options.definitions += fmt::format("#undef {}\n", name);
-  for (const auto& [name, value] : result.predefined.defined)
-    options.definitions += fmt::format("#define {} {}\n", name, value);
+  passes::Options options = with_macros(result.predefined);
   // One copy of a blow-up's unit has all that there is to see.
   if (result.law) options.definitions += fmt::format("#define {} {}\n", result.law->knob, result.law->one_copy);
   return options;
@@ -56,6 +55,7 @@ SavedResult read_saved_result(const std::filesystem::path& folder, const std::st
   const bool uses_loader = !std::holds_alternative<oracle::Ocloc>(result.spec.target.compiler);
   for (const auto& [name, value] : result.environment)
     if (uses_loader || !name.starts_with("OCL_ICD_")) result.spec.target.environment.try_emplace(name, value);
+  load_stored_launch(folder, result_file::launch, result, stop);
   SavedResult reduced{folder, result, read_file(folder / result_file::kernel), !has_saved_kernel(folder, result)};
   if (reduced.is_edited) confirm_edited_kernel(reduced, stop);
   return reduced;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "oracle/base/errors.h"
+#include "oracle/capture_layer/protocol.h"
 #include "oracle/json.h"
 #include "reducer/batch/inputs/manifest.h"
 #include "reducer/capture/captured_build.h"
@@ -28,7 +29,8 @@ bool is_searched(const fs::directory_entry& child) {
   std::error_code ignored;
   if (path.filename().string().starts_with('.')) return false;
   if (!child.is_directory(ignored)) return path.extension() == ".cl" || path.extension() == ".clcpp";
-  return !child.is_symlink(ignored) && !has(path, batch_file::lock) && !is_result_folder(path);
+  return !child.is_symlink(ignored) && !has(path, batch_file::lock) && !is_result_folder(path) &&
+         !has(path, "fixes.json");
 }
 
 fs::path shortest_spelling(const fs::path& path) {
@@ -53,7 +55,10 @@ class Gatherer {
  private:
   void add_path(const fs::path& path, const ManifestItem& item) {
     or_set_aside(path, [&] {
-      if (is_captured_build(path) || !fs::is_directory(path)) return add_kernel(path, item);
+      if (is_captured_build(path) || !fs::is_directory(path)) {
+        for (const BuildSpec& given : given_.specs_for(path)) add_kernel(path, given, item);
+        return;
+      }
       std::vector<std::string> children;
       for (const fs::directory_entry& child : fs::directory_iterator(path))
         if (is_searched(child)) children.push_back(child.path());
@@ -62,11 +67,14 @@ class Gatherer {
     });
   }
 
-  void add_kernel(const fs::path& path, const ManifestItem& item) {
-    const BuildSpec spec = overlay(given_.spec_for(path), item.changes, item.changes_compiler);
+  void add_kernel(const fs::path& path, const BuildSpec& given, const ManifestItem& item) {
+    const BuildSpec spec = overlay(given, item.changes, item.changes_compiler);
     if (!fs::exists(spec.kernel)) throw BadInput(fmt::format("{} does not exist.", path.string()));
     // A manifest may name one file many times.
-    const std::size_t index = add(path.string() + (item.name.empty() ? "" : " (" + item.name + ")"), spec);
+    const std::string detail = spec.target.check && is_captured_build(path)
+                                   ? spec.target.check->launch_file.parent_path().filename().string()
+                                   : item.name;
+    const std::size_t index = add(path.string() + (detail.empty() ? "" : " (" + detail + ")"), spec);
     if (std::string advice = captured_failure_advice(path, spec); !advice.empty())
       (read_captured_build(path).is_launch_mistake ? batch_.launch_mistakes : batch_.remarks)[index] =
           std::move(advice);
@@ -77,13 +85,16 @@ class Gatherer {
     const nlohmann::json summary = read_json(folder / batch_file::summary, batch_file::summary_format);
     for (const nlohmann::json& finding : summary.at("findings")) {
       const BuildSpec before = spec_from_json(finding.at("job"));
-      const BuildSpec given = given_.spec_for(before.kernel);
+      const BuildSpec given = given_.specs_for(before.kernel).front();
       BuildSpec spec = overlay(before, given, given_.names_a_target);
       spec.target.sandbox = given.target.sandbox;
       EarlierFinding earlier{finding.at("input"), oracle::signature_in(finding)};
       if (finding.contains("kernel")) {
         spec.options = without_headers(spec.options);
         spec.kernel = folder / finding["kernel"].get<std::string>();
+        if (spec.target.check)
+          spec.target.check->launch_file =
+              absolute_path(spec.kernel.parent_path() / result_file::launch / oracle::capture::launch_file);
         earlier.entries.push_back(add(earlier.name + " (as reduced before)", spec));
         spec.kernel = spec.kernel.parent_path() / result_file::whole_input;
       }

@@ -9,7 +9,7 @@ namespace clshrink::batch {
 
 // What the command line says about how to build.
 struct GivenSettings {
-  std::function<BuildSpec(const std::filesystem::path& kernel)> spec_for;
+  std::function<std::vector<BuildSpec>(const std::filesystem::path& kernel)> specs_for;
   bool names_a_target = false;
 };
 

@@ -58,8 +58,9 @@ Record EntryRunner::take_turn(const WorkItem& turn, const Entry& entry, Record r
 }
 
 void EntryRunner::connect(const Entry& entry, const std::stop_token& stop) {
-  const BuildSpec spec = entry.spec();
+  BuildSpec spec = entry.spec();
   if (!oracle_ || target_ != spec.target) {
+    load_launch(spec, stop);
     is_healthy_ = false;
     target_ = spec.target;
     oracle_.emplace(target_);

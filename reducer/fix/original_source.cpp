@@ -1,10 +1,12 @@
-#include "reducer/explain/original_source.h"
+#include "reducer/fix/original_source.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 
+#include "oracle/base/shell_words.h"
+#include "oracle/base/text.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/storage/files.h"
 
@@ -24,10 +26,11 @@ Lines split_lines(const std::string& text) {
 std::string edited_as_saved(const std::string& saved, std::string_view pasted, const std::set<TextEdit>& edits) {
   const auto content_of = [](std::string_view line) { return line.substr(0, line.find_first_of("\r\n")); };
   const std::string_view content = content_of(saved);
+  const bool loses_end = edits.rbegin()->offset + edits.rbegin()->length > content_of(pasted).size();
   std::string line =
       edited(std::string(content.size() == content_of(pasted).size() ? content : content_of(pasted)), edits);
-  if (saved.ends_with("\r\n")) RE2::GlobalReplace(&line, RE2("\n", RE2::Latin1), "\r\n");
-  return line + saved.substr(content.size());
+  if (saved.ends_with("\r\n")) RE2::GlobalReplace(&line, RE2("\r?\n", RE2::Latin1), "\r\n");
+  return loses_end ? line : line + saved.substr(content.size());
 }
 
 std::string marked(char mark, const std::string& line) {
@@ -66,14 +69,27 @@ std::string edited(std::string text, const std::set<TextEdit>& edits) {
   return text;
 }
 
-OriginalSource::OriginalSource(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop)
-    : reduced_(reduced), passes_(passes) {
-  const std::string whole = read_file(reduced.folder / result_file::whole_input);
-  lines_ = split_lines(whole);
-  starts_ = {0};
-  for (const std::string& line : lines_) starts_.push_back(starts_.back() + static_cast<passes::Index>(line.size()));
-  origins_ = passes.ask(passes::TraceLines{whole, reduced.result.files}, stop).value_or(origins_);
-  outline_ = passes.ask(passes::FindOutline{whole, reduced.parse_options()}, stop).value_or(outline_);
+std::string Patch::how(const fs::path& file) const {
+  const std::string command = shell_quote({"patch", "-p1", "--binary", "-d", folder, "-i", absolute_path(file)});
+  return needs_utf8 ? "Save your files as UTF-8 with LF, then: " + command : command;
+}
+
+OriginalSource::OriginalSource(const std::vector<File>& files, const std::string& whole, const passes::Options& options,
+                               ParserClient& passes, const std::stop_token& stop)
+    : lines_(split_lines(whole)), starts_{0} {
+  std::vector<std::string> paths;
+  for (const auto& [path, copy] : files) {
+    std::string text = passes.ask(passes::Decode{fs::absolute(copy)}, stop).value_or("");
+    // `patch` takes neither UTF-16 nor lines that end in CR alone.
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+    files_.push_back({paths.emplace_back(path), split_lines(text), text != read_file(copy)});
+  }
+  origins_ = passes.ask(passes::TraceLines{whole, paths}, stop).value_or(origins_);
+  outline_ = passes.ask(passes::FindOutline{whole, options}, stop).value_or(outline_);
+  for (std::size_t index = 0; index < lines_.size(); ++index) {
+    starts_.push_back(starts_.back() + static_cast<passes::Index>(lines_[index].size()));
+    indices_.try_emplace(line_of(index), index);
+  }
 }
 
 std::size_t OriginalSource::index_at(passes::Index offset) const {
@@ -87,6 +103,12 @@ OriginalSource::Line OriginalSource::line_of(std::size_t index) const {
 
 OriginalSource::Line OriginalSource::line_at(passes::Index offset) const { return line_of(index_at(offset)); }
 
+std::set<OriginalSource::Line> OriginalSource::lines_within(const passes::Outline::Function& function,
+                                                            const std::set<Line>& lines) const {
+  const Line first = line_at(function.bytes.begin), last = line_at(function.bytes.end);
+  return first <= last ? std::set(lines.lower_bound(first), lines.upper_bound(last)) : std::set<Line>();
+}
+
 std::string OriginalSource::in_words(const std::set<Line>& lines) const {
   std::string words;
   std::optional<std::size_t> last_file;
@@ -97,8 +119,7 @@ std::string OriginalSource::in_words(const std::set<Line>& lines) const {
     } else if (last_file == file) {
       words += fmt::format(", {}", line);
     } else {
-      words += fmt::format("{}{}:{}", last_file ? "; " : "",
-                           fs::path(reduced_.result.files.at(file)).filename().string(), line);
+      words += fmt::format("{}{}:{}", last_file ? "; " : "", files_.at(file).path.filename().string(), line);
     }
     last_file = file;
   }
@@ -110,12 +131,6 @@ std::map<OriginalSource::Line, std::set<TextEdit>> OriginalSource::by_line(const
   for (const auto& [offset, length, text] : edits)
     found[line_at(offset)].insert({offset - starts_[index_at(offset)], length, text});
   return found;
-}
-
-std::string_view OriginalSource::pasted_line(const Line& line) const {
-  std::size_t index = 0;
-  while (line_of(index) != line) ++index;
-  return lines_.at(index);
 }
 
 std::string OriginalSource::text(const passes::TextEdits& edits) const {
@@ -130,28 +145,55 @@ std::string OriginalSource::text(const passes::TextEdits& edits) const {
 }
 
 Patch OriginalSource::patch(const passes::TextEdits& edits) const {
-  const Result& result = reduced_.result;
   std::map<std::size_t, std::map<std::size_t, std::set<TextEdit>>> files;
   for (const auto& [line, changes] : by_line(edits)) files[line.first][line.second - 1] = changes;
 
-  Patch patch{.folder = fs::path(result.files.at(files.begin()->first)).parent_path()};
+  Patch patch{.folder = files_.at(files.begin()->first).path.parent_path()};
   for (const auto& [file, changes] : files)
-    while (!is_within(result.files.at(file), patch.folder)) patch.folder = patch.folder.parent_path();
+    while (!is_within(files_.at(file).path, patch.folder)) patch.folder = patch.folder.parent_path();
   for (const auto& [file, changes] : files) {
-    const fs::path copy = fs::absolute(reduced_.folder / input_copy(result, file));
-    std::string text = passes_.ask(passes::Decode{copy}).value_or("");
-    // `patch` takes neither UTF-16 nor lines that end in CR alone.
-    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-    patch.needs_utf8 |= text != read_file(copy);
-    const Lines saved = split_lines(text);
+    const auto& [path, saved, needs_utf8] = files_[file];
+    patch.needs_utf8 |= needs_utf8;
     std::map<std::size_t, std::string> changed;
     for (const auto& [index, line_edits] : changes)
-      changed[index] = edited_as_saved(saved.at(index), pasted_line({file, index + 1}), line_edits);
-    patch.diff +=
-        fmt::format("--- a/{0}\t\n+++ b/{0}\t\n{1}",
-                    fs::path(result.files[file]).lexically_relative(patch.folder).string(), hunks(saved, changed));
+      changed[index] = edited_as_saved(saved.at(index), lines_[indices_.at({file, index + 1})], line_edits);
+    const std::string name = path.lexically_relative(patch.folder), diff = hunks(saved, changed);
+    patch.diff += fmt::format("--- a/{0}\t\n+++ b/{0}\t\n{1}", name, diff);
+    patch.lines += std::ranges::count_if(split_lines(diff),
+                                         [](const std::string& line) { return line[0] == '+' || line[0] == '-'; });
+    for (std::size_t index = 0; index < saved.size(); ++index)
+      patch.files[name] += changed.contains(index) ? changed[index] : saved[index];
   }
   return patch;
+}
+
+passes::TextEdits OriginalSource::guarded(const passes::TextEdits& edits, const std::string& macro) const {
+  static const RE2 unsafe(
+      R"(\\\s*$|/\*(?:[^*]|\*+[^*/])*$|^(?:[^/]|/[^*])*\*/|(?m:^\s*#\s*(?:if|el|endif))|^\xEF\xBB\xBF)", RE2::Latin1);
+  const auto changes = by_line(edits);
+  passes::TextEdits guards;
+  for (auto change = changes.begin(); change != changes.end();) {
+    const std::size_t first = indices_.at(change->first);
+    std::size_t end = first;
+    std::string now, before;
+    for (; change != changes.end() && indices_.at(change->first) == end; ++change, ++end) {
+      now += edited(lines_[end], change->second);
+      before += lines_[end];
+    }
+    const bool continues_a_line = first > 0 && trim(lines_[first - 1]).ends_with('\\');
+    if (continues_a_line || RE2::PartialMatch(now, unsafe) || RE2::PartialMatch(before, unsafe)) return {};
+    if (now.ends_with(before)) {
+      guards.push_back(
+          {starts_[first], 0, fmt::format("#ifdef {}\n{}#endif\n", macro, now.substr(0, now.size() - before.size()))});
+      continue;
+    }
+    const auto last_size =
+        static_cast<passes::Index>(std::min(lines_[end - 1].find_first_of("\r\n"), lines_[end - 1].size()));
+    guards.push_back(
+        {starts_[first], 0, fmt::format("#ifdef {}\n{}{}#else\n", macro, now, now.ends_with('\n') ? "" : "\n")});
+    guards.push_back({starts_[end - 1] + last_size, 0, "\n#endif"});
+  }
+  return guards;
 }
 
 }  // namespace clshrink

@@ -31,6 +31,27 @@ inline Span bytes_of(const Program& program, clang::SourceRange range) {
           sources.getFileOffset(last) + clang::Lexer::MeasureTokenLength(last, sources, program.tree().getLangOpts())};
 }
 
+// With the attributes before it, of which "kernel" is one.
+inline Span bytes_of(const Program& program, const clang::Decl* declaration) {
+  Span bytes = bytes_of(program, declaration->getSourceRange());
+  for (const clang::Attr* attribute : declaration->attrs()) {
+    if (!attribute->isInherited() && attribute->getLocation().isValid())
+      bytes.begin = std::min(bytes.begin, offset_of(program, attribute->getLocation()));
+  }
+  return bytes;
+}
+
+// The bytes that stand for exactly this code. No place at all for a part of a macro.
+inline Span written(const Program& program, clang::SourceRange range) {
+  const clang::SourceManager& sources = program.tree().getSourceManager();
+  const clang::LangOptions& language = program.tree().getLangOpts();
+  const bool is_whole =
+      range.isValid() &&
+      (range.getBegin().isFileID() || clang::Lexer::isAtStartOfMacroExpansion(range.getBegin(), sources, language)) &&
+      (range.getEnd().isFileID() || clang::Lexer::isAtEndOfMacroExpansion(range.getEnd(), sources, language));
+  return is_whole ? bytes_of(program, range) : Span{};
+}
+
 // Each loop with an unroll hint, and that hint.
 inline llvm::DenseMap<const clang::Stmt*, const clang::Attr*> unroll_hints(const Program& program) {
   llvm::DenseMap<const clang::Stmt*, const clang::Attr*> hints;

@@ -1,0 +1,134 @@
+// for (...) { sum += f(i); }
+//   ->  noinline void part(int i, float *sum_) { float sum = *sum_; { sum += f(i); } *sum_ = sum; }
+//       for (...) { part(i, &sum); }
+// The block's text stays as it is, since its macros may name the variables.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/MapVector.h>
+
+#include "passes/ast/expression_uses.h"
+#include "passes/fix/refactorings.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+bool holds_pointer(QualType type) {
+  const auto* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+  if (record == nullptr) return type->getBaseElementTypeUnsafe()->isPointerType();
+  return llvm::any_of(record->fields(), [](const FieldDecl* field) { return holds_pointer(field->getType()); });
+}
+
+// Whether the call could keep an address that it is given.
+bool may_keep_address(const Stmt* user) {
+  const auto* call = dyn_cast_or_null<CallExpr>(user);
+  return call == nullptr || holds_pointer(call->getType()) || llvm::any_of(call->arguments(), [](const Expr* argument) {
+           return holds_pointer(argument->getType()->isPointerType() ? argument->getType()->getPointeeType()
+                                                                     : argument->getType());
+         });
+}
+
+enum class Use : std::uint8_t { read, write, escape };
+
+Use use_at(const Program& program, const Stmt* reference) {
+  const auto* part = cast<Expr>(reference);
+  const Stmt* user = user_of(program, part);
+  while (!part->getType()->isPointerType() && base_of(user) != nullptr &&
+         base_of(user)->IgnoreParenImpCasts() == part) {
+    part = cast<Expr>(user);
+    user = user_of(program, part);
+  }
+  const auto* unary = dyn_cast_or_null<UnaryOperator>(user);
+  const auto* binary = dyn_cast_or_null<BinaryOperator>(user);
+  if (part->getType()->isArrayType()) return may_keep_address(user) ? Use::escape : Use::write;
+  if (unary != nullptr && unary->getOpcode() == UO_AddrOf)
+    return may_keep_address(user_of(program, unary)) ? Use::escape : Use::write;
+  const bool writes = (unary != nullptr && unary->isIncrementDecrementOp()) ||
+                      (binary != nullptr && binary->isAssignmentOp() && binary->getLHS()->IgnoreParens() == part);
+  return writes ? Use::write : Use::read;
+}
+
+struct Captures {
+  llvm::MapVector<const VarDecl*, bool> is_written;
+  bool continues = false;
+};
+
+// Nothing if the block cannot stand alone.
+std::optional<Captures> captures_of(const UserSource& source, const CompoundStmt* block) {
+  const Program& program = source.program;
+  const llvm::SmallPtrSet<const Stmt*, 32> inside(program.within(block).begin(), program.within(block).end());
+  Captures captures;
+  for (const Stmt* node : program.within(block)) {
+    if (isa<ReturnStmt, UnaryExprOrTypeTraitExpr, PredefinedExpr>(node)) return std::nullopt;
+    if (isa<BreakStmt, SwitchCase>(node) && !inside.contains(source.break_target(node))) return std::nullopt;
+    if (isa<ContinueStmt>(node) && !inside.contains(source.continue_target(node))) {
+      if (!is_loop(program.parent(block))) return std::nullopt;
+      captures.continues = true;
+    }
+    const auto* variable = isa<DeclRefExpr>(node) ? dyn_cast<VarDecl>(cast<DeclRefExpr>(node)->getDecl()) : nullptr;
+    if (variable != nullptr && variable->isLocalVarDeclOrParm() && !inside.contains(program.declaration_of(variable)))
+      captures.is_written[variable] |= use_at(program, node) != Use::read;
+  }
+  // A copy would differ from a variable that can also be reached in another way.
+  for (const auto& [variable, is_written] : captures.is_written) {
+    const QualType type = variable->getType();
+    const auto is_unsafe = [&](const Stmt* use) {
+      if (type->isArrayType()) return isa<UnaryOperator>(user_of(program, cast<Expr>(use)));
+      return use_at(program, use) == Use::escape || type.isVolatileQualified() ||
+             type.getAddressSpace() == LangAS::opencl_local;
+    };
+    if (llvm::any_of(program.references(variable), is_unsafe)) return std::nullopt;
+  }
+  return captures;
+}
+
+}  // namespace
+
+SourceEdits extract_block(const UserSource& source, const CompoundStmt* block) {
+  constexpr std::size_t min_nodes_in_loop = 10, min_nodes = 40;
+  const Program& program = source.program;
+  const Stmt* owner = program.parent(block);
+  const FunctionDecl* function = program.function_of(block);
+  if (owner == nullptr || isa<SwitchStmt>(owner) || !source.span(block->getLBracLoc()).valid() ||
+      program.within(block).size() < (is_loop(owner) ? min_nodes_in_loop : min_nodes))
+    return {};
+  const Span bytes = source.span(block);
+  const auto captures = source[bytes].starts_with('{') ? captures_of(source, block) : std::nullopt;
+  if (!captures || !source.is_plain(function->getBody())) return {};
+
+  std::vector<std::string> parameters, arguments;
+  std::string copy_in, copy_out;
+  for (const auto& [variable, is_written] : captures->is_written) {
+    const QualType type = variable->getType();
+    const std::string name = variable->getNameAsString(), address = source.unused_name(name + "_");
+    const bool is_copied_back = is_written && !type->isArrayType();
+    arguments.push_back(is_copied_back ? '&' + name : name);
+    parameters.push_back(
+        is_copied_back
+            ? source.declaration(program.tree().getPointerType(type), address)
+            : source.declaration(type->isArrayType() ? program.tree().getArrayDecayedType(type) : type, name));
+    if (!is_copied_back) continue;
+    copy_in += fmt::format("  {} = *{};\n", source.declaration(type, name), address);
+    copy_out += fmt::format("  *{} = {};\n", address, name);
+  }
+  if (parameters.empty()) parameters = {"void"};
+
+  const auto number =
+      llvm::count_if(program.within(function->getBody()).take_until([&](const Stmt* node) { return node == block; }),
+                     llvm::IsaPred<CompoundStmt>);
+  const std::string name = source.unused_name(fmt::format("{}_part{}", function->getNameAsString(), number));
+  std::string body = captures->continues ? "do " + source[bytes] + " while (0);" : source[bytes];
+  std::erase(body, '\r');
+  const std::string call = fmt::format("{}({});", name, fmt::join(arguments, ", "));
+  return SourceEdits(source)
+      .insert(source.lines_of(function).begin,
+              fmt::format("__attribute__((noinline)) static void {}({}) {{\n{}  {}\n{}}}\n\n", name,
+                          fmt::join(parameters, ", "), copy_in, body, copy_out))
+      .replace({bytes.begin + 1, bytes.end - 1}, source.line_around(bytes.begin).holds(bytes)
+                                                     ? ' ' + call + ' '
+                                                     : '\n' + source.indent_at(bytes.begin) + "  " + call);
+}
+
+}  // namespace clshrink::passes

@@ -1,0 +1,110 @@
+#include <array>
+
+#include "passes/analysis/compile_cost.h"
+#include "passes/ast/function_parts.h"
+#include "passes/fix/refactorings.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+using Sites = std::vector<Refactoring::Site>;
+
+template <auto refactor>
+void at_function(const UserSource& source, const FunctionDecl* function, Sites& sites) {
+  sites.push_back({.offset = offset_of(source.program, function->getBeginLoc()),
+                   .subject = function->getNameAsString() + "()",
+                   .edits = refactor(source, function).edits()});
+}
+
+std::string subject_of(const Stmt* node) {
+  if (const auto* call = dyn_cast<CallExpr>(node); call != nullptr && call->getDirectCallee() != nullptr)
+    return call->getDirectCallee()->getNameAsString() + "()";
+  if (const auto* declaration = dyn_cast<DeclStmt>(node))
+    return cast<NamedDecl>(*declaration->decl_begin())->getNameAsString();
+  return is_loop(node)             ? "the loop"
+         : isa<CompoundStmt>(node) ? "the block"
+         : isa<Expr>(node)         ? "the expression"
+                                   : "the statement";
+}
+
+template <class Node, auto refactor>
+void at_each(const UserSource& source, const FunctionDecl* function, Sites& sites) {
+  for (const Stmt* node : source.program.within(function->getBody())) {
+    if (TextEdits edits = isa<Node>(node) ? refactor(source, cast<Node>(node)).edits() : TextEdits(); !edits.empty())
+      sites.push_back({.offset = offset_of(source.program, node->getBeginLoc()),
+                       .subject = subject_of(node),
+                       .edits = std::move(edits)});
+  }
+}
+
+void at_loops(const UserSource& source, const FunctionDecl* function, Sites& sites) {
+  constexpr std::int64_t every_factor_up_to = 8;
+  for (const Stmt* loop : llvm::make_filter_range(source.program.within(function->getBody()), is_loop)) {
+    Refactoring::Site& site =
+        sites.emplace_back(Refactoring::Site{.offset = offset_of(source.program, loop->getBeginLoc()),
+                                             .subject = subject_of(loop),
+                                             .edits = unroll(source, loop, 1).edits()});
+    const std::int64_t trips = trip_count(source.program, loop);
+    for (std::int64_t factor = 2; factor < trips; factor += trips <= every_factor_up_to ? 1 : factor)
+      site.unrolled[factor] = unroll(source, loop, factor).edits();
+  }
+}
+
+struct RefactoringRow {
+  const char *name, *title;
+  bool is_hint;
+  void (*find_sites)(const UserSource&, const FunctionDecl*, Sites&);
+};
+
+// In the order in which they are tried.
+constexpr std::array refactorings{
+    RefactoringRow{"static-inline", "static inline", true, at_function<make_static>},
+    RefactoringRow{"noinline", "noinline", true, at_function<forbid_inlining>},
+    RefactoringRow{"no-unroll", "no unrolling", true, at_loops},
+    RefactoringRow{"single-exit", "a single exit", false, at_function<single_exit>},
+    RefactoringRow{"plain-built-in", "a built-in by its plain equivalent", false, at_each<CallExpr, plain_equivalent>},
+    RefactoringRow{"own-function", "a block in a function of its own", false, at_each<CompoundStmt, extract_block>},
+    RefactoringRow{"switch-to-if", "if for switch", false, at_each<SwitchStmt, switch_to_if>},
+    RefactoringRow{"if-to-switch", "switch for if", false, at_each<IfStmt, if_to_switch>},
+    RefactoringRow{"components", "a vector operation by components", false, at_each<BinaryOperator, by_components>},
+    RefactoringRow{"no-parentheses", "an argument without parentheses", false, at_each<ParenExpr, drop_parentheses>},
+    RefactoringRow{"volatile", "volatile", false, at_each<DeclStmt, make_volatile>},
+    RefactoringRow{"optnone", "optnone", false, at_function<forbid_optimising>},
+    RefactoringRow{"one-kernel", "one kernel per program", false, at_function<guard_kernel>},
+};
+
+// A library that is compiled apart has no kernel function.
+std::vector<const FunctionDecl*> functions_in_use(const Program& program) {
+  std::set<const FunctionDecl*> reached;
+  std::vector<const FunctionDecl*> functions = program.definitions();
+  for (const FunctionDecl* kernel : llvm::make_filter_range(functions, is_kernel))
+    llvm::copy(reached_from(program, kernel), std::inserter(reached, reached.end()));
+  if (!reached.empty())
+    std::erase_if(functions, [&](const FunctionDecl* function) { return !reached.contains(function); });
+  return functions;
+}
+
+}  // namespace
+
+std::vector<Refactoring> find_refactorings(const FindRefactorings& request) {
+  std::vector<Refactoring> found;
+  with_program(request.text, request.options, [&](const Program& program) {
+    const UserSource source(program, request.text);
+    const std::vector<const FunctionDecl*> functions = functions_in_use(program);
+    for (const auto& [name, title, is_hint, find_sites] : refactorings) {
+      Sites& sites = found.emplace_back(Refactoring{name, title, is_hint}).sites;
+      for (const FunctionDecl* function : functions) {
+        const std::size_t before = sites.size();
+        find_sites(source, function, sites);
+        for (Refactoring::Site& site : llvm::drop_begin(sites, before)) site.function = function->getNameAsString();
+      }
+      std::erase_if(sites, [](const Refactoring::Site& site) { return site.edits.empty(); });
+    }
+  });
+  return found;
+}
+
+}  // namespace clshrink::passes

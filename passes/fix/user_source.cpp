@@ -1,0 +1,103 @@
+#include "passes/fix/user_source.h"
+
+#include "passes/input/lexing.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+Span UserSource::statement(const Stmt* node) const {
+  Span bytes = span(node);
+  const Stmt* last = node;
+  while (!isa<DoStmt>(last) && !bodies_of(last).empty()) last = bodies_of(last).back();
+  if (!bytes.valid() || isa<CompoundStmt, NullStmt, DeclStmt>(last)) return bytes;
+  const auto next = static_cast<Index>(text.find_first_not_of(" \t\r\n", bytes.end));
+  return text.substr(next).starts_with(";") ? Span{bytes.begin, next + 1} : Span{};
+}
+
+Span UserSource::line_around(Index offset) const {
+  return {static_cast<Index>(text.take_front(offset).find_last_of("\r\n") + 1),
+          static_cast<Index>(std::min(text.find_first_of("\r\n", offset), text.size()))};
+}
+
+std::string UserSource::indent_at(Index offset) const {
+  const std::string line = (*this)[line_around(offset)];
+  return line.substr(0, line.find_first_not_of(" \t"));
+}
+
+Span UserSource::lines_of(const FunctionDecl* function) const {
+  if (function->getEndLoc().isMacroID()) return {};
+  const Span bytes = bytes_of(program, function);
+  const Span lines{line_around(bytes.begin).begin, line_around(bytes.end).end};
+  const StringRef after = text.slice(bytes.end, lines.end).trim("; \t");
+  const bool shares_a_line = text.slice(lines.begin, bytes.begin).find_first_of(";}/") != StringRef::npos ||
+                             !(after.empty() || after.starts_with("//"));
+  return shares_a_line ? Span{} : lines;
+}
+
+bool UserSource::is_plain(const Stmt* node) const {
+  const auto is_directive = [](const Token& token) {
+    return token.whole_line && !directive_words(token).empty() && directive_words(token)[0] != "pragma";
+  };
+  return !program.tree().getLangOpts().CPlusPlus && span(node).valid() &&
+         llvm::none_of(lex((*this)[span(node)]), is_directive) &&
+         llvm::none_of(program.within(node), llvm::IsaPred<GotoStmt, LabelStmt, BlockExpr, StmtExpr>);
+}
+
+const Stmt* UserSource::break_target(const Stmt* node) const {
+  do node = program.parent(node);
+  while (node != nullptr && !is_loop(node) && !isa<SwitchStmt>(node));
+  return node;
+}
+
+const Stmt* UserSource::continue_target(const Stmt* node) const {
+  do node = break_target(node);
+  while (isa_and_nonnull<SwitchStmt>(node));
+  return node;
+}
+
+std::string UserSource::unused_name(std::string name) const {
+  while (program.tree().Idents.find(name) != program.tree().Idents.end()) name += '_';
+  return name;
+}
+
+std::string UserSource::declaration(QualType type, const std::string& name) const {
+  std::string spelling;
+  llvm::raw_string_ostream stream(spelling);
+  program.tree().removeAddrSpaceQualType(type).print(stream, program.tree().getPrintingPolicy(), name);
+  return spelling;
+}
+
+Index SourceEdits::next_line(Index offset) const {
+  const Index end = source_->line_around(offset).end;
+  return end + (source_->text.substr(end).starts_with("\r\n") ? 2 : 1);
+}
+
+SourceEdits& SourceEdits::replace(Span bytes, std::string text) {
+  is_possible_ &= bytes.valid();
+  if (!is_possible_) return *this;
+  const auto earlier =
+      llvm::find_if(edits_, [&](const TextEdit& edit) { return edit.offset == bytes.begin && edit.length == 0; });
+  if (bytes.size() == 0 && earlier != edits_.end()) {
+    earlier->text += text;
+    return *this;
+  }
+  edits_.push_back(
+      {bytes.begin, std::min(bytes.end, source_->line_around(bytes.begin).end) - bytes.begin, std::move(text)});
+  for (Index line = next_line(bytes.begin); line < bytes.end; line = next_line(line)) {
+    const Span piece{line, std::min(bytes.end, next_line(line))};
+    if (piece.end == next_line(line) || !StringRef((*source_)[piece]).trim().empty())
+      edits_.push_back({line, piece.size(), ""});
+  }
+  return *this;
+}
+
+SourceEdits& SourceEdits::remove(Span bytes) {
+  if (!bytes.valid()) return replace(bytes, "");
+  const Span line = source_->line_around(bytes.begin);
+  if (StringRef((*source_)[line]).trim() != (*source_)[bytes]) return replace(bytes, "");
+  edits_.push_back({line.begin, next_line(line.begin) - line.begin, ""});
+  return *this;
+}
+
+}  // namespace clshrink::passes

@@ -1,0 +1,65 @@
+// The user's own text, with its comments and macros, and edits to it.
+#pragma once
+
+#include "passes/ast/places.h"
+
+namespace clshrink::passes {
+
+class UserSource {
+ public:
+  UserSource(const Program& program, llvm::StringRef text)
+      : program(program), text(text), hints_(unroll_hints(program)) {}
+
+  const Program& program;
+  const llvm::StringRef text;
+
+  // These give no place at all for a part of a macro. A statement has its ';'.
+  Span span(clang::SourceRange range) const { return written(program, range); }
+  Span span(const clang::Stmt* node) const { return span(node->getSourceRange()); }
+  Span statement(const clang::Stmt* node) const;
+
+  std::string operator[](Span bytes) const { return bytes.valid() ? text.slice(bytes.begin, bytes.end).str() : ""; }
+  Span line_around(Index offset) const;  // without its end
+  std::string indent_at(Index offset) const;
+  // The whole lines of a function, unless other code shares one.
+  Span lines_of(const clang::FunctionDecl* function) const;
+
+  const clang::Attr* unroll_hint(const clang::Stmt* loop) const { return hints_.lookup(loop); }
+  // Whether its parts can be moved: it is C, has no directives but pragmas, and no jumps but the structured ones.
+  bool is_plain(const clang::Stmt* node) const;
+  // The loop, or the switch, that a break here would leave; and the loop that a continue would go on with.
+  const clang::Stmt* break_target(const clang::Stmt* node) const;
+  const clang::Stmt* continue_target(const clang::Stmt* node) const;
+
+  std::string unused_name(std::string name) const;
+  // "global const float *name"
+  std::string declaration(clang::QualType type, const std::string& name = "") const;
+
+ private:
+  llvm::DenseMap<const clang::Stmt*, const clang::Attr*> hints_;
+};
+
+// The edits at one site. If any has no place, there are none.
+class SourceEdits {
+ public:
+  SourceEdits() = default;
+  explicit SourceEdits(const UserSource& source) : source_(&source) {}
+
+  // Over many lines, the first one gets the text, and those in the middle go.
+  SourceEdits& replace(Span bytes, std::string text);
+  // After what has been inserted there before.
+  SourceEdits& insert(Index offset, std::string text) { return replace({offset, offset}, std::move(text)); }
+  // With its line, if it has that to itself.
+  SourceEdits& remove(Span bytes);
+
+  TextEdits edits() const { return is_possible_ ? edits_ : TextEdits(); }
+
+ private:
+  Index next_line(Index offset) const;
+
+  const UserSource* source_ = nullptr;
+  TextEdits edits_;
+  bool is_possible_ = true;
+};
+
+}  // namespace clshrink::passes

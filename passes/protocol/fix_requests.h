@@ -1,0 +1,61 @@
+// What `fix` asks of Clang. Places are byte offsets into the text of the request.
+#pragma once
+
+#include <map>
+
+#include "passes/protocol/explain_requests.h"
+
+namespace clshrink::passes {
+
+// One way to write code differently with the same meaning, and all the places where it can be done.
+struct Refactoring {
+  struct Site {
+    std::string function;
+    Index offset = 0;
+    std::string subject;                          // "match_cost()", "the loop"
+    TextEdits edits;                              // each within one line
+    std::map<std::uint64_t, TextEdits> unrolled;  // for a loop: in their place, the edits that unroll it this often
+    auto operator<=>(const Site&) const = default;
+    void serialize(auto& archive) { archive(function, offset, subject, edits, unrolled); }
+  };
+
+  std::string name, title;  // "no-unroll", "no unrolling"
+  bool is_hint = false;     // it leaves the code as it is
+  std::vector<Site> sites;
+  void serialize(auto& archive) { archive(name, title, is_hint, sites); }
+};
+
+// Only in functions that a kernel function reaches.
+struct FindRefactorings {
+  using Reply = std::vector<Refactoring>;
+  std::string text;
+  Options options;
+  void serialize(auto& archive) { archive(text, options); }
+};
+
+// What only the host program can make smaller.
+struct Bulk {
+  struct Array {
+    std::string name;
+    std::string kernel;  // that holds it in local memory; empty for a table
+    Index offset = 0;
+    std::uint64_t bytes = 0;
+    void serialize(auto& archive) { archive(name, kernel, offset, bytes); }
+  };
+
+  std::vector<Array> arrays;
+  double amount = 0;  // the bytes of all arrays, and the trips of all counted loops
+  void serialize(auto& archive) { archive(arrays, amount); }
+};
+
+struct MeasureBulk {
+  using Reply = Bulk;
+  std::string text;
+  Options options;
+  void serialize(auto& archive) { archive(text, options); }
+};
+
+std::vector<Refactoring> find_refactorings(const FindRefactorings& request);
+Bulk measure_bulk(const MeasureBulk& request);
+
+}  // namespace clshrink::passes

@@ -1,0 +1,176 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "oracle/base/errors.h"
+#include "oracle/base/text.h"
+#include "reducer/batch/entry.h"
+#include "reducer/cli/build_flags.h"
+#include "reducer/cli/commands.h"
+#include "reducer/fix/find_fixes.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/terminal/status_line.h"
+
+namespace clshrink {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct FixFlags {
+  std::string kernel;
+  BuildFlags spec;
+  bool blow_up = false;
+  fs::path folder;
+  unsigned jobs = usable_cores();
+  std::optional<Seconds> budget;
+};
+
+Problem problem_for(const FixFlags& flags, ParserClient& passes, const std::stop_token& stop) {
+  if (!is_result_folder(flags.kernel)) {
+    BuildSpec spec = flags.spec.spec_for(flags.kernel, stop);
+    spec.blow_up = flags.blow_up;
+    Problem problem = problem_of(spec, passes, stop);
+    problem.launch_files = launches_of(flags.kernel);
+    return problem;
+  }
+  Problem problem = problem_of(read_saved_result(flags.kernel, stop), passes, stop);
+  const BuildSpec given = flags.spec.given_spec(flags.kernel);
+  // The user's own limits take the place of the reduction's.
+  if (given.max_memory || given.timeout)
+    problem.spec = {problem.spec.kernel, problem.spec.options, problem.spec.target};
+  problem.spec = batch::overlay(problem.spec, given, flags.spec.names_a_target());
+  if (flags.spec.names_a_target()) problem.facts = oracle::Oracle(problem.spec.target).facts(stop);
+  return problem;
+}
+
+[[noreturn]] void refuse_to_fix(const Problem& problem, const oracle::Verdict& verdict) {
+  const std::string name = problem.spec.kernel.string(), target = to_string(problem.spec.target);
+  if (verdict.stage == "reference") throw NoFailure(verdict.message + '.', verdict);
+  if (verdict.outcome != oracle::Outcome::builds) {
+    throw NoFailure(
+        fmt::format("{} has a compile error on {}:\n\n{}\nCorrect it, or check --options. If the compiler is wrong to "
+                    "reject the code, add --match 'PART OF THE MESSAGE'.",
+                    name, target, verdict.log),
+        verdict);
+  }
+  throw NoFailure(
+      fmt::format(
+          "{} builds on {}, in {}, so there is nothing to fix.\nIf that is too much, say what you can afford with "
+          "--timeout or --max-memory.",
+          name, target, to_string(verdict.cost)),
+      verdict);
+}
+
+void print_table(const std::vector<Fix>& fixes) {
+  constexpr const char* row = "{:>2}  {:<17} {:<19} {:<17} {:<9} {}\n";
+  fmt::print("\n");
+  fmt::print(row, "", "Output", "Run time on PoCL", "Build", "Patch", "Fix");
+  for (const Fix& fix : fixes) {
+    fmt::print(row, &fix - fixes.data() + 1, to_string(fix.output.outcome), run_time_in_words(fix.output),
+               to_string(fix.cost), fix.patch.diff.empty() ? "" : counted(fix.patch.lines, "line"),
+               printable(fix.change.what + (fix.change.where.empty() ? "" : ": " + fix.change.where)));
+  }
+  std::map<std::string, std::vector<std::size_t>> ranks_by_detail;
+  for (const Fix& fix : fixes) ranks_by_detail[fix.output.detail].push_back(&fix - fixes.data() + 1);
+  fmt::print("\n");
+  for (const Fix& fix : fixes) {
+    if (const auto ranks = ranks_by_detail.extract(fix.output.detail))
+      fmt::print("{}: {}\n", fmt::join(ranks.mapped(), ", "), printable(fix.output.detail));
+  }
+}
+
+void print(const Problem& problem, const Fixes& found, const fs::path& folder) {
+  fmt::print("\nFailure on {}\n  {}, {} {}\n", describe(problem.spec.target, problem.facts),
+             to_string(found.original.signature), found.original.over_limit ? "stopped at" : "after",
+             to_string(found.original.cost));
+  if (problem.spec.blow_up)
+    fmt::print("  A fix had to build within {} and {}.\n", to_string(found.limits.memory),
+               to_string(found.limits.time));
+  if (!found.fixes.empty()) print_table(found.fixes);
+  if (std::ranges::none_of(found.fixes, &Fix::is_usable)) fmt::print("\nNo fix was found.\n");
+  if (!found.tried_in_vain.empty()) fmt::print("Did not help: {}.\n", fmt::join(found.tried_in_vain, "; "));
+  if (!found.advice.empty()) fmt::print("\nWhat the host program can do:\n");
+  for (const auto& [what, where] : found.advice) fmt::print("  {}: {}.\n", what, printable(where));
+  if (const Fix* best = found.best_source_fix()) {
+    fmt::print("\nThe files with the best source fix, {}, are in {}. To change your own:\n  {}\n", best->change.what,
+               (folder / "best").string(), best->patch.how(folder / (best->name + ".patch")));
+    if (!best->guard.empty()) {
+      fmt::print("Or under #ifdef {}, so that other compilers see the old code:\n  {}\n", best->guard,
+                 best->guarded_patch.how(folder / (best->name + "-guarded.patch")));
+    }
+  }
+  if (!found.is_complete) fmt::print("\nStopped early, so not all was tried.\n");
+  fmt::print("\nSaved in {}.\n", (folder / fixes_file).string());
+}
+
+Fixes find_with_status(const Problem& problem, const FixFlags& flags, const fs::path& folder, ParserClient& passes,
+                       const std::stop_token& stop) {
+  StatusLine line;
+  Fixes found;
+  const auto save = [&] {
+    for (const std::string& note : write_fixes(folder, found)) line.note(note);
+  };
+  try {
+    find_fixes(problem, flags.jobs,
+               {[&](const std::string& step) { line.show(step, false); },
+                [&](const std::string& verdict) { line.note(printable(verdict)); }, save},
+               passes, stop, found);
+  } catch (const Interrupted&) {
+    if (found.original.outcome == oracle::Outcome::builds) throw;
+  }
+  if (!found.original_fails) refuse_to_fix(problem, found.original);
+  // An earlier run's fixes are worth more than nothing.
+  if (found.is_complete || !exists(folder / fixes_file) || !found.fixes.empty()) save();
+  return found;
+}
+
+int run(const FixFlags& flags, const StopTokens& stops) try {
+  const DeadlineStop alarm(stops.search, DeadlineStop::Clock::now(), flags.budget);
+  const fs::path folder = !flags.folder.empty()            ? flags.folder
+                          : is_result_folder(flags.kernel) ? fs::path(flags.kernel) / "fix"
+                                                           : default_folder(flags.kernel, ".fix");
+  if (is_within(fs::weakly_canonical(fs::absolute(flags.kernel)), fs::weakly_canonical(fs::absolute(folder))))
+    throw BadInput(
+        fmt::format("{} lies in the output folder {}. Name another folder with -o.", flags.kernel, folder.string()));
+  ParserClient passes;
+  const Problem problem = while_showing("reading", [&] { return problem_for(flags, passes, alarm.token()); });
+  const auto lock = hold_folder(folder, "a folder of fixes", ".clshrink-fix-lock");
+  const Fixes found = find_with_status(problem, flags, folder, passes, alarm.token());
+  print(problem, found, folder);
+  return std::ranges::any_of(found.fixes, &Fix::is_usable) ? 0 : 1;
+} catch (const Interrupted&) {
+  if (stops.search.stop_requested()) throw;
+  throw NoFailure(
+      "the budget ended before the original had failed. Give a larger --budget, or a --timeout well below it.", {});
+}
+
+}  // namespace
+
+Action fix_command(CLI::App& command) {
+  const auto given = std::make_shared<FixFlags>();
+  command
+      .add_option("KERNEL", given->kernel,
+                  "An OpenCL C file, a captured build, a .sim file or a result folder. It is never changed")
+      ->required();
+  given->spec.declare(command);
+  command.add_flag("--blow-up", given->blow_up, "The build is too slow or too large. A fix must halve its cost")
+      ->excludes("--max-memory", "--timeout", "--match", "--wrong-result");
+  command.add_option("-o,--output", given->folder, "The folder for the fixes. Default: KERNEL's name with .fix")
+      ->type_name("DIR");
+  command.add_option("-j,--jobs", given->jobs, "Builds at a time. Default: the cores, as far as memory allows")
+      ->type_name("N")
+      ->check(job_count);
+  command.add_option("--budget", "Stop after this long, with the fixes so far")
+      ->type_name("5m")
+      ->each([given](const std::string& text) { given->budget = parse_seconds(text); });
+  command.footer(R"(Examples:
+  clshrink fix kernel.cl --device nvidia                 the compiler crashes
+  clshrink fix kernel.cl --ocloc skl --timeout 15s       it should build within 15 s
+  clshrink fix captured/blur-4f1c09b2a7de                outputs are compared on the captured data
+  clshrink fix kernel.shrink                             the reduction says where to try first
+
+Outputs are compared on Oclgrind, and timed on PoCL. Nothing runs on a GPU, unless you add --launch or --wrong-result.
+The exit status is 0 with a fix, and 1 with none.)");
+  return [given](const StopTokens& stops) { return run(*given, stops); };
+}
+
+}  // namespace clshrink

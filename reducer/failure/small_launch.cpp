@@ -1,0 +1,73 @@
+#include "reducer/failure/small_launch.h"
+
+#include <deque>
+
+namespace clshrink {
+namespace {
+
+using oracle::LaunchData;
+
+bool try_change(LaunchData& launch, const LaunchTest& fails, const std::function<void(LaunchData&)>& change) {
+  LaunchData changed = launch;
+  change(changed);
+  if (!fails(changed)) return false;
+  launch = std::move(changed);
+  return true;
+}
+
+void shorten_buffer(LaunchData& launch, std::size_t index, const LaunchTest& fails) {
+  const std::uint64_t element = launch.arguments[index].element_size;
+  const auto elements = [&] { return launch.arguments[index].bytes.size() / element; };
+  const auto try_length = [&](std::uint64_t length) {
+    return length > 0 && length < elements() &&
+           try_change(
+               launch, fails, [&](LaunchData& changed) { changed.arguments[index].bytes.resize(length * element); });
+  };
+  try_length(launch.work_items());
+  while (try_length(elements() / 2)) {
+  }
+}
+
+// The whole of it, then halves, and so on.
+void clear_data(LaunchData& launch, std::size_t index, const LaunchTest& fails) {
+  constexpr int max_tries = 16;
+  const std::uint64_t element = launch.arguments[index].element_size;
+  std::deque<std::pair<std::size_t, std::size_t>> parts{{0, launch.arguments[index].bytes.size()}};
+  for (int tries = 0; !parts.empty() && tries < max_tries; parts.pop_front()) {
+    const auto [begin, size] = parts.front();
+    if (is_all_zeros(std::string_view(launch.arguments[index].bytes).substr(begin, size))) continue;
+    ++tries;
+    const auto clear = [&, begin = begin, size = size](LaunchData& changed) {
+      changed.arguments[index].bytes.replace(begin, size, size, '\0');
+    };
+    if (const std::size_t half = size / element / 2 * element; !try_change(launch, fails, clear) && half > 0)
+      parts.insert(parts.end(), {{begin, half}, {begin + half, size - half}});
+  }
+}
+
+}  // namespace
+
+LaunchData with_fewer_groups(LaunchData launch, const LaunchTest& fails) {
+  for (std::size_t axis = 0; axis < launch.global_size.size(); ++axis) {
+    const std::uint64_t group = launch.local_size.empty() ? 1 : launch.local_size[axis];
+    for (std::uint64_t groups = 1; groups * group < launch.global_size[axis]; groups *= 2)
+      try_change(launch, fails, [&](LaunchData& changed) { changed.global_size[axis] = groups * group; });
+  }
+  return launch;
+}
+
+LaunchData smallest_launch(LaunchData launch, const LaunchTest& fails) {
+  launch = with_fewer_groups(std::move(launch), fails);
+  for (std::size_t axis = 0; axis < launch.local_size.size(); ++axis) {
+    const auto halve = [&](LaunchData& changed) { changed.local_size[axis] /= 2, changed.global_size[axis] /= 2; };
+    while (launch.local_size[axis] % 2 == 0 && try_change(launch, fails, halve)) {
+    }
+  }
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    if (launch.arguments[index].kind == "buffer") shorten_buffer(launch, index, fails);
+    clear_data(launch, index, fails);
+  }
+  return launch;
+}
+
+}  // namespace clshrink

@@ -1,0 +1,17 @@
+// Reduces a launch and its data. `fails` must hold for the launch that is given.
+#pragma once
+
+#include "oracle/launch_data.h"
+
+namespace clshrink {
+
+using LaunchTest = std::function<bool(const oracle::LaunchData&)>;
+
+oracle::LaunchData with_fewer_groups(oracle::LaunchData launch, const LaunchTest& fails);
+
+// Also with smaller groups and buffers, and with zeros for all the data that does not matter.
+oracle::LaunchData smallest_launch(oracle::LaunchData launch, const LaunchTest& fails);
+
+inline bool is_all_zeros(std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; }
+
+}  // namespace clshrink

@@ -1,0 +1,21 @@
+// Changes that keep the kernel's meaning, each tried on the real compiler.
+#pragma once
+
+#include <functional>
+
+#include "reducer/fix/fixes.h"
+#include "reducer/fix/problem.h"
+
+namespace clshrink {
+
+// These are called by one thread at a time.
+struct FixProgress {
+  std::function<void(const std::string&)> on_step, on_verdict;
+  std::function<void()> on_fix;
+};
+
+// Adds to `found` as it goes, so that it keeps all when this throws Interrupted or UnusableTarget.
+void find_fixes(const Problem& problem, unsigned jobs, const FixProgress& progress, ParserClient& passes,
+                const std::stop_token& stop, Fixes& found);
+
+}  // namespace clshrink

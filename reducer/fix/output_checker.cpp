@@ -1,0 +1,136 @@
+#include "reducer/fix/output_checker.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+
+#include "oracle/base/errors.h"
+#include "oracle/numbers.h"
+#include "reducer/fix/made_up_launch.h"
+#include "reducer/input/launch_file.h"
+#include "reducer/input/parser_client.h"
+
+namespace clshrink {
+namespace {
+
+constexpr Seconds patience(20);
+
+// One thread, so that builds on the other cores disturb it less.
+oracle::Target pocl_target() {
+  return {.compiler = oracle::Device{"pocl", {{"platform", "Portable Computing Language"}, {"type", "CPU"}}},
+          .environment = {{"POCL_MAX_PTHREAD_COUNT", "1"}}};
+}
+
+bool has_written(const oracle::LaunchData& launch, const oracle::Run& run) {
+  return !std::ranges::equal(
+      run.buffers, launch.arguments,
+      [](const std::string& now, const oracle::Argument& argument) { return now.empty() || now == argument.bytes; });
+}
+
+}  // namespace
+
+OutputChecker::OutputChecker(const Problem& problem, ParserClient& passes, std::stop_token stop)
+    : problem_(problem), stop_(std::move(stop)), pocl_(pocl_target()) {
+  kernels_ = passes.ask(passes::FindKernels{problem.source.text(), problem.parse_options}, stop_).value_or(kernels_);
+}
+
+// With the target's macros, so that the code that was changed is the code that runs.
+oracle::Build OutputChecker::build_of(const passes::TextEdits& edits) const {
+  static const RE2 standard_option("-cl-(std=.*|single-precision-constant|fast-relaxed-math|mad-enable)");
+  Argv options = problem_.parse_options.flags;
+  std::erase_if(options, [](const std::string& option) { return !RE2::FullMatch(option, standard_option); });
+  std::string text = problem_.source.text(edits);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return {problem_.parse_options.definitions + "#line 1\n" + text,
+          options_from(options),
+          {std::min(problem_.default_limits.memory, Bytes{4ULL << 30}), 2 * patience},
+          false};
+}
+
+std::optional<Seconds> OutputChecker::time_of(const passes::TextEdits& edits, const Reference& reference) try {
+  const oracle::Run run = pocl_.run(build_of(edits), reference.launch, {Seconds(1) + reference.run.time, true}, stop_);
+  return run.verdict.outcome == oracle::Outcome::builds && run.time > Seconds() ? std::optional(run.time)
+                                                                                : std::nullopt;
+} catch (const UnusableTarget&) {
+  return std::nullopt;
+}
+
+OutputChecker::Reference OutputChecker::run_original(oracle::LaunchData launch, std::string data) {
+  Reference reference{launch, oclgrind_->run(build_of({}), launch, patience, stop_), std::move(data)};
+  if (reference.run.verdict.outcome != oracle::Outcome::builds) {
+    reference.obstacle = fmt::format("on {}, {}", reference.data, reference.run.verdict.message);
+  } else if (!has_written(launch, reference.run)) {
+    reference.obstacle = fmt::format("on {}, it writes nothing", reference.data);
+  } else {
+    reference.time = time_of({}, reference);
+  }
+  return reference;
+}
+
+const OutputChecker::Reference& OutputChecker::reference_for(const passes::KernelFunction& kernel) {
+  if (references_.contains(kernel.name)) return references_[kernel.name];
+  Reference reference{.obstacle = "no data can be made up for its arguments"};
+  for (const std::filesystem::path& file : problem_.launch_files) {
+    try {
+      if (oracle::LaunchData launch = read_launch_file(file, kernels_); launch.kernel == kernel.name)
+        reference = run_original(std::move(launch), "your launch");
+    } catch (const BadInput&) {
+      // Made-up data may still do.
+    }
+  }
+  // A small one may lie wholly in the margin that the kernel leaves out.
+  for (const unsigned side : {8, 14, 32}) {
+    const bool is_hopeless = reference.run.verdict.message.starts_with("Oclgrind cannot");
+    if (const auto launch = made_up_launch(kernel, side); launch && !reference.obstacle.empty() && !is_hopeless)
+      reference = run_original(*launch, fmt::format("made-up data for {} work-items", launch->work_items()));
+    if (reference.run.time > patience / 4 || reference.run.verdict.cost.wall_time > patience) break;
+  }
+  return references_[kernel.name] = std::move(reference);
+}
+
+OutputCheck OutputChecker::check_kernels(const passes::TextEdits& edits,
+                                         const std::set<std::string>& changed_functions) {
+  constexpr std::size_t max_kernels = 3;
+  OutputCheck output;
+  Argv details;
+  std::size_t reaching = 0;
+  for (const passes::KernelFunction& kernel : kernels_) {
+    if (std::ranges::find_first_of(kernel.functions, changed_functions) == kernel.functions.end() ||
+        ++reaching > max_kernels)
+      continue;
+    const Reference& reference = reference_for(kernel);
+    if (!reference.obstacle.empty()) {
+      details.push_back(fmt::format("{} was not run: {}", kernel.name, reference.obstacle));
+      continue;
+    }
+    const oracle::Build build = build_of(edits);
+    const oracle::Run run = oclgrind_->run(build, reference.launch, 4 * patience, stop_);
+    if (run.verdict.outcome != oracle::Outcome::builds)
+      return {OutputCheck::Outcome::differs,
+              fmt::format("{} ends cleanly only without the fix: {}", kernel.name, run.verdict.message)};
+    const double tolerance = oracle::allowed_error(problem_.source.text(), to_string(build.options));
+    if (const auto mismatch = compare_buffers(reference.launch, reference.run.buffers, run.buffers, tolerance))
+      return {OutputCheck::Outcome::differs,
+              fmt::format("in {}, on {}, {}", kernel.name, reference.data, to_string(*mismatch))};
+    details.push_back(fmt::format("{} ran on Oclgrind, on {}", kernel.name, reference.data));
+    if (std::exchange(output.outcome, OutputCheck::Outcome::same) == OutputCheck::Outcome::same) continue;
+    output.time = time_of(edits, reference);
+    output.original_time = reference.time;
+  }
+  if (reaching > max_kernels) details.push_back(fmt::format("{} more were not run", reaching - max_kernels));
+  output.detail =
+      details.empty() ? "no kernel function reaches the change" : fmt::format("{}", fmt::join(details, "; "));
+  return output;
+}
+
+OutputCheck OutputChecker::check(const passes::TextEdits& edits, const std::set<std::string>& changed_functions) try {
+  const std::scoped_lock lock(mutex_);
+  if (!oclgrind_) oclgrind_.emplace();
+  return check_kernels(edits, changed_functions);
+} catch (const UnusableTarget& error) {
+  return {.detail = error.what()};
+} catch (const Interrupted&) {
+  return {.detail = "the search was stopped first"};
+}
+
+}  // namespace clshrink

@@ -1,0 +1,46 @@
+#include "reducer/fix/problem.h"
+
+#include "oracle/capture_layer/protocol.h"
+#include "reducer/input/input.h"
+#include "reducer/storage/files.h"
+
+namespace clshrink {
+
+Problem problem_of(BuildSpec spec, ParserClient& passes, const std::stop_token& stop) {
+  load_launch(spec, stop);
+  oracle::Oracle oracle(spec.target);
+  const Input input = read_input(spec, Reading::to_expand, passes, oracle, stop);
+  std::vector<OriginalSource::File> files;
+  for (const passes::SourceFile& file : input.source.files) files.push_back({file.path, file.path});
+  const passes::Options options = with_macros(input.predefined);
+  return {spec,
+          {files, input.source.text, options, passes, stop},
+          options,
+          oracle.facts(stop),
+          oracle.default_limits(stop)};
+}
+
+Problem problem_of(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop) {
+  const Result& result = reduced.result;
+  std::vector<OriginalSource::File> files;
+  for (const std::string& path : result.files)
+    files.push_back({path, reduced.folder / input_copy(result, files.size())});
+  const passes::Options options = with_macros(result.predefined);
+  Problem problem{result.spec,
+                  {files, read_file(reduced.folder / result_file::whole_input), options, passes, stop},
+                  options,
+                  result.facts,
+                  result.default_limits,
+                  {},
+                  reduced.rate()};
+  problem.spec.blow_up = reduced.failure()->limit_crossed().has_value();
+  if (result.spec.target.check)
+    problem.launch_files = {reduced.folder / result_file::launch / oracle::capture::launch_file};
+  for (const Origin& origin : reduced.is_edited ? std::vector<Origin>() : read_origins(reduced.folder)) {
+    if (origin.line != 0 && origin.code.find_first_not_of("{}(); \\") != std::string::npos)
+      problem.surviving_lines.insert({origin.file, origin.line});
+  }
+  return problem;
+}
+
+}  // namespace clshrink

@@ -1,0 +1,25 @@
+// A kernel that needs a fix, and what is known of its failure.
+#pragma once
+
+#include "reducer/fix/original_source.h"
+#include "reducer/result/saved_result.h"
+
+namespace clshrink {
+
+struct Problem {
+  BuildSpec spec;  // with `blow_up`, its limit is too low to judge a fix by, or is not set
+  OriginalSource source;
+  passes::Options parse_options;
+  oracle::DeviceInfo facts;
+  Limits default_limits;
+  std::vector<std::filesystem::path> launch_files;
+  // From a reduction.
+  std::optional<Rate> rate;
+  std::set<OriginalSource::Line> surviving_lines;
+};
+
+// These throw the errors of oracle/base/errors.h.
+Problem problem_of(BuildSpec spec, ParserClient& passes, const std::stop_token& stop);
+Problem problem_of(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop);
+
+}  // namespace clshrink

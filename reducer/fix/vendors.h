@@ -1,0 +1,22 @@
+// What `fix` knows of particular compilers.
+#pragma once
+
+#include <stop_token>
+
+#include "oracle/target.h"
+
+namespace clshrink {
+
+struct OptionChange {
+  std::string title;
+  BuildOptions options;  // all of them
+  bool turns_optimiser_off = false;
+};
+
+// Less optimisation, or more room. None allows other results.
+std::vector<OptionChange> option_changes(const BuildOptions& options, oracle::DeviceInfo facts);
+
+// A macro that this compiler defines, and those of other vendors do not. Empty if none is known.
+std::string vendor_macro(const oracle::Target& target, const BuildOptions& options, const std::stop_token& stop);
+
+}  // namespace clshrink
