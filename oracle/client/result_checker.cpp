@@ -38,7 +38,7 @@ Verdict ResultChecker::check(Oracle& device, const Build& build, const std::stop
   const LaunchData& launch = build.launch ? *build.launch : *check_.launch;
   // Many candidates loop for ever, and none should run much longer than the input.
   Seconds& longest = longest_clean_runs_[launch.work_items()];
-  const Seconds patience = longest > Seconds() ? Seconds(0.3) + 5 * longest : build.limits.time;
+  const Seconds patience = longest > Seconds() ? Seconds(0.1) + 5 * longest : build.limits.time;
   Build checked = build;
   checked.source = check_.add_run_time_checks(build.source);
   Run expected = oclgrind_.run(checked, launch, patience, stop);

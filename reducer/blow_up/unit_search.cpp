@@ -119,7 +119,7 @@ class UnitSearch {
 
   // Builds it, with more copies for as long as it is too cheap to tell.
   std::optional<Success> show(Scaled scaled, Seconds time) {
-    constexpr int max_builds = 2;
+    constexpr int max_builds = 3;
     const double min_amount = min_measurable(blow_up_.resource());
     for (int builds = 0; builds < max_builds && scaled.unit.instructions > 0; ++builds) {
       scaled.copies = scaled.unit.statements.valid() ? scaled.copies : 1;
@@ -130,7 +130,8 @@ class UnitSearch {
       if (cost.amount >= min_amount && cost.rate() >= lowest_rate()) near_misses_.push_back({scaled, cost});
 
       const double room = 0.6 * time / std::max(spent, Seconds(0.01));
-      if (room < 1.4 || cost.amount >= min_amount || !scaled.unit.statements.valid()) break;
+      const bool is_far = builds > 0 && cost.amount < min_amount / 2;
+      if (room < 1.4 || cost.amount >= min_amount || is_far || !scaled.unit.statements.valid()) break;
       const double enough = 1.25 * min_amount / std::max(cost.amount, min_amount / 8);
       scaled.copies = whole(static_cast<double>(scaled.copies) * std::min(std::pow(room, 0.8), enough));
     }

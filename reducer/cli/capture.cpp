@@ -44,6 +44,8 @@ std::string next_step(const fs::path& folder, const CapturedBuild& build) {
   const auto command = [&](const char* name) { return shell_quote({"clshrink", name, folder}); };
   if (has_source_error(build)) return command("check") + "   # a mistake in the source: this shows the whole log";
   if (build.is_launch_mistake) return "This is a mistake in the program, and none of the compiler's.";
+  if (build.failed_at_launch && !build.status && !launch_files_in(folder).empty())
+    return command("reduce") + " --wrong-result";
   if (build.failed_at_launch) return command("reduce") + " --launch   # runs reduced kernels, which can hang a GPU";
   return command(build.failed_at_context ? "explain" : "reduce");
 }

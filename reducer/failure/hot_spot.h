@@ -27,8 +27,12 @@ struct HotCost {
   double amount = 0;
   Seconds time{};  // from the start of the build until it had used that
 
+  // Below 1 if the hot spot holds less of the build's memory than it does of the input's. Such a kernel, when it is
+  // made larger, would cross the limit before it reaches the hot spot.
+  double purity = 1;
+
   // Bytes for each second, or the share of the time.
-  double rate() const { return amount > 0 ? amount / time.count() : 0; }
+  double rate() const { return amount > 0 ? purity * amount / time.count() : 0; }
 };
 
 HotCost cost_in(const HotSpot& spot, const oracle::Profile& profile);

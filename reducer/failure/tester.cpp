@@ -97,7 +97,8 @@ BuildOptions FailureTester::needed_options(const std::string& text, const std::s
 
 bool FailureTester::is_cured(const std::string& text, const std::stop_token& stop) const {
   if (baseline_.cure.empty()) return true;
-  return journal_.build({text, options_ + baseline_.cure, baseline_.limits}, stop, guess_).outcome == Outcome::builds;
+  const oracle::Build build{text, options_ + baseline_.cure, baseline_.limits, !is_warm_trusted_};
+  return journal_.build(build, stop, guess_).outcome == Outcome::builds;
 }
 
 Cost FailureTester::measure(const std::string& text, const Limits& most, const std::stop_token& stop) const {

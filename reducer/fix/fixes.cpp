@@ -21,7 +21,7 @@ auto rank_of(const Fix& fix) {
   const auto& [outcome, detail, time, original_time] = fix.output;
   const double steps =
       time ? std::round(std::log(*time / original_time.value_or(Seconds(1))) / std::log(noise)) : INFINITY;
-  return std::tuple(outcome, steps, fix.turns_optimiser_off, fix.patch.lines, fix.name);
+  return std::tuple(outcome, steps, fix.turns_optimiser_off, fix.patch.lines, fix.cost.cpu_time);
 }
 
 nlohmann::json json_of(const Fix& fix) {

@@ -1,4 +1,4 @@
-// The five cases of docs/recipes.md, from the first command to the last.
+// The cases of docs/recipes.md, from the first command to the last.
 #include "test/support/capture_fixture.h"
 #include "test/support/fake_driver.h"
 
@@ -60,6 +60,10 @@ kernel void sort(global int *data) { data[0] = classify(data[1]) + innocent(data
   CHECK_FALSE(contains(explanation, "innocent"));
   CHECK(contains(explanation, "-cl-opt-disable"));
   shell.clshrink({"check", "k.cl", "--options=-cl-opt-disable"});
+
+  CHECK(contains(shell.clshrink({"fix", "result"}), "a single exit: classify() at k.cl:2"));
+  REQUIRE(shell.run({"patch", "-p1", "--binary", "-i", "result/fix/single-exit.patch"}).code == 0);
+  shell.clshrink({"check", "k.cl"});
 }
 
 TEST_CASE("no context can be had once another product's library is loaded") {

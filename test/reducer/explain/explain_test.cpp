@@ -97,12 +97,12 @@ kernel void run(global uint *data) {
   if (skipped_unless(before.code != 2, "there is no PoCL")) return;
   REQUIRE(before.code == 0);
   const nlohmann::json workarounds = desk.json("result/explanation.json")["workarounds"];
-  CHECK(workarounds.size() == 4);
+  CHECK(workarounds.size() >= 4);
   for (const auto& workaround : workarounds) {
     restore();
     INFO(read(desk / "result" / workaround["patch"].get<std::string>()));
     REQUIRE(desk.run({"sh", "-c", workaround["how"]}).code == 0);
-    CHECK(read(desk / "k.cl") != kernel);
+    CHECK(read(desk / "k.cl") + read(desk / "my headers/mix.h") != kernel + header);
     CHECK(contains(read(desk / "my headers/mix.h"), "/* \xE9t\xE9 */ "));
     CHECK(output().output == before.output);
   }

@@ -30,6 +30,47 @@ TEST_CASE("a script's reproducer exits with 0, unless the script crossed a limit
   CHECK_FALSE(failure_of(script, over_memory_limit)->reproducer_exits_with_0());
 }
 
+// A build at its limit, whose samples all have this stack, innermost first.
+Verdict hog_in(const std::vector<std::string>& stack, Outcome outcome) {
+  Verdict verdict{.outcome = outcome,
+                  .signature = {outcome, "", "over the limit"},
+                  .over_limit = true,
+                  .cost = {{1000 << 20}, Seconds(10)}};
+  oracle::Profile::Sample sample{Seconds(0.1), {10 << 20}};
+  for (const std::string& name : stack) {
+    sample.stack.push_back(verdict.profile.frames.size());
+    verdict.profile.frames.push_back({name + "+0x1", name});
+  }
+  verdict.profile.samples.assign(100, sample);
+  return verdict;
+}
+
+TEST_CASE("a hog that is hot elsewhere is another failure") {
+  const Outcome outcome = GENERATE(Outcome::memory, Outcome::time);
+  Verdict input = hog_in({"liveness", "allocate", "passes", "main"}, outcome);
+  input.signature.hot_spot = find_hot_spot(input, failure_of({}, input)->resource(), {}).stack;
+  REQUIRE(input.signature.hot_spot.front() == "liveness+0x1");
+  const auto failure = failure_of({}, input);
+  CHECK(failure->is_shown_by(hog_in({"grow", "liveness", "allocate", "passes", "main"}, outcome)));
+  CHECK_FALSE(failure->is_shown_by(hog_in({"number_values", "passes", "main"}, outcome)));
+}
+
+TEST_CASE("where time is spread over many passes, a kernel that is slow in only one of them is another failure") {
+  const std::vector<std::string> passes{"combine", "number_values", "hoist", "unroll",
+                                        "inline",  "thread",        "sink",  "fold"};
+  const auto spread_over = [&](std::size_t count) {
+    Verdict verdict = hog_in({"run", "main"}, Outcome::time);
+    for (const std::string& pass : passes) verdict.profile.frames.push_back({pass + "+0x1", pass});
+    for (std::size_t at = 0; at < verdict.profile.samples.size(); ++at)
+      verdict.profile.samples[at].stack = {2 + at % count, 0, 1};
+    return verdict;
+  };
+  Verdict input = spread_over(8);
+  input.signature.hot_spot = find_hot_spot(input, Resource::time, {}).stack;
+  CHECK(failure_of({}, input)->is_shown_by(spread_over(4)));
+  CHECK_FALSE(failure_of({}, input)->is_shown_by(spread_over(1)));
+}
+
 TEST_CASE("one miss makes a crash flaky, and at a limit only a second one far below it does") {
   Rate of_crash{1, 1}, at_limit{1, 1};
   of_crash.add_miss(*failure_of({}, crash_in("fold")), {});

@@ -1,0 +1,34 @@
+// Blow-ups on Intel's real compiler.
+#include "test/support/report_fixture.h"
+
+namespace clshrink::test {
+
+TEST_CASE("a blow-up becomes a repeated unit with a law, which the report leads with") {
+  const ReportFixture desk;
+  const Argv spec{in_source("examples/intel-memory.cl"), "--ocloc", "skl", "--max-memory", "250M"};
+  if (skipped_unless(desk.fails_on_bare_compiler(spec), "no ocloc here needs that much memory")) return;
+  desk.reduce(spec);
+  const auto result = desk.json("result/result.json");
+  INFO(read(desk / "result/reduced.cl"));
+  CHECK(result["after"]["tokens"] < 200);
+  CHECK_FALSE(result["verdict"]["signature_parts"]["hot_spot"].empty());
+  REQUIRE(result["law"]["rows"].size() >= 4);
+  CHECK(desk.fails_on_bare_compiler({"result/reduced.cl", "--ocloc", "skl", "--max-memory", "250M"}));
+  const std::string knob = result["law"]["knob"], smallest = result["law"]["rows"][0]["setting"];
+  desk.clshrink(
+      {"check", "result/reduced.cl", "--ocloc", "skl", "--max-memory", "250M", "--options=-D" + knob + "=" + smallest});
+
+  desk.clshrink({"report", "result"});
+  for (const char* part : {"The reporter's own kernel", "Doubling the size", "The hot spot", "For another size"})
+    CHECK(contains(desk.report_file("report.md"), part));
+}
+
+TEST_CASE("--blow-up refuses a kernel that builds cheaply, and a plain reduce names the flag") {
+  ReportFixture desk;
+  desk.environment = fake_driver();
+  desk.write("k.cl", "kernel void k(global int *p) { *p = 1; }");
+  CHECK(contains(desk.clshrink({"reduce", "k.cl"}, 1), "--blow-up"));
+  CHECK(contains(desk.clshrink({"reduce", "k.cl", "--blow-up"}, 1), "too little for a blow-up"));
+}
+
+}  // namespace clshrink::test

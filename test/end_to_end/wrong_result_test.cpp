@@ -1,0 +1,134 @@
+// --wrong-result, on PoCL and Oclgrind.
+#include "test/support/report_fixture.h"
+
+namespace clshrink::test {
+namespace {
+
+const Argv on_pocl{"--device", "pocl", "--wrong-result"};
+
+std::string check_body(const Shell& shell, const std::string& body, int status, const Argv& more = {}) {
+  shell.write("k.cl",
+              "kernel void k(global int *p, global float *f, local int *tile, int n) {\n  int i = get_global_id(0);\n" +
+                  body + "\n}\n");
+  shell.write("k.sim", "k.cl k 8 1 1 4 1 1 <size=32 range=0:1:7> <size=32 fill=0.7> <size=16> <size=4> 2147483647");
+  return shell.clshrink(Argv{"check", "k.sim"} + on_pocl + more, status);
+}
+
+}  // namespace
+
+TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported without its data") {
+  ReportFixture desk;
+  desk.environment.erase("OCL_ICD_VENDORS");
+  const std::string sim = in_source("examples/pocl-wrong.sim");
+  if (skipped_unless(contains(desk.run({"dpkg-query", "-W", "pocl-opencl-icd"}).output, "\t3.1"),
+                     "this PoCL is not 3.1"))
+    return;
+  desk.clshrink(Argv{"reduce", sim, "--quick", "-o", "result"} + on_pocl);
+  const std::string reduced = read(desk / "result/reduced.cl");
+  CHECK(contains(reduced, "kernel void label(global uint *labels, global const uint *weights)"));
+  CHECK(desk.json("result/result.json")["outcome"] == "wrong-result");
+  CHECK(desk.json("result/launch/launch.json")["global_size"][0] < 32);
+
+  desk.clshrink({"report", "result", "--anonymise"});
+  CHECK_FALSE(contains(desk.whole_report(), "label"));
+  const ProcessResult steps = desk.follow_steps();
+  INFO(steps.output);
+  CHECK(contains(steps.output, "]: expected "));
+  CHECK(contains(steps.output, "FAILED: the result is wrong"));
+  CHECK_FALSE(contains(steps.output, ".bin"));
+  CHECK(contains(desk.clshrink({"explain", "result"}), "the option -cl-opt-disable: builds"));
+}
+
+TEST_CASE("the kernel's own bugs are named, with their lines") {
+  const Shell shell;
+  const auto [body, message] = GENERATE(table<std::string, std::string>({
+      {"p[0] = i;", "Write-write data race, at line 3"},
+      {"p[i] = p[i + 8];", "Invalid read of size 4, at line 3"},
+      {"p[i] = tile[0];", "Uninitialized value"},
+      {"p[i] = n + i;", "a signed overflow, at line 3"},
+      {"n *= 2;\np[i] = n;", "a signed overflow, at line 3"},
+      {"p[i] = 1;\np[i] = 7 / (i - i);", "a division by zero, or one that overflows, at line 4"},
+      {"if (i) barrier(CLK_LOCAL_MEM_FENCE);", "divergence"},
+  }));
+  const std::string output = check_body(shell, body, 1);
+  INFO(output);
+  CHECK(contains(output, "a bug in the kernel itself"));
+  CHECK(contains(output, message));
+  CHECK(contains(shell.clshrink(Argv{"reduce", "k.sim"} + on_pocl, 1), message));
+  CHECK_FALSE(std::filesystem::exists(shell / "k.shrink"));
+}
+
+TEST_CASE("floating point has a tolerance, and the reference can be the same device under other options") {
+  const Shell shell;
+  CHECK(
+      contains(check_body(shell, "f[i] = exp(f[i]) / sin(f[i] + i); p[i] = -n + i * 2 - 1;", 0), "results are right"));
+  const std::string body = "#ifdef OTHER\nf[i] *= 1.01f;\n#endif";
+  CHECK(contains(check_body(shell, body, 1, {"--reference-options=-DOTHER"}), "f[0] is 0.7, and should be 0.707"));
+  check_body(shell, body, 0, {"--reference-options=-DOTHER", "--tolerance", "0.02"});
+}
+
+// Fast maths folds the last line. Most cuts to the lines above it also give a difference, by a race or an unset value.
+TEST_CASE("a candidate that differs only through undefined behaviour is never saved") {
+  const Shell shell;
+  check_body(shell, "", 0);
+  shell.write("k.cl", R"(kernel void k(global int *p, global float *f, local int *tile, int n) {
+  int i = get_global_id(0);
+  tile[get_local_id(0)] = i;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  p[i] = tile[3 - get_local_id(0)];
+  f[i] = f[i] / 3;
+  p[i] += (f[i] + 1e8f) - 1e8f > 0;
+})");
+  const Argv flags = on_pocl + Argv{"--reference-options=-cl-fast-relaxed-math"};
+  shell.clshrink(Argv{"reduce", "k.sim", "-o", "result", "--quick"} + flags);
+  CHECK(contains(read(shell / "result/journal.jsonl"), "a bug in the kernel itself"));
+  std::filesystem::copy(shell / "result/reduced.cl", shell / "k.cl", std::filesystem::copy_options::overwrite_existing);
+  CHECK(
+      shell
+          .run({"oclgrind-kernel", "--data-races", "--uninitialized", "--build-options", "-cl-opt-disable -w", "k.sim"})
+          .output.empty());
+  CHECK(contains(shell.clshrink(Argv{"check", "k.sim"} + flags, 1), "wrong values"));
+}
+
+TEST_CASE("a PyOpenCL program is found to be right, and then told of a race") {
+  const Shell shell;
+  const auto capture = [&](const std::string& folder, const Argv& flags, const Argv& arguments) {
+    shell.clshrink(Argv{"capture", "--data", "-o", folder} + flags +
+                   Argv{"--", "/usr/bin/python3", in_source("test/programs/heat.py")} + arguments);
+    for (const std::filesystem::path& build : std::filesystem::directory_iterator(shell / folder))
+      if (exists(build / "launches")) return build.string();
+    return folder;
+  };
+  const std::string right = shell.clshrink({"check", capture("right", {}, {}), "--wrong-result"});
+  CHECK(contains(right, "The results of diffuse are right."));
+  CHECK(contains(right, "The results of total are right."));
+
+  const std::string racy = capture("racy", {"--launch-number", "2"}, {"-DNO_BARRIER"});
+  CHECK(contains(shell.clshrink({"check", racy, "--wrong-result"}, 1), "Read-write data race, at line"));
+  shell.clshrink({"batch", "right", "racy", "--wrong-result", "-o", "out"});
+  CHECK(shell.json("out/summary.json")["source_errors"].size() == 1);
+  CHECK(shell.json("out/summary.json")["builds"].size() == 5);
+
+  const std::string large = capture("large", {"--kernel", "diffuse", "--max-data", "1K"}, {});
+  CHECK(contains(shell.clshrink({"check", large, "--wrong-result"}, 2), "a larger --max-data"));
+}
+
+TEST_CASE("what cannot be replayed, or lacks data, is refused by name") {
+  const Shell shell;
+  shell.write("k.cl",
+              "kernel void piped(read_only pipe int in) {}\ntypedef struct node { global struct node *next; } node;\n"
+              "kernel void linked(global node *list) {}\nkernel void plain(global int *p) {}");
+  const auto [sim, message] = GENERATE(table<std::string, std::string>({
+      {"k.cl piped 1 1 1 1 1 1 <size=8>", "of the type pipe"},
+      {"k.cl linked 1 1 1 1 1 1 <size=8 fill=0>", "SVM"},
+      {"k.cl plain 1 1 1 1 1 1 <size=8> 1", "the argument p: it has 4 bytes of data, and size=8"},
+      {"k.cl plain 1 1 1 1 1 1 <size=99999999999 fill=0>", "at most 200 MB"},
+      {"k.cl other 1 1 1 1 1 1", "the kernel other"},
+      {"k.cl", "no simulation file"},
+  }));
+  CHECK(contains(shell.clshrink(Argv{"check", shell.write("k.sim", sim), "--options=-cl-std=CL2.0"} + on_pocl, 2),
+                 message));
+  CHECK(contains(shell.clshrink(Argv{"check", "k.cl"} + on_pocl, 2), "capture --data"));
+}
+
+}  // namespace clshrink::test

@@ -1,0 +1,96 @@
+// What each refactoring makes, and where it must decline. test/reducer/fix/meaning_test.cpp runs the results.
+#include <algorithm>
+
+#include "test/passes/fix/refactor.h"
+#include "test/passes/kernels.h"
+#include "test/support/catch.h"
+#include "test/support/fixtures.h"
+
+namespace clshrink::test {
+namespace {
+
+std::string in_kernel(const std::string& body) {
+  return "void g(int *q);\nvoid keep(int **q, int *r);\nkernel void k(global int *p, int n, float4 v, float f) {\n" +
+         body + "\n}\n";
+}
+
+void check_makes(const std::string& name, const std::string& text, const std::string& part) {
+  const auto sites = sites_named(name, text);
+  REQUIRE_FALSE(sites.empty());
+  const std::string changed = with_edits(text, sites.front().edits);
+  INFO(changed);
+  CHECK(contains(spaced(changed), spaced(part)));
+  CHECK(faults_of(kernel_of(changed)) == faults_of(kernel_of(text)));
+}
+
+}  // namespace
+
+TEST_CASE("each refactoring writes what a person would") {
+  check_makes("single-exit", "int f(int x) { if (x) return 1; x++; return x; }",
+              "int result; bool returned = false; if (x) { result = 1; returned = true; } if (!returned) { x++; result "
+              "= x; } return result;");
+  check_makes("single-exit", in_kernel("for (;;) for (;;) if (n) return;"),
+              "{ returned = true; break; } if (returned) break; }");
+  check_makes(
+      "own-function",
+      in_kernel("int s = 0;\nfor (int i = 0; i < n; i++) {\n  if (p[i]) continue;\n  s += p[i] * i;\n}\n*p = s;"),
+      "i++) { k_part1(p, i, &s); }");
+  check_makes("switch-to-if", in_kernel("switch (n) { case 1: case 2: *p = 1; break; default: *p = 2; }"),
+              "if (choice == 1 || choice == 2) { *p = 1; } else { *p = 2; }");
+  check_makes("if-to-switch", in_kernel("if (n == 1) *p = 1; else if (n == 2) *p = 2; else *p = 3;"),
+              "switch (n) { case 1: *p = 1; break; case 2: *p = 2; break; default: *p = 3; }");
+  check_makes("components", in_kernel("v.xy *= f;"), "v.xy = (float2)((v.xy).s0 * f, (v.xy).s1 * f)");
+  check_makes("plain-built-in", in_kernel("*p = native_exp(f);"), "*p = exp(f)");
+  check_makes("plain-built-in", in_kernel("*p = max(n, 2);"), "n < (2) ? (2) : n");
+  check_makes("no-parentheses", in_kernel("g((&n));"), "g(&n);");
+  check_makes("volatile", in_kernel("int a = n, b = 2; *p = a + b;"), "volatile int a = n, b");
+  check_makes("optnone", in_kernel(""), "__attribute__((optnone))");
+}
+
+TEST_CASE("a refactoring declines where it would change the meaning") {
+  const auto [name, body] = GENERATE(table<std::string, std::string>({
+      {"static-inline", ""},
+      {"noinline", ""},
+      {"no-unroll", "#define LOOP *p = 1; for (;;)\nLOOP;"},
+      {"single-exit", "if (n) goto end; if (f) return; end: *p = 1;"},
+      {"single-exit", "#define LEAVE if (n) return\nLEAVE; *p = 1;"},
+      {"single-exit", "if (n) return;\nlocal int tile[4]; *p = tile[0];"},
+      {"single-exit", "if (n) return;\n#if 1\n*p = 1;\n#endif"},
+      {"own-function", "for (;;) { p[0] = p[1] + p[2] * p[3]; if (n) break; }"},
+      {"own-function", "for (;;) { p[0] = p[1] + p[2] * p[3]; if (n) return; }"},
+      {"own-function", "int a[4]; for (;;) { p[0] = p[1] + p[2] * sizeof a; }"},
+      {"own-function", "int *alias = &n; for (;;) { n += p[1] + p[2] * p[3]; *p = *alias; }"},
+      {"own-function", "int *alias; keep(&alias, &n); for (;;) { n += p[1] + p[2] * p[3]; *p = *alias; }"},
+      {"switch-to-if", "switch (n) { case 1: *p = 1; case 2: *p += 2; }"},
+      {"switch-to-if", "switch (n) { case 1: if (f) break; *p = 1; break; }"},
+      {"switch-to-if", "switch (n) { default: *p = 1; break; case 2: *p = 2; }"},
+      {"switch-to-if", "switch (n) { case 1: if (f) { case 2: *p = 1; } }"},
+      {"if-to-switch", "if (n++ == 1) *p = 1; else if (n++ == 2) *p = 2;"},
+      {"if-to-switch", "if (n == 1) *p = 1; else if (n == 1) *p = 2;"},
+      {"if-to-switch", "if (n == 1L << 32) *p = 1; else if (n == 2) *p = 2;"},
+      {"if-to-switch", "for (;;) if (n == 1) break; else if (n == 2) *p = 2;"},
+      {"components", "v = v * f++;"},
+      {"components", "*p = (v < v).x + ((char2)n << 9).x;"},
+      {"plain-built-in", "*p = max(n++, 2);"},
+      {"plain-built-in", "f = max(f, v.x) + select(v, v, (int4)n).x;"},
+      {"no-parentheses", "*p = abs((n, 2));"},
+      {"volatile", "int a; g(&a);"},
+      {"volatile", "const int size = 2; global int *q = p;"},
+      {"one-kernel", "#define LATER 1"},
+  }));
+  INFO(name << ": " << body);
+  CHECK(sites_named(name, in_kernel(body)).empty());
+}
+
+TEST_CASE("optnone is not added twice, and no refactoring touches a function that no kernel reaches") {
+  CHECK(sites_named("optnone", "int unused() { return 1; }\n__attribute__((optnone)) kernel void k() {}").empty());
+}
+
+TEST_CASE("a counted loop can be unrolled by each smaller factor") {
+  const auto sites = sites_named("no-unroll", in_kernel("#pragma unroll\nfor (int i = 0; i < 32; i++) p[i] = i;"));
+  REQUIRE(sites.size() == 1);
+  CHECK(sites[0].unrolled.size() == 4);
+  CHECK(sites[0].unrolled.at(16).front().text == "#pragma unroll 16");
+}
+
+}  // namespace clshrink::test

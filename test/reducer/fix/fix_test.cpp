@@ -1,0 +1,95 @@
+// `clshrink fix`.
+#include "test/support/capture_fixture.h"
+#include "test/support/fake_driver.h"
+
+namespace clshrink::test {
+
+namespace fs = std::filesystem;
+
+TEST_CASE("a real blow-up gets a checked fix, with no reduction first") {
+  const Shell shell;
+  const std::string kernel = read(in_source("examples/intel-memory.cl"));
+  const Argv spec{shell.write("k.cl", kernel), "--ocloc", "skl", "--max-memory", "200M"};
+  if (skipped_unless(shell.fails_on_bare_compiler(spec), "no ocloc here needs that much memory")) return;
+  const std::string output = shell.clshrink(Argv{"fix"} + spec);
+  INFO(output);
+  const auto best = shell.json("k.fix/fixes.json")["fixes"][0];
+  CHECK(best["output"] == "same output");
+  CHECK(best["run_seconds"] > 0);
+  CHECK(best["changed_lines"] <= 6);
+  CHECK(read(shell / "k.cl") == kernel);
+  CHECK_FALSE(shell.fails_on_bare_compiler({"k.fix/best/k.cl", "--ocloc", "skl", "--max-memory", "200M"}));
+
+  REQUIRE(shell.run({"patch", "-p1", "--binary", "-i", "k.fix/" + best["guarded_patch"].get<std::string>()}).code == 0);
+  CHECK_FALSE(shell.fails_on_bare_compiler(spec));
+  CHECK(contains(shell.clshrink(Argv{"fix"} + spec, 1), "nothing to fix"));
+}
+
+TEST_CASE("a huge table gets advice and no fix") {
+  const Shell shell;
+  shell.write("k.cl",
+              "constant int table[1 << BITS] = {1};\nkernel void k(global int *p) { *p = table[*p] + VARIANT; }");
+  if (skipped_unless(shell.fails_on_bare_compiler(
+                         {"k.cl", "--ocloc", "skl", "--max-memory", "300M", "--options=-DBITS=27 -DVARIANT=4"}),
+                     "no ocloc here runs out of memory on a table"))
+    return;
+  const std::string output =
+      shell.clshrink({"fix", "k.cl", "--ocloc", "skl", "--max-memory", "300M", "--options=-DBITS=27 -DVARIANT=4"}, 1);
+  INFO(output);
+  CHECK(contains(output, "table of 512 MB as a buffer, so that the compiler never sees it: table at k.cl:1"));
+  CHECK(contains(output, "is the largest that builds"));
+  CHECK_FALSE(contains(output, "VARIANT"));
+  CHECK(contains(output, "Did not help"));
+}
+
+// No real compiler fails on demand at these exact counts.
+TEST_CASE("fixes are combined and cut down, and a patch keeps a file's line ends") {
+  const Shell shell;
+  shell.write(
+      "lib.h",
+      "uint one(uint x) { return x + 1; }\r\nuint sum(uint x) {\r\n  for (int i = 0; i < 16; i++) x += one(i);\r\n"
+      "  for (int i = 0; i < 2; i++) x *= 3;\r\n  return x;\r\n}\r\n");
+  shell.write(
+      "k.cl",
+      "#include \"lib.h\"\nkernel void k(global uint *p) { p[get_global_id(0)] = sum(p[get_global_id(0)]); }\n");
+  const std::string command = shell.compiler(R"sh(grep -q sum $1 || exit 0
+    grep -q 'noinline)) uint one' $1 && grep -A1 'unroll [124]\b' $1 | grep -q 'i < 16' && exit 0; echo 'LLVM ERROR: boom'; exit 1)sh");
+  const std::string output = shell.clshrink({"fix", "k.cl", "--command", command, "-o", "out"});
+  INFO(output);
+  CHECK(contains(output, "noinline together with unrolling only 4 times"));
+  const std::string fixed = read(shell / "out/best/lib.h");
+  CHECK(std::ranges::count(fixed, '\r') == 7);
+  CHECK(std::ranges::count(fixed, '\n') == 7);
+  CHECK_FALSE(fs::exists(shell / "out/best/k.cl"));
+  CHECK(contains(shell.clshrink({"fix", "out/best/lib.h", "--command", command, "-o", "out"}, 2),
+                 "lies in the output folder"));
+}
+
+TEST_CASE("a kernel that cannot be run is said not to have been, and a .sim file gives the data") {
+  const Shell shell;
+  shell.write(
+      "k.cl",
+      "int at(global int *p, int i) { return p[i]; }\nkernel void k(global int *p) { *p = at(p, 100000) + 1; }\n");
+  shell.write("k.sim", "k.cl\nk\n1 1 1\n1 1 1\n<size=400004 fill=2>\n");
+  const Argv target{
+      "--command",
+      shell.compiler("! grep -q 100000 $1 || grep -q noinline $1 || { echo 'LLVM ERROR: boom'; exit 1; }")};
+  CHECK(contains(shell.clshrink(Argv{"fix", "k.cl"} + target), "k was not run: on made-up data"));
+  CHECK(shell.json("k.fix/fixes.json")["fixes"][0]["output"] == "not run");
+  CHECK(contains(shell.clshrink(Argv{"fix", "k.sim"} + target), "k ran on Oclgrind, on your launch"));
+  CHECK(shell.json("k.fix/fixes.json")["fixes"][0]["output"] == "same output");
+}
+
+TEST_CASE("at the end of its budget, fix keeps what it has") {
+  const Shell shell;
+  shell.write("k.cl",
+              "int bits(int x) { while (x > 9) x--; return x; }\nkernel void k(global int *p) { *p = bits(*p); }\n");
+  const std::string command = shell.compiler(
+      "grep -q 'unroll 1' $1 && sleep 100\n! grep -q bits $1 || grep -q noinline $1 || { echo 'LLVM ERROR: boom'; exit "
+      "1; }");
+  CHECK(contains(shell.clshrink({"fix", "k.cl", "--command", command, "--budget", "6s"}), "Stopped early"));
+  CHECK(contains(read(shell / "k.fix/best/k.cl"), "noinline"));
+  CHECK(shell.json("k.fix/fixes.json")["complete"] == false);
+}
+
+}  // namespace clshrink::test
