@@ -32,14 +32,24 @@ Target oclgrind_target() {
   throw UnusableTarget("kernels run on Oclgrind first, and it is not installed. Install the package oclgrind.");
 }
 
-// Each of its reports has a headline, the kernel, and then one or two places.
+// Each of its reports has a headline, the kernel, and then one or two places. A race comes first, since it also makes
+// values seem unset.
 std::string first_report_in(const std::string& log) {
-  static const RE2 report(R"((?m)^(\S.*?)(?: at (?:\w+ memory )?address \w+)?\n(?:.+\n)*?\tKernel: .*\n((?:\t.*\n)*))");
-  static const RE2 place(R"(At line (\d+)(?: \(column \d+\))? of (.*):)"), own_check("(?m)^clshrink: (.*)");
-  std::string what, details, line, file;
-  if (!RE2::PartialMatch(log, report, &what, &details) && !RE2::PartialMatch(log, own_check, &what)) return "";
+  static const RE2 report(R"((?m)^(\S.*\n(?:.+\n)*?\tKernel: .*\n(?:\t.*\n)*))"), own_check("(?m)^clshrink: (.*)");
+  const std::size_t race = log.find(" data race at ");
+  std::string found;
+  if (!RE2::PartialMatch(log.substr(race == std::string::npos ? 0 : log.rfind('\n', race) + 1), report, &found))
+    RE2::PartialMatch(log, own_check, &found);
+  return found;
+}
+
+std::string in_one_line(const std::string& report) {
+  static const RE2 place(R"(At line (\d+)(?: \(column \d+\))? of (.*):)"),
+      address(R"(( at( \w+ memory)?)? address \w+)");
+  std::string what = report.substr(0, report.find('\n')), line, file;
+  RE2::Replace(&what, address, "");
   const char* joint = ", at";
-  for (re2::StringPiece rest(details); RE2::FindAndConsume(&rest, place, &line, &file); joint = " and")
+  for (re2::StringPiece rest(report); RE2::FindAndConsume(&rest, place, &line, &file); joint = " and")
     what += fmt::format("{} line {} of {}", joint, line, std::filesystem::path(file).filename().string());
   RE2::GlobalReplace(&what, R"( of input\.cl)", "");
   return what;
@@ -70,7 +80,8 @@ Run Oclgrind::run(Build build, const LaunchData& launch, Seconds deadline, const
 
   Verdict& verdict = run.verdict;
   if (const std::string report = first_report_in(verdict.log); !report.empty()) {
-    verdict.message = "Oclgrind finds a bug in the kernel itself: " + report;
+    verdict.message = "Oclgrind finds a bug in the kernel itself: " + in_one_line(report);
+    verdict.log = report;
   } else if (verdict.outcome == Outcome::builds) {
     return run;
   } else if (verdict.outcome == Outcome::wrong_result || verdict.outcome == Outcome::time) {

@@ -158,6 +158,11 @@ void Program::walk(const Stmt* node, const Stmt* parent, const FunctionDecl* fun
   if (node == nullptr || isa<OpaqueValueExpr, ImplicitValueInitExpr, CXXDefaultArgExpr>(node) ||
       (isa<CXXThisExpr>(node) && llvm::cast<CXXThisExpr>(node)->isImplicit()) || places_.contains(node))
     return;
+  // The arguments of a constructor in a template. It is an expression with no type.
+  if (isa<ParenListExpr>(node)) {
+    for (const Stmt* argument : node->children()) walk(argument, parent, function);
+    return;
+  }
   Place& place = places_[node] = {parent, function, {}, statements_.size()};
   place.span = tokens_.balanced(span(node->getSourceRange()));
   statements_.push_back(node);

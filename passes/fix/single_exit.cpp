@@ -25,9 +25,10 @@ class SingleExit {
     const std::string indent =
         source_.indent_at(offset_of(source_.program, skip_implicit(body->body_front())->getBeginLoc()));
     const Index start = source_.span(body->getLBracLoc()).end;
+    const QualType type = function_->getReturnType().getUnqualifiedType();
     if (!result_.empty())
-      edits_.insert(start, fmt::format("\n{}{};", indent,
-                                       source_.declaration(function_->getReturnType().getUnqualifiedType(), result_)));
+      edits_.insert(start, fmt::format("\n{}{} = {};", indent, source_.declaration(type, result_),
+                                       type->isRecordType() ? "{0}" : "0"));
     edits_.insert(start, fmt::format("\n{}bool {} = false;", indent, flag_));
     visit(body);
     if (!result_.empty()) put_last(body, indent, fmt::format("return {};", result_));

@@ -87,7 +87,8 @@ class FixFinder {
     }
     run_in_parallel(first, jobs);
     try_together(hints, "the hints together");
-    if (are_builds_quick_ || found_.best_source_fix() == nullptr) run_in_parallel(second, jobs);
+    if (builder_.original().cost.wall_time < Seconds(1) || found_.best_source_fix() == nullptr)
+      run_in_parallel(second, jobs);
     if (all.size() > hints.size()) try_together(all, "all rewrites together");
     guard_best();
     found_.is_complete = true;

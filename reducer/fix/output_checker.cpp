@@ -61,8 +61,6 @@ OutputChecker::Reference OutputChecker::run_original(oracle::LaunchData launch, 
     reference.obstacle = fmt::format("on {}, {}", reference.data, reference.run.verdict.message);
   } else if (!has_written(launch, reference.run)) {
     reference.obstacle = fmt::format("on {}, it writes nothing", reference.data);
-  } else {
-    reference.time = time_of({}, reference);
   }
   return reference;
 }
@@ -78,13 +76,15 @@ const OutputChecker::Reference& OutputChecker::reference_for(const passes::Kerne
       // Made-up data may still do.
     }
   }
-  // A small one may lie wholly in the margin that the kernel leaves out.
-  for (const unsigned side : {8, 14, 32}) {
-    const bool is_hopeless = reference.run.verdict.message.starts_with("Oclgrind cannot");
-    if (const auto launch = made_up_launch(kernel, side); launch && !reference.obstacle.empty() && !is_hopeless)
-      reference = run_original(*launch, fmt::format("made-up data for {} work-items", launch->work_items()));
-    if (reference.run.time > patience / 4 || reference.run.verdict.cost.wall_time > patience) break;
+  // A small one may lie wholly in the margin that the kernel leaves out, and shows little even if it runs.
+  for (const unsigned side : {2, 8, 14, 32}) {
+    const std::optional<oracle::LaunchData> launch = made_up_launch(kernel, side);
+    const bool is_enough = reference.obstacle.empty() && (side != 8 || reference.run.time > Seconds(0.2));
+    if (!launch || is_enough || reference.run.verdict.cost.wall_time > patience / 2) break;
+    Reference next = run_original(*launch, fmt::format("made-up data for {} work-items", launch->work_items()));
+    if (next.obstacle.empty() || !reference.obstacle.empty()) reference = std::move(next);
   }
+  if (reference.obstacle.empty()) reference.time = time_of({}, reference);
   return references_[kernel.name] = std::move(reference);
 }
 

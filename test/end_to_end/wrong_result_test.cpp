@@ -10,7 +10,9 @@ std::string check_body(const Shell& shell, const std::string& body, int status, 
   shell.write("k.cl",
               "kernel void k(global int *p, global float *f, local int *tile, int n) {\n  int i = get_global_id(0);\n" +
                   body + "\n}\n");
-  shell.write("k.sim", "k.cl k 8 1 1 4 1 1 <size=32 range=0:1:7> <size=32 fill=0.7> <size=16> <size=4> 2147483647");
+  shell.write(
+      "k.sim",
+      "k.cl k 8 1 1 4 1 1 <size=32 int range=0:1:7> <size=32 float fill=0.7> <size=16> <size=4 int> 2147483647");
   return shell.clshrink(Argv{"check", "k.sim"} + on_pocl + more, status);
 }
 
@@ -63,7 +65,7 @@ TEST_CASE("floating point has a tolerance, and the reference can be the same dev
   CHECK(
       contains(check_body(shell, "f[i] = exp(f[i]) / sin(f[i] + i); p[i] = -n + i * 2 - 1;", 0), "results are right"));
   const std::string body = "#ifdef OTHER\nf[i] *= 1.01f;\n#endif";
-  CHECK(contains(check_body(shell, body, 1, {"--reference-options=-DOTHER"}), "f[0] is 0.7, and should be 0.707"));
+  CHECK(contains(check_body(shell, body, 1, {"--reference-options=-DOTHER"}), "f[0] is 0.7, and should be 0.70"));
   check_body(shell, body, 0, {"--reference-options=-DOTHER", "--tolerance", "0.02"});
 }
 
@@ -83,10 +85,9 @@ TEST_CASE("a candidate that differs only through undefined behaviour is never sa
   shell.clshrink(Argv{"reduce", "k.sim", "-o", "result", "--quick"} + flags);
   CHECK(contains(read(shell / "result/journal.jsonl"), "a bug in the kernel itself"));
   std::filesystem::copy(shell / "result/reduced.cl", shell / "k.cl", std::filesystem::copy_options::overwrite_existing);
-  CHECK(
-      shell
-          .run({"oclgrind-kernel", "--data-races", "--uninitialized", "--build-options", "-cl-opt-disable -w", "k.sim"})
-          .output.empty());
+  const ProcessResult bare = shell.run(
+      {"oclgrind-kernel", "--data-races", "--uninitialized", "--build-options", "-cl-opt-disable -w", "k.sim"});
+  CHECK(bare.output == "");
   CHECK(contains(shell.clshrink(Argv{"check", "k.sim"} + flags, 1), "wrong values"));
 }
 

@@ -26,9 +26,10 @@ void check_makes(const std::string& name, const std::string& text, const std::st
 }  // namespace
 
 TEST_CASE("each refactoring writes what a person would") {
-  check_makes("single-exit", "int f(int x) { if (x) return 1; x++; return x; }",
-              "int result; bool returned = false; if (x) { result = 1; returned = true; } if (!returned) { x++; result "
-              "= x; } return result;");
+  check_makes(
+      "single-exit", "int f(int x) { if (x) return 1; x++; return x; }",
+      "int result = 0; bool returned = false; if (x) { result = 1; returned = true; } if (!returned) { x++; result "
+      "= x; } return result;");
   check_makes("single-exit", in_kernel("for (;;) for (;;) if (n) return;"),
               "{ returned = true; break; } if (returned) break; }");
   check_makes(

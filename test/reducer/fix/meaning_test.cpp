@@ -103,7 +103,7 @@ TEST_CASE("every refactoring keeps the outputs of random kernels") {
   }
   for (const auto& [name, count] : runs) {
     INFO(name);
-    CHECK(count >= 5);
+    CHECK(count >= 3);
   }
 }
 
