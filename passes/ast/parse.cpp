@@ -19,7 +19,7 @@ constexpr std::array ub_warnings{"uninitialized",        "sometimes-uninitialize
                                  "return-type",          "null-dereference",        "division-by-zero",
                                  "array-bounds",         "return-stack-address",    "incompatible-pointer-types",
                                  "missing-declarations", "undefined-internal",      "integer-overflow",
-                                 "unsequenced"};
+                                 "unsequenced",          "zero-length-array"};
 // Errors to Clang 19 that drivers only warn about. As errors they would switch the checks above off.
 constexpr std::array tolerated{"int-conversion", "implicit-int", "incompatible-function-pointer-types",
                                "return-mismatch"};

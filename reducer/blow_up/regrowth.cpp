@@ -91,7 +91,7 @@ std::optional<Regrown> grow_unit(Scaled scaled, const BlowUp& blow_up) {
       if (best && (blow_up.resource() == Resource::time || share_of(best->second) > 0.8)) break;
       ++overshoots;
       // Another part of the compiler was at work at the limit. If that comes after the hot spot, more copies help.
-      if (blow_up.resource() == Resource::time && too_large == 0 && row.hot.rate() > 0.25) {
+      if (blow_up.resource() == Resource::time && too_large == 0 && row.hot.rate() > 0.35) {
         scaled.copies =
             rounded(static_cast<double>(row.copies) * std::clamp(headroom * limits.time / row.hot.time, 1.5, 8.0));
         continue;

@@ -12,20 +12,24 @@ Policy by_cost() {
   return {.searches_by_cost = true, .trusts_warm_builds = false, .cure_to_try = parse_options("-cl-opt-disable")};
 }
 
-// A kernel that is expensive in another part of the compiler shows another failure.
-bool is_hot_in_same_place(const HotSpot& spot, const oracle::Profile& profile) {
-  const double min_share = spot.resource == Resource::memory ? 0.5 : 0.3;
-  return spot.stack.empty() || final_share(spot, profile) >= min_share;
+// A kernel that is expensive in another part of the compiler shows another failure. Any hog spends about a third of its
+// time in a wide hot spot, so there the share must be near the input's. A stored input has no profile.
+bool is_hot_in_same_place(const Failure& input, const oracle::Profile& profile) {
+  const HotSpot spot = input.hot_spot();
+  if (spot.stack.empty()) return true;
+  const double min_share =
+      spot.resource == Resource::memory ? 0.5 : std::max(0.4, final_share(spot, input.verdict().profile) * 2 / 3);
+  return final_share(spot, profile) >= min_share;
 }
 
 }  // namespace
 
 bool OutOfMemory::is_shown_by(const oracle::Verdict& other) const {
-  return Crash::is_shown_by(other) && is_hot_in_same_place(hot_spot(), other.profile);
+  return Crash::is_shown_by(other) && is_hot_in_same_place(*this, other.profile);
 }
 
 bool OverLimit::is_shown_by(const oracle::Verdict& other) const {
-  return Failure::is_shown_by(other) && is_hot_in_same_place(hot_spot(), other.profile);
+  return Failure::is_shown_by(other) && is_hot_in_same_place(*this, other.profile);
 }
 
 Policy OutOfMemory::policy() const { return by_cost(); }

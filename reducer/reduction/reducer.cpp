@@ -151,7 +151,9 @@ bool Reducer::try_next(const std::stop_token& stop) {
   const bool fails = trial.shown && (!checks_every_success_ || tester_.is_cured(text, stop));
   const double chance = candidate->chance;
   const passes::Size before = size_of(search_->best());
-  if (!search_->record(fails)) pool_.drop_guesses();
+  // To cancel a build is to unload its driver, which can cost more than letting it end.
+  const bool is_worth_cancelling = !trial.last.warm || trial.last.cost.wall_time > baseline().empty_cost.wall_time;
+  if (!search_->record(fails) && is_worth_cancelling) pool_.drop_guesses();
   const passes::Size after = size_of(search_->best());
   stop_rule_.add_size(after.tokens);
   misses_ += fails ? 0 : 1;

@@ -44,11 +44,6 @@ void Evidence::add(const Kernel& kernel, std::span<const passes::TouchedToken> l
   for (const auto& [id, risk] : harshest) miss.losses.push_back({id, risk});
 }
 
-bool Evidence::is_cleared(const passes::Token& token, Risk risk) const {
-  const auto known = cleared_.find(token.id);
-  return known != cleared_.end() && known->second >= risk;
-}
-
 std::vector<Constraint> Evidence::constraints_for(const Kernel& kernel) const {
   std::vector<Index> index_of(kernel.next_id, passes::Span::nowhere);
   for (Index index = 0; index < kernel.tokens.size(); ++index) index_of[kernel.tokens[index].id] = index;

@@ -27,8 +27,6 @@ class Evidence {
 
   // By token index in `kernel`.
   std::vector<Constraint> constraints_for(const passes::Kernel& kernel) const;
-  // Whether a change of this risk to the token has kept the failure before.
-  bool is_cleared(const passes::Token& token, passes::Risk risk) const;
   // How many needed tokens are expected beyond the constraints.
   double unknown_needs() const { return unknown_needs_; }
 

@@ -43,6 +43,10 @@ std::optional<Candidate> GroupProposer::operator()() {
   int repairs = 0;
   for (Group group = choose(); !group.empty(); group = choose()) {
     Candidate candidate = combine(group);
+    // Beside a large cut, small ones are not worth the parses of a large kernel.
+    const double gain = candidate.chance * (static_cast<double>(base_.kernel.tokens.size()) -
+                                            static_cast<double>(candidate.kernel.tokens.size()));
+    if (std::max(gain, tuning_.smallest_result) < tuning_.min_share_of_round * largest_gain_) break;
     const auto is_new = [&] {
       return size_of(candidate.kernel) < base_size && !memory_.proposed.contains(fingerprint(candidate.kernel));
     };
@@ -59,6 +63,7 @@ std::optional<Candidate> GroupProposer::operator()() {
       left_out_.insert(group.back()->key);
       continue;
     }
+    largest_gain_ = std::max(largest_gain_, gain);
     memory_.proposed.insert(fingerprint(candidate.kernel));
     for (const ScoredStep* step : group) left_out_.insert(step->key);
     touched_.resize(base_.kernel.tokens.size());

@@ -39,6 +39,7 @@ class GroupProposer {
   SuccessModel model_;
   std::vector<ScoredStep> steps_;
   std::unordered_set<std::uint64_t> left_out_;  // of this round
+  double largest_gain_ = 0;                     // of this round's candidates, in expected tokens
   std::vector<bool> touched_;                   // tokens that this round's candidates lose
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+
 #include "passes/edit/roles.h"
 
 namespace clshrink {
@@ -49,8 +50,7 @@ class PosteriorSampler {
     for (Index token = 0; token < kernel.tokens.size(); ++token) {
       for (std::size_t level = 0; level < levels; ++level) {
         const double share = tuning.break_probability[level] - (level == 0 ? 0 : tuning.break_probability[level - 1]);
-        const bool is_cleared = evidence.is_cleared(kernel.tokens[token], static_cast<Risk>(level));
-        weights.push_back(prior[token] * share * (is_cleared ? tuning.cleared_weight : 1));
+        weights.push_back(prior[token] * share);
       }
     }
     std::partial_sum(weights.begin(), weights.end(), std::back_inserter(sums_));
@@ -110,11 +110,9 @@ class PosteriorSampler {
     std::ranges::stable_sort(constraints_, {}, &Suspects::share);
   }
 
-  // Needs come in clusters: most lie in a function that has one, and half of those in the next few statements.
+  // Needs come in clusters: most lie in a function that has one.
   std::size_t draw_near(Index token) {
-    const auto reach = static_cast<Index>(tuning_.cluster_reach);
     Span near = roles_[token].declaration;
-    if (rng_.below(2) == 0) near = {std::max(near.begin + reach, token) - reach, std::min(near.end, token + reach)};
     if (rng_.fraction() < tuning_.far_needs / (1 + unknown_needs_)) near = {0, static_cast<Index>(roles_.size())};
     return rng_.weighted(sums_, near.begin * levels, near.end * levels);
   }
@@ -185,9 +183,6 @@ std::vector<double> prior_of(const passes::Kernel& kernel, const passes::Analysi
       std::reduce(prior.begin(), prior.end()) / std::reduce(analysis.work.begin(), analysis.work.end(), 1.0);
   for (std::size_t token = 0; by_cost && token < analysis.work.size(); ++token)
     prior[token] += scale * analysis.work[token];
-  for (const Span span : analysis.optimised_away) {
-    for (Index token = span.begin; token < span.end; ++token) prior[token] *= tuning.dropped_weight;
-  }
   return prior;
 }
 

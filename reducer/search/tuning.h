@@ -18,17 +18,11 @@ struct Tuning {
   double call_weight = 9;
   // The same for punctuation, and for what stands outside a body. Higher: declarations go later.
   double filler_weight = 0.4;
-  // The same for code that an optimiser drops. Lower: it goes sooner, which is wrong for a front end's crash.
-  double dropped_weight = 0.1;
-  // The same for a token that has been through as risky a change in a success.
-  double cleared_weight = 0.05;
 
   // Needed tokens beyond those that misses point to. Higher: the first cuts are smaller and safer.
   double first_unknown_needs = 1.5;
   // How fast that number follows the surprises. Higher: it swings. Lower: a failure with many needs costs more misses.
   double learning_rate = 0.35;
-  // Needs come in clusters of about this many tokens to each side. Higher: cuts close to a suspect are bolder.
-  double cluster_reach = 30;
   // Needs that lie in no function with another. Higher: fewer functions go at once.
   double far_needs = 0.25;
 
@@ -52,6 +46,8 @@ struct Tuning {
   double smallest_result = 20;
   // What must be left of a group's chance when a change of another pass comes along. Higher: fewer come along.
   double rider_survival = 0.95;
+  // A round ends at a candidate that gains less than this share of its best one. Higher: more slots stay idle.
+  double min_share_of_round = 0.04;
   // Expected tokens, below which a group is left to the sweep. Higher: --quick is quicker, and leaves more.
   double min_gain = 0.15;
 

@@ -1,4 +1,5 @@
 // --wrong-result, on PoCL and Oclgrind.
+#include "reducer/input/parser_client.h"
 #include "test/support/report_fixture.h"
 
 namespace clshrink::test {
@@ -89,6 +90,11 @@ TEST_CASE("a candidate that differs only through undefined behaviour is never sa
       {"oclgrind-kernel", "--data-races", "--uninitialized", "--build-options", "-cl-opt-disable -w", "k.sim"});
   CHECK(bare.output == "");
   CHECK(contains(shell.clshrink(Argv{"check", "k.sim"} + flags, 1), "wrong values"));
+}
+
+TEST_CASE("an array of no elements, whose reading Oclgrind lets pass, is a fault to the parser") {
+  const passes::Validate request{{"kernel void k(global uint *out) { uint p[] = {}; *out = *p; }"}};
+  CHECK_FALSE(ParserClient().ask(request).value().faults.empty());
 }
 
 TEST_CASE("a PyOpenCL program is found to be right, and then told of a race") {
