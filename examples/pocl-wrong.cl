@@ -1,4 +1,4 @@
-// PoCL 3.1 gives some work-items the value of another: `clshrink check examples/pocl-wrong.sim --device pocl --wrong-result`
+// clshrink reduce examples/pocl-wrong.sim --device pocl --wrong-result
 kernel void label(global uint *labels, global const uint *weights) {
   uint item = get_global_id(0), group = get_group_id(0);
   uint label = item, weight = weights[item] * 3u;

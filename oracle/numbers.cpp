@@ -32,26 +32,40 @@ double usual_size(std::vector<Number> numbers) {
   return *middle;
 }
 
+float half_value(std::uint16_t bits) {
+  const int exponent = bits >> 10 & 31;
+  const auto fraction = static_cast<float>(bits & 1023);
+  const float size = exponent == 31 ? (fraction == 0 ? INFINITY : NAN)
+                                    : std::ldexp(fraction + (exponent > 0 ? 1024.0F : 0), std::max(exponent, 1) - 25);
+  return bits >> 15 != 0 ? -size : size;
+}
+
+// A device may flush numbers below `smallest` to zero.
 template <class Number>
 std::vector<std::size_t> wrong_among(const std::vector<Number>& expected, const std::vector<Number>& actual,
-                                     double tolerance, bool is_half) {
+                                     double tolerance, double smallest = std::numeric_limits<Number>::min()) {
   double usual = 0;
   if constexpr (std::is_floating_point_v<Number>) usual = usual_size(expected);
   const auto agree = [&](Number one, Number other) {
     if constexpr (std::is_floating_point_v<Number>) {
       if (!std::isfinite(one) || !std::isfinite(other)) return one == other || (std::isnan(one) && std::isnan(other));
-      // A device may flush denormals to zero.
-      return std::abs(one - other) <=
-             tolerance * std::max<double>(std::abs(one), usual) + std::numeric_limits<Number>::min();
+      return std::abs(one - other) <= tolerance * std::max<double>(std::abs(one), usual) + smallest;
     }
-    constexpr int half_ulps = 4;
-    return std::max(one, other) - std::min(one, other) <= (is_half ? half_ulps : 0) && (is_half || one == other);
+    return one == other;
   };
   std::vector<std::size_t> wrong;
   for (std::size_t at = 0; at < std::min(expected.size(), actual.size()); ++at) {
     if (!agree(expected[at], actual[at])) wrong.push_back(at);
   }
   return wrong;
+}
+
+std::vector<std::size_t> wrong_halves(const auto& expected, const auto& actual, double tolerance) {
+  constexpr double four_ulps = 0x1p-8, smallest = 0x1p-14;
+  std::vector<float> right, found;
+  for (const auto bits : expected) right.push_back(half_value(static_cast<std::uint16_t>(bits)));
+  for (const auto bits : actual) found.push_back(half_value(static_cast<std::uint16_t>(bits)));
+  return wrong_among(right, found, std::max(tolerance, four_ulps), smallest);
 }
 
 }  // namespace
@@ -80,7 +94,8 @@ std::optional<Mismatch> compare_buffers(const LaunchData& launch, const std::vec
       with_scalar_type(field.type, [&]<class Number>(Number) {
         const auto right = column_of<Number>(expected[index], argument, field);
         const auto found = column_of<Number>(actual[index], argument, field);
-        const std::vector<std::size_t> wrong = wrong_among(right, found, tolerance, field.type == "half");
+        const std::vector<std::size_t> wrong =
+            field.type == "half" ? wrong_halves(right, found, tolerance) : wrong_among(right, found, tolerance);
         count += wrong.size();
         if (first || wrong.empty()) return;
         const std::size_t at = wrong.front();

@@ -95,7 +95,8 @@ void store_early(const Program& program, Changes& changes) {
 // p[g(0)] = f(a);  ->  volatile int v = f(a);  or  volatile int v = g(0);    so that the pointer can go
 void store_in_volatile(const Program& program, Changes& changes) {
   for (const auto* store : program.all<BinaryOperator>()) {
-    if (!store->isAssignmentOp() || !program.is_statement(store) || stays_local(store)) continue;
+    if (!store->isAssignmentOp() || !isa_and_nonnull<CompoundStmt>(program.parent(store)) || stays_local(store))
+      continue;
     for (const Stmt* node : program.within(store)) {
       const auto* value = dyn_cast<Expr>(node);
       if (value == nullptr || !is_number(value->getType()) ||

@@ -1,5 +1,6 @@
 #include "oracle/capture_layer/data.h"
 
+#include <atomic>
 #include <cstring>
 #include <mutex>
 #include <nlohmann/json.hpp>
@@ -22,6 +23,21 @@ const Wanted wanted = [] {
     std::sscanf(text, "%lu %lu %255s", &read.max_bytes, &read.number, read.kernel);
   return read;
 }();
+
+// To wait for a queue that waits for one of these would hang the program.
+std::atomic<int> pending_user_events = 0;
+
+cl_event create_user_event(cl_context context, cl_int* error) {
+  cl_event event = driver.clCreateUserEvent(context, error);
+  if (event != nullptr) ++pending_user_events;
+  return event;
+}
+
+cl_int set_user_event_status(cl_event event, cl_int state) {
+  const cl_int status = driver.clSetUserEventStatus(event, state);
+  if (status == CL_SUCCESS) --pending_user_events;
+  return status;
+}
 
 unsigned long count_launch(const std::filesystem::path& folder) {
   static auto& counts = *new std::map<std::string, unsigned long>;  // other threads go on while the program exits
@@ -54,10 +70,17 @@ std::string contents_of(const Argument& argument, cl_command_queue queue, std::s
 
 bool wants_data() { return wanted.number > 0; }
 
+void hook_user_events(cl_icd_dispatch& table) {
+  table.clCreateUserEvent = create_user_event;
+  table.clSetUserEventStatus = set_user_event_status;
+}
+
 void save_data_if_wanted(const std::filesystem::path& build_folder, const Enqueue& enqueue, cl_command_queue queue,
                          std::span<const cl_event> events) {
   const std::filesystem::path folder = build_folder / launches_folder / enqueue.kernel;
   if ((wanted.kernel[0] != '\0' && enqueue.kernel != wanted.kernel) || count_launch(folder) != wanted.number) return;
+  if (pending_user_events > 0)
+    throw std::runtime_error("the buffers of " + enqueue.kernel + " cannot be read while a user event is pending");
   std::filesystem::remove(folder / launch_file);  // so that it never stands beside another launch's data
 
   nlohmann::json launch{{"format", launch_format},

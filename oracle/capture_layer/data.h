@@ -10,6 +10,8 @@ namespace clshrink::oracle::capture {
 
 bool wants_data();
 
+void hook_user_events(cl_icd_dispatch& table);
+
 // Counts the launch, and saves it in the build's folder if it is the one that was asked for. That waits for the events
 // and for all that the queue holds.
 void save_data_if_wanted(const std::filesystem::path& build_folder, const Enqueue& enqueue, cl_command_queue queue,

@@ -231,6 +231,7 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
 
 void hook_kernels(cl_icd_dispatch& table) {
   on_exit(end_launches_at_exit, nullptr);
+  hook_user_events(table);
   table.clCreateKernel = create_kernel;
   table.clCreateKernelsInProgram = create_kernels;
   table.clCloneKernel = clone_kernel;

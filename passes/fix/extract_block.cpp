@@ -71,6 +71,12 @@ std::optional<Captures> captures_of(const UserSource& source, const CompoundStmt
     if (variable != nullptr && variable->isLocalVarDeclOrParm() && !inside.contains(program.declaration_of(variable)))
       captures.is_written[variable] |= use_at(program, node) != Use::read;
   }
+  // Outside the function, the name of a type or of its constants could mean another.
+  for (const Stmt* node : program.within(program.function_of(block)->getBody())) {
+    const auto* declaration = dyn_cast<DeclStmt>(node);
+    if (declaration != nullptr && !inside.contains(node) && !llvm::all_of(declaration->decls(), llvm::IsaPred<VarDecl>))
+      return std::nullopt;
+  }
   // A copy would differ from a variable that can also be reached in another way.
   for (const auto& [variable, is_written] : captures.is_written) {
     const QualType type = variable->getType();

@@ -37,7 +37,8 @@ Span UserSource::lines_of(const FunctionDecl* function) const {
 
 bool UserSource::is_plain(const Stmt* node) const {
   const auto is_directive = [](const Token& token) {
-    return token.whole_line && !directive_words(token).empty() && directive_words(token)[0] != "pragma";
+    const auto words = token.whole_line ? directive_words(token) : std::vector<std::string>{};
+    return !words.empty() && !(words[0] == "pragma" && words.size() > 1 && words[1].ends_with("unroll"));
   };
   return !program.tree().getLangOpts().CPlusPlus && span(node).valid() &&
          llvm::none_of(lex((*this)[span(node)]), is_directive) &&

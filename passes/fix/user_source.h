@@ -25,7 +25,7 @@ class UserSource {
   Span lines_of(const clang::FunctionDecl* function) const;
 
   const clang::Attr* unroll_hint(const clang::Stmt* loop) const { return hints_.lookup(loop); }
-  // Whether its parts can be moved: it is C, has no directives but pragmas, and no jumps but the structured ones.
+  // Whether its parts can be moved: it is C, has no directives but unroll hints, and no jumps but the structured ones.
   bool is_plain(const clang::Stmt* node) const;
   // The loop, or the switch, that a break here would leave; and the loop that a continue would go on with.
   const clang::Stmt* break_target(const clang::Stmt* node) const;

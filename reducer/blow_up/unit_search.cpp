@@ -34,6 +34,7 @@ class UnitSearch {
     if (!start_from_a_function()) skip_to_small_scale();
     do {
       while (!has_stalled()) {
+        if (is_repetition_futile()) return {};
         if (!units_.empty() && blow_up_.is_short_of_time()) return std::move(units_);
         const Candidate* candidate = search_.propose();
         if (candidate == nullptr) break;
@@ -113,6 +114,7 @@ class UnitSearch {
     const bool is_small = copies_ > 1 || time_ < 2 * small_build;
     const auto success = show({kernel, unit, is_small ? whole(copies) : 1}, 2 * std::max(time_, small_build / 2));
     if (success) take(*success);
+    misses_ += success ? 0 : 1;
     sizes_.push_back(success ? kernel.tokens.size() : search_.best().tokens.size());
     return success.has_value();
   }
@@ -149,6 +151,12 @@ class UnitSearch {
     blow_up_.on_success(success.scaled);
   }
 
+  // Some costs do not grow with copies, such as that of a large table, or of a library that is linked in.
+  bool is_repetition_futile() const {
+    constexpr int enough = 8;
+    return misses_ >= enough && std::ranges::all_of(units_, [](const Scaled& unit) { return unit.copies == 1; });
+  }
+
   bool has_stalled() const {
     const std::size_t window = is_short() ? 10 : 20;
     return sizes_.size() > window && 20 * sizes_.back() > 19 * sizes_[sizes_.size() - 1 - window];
@@ -180,6 +188,7 @@ class UnitSearch {
   const BlowUp& blow_up_;
   double min_rate_;
   bool is_relaxed_ = false;
+  int misses_ = 0;
   // Of the best kernel: one copy's instructions, the copies that show the hot spot, and the time that they take.
   double instructions_;
   double copies_ = 1;

@@ -29,9 +29,8 @@ void shorten_buffer(LaunchData& launch, std::size_t index, const LaunchTest& fai
 }
 
 // The whole of it, then halves, and so on.
-void clear_data(LaunchData& launch, std::size_t index, const LaunchTest& fails) {
-  constexpr int max_tries = 16;
-  const std::uint64_t element = launch.arguments[index].element_size;
+void clear_data(LaunchData& launch, std::size_t index, const LaunchTest& fails, int max_tries) {
+  const std::uint64_t element = std::min<std::uint64_t>(launch.arguments[index].element_size, sizeof(float));
   std::deque<std::pair<std::size_t, std::size_t>> parts{{0, launch.arguments[index].bytes.size()}};
   for (int tries = 0; !parts.empty() && tries < max_tries; parts.pop_front()) {
     const auto [begin, size] = parts.front();
@@ -56,7 +55,7 @@ LaunchData with_fewer_groups(LaunchData launch, const LaunchTest& fails) {
   return launch;
 }
 
-LaunchData smallest_launch(LaunchData launch, const LaunchTest& fails) {
+LaunchData smallest_launch(LaunchData launch, const LaunchTest& fails, int tries) {
   launch = with_fewer_groups(std::move(launch), fails);
   for (std::size_t axis = 0; axis < launch.local_size.size(); ++axis) {
     const auto halve = [&](LaunchData& changed) { changed.local_size[axis] /= 2, changed.global_size[axis] /= 2; };
@@ -65,7 +64,7 @@ LaunchData smallest_launch(LaunchData launch, const LaunchTest& fails) {
   }
   for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
     if (launch.arguments[index].kind == "buffer") shorten_buffer(launch, index, fails);
-    clear_data(launch, index, fails);
+    clear_data(launch, index, fails, tries);
   }
   return launch;
 }

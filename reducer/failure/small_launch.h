@@ -9,8 +9,9 @@ using LaunchTest = std::function<bool(const oracle::LaunchData&)>;
 
 oracle::LaunchData with_fewer_groups(oracle::LaunchData launch, const LaunchTest& fails);
 
-// Also with smaller groups and buffers, and with zeros for all the data that does not matter.
-oracle::LaunchData smallest_launch(oracle::LaunchData launch, const LaunchTest& fails);
+// Also with smaller groups and buffers, and with zeros for the data that does not matter, as far as `tries` builds for
+// each argument can tell.
+oracle::LaunchData smallest_launch(oracle::LaunchData launch, const LaunchTest& fails, int tries = 16);
 
 inline bool is_all_zeros(std::string_view bytes) { return bytes.find_first_not_of('\0') == std::string_view::npos; }
 

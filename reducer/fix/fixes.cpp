@@ -52,6 +52,7 @@ FileSet best_files(const Patch& patch) {
 }  // namespace
 
 void Fixes::add(Fix fix) {
+  while (std::ranges::count(fixes, fix.name, &Fix::name) > 0) fix.name += "-other";
   fixes.push_back(std::move(fix));
   std::ranges::sort(fixes, {}, rank_of);
 }

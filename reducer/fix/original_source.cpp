@@ -88,7 +88,7 @@ OriginalSource::OriginalSource(const std::vector<File>& files, const std::string
   outline_ = passes.ask(passes::FindOutline{whole, options}, stop).value_or(outline_);
   for (std::size_t index = 0; index < lines_.size(); ++index) {
     starts_.push_back(starts_.back() + static_cast<passes::Index>(lines_[index].size()));
-    indices_.try_emplace(line_of(index), index);
+    indices_.emplace(line_of(index), index);
   }
 }
 
@@ -156,7 +156,7 @@ Patch OriginalSource::patch(const passes::TextEdits& edits) const {
     patch.needs_utf8 |= needs_utf8;
     std::map<std::size_t, std::string> changed;
     for (const auto& [index, line_edits] : changes)
-      changed[index] = edited_as_saved(saved.at(index), lines_[indices_.at({file, index + 1})], line_edits);
+      changed[index] = edited_as_saved(saved.at(index), lines_[index_of({file, index + 1})], line_edits);
     const std::string name = path.lexically_relative(patch.folder), diff = hunks(saved, changed);
     patch.diff += fmt::format("--- a/{0}\t\n+++ b/{0}\t\n{1}", name, diff);
     patch.lines += std::ranges::count_if(split_lines(diff),
@@ -173,16 +173,16 @@ passes::TextEdits OriginalSource::guarded(const passes::TextEdits& edits, const 
   const auto changes = by_line(edits);
   passes::TextEdits guards;
   for (auto change = changes.begin(); change != changes.end();) {
-    const std::size_t first = indices_.at(change->first);
+    const std::size_t first = index_of(change->first);
     std::size_t end = first;
     std::string now, before;
-    for (; change != changes.end() && indices_.at(change->first) == end; ++change, ++end) {
+    for (; change != changes.end() && index_of(change->first) == end; ++change, ++end) {
       now += edited(lines_[end], change->second);
       before += lines_[end];
     }
     const bool continues_a_line = first > 0 && trim(lines_[first - 1]).ends_with('\\');
     if (continues_a_line || RE2::PartialMatch(now, unsafe) || RE2::PartialMatch(before, unsafe)) return {};
-    if (now.ends_with(before)) {
+    if (now.ends_with('\n' + before)) {
       guards.push_back(
           {starts_[first], 0, fmt::format("#ifdef {}\n{}#endif\n", macro, now.substr(0, now.size() - before.size()))});
       continue;

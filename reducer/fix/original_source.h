@@ -38,6 +38,7 @@ class OriginalSource {
   // Empty if Clang cannot parse the source.
   const passes::Outline& outline() const { return outline_; }
   Line line_at(passes::Index offset) const;
+  bool is_pasted_twice(passes::Index offset) const { return indices_.count(line_at(offset)) > 1; }
   // Those of `lines` that lie in the function.
   std::set<Line> lines_within(const passes::Outline::Function& function, const std::set<Line>& lines) const;
   // "blur.cl:3-5, 9; common.h:2"
@@ -61,12 +62,13 @@ class OriginalSource {
   std::map<Line, std::set<passes::TextEdit>> by_line(const passes::TextEdits& edits) const;
   std::size_t index_at(passes::Index offset) const;
   Line line_of(std::size_t index) const;
+  std::size_t index_of(const Line& line) const { return indices_.lower_bound(line)->second; }
 
   std::vector<SavedFile> files_;
   std::vector<std::string> lines_;  // of the whole text
   std::vector<passes::Index> starts_;
   std::vector<passes::Origin> origins_;
-  std::map<Line, std::size_t> indices_;  // where each was first pasted
+  std::multimap<Line, std::size_t> indices_;  // where each was pasted
   passes::Outline outline_;
 };
 

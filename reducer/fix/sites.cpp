@@ -23,6 +23,13 @@ bool collide(const TextEdit& one, const TextEdit& other) {
   return one.offset <= other.offset + other.length && other.offset <= one.offset + one.length;
 }
 
+// Each of these changes what a break leaves, or relies on that.
+bool disturb_each_other(const FixSite& one, const FixSite& other) {
+  static const std::set<std::string> names{"single-exit", "switch-to-if", "if-to-switch"};
+  return one.refactoring != other.refactoring && one.site->function == other.site->function &&
+         names.contains(one.refactoring->name) && names.contains(other.refactoring->name);
+}
+
 }  // namespace
 
 FixSites sites_of(const passes::Refactoring& refactoring, const Problem& problem, const Failure& failure) {
@@ -35,6 +42,8 @@ FixSites sites_of(const passes::Refactoring& refactoring, const Problem& problem
   }
   FixSites sites;
   for (const auto& site : refactoring.sites) {
+    // A header that is included twice may mean something else each time.
+    if (!refactoring.is_hint && source.is_pasted_twice(site.offset)) continue;
     int suspicion = suspects.contains(site.function) ? 1 : 0;
     if (problem.surviving_lines.contains(source.line_at(site.offset))) suspicion = 2;
     if (site.subject.ends_with(')') && is_named_in(hints, site.subject)) suspicion = 3;
@@ -55,7 +64,9 @@ FixSites compatible(const FixSites& sites) {
   passes::TextEdits taken;
   for (const FixSite& each : std::views::reverse(sites)) {
     const passes::TextEdits& edits = each.site->edits;
-    if (std::ranges::find_first_of(edits, taken, collide) != edits.end()) continue;
+    if (std::ranges::find_first_of(edits, taken, collide) != edits.end() ||
+        std::ranges::any_of(kept, std::bind_front(disturb_each_other, each)))
+      continue;
     taken.insert(taken.end(), edits.begin(), edits.end());
     kept.push_back(each);
   }

@@ -70,14 +70,6 @@ Measurement BlowUpReducer::build(const Scaled& scaled, Limits limits, bool is_fi
   if (spot.resource == Resource::memory)
     measured.hot.purity = std::min(1.0, share_in(measured.verdict) / share_in(tester_.failure().verdict()));
   measured.own_time = own(measured.verdict.cost.cpu_time);
-  if (std::getenv("BU"))
-    fmt::print(
-        stderr, "BU {}t x{} pur={:.2f} {} {} hot {:.2f} at {:.2f} share {:.2f} orig rate {:.1f}\n{}",
-        scaled.kernel.tokens.size(), scaled.copies, measured.hot.purity, to_string(measured.verdict.outcome),
-        to_string(measured.verdict.cost), measured.hot.amount / (spot.resource == Resource::memory ? 1 << 20 : 1),
-        measured.hot.time.count(), final_share(spot, measured.verdict.profile),
-        cost_in(spot, tester_.failure().verdict().profile).rate() / (spot.resource == Resource::memory ? 1 << 20 : 1),
-        build.source.size() < 1500 && std::getenv("BUT") ? build.source : "");
   return measured;
 }
 

@@ -171,10 +171,11 @@ class Anonymiser {
       data.target.check->launch = build.launch;
       return true;
     };
-    if (!reduced_.result.small_launch_verdict) smallest_launch(*data.target.check->launch, fails);
+    constexpr int tries = 100;
+    if (!data_held_by(data).empty()) smallest_launch(*data.target.check->launch, fails, tries);
     result_.kept.emplace_back("the sizes of the launch and of its buffers");
     if (const std::string held = data_held_by(data); !held.empty())
-      result_.kept.push_back("the data without which the failure goes: " + held);
+      result_.kept.push_back("data, of which the failure needs at least a part: " + held);
   }
 
   void scrub_command(ReportData& data) {

@@ -11,9 +11,9 @@ std::string check_body(const Shell& shell, const std::string& body, int status, 
   shell.write("k.cl",
               "kernel void k(global int *p, global float *f, local int *tile, int n) {\n  int i = get_global_id(0);\n" +
                   body + "\n}\n");
-  shell.write(
-      "k.sim",
-      "k.cl k 8 1 1 4 1 1 <size=32 int range=0:1:7> <size=32 float fill=0.7> <size=16> <size=4 int> 2147483647");
+  shell.write("k.sim",
+              "k.cl\nk\n8 1 1\n4 1 1\n<size=32 int range=0:1:7>\n<size=32 float fill=0.7>\n<size=16>\n<size=4 "
+              "int>\n2147483647\n");
   return shell.clshrink(Argv{"check", "k.sim"} + on_pocl + more, status);
 }
 
@@ -49,6 +49,7 @@ TEST_CASE("the kernel's own bugs are named, with their lines") {
       {"p[i] = p[i + 8];", "Invalid read of size 4, at line 3"},
       {"p[i] = tile[0];", "Uninitialized value"},
       {"p[i] = n + i;", "a signed overflow, at line 3"},
+      {"p[i] = -(-n - 1);", "a signed overflow, at line 3"},
       {"n *= 2;\np[i] = n;", "a signed overflow, at line 3"},
       {"p[i] = 1;\np[i] = 7 / (i - i);", "a division by zero, or one that overflows, at line 4"},
       {"if (i) barrier(CLK_LOCAL_MEM_FENCE);", "divergence"},
@@ -65,6 +66,7 @@ TEST_CASE("floating point has a tolerance, and the reference can be the same dev
   const Shell shell;
   CHECK(
       contains(check_body(shell, "f[i] = exp(f[i]) / sin(f[i] + i); p[i] = -n + i * 2 - 1;", 0), "results are right"));
+  CHECK(contains(check_body(shell, "f[i] = f[i] / i;", 1, {"--options=-cl-finite-math-only"}), "an infinity or NaN"));
   const std::string body = "#ifdef OTHER\nf[i] *= 1.01f;\n#endif";
   CHECK(contains(check_body(shell, body, 1, {"--reference-options=-DOTHER"}), "f[0] is 0.7, and should be 0.70"));
   check_body(shell, body, 0, {"--reference-options=-DOTHER", "--tolerance", "0.02"});

@@ -62,6 +62,8 @@ TEST_CASE("a refactoring declines where it would change the meaning") {
       {"own-function", "int a[4]; for (;;) { p[0] = p[1] + p[2] * sizeof a; }"},
       {"own-function", "int *alias = &n; for (;;) { n += p[1] + p[2] * p[3]; *p = *alias; }"},
       {"own-function", "int *alias; keep(&alias, &n); for (;;) { n += p[1] + p[2] * p[3]; *p = *alias; }"},
+      {"own-function", "enum { N = 4 }; for (;;) { p[0] = p[1] + p[2] * N; }"},
+      {"own-function", "#pragma OPENCL FP_CONTRACT OFF\nfor (;;) { p[0] = p[1] + p[2] * f; }"},
       {"switch-to-if", "switch (n) { case 1: *p = 1; case 2: *p += 2; }"},
       {"switch-to-if", "switch (n) { case 1: if (f) break; *p = 1; break; }"},
       {"switch-to-if", "switch (n) { default: *p = 1; break; case 2: *p = 2; }"},

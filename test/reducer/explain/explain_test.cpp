@@ -30,7 +30,7 @@ pong:
               "the option -cl-opt-disable: builds in"});
 }
 
-TEST_CASE("the guilty function is named in its header, and no workaround is made up") {
+TEST_CASE("the guilty function is named in its header, and only a workaround that builds is offered") {
   ReportFixture desk;
   desk.environment = fake_driver("internal-error returns=1");
   desk.write(
@@ -40,12 +40,12 @@ TEST_CASE("the guilty function is named in its header, and no workaround is made
       {desk.write("k.cl", "#include \"sign.h\"\nkernel void k(global int *p) { *p = sign_of(innocent(*p)); }")});
   const std::string output = desk.clshrink({"explain", "result", "--command", "true {}", "--command", "./missing {}"});
   check_says(output,
-             {"sign_of(): sign.h:", "an early return (sign.h:5", "No workaround was found.",
+             {"sign_of(): sign.h:", "an early return (sign.h:5", "a single exit (sign_of() at sign.h:3): builds",
               "Did not help: the option -cl-opt-disable; noinline", "(true '{}'): builds", "could not be tried"});
   CHECK_FALSE(contains(output, "innocent"));
 
   desk.environment = fake_driver();
-  check_says(desk.clshrink({"explain", "result"}), {"No workaround was found.", "builds here now"});
+  check_says(desk.clshrink({"explain", "result"}), {"a single exit", "builds here now"});
 }
 
 TEST_CASE("each kind of patch applies to the user's files, and the kernel computes the same") {

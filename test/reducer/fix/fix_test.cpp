@@ -80,6 +80,17 @@ TEST_CASE("a kernel that cannot be run is said not to have been, and a .sim file
   CHECK(shell.json("k.fix/fixes.json")["fixes"][0]["output"] == "same output");
 }
 
+TEST_CASE("a header that is included twice as a template gets no rewrite that spells out a type") {
+  const Shell shell;
+  shell.write("least.h", "T NAME(T a, T b) { return min(a, b); }\n");
+  shell.write(
+      "k.cl",
+      "#define T int\n#define NAME f\n#include \"least.h\"\n#undef T\n#undef NAME\n#define T float\n#define NAME g\n"
+      "#include \"least.h\"\nkernel void k(global int *p) { *p = f(*p, 2) + g(*p, 0.5f); }\n");
+  shell.clshrink(
+      {"fix", "k.cl", "--command", shell.compiler("! grep -q 'min(' $1 || { echo 'LLVM ERROR: boom'; exit 1; }")}, 1);
+}
+
 TEST_CASE("at the end of its budget, fix keeps what it has") {
   const Shell shell;
   shell.write("k.cl",

@@ -91,7 +91,9 @@ TEST_CASE("every refactoring keeps the outputs of random kernels") {
       return done.buffers;
     };
     const std::vector<std::string> expected = run(text);
-    for (const passes::Refactoring& refactoring : find_refactorings(passes::FindRefactorings{text})) {
+    const auto refactorings = find_refactorings(passes::FindRefactorings{text});
+    FixSites all;
+    for (const passes::Refactoring& refactoring : refactorings) {
       FixSites sites;
       for (const auto& site : refactoring.sites) sites.push_back({0, &refactoring, &site});
       runs[refactoring.name] += sites.empty() ? 0 : 1;
@@ -99,7 +101,12 @@ TEST_CASE("every refactoring keeps the outputs of random kernels") {
       const std::string changed = with_edits(text, edits_of(compatible(sites)));
       INFO(refactoring.name << "\n" << changed);
       CHECK((run(changed) == expected));
+      if (refactoring.name != "one-kernel") all.insert(all.end(), sites.begin(), sites.end());
     }
+    std::ranges::shuffle(all, std::mt19937(count));
+    const std::string mixed = with_edits(text, edits_of(compatible(all)));
+    INFO(mixed);
+    CHECK((run(mixed) == expected));
   }
   for (const auto& [name, count] : runs) {
     INFO(name);
