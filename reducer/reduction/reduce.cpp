@@ -59,6 +59,19 @@ Bytes own_peak_memory() {
   return {static_cast<std::uint64_t>(usage.ru_maxrss) << 10};
 }
 
+Result::Status search_within_budget(Reducer& reduction, const ReduceOptions& options, Clock::time_point start,
+                                    const std::stop_token& stop) try {
+  const DeadlineStop alarm(stop, start, options.budget);
+  // Growing a unit back to the limit takes the rest.
+  const DeadlineStop hurry({}, start, options.budget ? std::optional(0.6 * *options.budget) : std::nullopt);
+  if (reduction.search_blow_up(hurry.token(), alarm.token()))
+    return reduction.was_hurried() ? Result::Status::stopped : Result::Status::finished;
+  reduction.search(options.is_quick, alarm.token());
+  return Result::Status::finished;
+} catch (const Interrupted&) {
+  return Result::Status::stopped;
+}
+
 void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& options, const Progress& progress,
          const StopTokens& stops) {
   const Clock::time_point start = Clock::now();
@@ -129,20 +142,7 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
                                  budget_or(min_for_the_controls, 2 * baseline.failure->verdict().cost.wall_time));
   Reducer reduction(folder, input, baseline, pool, journal, passes, timed, preparation.token());
 
-  const DeadlineStop alarm(stops.search, start, options.budget);
-  // Growing a unit back to the limit takes the rest.
-  const DeadlineStop hurry({}, start, options.budget ? std::optional(0.6 * *options.budget) : std::nullopt);
-  Result::Status status = Result::Status::finished;
-  try {
-    if (!reduction.search_blow_up(hurry.token(), alarm.token())) {
-      reduction.search(options.is_quick, alarm.token());
-    } else if (reduction.was_hurried()) {
-      status = Result::Status::stopped;
-    }
-  } catch (const Interrupted&) {
-    status = Result::Status::stopped;
-  }
-  reduction.finish(status, stops.at_once);
+  reduction.finish(search_within_budget(reduction, options, start, stops.search), stops.at_once);
   folder.write();
 }
 

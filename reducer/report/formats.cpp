@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "oracle/base/text.h"
 #include <boost/beast/core/detail/base64.hpp>
+#include "oracle/base/text.h"
 
 namespace clshrink {
 namespace {
@@ -41,9 +41,9 @@ std::string indented(std::string_view block) {
 
 std::string base64(std::string_view bytes) {
   namespace codec = boost::beast::detail::base64;
-std::string text(codec::encoded_size(bytes.size()), '\0');
-codec::encode(text.data(), bytes.data(), bytes.size());
-return text;
+  std::string text(codec::encoded_size(bytes.size()), '\0');
+  codec::encode(text.data(), bytes.data(), bytes.size());
+  return text;
 }
 
 // As it is if that is safe, else as RFC 2047's encoded words, each of whole characters.
