@@ -79,7 +79,9 @@ Run Oclgrind::run(Build build, const LaunchData& launch, Seconds deadline, const
   Run run = oracle_.run(build, launch, {deadline}, stop);
 
   Verdict& verdict = run.verdict;
-  if (const std::string report = first_report_in(verdict.log); !report.empty()) {
+  if (std::string reason; RE2::PartialMatch(verdict.log, R"(OCLGRIND FATAL ERROR.*\n(.*))", &reason)) {
+    verdict.message = "Oclgrind cannot run the kernel: " + reason;
+  } else if (const std::string report = first_report_in(verdict.log); !report.empty()) {
     verdict.message = "Oclgrind finds a bug in the kernel itself: " + in_one_line(report);
     verdict.log = report;
   } else if (verdict.outcome == Outcome::builds) {

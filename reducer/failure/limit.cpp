@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "oracle/base/text.h"
 
 namespace clshrink {
@@ -17,9 +19,10 @@ Policy by_cost() {
 bool is_hot_in_same_place(const Failure& input, const oracle::Profile& profile) {
   const HotSpot spot = input.hot_spot();
   if (spot.stack.empty()) return true;
-  const double min_share =
-      spot.resource == Resource::memory ? 0.5 : std::max(0.4, final_share(spot, input.verdict().profile) * 2 / 3);
-  return final_share(spot, profile) >= min_share;
+  if (spot.resource == Resource::memory) return final_share(spot, profile) >= 0.5;
+  const oracle::Profile& own = input.verdict().profile;
+  const double noise = 1 / std::sqrt(1 + static_cast<double>(own.samples.size()) / 2);
+  return final_share(spot, profile) >= std::max(0.4, final_share(spot, own) * 2 / 3 - noise);
 }
 
 }  // namespace

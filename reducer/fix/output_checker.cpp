@@ -80,7 +80,8 @@ const OutputChecker::Reference& OutputChecker::reference_for(const passes::Kerne
   for (const unsigned side : {2, 8, 14, 32}) {
     const std::optional<oracle::LaunchData> launch = made_up_launch(kernel, side);
     const bool is_enough = reference.obstacle.empty() && (side != 8 || reference.run.time > Seconds(0.2));
-    if (!launch || is_enough || reference.run.verdict.cost.wall_time > patience / 2) break;
+    const bool is_hopeless = reference.run.verdict.message.starts_with("Oclgrind cannot");
+    if (!launch || is_enough || is_hopeless || reference.run.verdict.cost.wall_time > patience / 2) break;
     Reference next = run_original(*launch, fmt::format("made-up data for {} work-items", launch->work_items()));
     if (next.obstacle.empty() || !reference.obstacle.empty()) reference = std::move(next);
   }

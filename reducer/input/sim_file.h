@@ -6,7 +6,9 @@
 
 namespace clshrink {
 
-inline bool is_sim_file(const std::filesystem::path& file) { return file.extension() == ".sim"; }
+inline bool is_sim_file(const std::filesystem::path& file) {
+  return file.extension() == ".sim" || file.extension() == ".SIM";
+}
 
 // All calls throw BadInput.
 class SimFile {
