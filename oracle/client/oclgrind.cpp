@@ -29,7 +29,9 @@ Target oclgrind_target() {
                               {"OCLGRIND_MAX_WGSIZE", "8192"}}};
     }
   }
-  throw UnusableTarget("kernels run on Oclgrind first, and it is not installed. Install the package oclgrind.");
+  throw UnusableTarget(
+      "kernels run on Oclgrind first, and it is not installed. Install the package oclgrind. Debian 13 has none: "
+      "there, build it from https://github.com/jrprice/Oclgrind and put it on the PATH.");
 }
 
 // Each of its reports has a headline, the kernel, and then one or two places. A race comes first, since it also makes

@@ -21,7 +21,7 @@ TrialBuilder::TrialBuilder(const Problem& problem, std::stop_token stop)
   }
   problem.spec.blow_up ? watch_original() : repeat_original();
   // A changed kernel that hangs is not waited for for long.
-  if (!problem.spec.timeout) limits_.time = std::min(limits_.time, Seconds(120) + 10 * original_.cost.longer_time());
+  if (!problem.spec.timeout) limits_.time = std::min(limits_.time, Seconds(60) + 5 * original_.cost.longer_time());
 }
 
 bool TrialBuilder::is_failure(const oracle::Verdict& verdict) const {

@@ -20,6 +20,7 @@ std::string check_body(const Shell& shell, const std::string& body, int status, 
 }  // namespace
 
 TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported without its data") {
+  if (skipped_without_oclgrind()) return;
   ReportFixture desk;
   desk.environment.erase("OCL_ICD_VENDORS");
   const std::string sim = in_source("examples/pocl-wrong.sim");
@@ -43,6 +44,7 @@ TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported
 }
 
 TEST_CASE("the kernel's own bugs are named, with their lines") {
+  if (skipped_without_oclgrind()) return;
   const Shell shell;
   const auto [body, message] = GENERATE(table<std::string, std::string>({
       {"p[0] = i;", "Write-write data race, at line 3"},
@@ -63,6 +65,7 @@ TEST_CASE("the kernel's own bugs are named, with their lines") {
 }
 
 TEST_CASE("floating point has a tolerance, and the reference can be the same device under other options") {
+  if (skipped_without_oclgrind()) return;
   const Shell shell;
   CHECK(
       contains(check_body(shell, "f[i] = exp(f[i]) / sin(f[i] + i); p[i] = -n + i * 2 - 1;", 0), "results are right"));
@@ -74,6 +77,7 @@ TEST_CASE("floating point has a tolerance, and the reference can be the same dev
 
 // Fast maths folds the last line. Most cuts to the lines above it also give a difference, by a race or an unset value.
 TEST_CASE("a candidate that differs only through undefined behaviour is never saved") {
+  if (skipped_without_oclgrind()) return;
   const Shell shell;
   check_body(shell, "", 0);
   shell.write("k.cl", R"(kernel void k(global int *p, global float *f, local int *tile, int n) {
@@ -100,6 +104,7 @@ TEST_CASE("an array of no elements, whose reading Oclgrind lets pass, is a fault
 }
 
 TEST_CASE("a PyOpenCL program is found to be right, and then told of a race") {
+  if (skipped_without_oclgrind()) return;
   const Shell shell;
   const auto capture = [&](const std::string& folder, const Argv& flags, const Argv& arguments) {
     shell.clshrink(Argv{"capture", "--data", "-o", folder} + flags +

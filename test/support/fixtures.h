@@ -33,5 +33,8 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 //   if (skipped_unless(found, "ocloc is not installed")) return;
 // With CLSHRINK_NO_SKIP set, a skip is a failure.
 bool skipped_unless(bool condition, std::string_view reason);
+inline bool skipped_without_oclgrind() {
+  return skipped_unless(std::filesystem::exists("/usr/bin/oclgrind"), "Oclgrind is not installed");
+}
 
 }  // namespace clshrink::test

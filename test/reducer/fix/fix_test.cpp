@@ -66,6 +66,7 @@ TEST_CASE("fixes are combined and cut down, and a patch keeps a file's line ends
 }
 
 TEST_CASE("a kernel that cannot be run is said not to have been, and a .sim file gives the data") {
+  if (skipped_without_oclgrind()) return;
   const Shell shell;
   shell.write(
       "k.cl",

@@ -6,6 +6,7 @@
 #include "reducer/fix/sites.h"
 #include "test/passes/fix/refactor.h"
 #include "test/support/catch.h"
+#include "test/support/fixtures.h"
 
 namespace clshrink::test {
 namespace {
@@ -75,6 +76,7 @@ class RunnableKernels {
 }  // namespace
 
 TEST_CASE("every refactoring keeps the outputs of random kernels") {
+  if (skipped_without_oclgrind()) return;
   oracle::Oclgrind oclgrind;
   RunnableKernels kernels(1);
   std::map<std::string, int> runs;
