@@ -8,6 +8,9 @@ namespace clshrink::oracle {
 // For a kernel that does not end cleanly on the reference: a source error at the stage "reference".
 Verdict as_refusal(const Verdict& verdict, const std::string& message);
 
+// Whether Oclgrind's complaint is of an unset value, which may be a false alarm.
+bool doubts_a_value(const Verdict& verdict);
+
 class Oclgrind {
  public:
   // Throws UnusableTarget, and says what to install, if it is missing.

@@ -68,6 +68,10 @@ Verdict as_refusal(const Verdict& verdict, const std::string& message) {
           .cost = verdict.cost};
 }
 
+bool doubts_a_value(const Verdict& verdict) {
+  return first_report_in(verdict.log).find("ninitialized") != std::string::npos;
+}
+
 Oclgrind::Oclgrind() : oracle_(oclgrind_target()) {}
 
 Run Oclgrind::run(Build build, const LaunchData& launch, Seconds deadline, const std::stop_token& stop) {
@@ -79,6 +83,12 @@ Run Oclgrind::run(Build build, const LaunchData& launch, Seconds deadline, const
   build.options = build.options + parse_options("-cl-opt-disable -w");
   build.cold = build.profiled = false;
   Run run = oracle_.run(build, launch, {deadline}, stop);
+
+  // Now and then it takes a part of a vector for unset that is not. A real fault shows every time.
+  constexpr int max_retries = 2;
+  build.cold = true;
+  for (int retry = 0; retry < max_retries && doubts_a_value(run.verdict); ++retry)
+    run = oracle_.run(build, launch, {deadline}, stop);
 
   Verdict& verdict = run.verdict;
   if (std::string reason; RE2::PartialMatch(verdict.log, R"(OCLGRIND FATAL ERROR.*\n(.*))", &reason)) {

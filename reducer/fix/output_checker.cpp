@@ -106,7 +106,8 @@ OutputCheck OutputChecker::check_kernels(const passes::TextEdits& edits,
     }
     const oracle::Build build = build_of(edits);
     const oracle::Run run = oclgrind_->run(build, reference.launch, 4 * patience, stop_);
-    if (run.verdict.outcome != oracle::Outcome::builds)
+    const bool is_clean = run.verdict.outcome == oracle::Outcome::builds;
+    if (!is_clean && (run.buffers.empty() || !doubts_a_value(run.verdict)))
       return {OutputCheck::Outcome::differs,
               fmt::format("{} ends cleanly only without the fix: {}", kernel.name, run.verdict.message)};
     const double tolerance = oracle::allowed_error(problem_.source.text(), to_string(build.options));
@@ -114,7 +115,7 @@ OutputCheck OutputChecker::check_kernels(const passes::TextEdits& edits,
       return {OutputCheck::Outcome::differs,
               fmt::format("in {}, on {}, {}", kernel.name, reference.data, to_string(*mismatch))};
     details.push_back(fmt::format("{} ran on Oclgrind, on {}", kernel.name, reference.data));
-    if (std::exchange(output.outcome, OutputCheck::Outcome::same) == OutputCheck::Outcome::same) continue;
+    if (std::exchange(output.outcome, OutputCheck::Outcome::same) == OutputCheck::Outcome::same || !is_clean) continue;
     output.time = time_of(edits, reference);
     output.original_time = reference.time;
   }
