@@ -1,6 +1,7 @@
 // C++ for OpenCL. Methods and overloads are cut as functions are; these passes turn the rest into plain OpenCL C.
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "passes/ast/expression_uses.h"
 #include "passes/ast/inlining.h"

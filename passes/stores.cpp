@@ -81,6 +81,9 @@ void store_early(const Program& program, Changes& changes) {
       const Stmt* statement = program.statement_of(value);
       if (statement == nullptr || !isa<Expr, DeclStmt>(statement)) continue;
       if (!function->getReturnType()->isVoidType() && program.parent(statement) != function->getBody()) continue;
+      // A jump may lead into the code that would go.
+      const auto nodes = program.within(function->getBody());
+      if (std::any_of(llvm::find(nodes, statement), nodes.end(), llvm::IsaPred<LabelStmt>)) continue;
       Rewrite rewrite = keep_alive(program, llvm::cast<Expr>(value), program.statement_span(statement));
       for (const Stmt* outer = program.parent(statement); outer != nullptr; outer = program.parent(statement = outer)) {
         if (isa<CompoundStmt>(outer))

@@ -1,4 +1,6 @@
 // Passes that need only tokens. Lines and tokens are for what no other pass understands.
+#include <llvm/ADT/StringExtras.h>
+
 #include <map>
 
 #include "passes/ast/program.h"

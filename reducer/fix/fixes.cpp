@@ -20,7 +20,7 @@ auto rank_of(const Fix& fix) {
   constexpr double noise = 1.2;
   const auto& [outcome, detail, time, original_time] = fix.output;
   const double steps =
-      time ? std::round(std::log(*time / original_time.value_or(Seconds(1))) / std::log(noise)) : INFINITY;
+      time ? std::trunc(std::log(*time / original_time.value_or(Seconds(1))) / std::log(noise)) : INFINITY;
   return std::tuple(outcome, steps, fix.turns_optimiser_off, fix.patch.lines, fix.cost.cpu_time);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <span>
 #include <sstream>
 
 #include "oracle/base/errors.h"

@@ -51,7 +51,8 @@ TEST_CASE("a crash of Intel's compiler is reduced, and each piece knows its line
 }
 
 TEST_CASE("an assertion of PoCL is reduced") {
-  const UserShell shell;
+  UserShell shell;
+  shell.environment["CLSHRINK_STRICT"] = "1";
   if (lacks_bug(shell, {in_source("examples/pocl-assert.cl"), "--device", "pocl"})) return;
   const nlohmann::json result = reduce(shell, in_source("examples/pocl-assert.cl"), {"--device", "pocl"});
   CHECK(result["outcome"] == "internal-error");
