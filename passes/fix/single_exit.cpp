@@ -75,8 +75,14 @@ class SingleExit {
   void break_further(const Stmt* inner) {
     const Span whole = source_.statement(inner);
     const bool needs_braces = !isa<CompoundStmt>(source_.program.parent(inner));
-    // A hint must stand straight before its loop.
-    if (needs_braces) edits_.insert(source_.unroll_hint(inner) != nullptr ? Span::nowhere : whole.begin, "{ ");
+    // A hint must stand straight before its loop, also one that another refactoring adds: edits at one place go in the
+    // order of their texts, and a space comes before '#'.
+    if (needs_braces && (!whole.valid() || source_.unroll_hint(inner) != nullptr)) return void(edits_.remove({}));
+    if (needs_braces) {
+      const Index line = source_.line_around(whole.begin).begin;
+      const bool starts_line = source_.text.slice(line, whole.begin).trim().empty();
+      edits_.insert(starts_line ? line : whole.begin, starts_line ? " {\n" : "{ ");
+    }
     edits_.insert(whole.end, fmt::format(" if ({}) break;{}", flag_, needs_braces ? " }" : ""));
   }
 

@@ -5,10 +5,10 @@ namespace clshrink::test {
 
 TEST_CASE("a blow-up becomes a repeated unit with a law, which the report leads with") {
   const ReportFixture desk;
-  std::string kernel =
-      "void fold(global ulong *p, ulong n) { if (n & 1) *p %= n; }\nkernel void k(global ulong *p, ulong n) {\n";
-  for (int call = 0; call < 400; ++call) kernel += "  fold(p++, n++);\n";
-  const Argv spec{desk.write("k.cl", kernel + "}\n"), "--ocloc", "skl", "--max-memory", "250M"};
+  std::string kernel = "static inline __attribute__((always_inline)) void fold(global ulong *p) { *p = *p * 3 % 7; }\n";
+  kernel += "kernel void k(global ulong *p) {\n";
+  for (int call = 0; call < 700; ++call) kernel += "  fold(p++);\n";
+  const Argv spec{desk.write("k.cl", kernel + "}\n"), "--ocloc", "skl", "--max-memory", "280M"};
   if (skipped_unless(desk.fails_on_bare_compiler(spec), "no ocloc here needs that much memory")) return;
   desk.reduce(spec);
   const auto result = desk.json("result/result.json");

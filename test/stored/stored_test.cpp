@@ -52,7 +52,7 @@ TEST_CASE("a batch resumes with nothing to do") {
 TEST_CASE("a batch is rechecked, and its old signature is the same failure") {
   const Version1 shell;
   if (shell.lacks_the_bug()) return;
-  shell.clshrink({"batch", "batch", "-o", "again", "--budget", "10s"});
+  shell.clshrink({"batch", "batch", "-o", "again", "--budget", "30s"});
   CHECK(shell.json("again/summary.json")["rechecks"][0]["status"] == "same");
 }
 

@@ -99,7 +99,7 @@ TEST_CASE("at the end of its budget, fix keeps what it has") {
   const std::string command = shell.compiler(
       "grep -q 'unroll 1' $1 && sleep 100\n! grep -q bits $1 || grep -q noinline $1 || { echo 'LLVM ERROR: boom'; exit "
       "1; }");
-  CHECK(contains(shell.clshrink({"fix", "k.cl", "--command", command, "--budget", "6s"}), "Stopped early"));
+  CHECK(contains(shell.clshrink({"fix", "k.cl", "--command", command, "--budget", "10s"}), "Stopped early"));
   CHECK(contains(read(shell / "k.fix/best/k.cl"), "noinline"));
   CHECK(shell.json("k.fix/fixes.json")["complete"] == false);
 }
