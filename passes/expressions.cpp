@@ -144,22 +144,9 @@ void fold_constants(const Program& program, Changes& changes) {
   }
 }
 
-// t[1000]  ->  t[1], t[500], t[750], t[875]: repeated, this bisects the size or the loop's bound
-void lower_numbers(const Program& program, Changes& changes) {
-  for (const Index token : counts_in(program)) {
-    const std::string text(program.tokens()[token]);
-    const std::uint64_t value = std::strtoull(text.c_str(), nullptr, 0);
-    std::uint64_t previous = 0;
-    for (const auto& [lower, risk] : {std::pair{std::uint64_t{1}, Risk::full},
-                                      {value / 2, Risk::high},
-                                      {value - value / 4, Risk::moderate},
-                                      {value - (value + 7) / 8, Risk::slight}}) {
-      if (lower <= previous || lower >= value) continue;
-      changes.offer(risk, Rewrite().replace(single_token(token), std::to_string(lower)));
-      previous = lower;
-    }
-  }
-  // Any other long number may be a secret, and is seldom the cause.
+// 2.71828f  ->  3.f, since a long number may be a secret, and is seldom the cause. An array keeps its size: a lower one
+// saves no token, leaves accesses outside it, and brings a failure at a limit to the very edge.
+void shorten_numbers(const Program& program, Changes& changes) {
   constexpr Index longest_plain_number = 4;
   for (const auto* number : program.all<Expr>()) {
     const Span span = program.span(number);

@@ -62,24 +62,6 @@ BuildSpec spec_from_json(const json& from) {
           from.value("timeout_seconds", std::optional<Seconds>())};
 }
 
-BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler) {
-  spec.options = spec.options + changes.options;
-  for (const std::string& name : changes.target.added_variables) {
-    spec.target.environment[name] = changes.target.environment.at(name);
-    spec.target.added_variables.insert(name);
-  }
-  if (changes_compiler) spec.target.compiler = changes.target.compiler;
-  if (!std::holds_alternative<oracle::Device>(spec.target.compiler)) {
-    spec.target.launch.reset();
-    spec.target.link_options.reset();
-  }
-  if (!changes.target.match.empty()) spec.target.match = changes.target.match;
-  if (!changes.target.worker.empty()) spec.target.worker = changes.target.worker;
-  if (changes.max_memory) spec.max_memory = changes.max_memory;
-  if (changes.timeout) spec.timeout = changes.timeout;
-  return spec;
-}
-
 BuildOptions anchored(BuildOptions options, const fs::path& folder) {
   for (BuildOption& option : options) {
     if (!option.names_headers()) continue;

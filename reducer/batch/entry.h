@@ -31,9 +31,6 @@ struct Entry {
 nlohmann::json spec_to_json(const BuildSpec& spec);
 BuildSpec spec_from_json(const nlohmann::json& json);
 
-// `spec`, with all that `changes` sets. Options are added. The compiler has no unset value, hence the flag.
-BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler);
-
 // With the paths of -I and -include made absolute, so that they mean the same in any working directory.
 BuildOptions anchored(BuildOptions options, const std::filesystem::path& folder);
 

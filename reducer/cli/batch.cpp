@@ -40,8 +40,13 @@ batch::Resources resources_for(const BatchFlags& flags) {
 
 void warn_of_risks(const Batch& batch) {
   std::set<std::string> warnings;
-  for (const batch::Entry& entry : batch.entries)
-    std::ranges::move(warnings_for(entry.settings->spec), std::inserter(warnings, warnings.end()));
+  // A warning may take a question to the driver, so entries that would get the same are asked about once.
+  std::set<std::pair<std::string, bool>> asked;
+  for (const batch::Entry& entry : batch.entries) {
+    const batch::BuildSettings& settings = *entry.settings;
+    if (asked.emplace(settings.target, without_headers(settings.spec.options).empty()).second)
+      std::ranges::move(warnings_for(settings.spec), std::inserter(warnings, warnings.end()));
+  }
   for (const std::string& warning : warnings) fmt::print(stderr, "{}\n", warning);
   const oracle::Target& target = batch.entries.front().settings->spec.target;
   if (!target.worker.empty()) return;

@@ -7,9 +7,7 @@
 #include "oracle/base/errors.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/input/launch_file.h"
-#include "reducer/input/parser_client.h"
 #include "reducer/input/sim_file.h"
-#include "reducer/terminal/status_line.h"
 
 namespace clshrink {
 
@@ -106,33 +104,6 @@ std::vector<BuildSpec> BuildFlags::specs_for(const fs::path& kernel) const {
       kernel.string(), kernel_name_.empty() ? "" : " of " + kernel_name_));
 }
 
-BuildSpec BuildFlags::spec_for(const fs::path& kernel, const std::stop_token& stop) const {
-  const std::vector<BuildSpec> specs = specs_for(kernel);
-  for (const std::string& warning : warnings_for(specs.front())) fmt::print(stderr, "{}\n", warning);
-  if (specs.size() == 1) return specs.front();
-  StatusLine line;
-  ParserClient passes;
-  const BuildSpec* right = &specs.front();
-  for (const BuildSpec& given : specs) {
-    const std::string name = given.target.check->launch_file.parent_path().filename();
-    line.show("running " + name, false);
-    try {
-      BuildSpec spec = given;
-      load_launch(spec, stop);
-      oracle::Oracle oracle(spec.target);
-      const Input input = read_input(spec, Reading::to_build, passes, oracle, stop);
-      const oracle::Build build{input.source.text, without_headers(spec.options),
-                                spec.limits(oracle.default_limits(stop))};
-      if (oracle.build(build, stop).outcome != oracle::Outcome::builds) return given;
-      line.note(fmt::format("The results of {} are right.", name));
-      right = &given;
-    } catch (const BadInput& error) {
-      line.note(fmt::format("Warning: {} is not checked: {}", name, error.what()));
-    }
-  }
-  return *right;
-}
-
 BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
   if (compilers_.size() > 1) throw BadInput("give only one of --device, --ocloc, --command and --test.");
   BuildSpec spec = given_;
@@ -201,6 +172,16 @@ std::pair<std::string, std::string> parse_variable(const std::string& text) {
 fs::path default_folder(const fs::path& kernel, const char* extension) {
   const fs::path given = absolute_path(kernel);
   return (given.has_filename() ? given : given.parent_path()).stem() += extension;
+}
+
+void declare_effort(CLI::App& command, unsigned& jobs, std::optional<Seconds>& budget) {
+  jobs = usable_cores();
+  command.add_option("-j,--jobs", jobs, "Builds at a time. Default: the cores, as far as memory allows")
+      ->type_name("N")
+      ->check(job_count);
+  command.add_option("--budget", "Stop after this long, with the best so far")
+      ->type_name("5m")
+      ->each([&budget](const std::string& text) { budget = parse_seconds(text); });
 }
 
 unsigned usable_cores() {

@@ -13,8 +13,6 @@ class BuildFlags {
   // For a kernel file, a .sim file, or a build that `clshrink capture` saved: there, the flags override what was
   // captured. With --wrong-result there is one for each launch. Throws BadInput.
   std::vector<BuildSpec> specs_for(const std::filesystem::path& kernel) const;
-  // The first of those whose result is not right, or else the last.
-  BuildSpec spec_for(const std::filesystem::path& kernel, const std::stop_token& stop) const;
   // What the flags alone say.
   BuildSpec given_spec(const std::filesystem::path& kernel) const;
 
@@ -45,5 +43,8 @@ std::filesystem::path default_folder(const std::filesystem::path& kernel, const 
 unsigned usable_cores();
 
 inline const CLI::Validator job_count = CLI::Range(1, 1024).description("");
+
+// -j and --budget, for a command that searches. The variables must stay where they are until the flags are read.
+void declare_effort(CLI::App& command, unsigned& jobs, std::optional<Seconds>& budget);
 
 }  // namespace clshrink

@@ -7,9 +7,8 @@
 #include "reducer/capture/captured_build.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
+#include "reducer/cli/first_failure.h"
 #include "reducer/failure/baseline.h"
-#include "reducer/input/parser_client.h"
-#include "reducer/terminal/status_line.h"
 
 namespace clshrink {
 namespace {
@@ -54,16 +53,7 @@ void warn_of_tight_limit(const BuildSpec& spec, oracle::Oracle& oracle, const st
 }
 
 int run(const CheckFlags& flags, const std::stop_token& stop) {
-  BuildSpec spec = flags.spec.spec_for(flags.kernel, stop);
-  load_launch(spec, stop);
-  ParserClient passes;
-  oracle::Oracle oracle(spec.target);
-  Input input;
-  const oracle::Verdict verdict = while_showing("building", [&] {
-    input = read_input(spec, Reading::to_build, passes, oracle, stop);
-    return oracle.build({input.source.text, without_headers(spec.options), spec.limits(oracle.default_limits(stop))},
-                        stop);
-  });
+  auto [given, spec, oracle, input, verdict] = first_failure(flags.spec.specs_for(flags.kernel), stop);
   refuse_missing_header(input, verdict);
   print(verdict, name_of_target(spec.target, oracle, stop), spec.target.check ? spec.target.check->launch->kernel : "",
         flags.json);

@@ -3,9 +3,10 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
-#include "reducer/batch/entry.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
+#include "reducer/cli/first_failure.h"
+#include "reducer/failure/baseline.h"
 #include "reducer/fix/find_fixes.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/terminal/status_line.h"
@@ -20,13 +21,13 @@ struct FixFlags {
   BuildFlags spec;
   bool blow_up = false;
   fs::path folder;
-  unsigned jobs = usable_cores();
+  unsigned jobs = 1;
   std::optional<Seconds> budget;
 };
 
 Problem problem_for(const FixFlags& flags, ParserClient& passes, const std::stop_token& stop) {
   if (!is_result_folder(flags.kernel)) {
-    BuildSpec spec = flags.spec.spec_for(flags.kernel, stop);
+    BuildSpec spec = choose_spec(flags.spec.specs_for(flags.kernel), stop);
     spec.blow_up = flags.blow_up;
     Problem problem = problem_of(spec, passes, stop);
     problem.launch_files = launches_of(flags.kernel);
@@ -37,26 +38,18 @@ Problem problem_for(const FixFlags& flags, ParserClient& passes, const std::stop
   // The user's own limits take the place of the reduction's.
   if (given.max_memory || given.timeout)
     problem.spec = {problem.spec.kernel, problem.spec.options, problem.spec.target};
-  problem.spec = batch::overlay(problem.spec, given, flags.spec.names_a_target());
+  problem.spec = overlay(problem.spec, given, flags.spec.names_a_target());
   if (flags.spec.names_a_target()) problem.facts = oracle::Oracle(problem.spec.target).facts(stop);
   return problem;
 }
 
 [[noreturn]] void refuse_to_fix(const Problem& problem, const oracle::Verdict& verdict) {
-  const std::string name = problem.spec.kernel.string(), target = to_string(problem.spec.target);
-  if (verdict.stage == "reference") throw NoFailure(verdict.message + '.', verdict);
-  if (verdict.outcome != oracle::Outcome::builds) {
-    throw NoFailure(
-        fmt::format("{} has a compile error on {}:\n\n{}\nCorrect it, or check --options. If the compiler is wrong to "
-                    "reject the code, add --match 'PART OF THE MESSAGE'.",
-                    name, target, verdict.log),
-        verdict);
-  }
+  refuse_mistake(problem.spec, problem.input, verdict);
   throw NoFailure(
       fmt::format(
           "{} builds on {}, in {}, so there is nothing to fix.\nIf that is too much, say what you can afford with "
           "--timeout or --max-memory.",
-          name, target, to_string(verdict.cost)),
+          problem.spec.kernel.string(), to_string(problem.spec.target), to_string(verdict.cost)),
       verdict);
 }
 
@@ -128,9 +121,7 @@ int run(const FixFlags& flags, const StopTokens& stops) try {
   const fs::path folder = !flags.folder.empty()            ? flags.folder
                           : is_result_folder(flags.kernel) ? fs::path(flags.kernel) / "fix"
                                                            : default_folder(flags.kernel, ".fix");
-  if (is_within(fs::weakly_canonical(fs::absolute(flags.kernel)), fs::weakly_canonical(fs::absolute(folder))))
-    throw BadInput(
-        fmt::format("{} lies in the output folder {}. Name another folder with -o.", flags.kernel, folder.string()));
+  refuse_input_within(flags.kernel, folder);
   ParserClient passes;
   const Problem problem = while_showing("reading", [&] { return problem_for(flags, passes, alarm.token()); });
   const auto lock = hold_folder(folder, "a folder of fixes", ".clshrink-fix-lock");
@@ -156,12 +147,7 @@ Action fix_command(CLI::App& command) {
       ->excludes("--max-memory", "--timeout", "--match", "--wrong-result");
   command.add_option("-o,--output", given->folder, "The folder for the fixes. Default: KERNEL's name with .fix")
       ->type_name("DIR");
-  command.add_option("-j,--jobs", given->jobs, "Builds at a time. Default: the cores, as far as memory allows")
-      ->type_name("N")
-      ->check(job_count);
-  command.add_option("--budget", "Stop after this long, with the fixes so far")
-      ->type_name("5m")
-      ->each([given](const std::string& text) { given->budget = parse_seconds(text); });
+  declare_effort(command, given->jobs, given->budget);
   command.footer(R"(Examples:
   clshrink fix kernel.cl --device nvidia                 the compiler crashes
   clshrink fix kernel.cl --ocloc skl --timeout 15s       it should build within 15 s

@@ -9,6 +9,7 @@
 #include "reducer/capture/captured_build.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
+#include "reducer/cli/first_failure.h"
 #include "reducer/explain/own_faults.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/terminal/status_line.h"
@@ -23,7 +24,7 @@ struct ReduceFlags {
   BuildFlags spec;
   bool blow_up = false;
   fs::path folder;
-  ReduceOptions options{.jobs = usable_cores()};
+  ReduceOptions options;
 };
 
 std::string describe(const Extent& extent) {
@@ -99,7 +100,7 @@ Result reduce_with_status(const BuildSpec& spec, const fs::path& folder, const R
 }
 
 int run(const ReduceFlags& flags, const StopTokens& stops) {
-  BuildSpec spec = flags.spec.spec_for(flags.kernel, stops.search);
+  BuildSpec spec = choose_spec(flags.spec.specs_for(flags.kernel), stops.search);
   spec.blow_up = flags.blow_up;
   const fs::path folder = flags.folder.empty() ? default_folder(flags.kernel, ".shrink") : flags.folder;
   try {
@@ -127,13 +128,8 @@ Action reduce_command(CLI::App& command) {
       ->excludes("--max-memory", "--timeout", "--match", "--wrong-result");
   command.add_option("-o,--output", given->folder, "The result folder. Default: KERNEL's name with .shrink")
       ->type_name("DIR");
-  command.add_option("-j,--jobs", given->options.jobs, "Builds at a time. Default: the cores, as far as memory allows")
-      ->type_name("N")
-      ->check(job_count);
+  declare_effort(command, given->options.jobs, given->options.budget);
   command.add_flag("--quick", given->options.is_quick, "Skip the last sweep, which proves the result minimal");
-  command.add_option("--budget", "Stop after this long, with the best so far")
-      ->type_name("5m")
-      ->each([given](const std::string& text) { given->options.budget = parse_seconds(text); });
   command.footer(R"(Examples:
   clshrink reduce kernel.cl                                   it fails on your GPU
   clshrink reduce kernel.cl --device pocl --options='-Iinclude -DN=4'

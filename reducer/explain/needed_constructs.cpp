@@ -104,7 +104,7 @@ std::optional<double> strength_of(const ExplainContext& context, oracle::Oracle&
     if (verdict.outcome != oracle::Outcome::builds && !verdict.over_limit) return std::nullopt;
     return cost_in(spot, verdict.profile).amount;
   }
-  for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure(); ++attempt) {
+  for (int attempt = 0; attempt < reduced.builds_to_be_sure(); ++attempt) {
     const oracle::Verdict verdict = build(render(kernel).text);
     if (reduced.failure()->is_shown_by(verdict)) return 1;
     if (verdict.outcome == oracle::Outcome::source_error) return std::nullopt;

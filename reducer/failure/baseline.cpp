@@ -45,23 +45,7 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
                                     const Rate& rate) {
   const std::string name = spec.kernel.string();
   const std::string target = to_string(spec.target);
-  if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty()) throw NoFailure(cause, verdict);
-  if (verdict.outcome == Outcome::source_error && verdict.stage == "launch")
-    throw NoFailure(fmt::format("the program's launch is invalid: {}. Correct it there.", verdict.message), verdict);
-  if (verdict.outcome == Outcome::source_error && spec.target.match.empty()) {
-    throw NoFailure(fmt::format("{} has a compile error on {}:\n\n{}\nCorrect it, or give its definitions with "
-                                "--options=-DNAME=VALUE.\nIf the compiler is wrong to reject "
-                                "the code, reduce that with --match 'PART OF THE MESSAGE'.",
-                                name, target, verdict.log),
-                    verdict);
-  }
-  if (verdict.outcome != Outcome::builds) {
-    throw NoFailure(
-        fmt::format("{} fails on {}, but nothing in the log matches --match:\n\n{}\nCorrect the pattern, or "
-                    "leave --match out.",
-                    name, target, verdict.log),
-        verdict);
-  }
+  refuse_mistake(spec, input, verdict);
   if (std::holds_alternative<oracle::Script>(spec.target.compiler)) {
     throw NoFailure(fmt::format("the test script does not find {} interesting. It must exit with 0 for the kernel that "
                                 "fails, which it finds under its own name in the working directory.",
@@ -136,6 +120,28 @@ std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& em
                        to_string(empty.cpu_time * min_room));
   }
   return std::nullopt;
+}
+
+void refuse_mistake(const BuildSpec& spec, const Input& input, const Verdict& verdict) {
+  const std::string name = spec.kernel.string(), target = to_string(spec.target);
+  refuse_missing_header(input, verdict);
+  if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty()) throw NoFailure(cause, verdict);
+  if (verdict.outcome == Outcome::source_error && verdict.stage == "launch")
+    throw NoFailure(fmt::format("the program's launch is invalid: {}. Correct it there.", verdict.message), verdict);
+  if (verdict.outcome == Outcome::source_error && spec.target.match.empty()) {
+    throw NoFailure(fmt::format("{} has a compile error on {}:\n\n{}\nCorrect it, or give its definitions with "
+                                "--options=-DNAME=VALUE.\nIf the compiler is wrong to reject "
+                                "the code, add --match 'PART OF THE MESSAGE'.",
+                                name, target, verdict.log),
+                    verdict);
+  }
+  if (verdict.outcome != Outcome::builds) {
+    throw NoFailure(
+        fmt::format("{} fails on {}, but nothing in the log matches --match:\n\n{}\nCorrect the pattern, or "
+                    "leave --match out.",
+                    name, target, verdict.log),
+        verdict);
+  }
 }
 
 Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,

@@ -33,6 +33,9 @@ oracle::Build control_build(const BuildSpec& spec, const Limits& defaults);
 // Any kernel would cross a limit that an empty one nearly does. This says so, if the user has set one.
 std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& empty);
 
+// For a verdict that is not the failure. Unless the kernel builds, throws NoFailure or BadInput to say what is wrong.
+void refuse_mistake(const BuildSpec& spec, const Input& input, const oracle::Verdict& verdict);
+
 // Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
 // `stop_input` ends only the builds of the input as given.
 // With `spec.blow_up`, the limit that is chosen is set in `spec`.

@@ -1,7 +1,6 @@
 #include "reducer/fix/problem.h"
 
 #include "oracle/capture_layer/protocol.h"
-#include "reducer/input/input.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink {
@@ -13,11 +12,12 @@ Problem problem_of(BuildSpec spec, ParserClient& passes, const std::stop_token& 
   std::vector<OriginalSource::File> files;
   for (const passes::SourceFile& file : input.source.files) files.push_back({file.path, file.path});
   const passes::Options options = with_macros(input.predefined);
-  return {spec,
-          {files, input.source.text, options, passes, stop},
-          options,
-          oracle.facts(stop),
-          oracle.default_limits(stop)};
+  return {.spec = spec,
+          .source = {files, input.source.text, options, passes, stop},
+          .parse_options = options,
+          .facts = oracle.facts(stop),
+          .default_limits = oracle.default_limits(stop),
+          .input = input};
 }
 
 Problem problem_of(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop) {

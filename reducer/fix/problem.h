@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reducer/fix/original_source.h"
+#include "reducer/input/input.h"
 #include "reducer/result/saved_result.h"
 
 namespace clshrink {
@@ -16,6 +17,8 @@ struct Problem {
   // From a reduction.
   std::optional<Rate> rate;
   std::set<OriginalSource::Line> surviving_lines;
+  // Without one.
+  Input input;
 };
 
 // These throw the errors of oracle/base/errors.h.

@@ -23,4 +23,7 @@ struct BuildSpec {
   }
 };
 
+// `spec`, with all that `changes` sets. Options are added. The compiler has no unset value, hence the flag.
+BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler);
+
 }  // namespace clshrink

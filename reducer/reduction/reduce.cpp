@@ -72,8 +72,7 @@ Result::Status search_within_budget(Reducer& reduction, const ReduceOptions& opt
   return Result::Status::stopped;
 }
 
-void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& options, const Progress& progress,
-         const StopTokens& stops) {
+void run(ResultFolder& folder, const ReduceOptions& options, const Progress& progress, const StopTokens& stops) {
   const Clock::time_point start = Clock::now();
   // With less than these, not even a quick kernel would be saved.
   const auto budget_or = [&](Seconds least, Seconds more = {}) {
@@ -84,8 +83,7 @@ void run(ResultFolder& folder, const BuildSpec& given, const ReduceOptions& opti
   const DeadlineStop controls(stops.search, start, budget_or(min_for_the_controls));
   Result& result = folder.result();
   folder.load_launch(stops.search);
-  BuildSpec spec = folder.is_resumed() ? result.spec : given;
-  spec.target = result.spec.target;
+  const BuildSpec& spec = result.spec;
   const Seconds earlier_time = result.time;
   ParserClient passes;
   std::vector<oracle::Oracle> oracles;
@@ -157,7 +155,7 @@ Result reduce(const BuildSpec& spec, const std::filesystem::path& folder, const 
   const bool wants_sweep = held.result().was_quick && !options.is_quick;
   if (held.result().status == Result::Status::finished && !wants_sweep) return held.result();
   try {
-    run(held, spec, options, heard, stops);
+    run(held, options, heard, stops);
   } catch (const Interrupted&) {
     // The journal has the first builds, which may have been slow.
     if (stops.search.stop_requested()) throw;

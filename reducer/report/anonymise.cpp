@@ -135,7 +135,7 @@ class Anonymiser {
     candidate.kernel = disguise.kernel(kept);
     candidate = renamed(std::move(candidate), names);
     oracle::Oracle oracle(candidate.target);
-    for (int attempt = 0; attempt < plain_.rate.builds_to_be_sure(); ++attempt) {
+    for (int attempt = 0; attempt < reduced_.builds_to_be_sure(); ++attempt) {
       candidate.verdict = oracle.build(reduced_.build_of(candidate.kernel, candidate.options), stop_);
       if (!is_same(candidate.verdict, names)) continue;
       candidate.verdict.signature.hot_spot = plain_.verdict.signature.hot_spot;

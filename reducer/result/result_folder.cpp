@@ -35,11 +35,9 @@ ResultFolder::ResultFolder(fs::path path, const BuildSpec& spec, Note note)
     : path_(std::move(path)), was_there_(fs::exists(path_)), note_(std::move(note)) {
   lock_ = hold_folder(path_, "a result folder", lock_file, is_result_folder(path_));
   finish_writes(path_);
-  const fs::path kernel = fs::weakly_canonical(fs::absolute(spec.kernel)), folder = fs::canonical(path_);
-  if (is_within(kernel, folder) && !(is_result_folder(path_) && is_within(kernel, folder / "input"))) {
-    throw BadInput(fmt::format("{} lies in the output folder {}. Name another folder with -o.", spec.kernel.string(),
-                               path_.string()));
-  }
+  const bool is_own_copy = is_result_folder(path_) &&
+                           is_within(fs::weakly_canonical(fs::absolute(spec.kernel)), fs::canonical(path_) / "input");
+  if (!is_own_copy) refuse_input_within(spec.kernel, path_);
   is_resumed_ = fs::exists(path_ / result_file::summary);
   if (!is_resumed_) {
     result_.spec = spec;

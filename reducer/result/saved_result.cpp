@@ -13,7 +13,7 @@ void confirm_edited_kernel(SavedResult& reduced, const std::stop_token& stop) {
   Result& result = reduced.result;
   oracle::Oracle oracle(result.spec.target);
   oracle::Verdict verdict;
-  for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure(); ++attempt) {
+  for (int attempt = 0; attempt < reduced.builds_to_be_sure(); ++attempt) {
     verdict = oracle.build(reduced.build_of(reduced.kernel, result.needed_options), stop);
     if (!reduced.failure()->is_shown_by(verdict)) continue;
     verdict.signature.hot_spot = result.verdict.signature.hot_spot;

@@ -14,6 +14,8 @@ struct SavedResult {
 
   Rate rate() const { return {result.reproduced, result.attempts}; }
   std::shared_ptr<const Failure> failure() const { return failure_of(result.spec.target, result.verdict); }
+  // Times and samples are noisy, so one build near a limit decides nothing.
+  int builds_to_be_sure() const { return std::max(rate().builds_to_be_sure(), failure()->limit_crossed() ? 3 : 1); }
   // The user's limits. Where they set no time, a changed kernel that hangs is still not waited for for long.
   Limits patient_limits() const;
   // A build that can show the failure: under those limits, and profiled if it has a hot spot.

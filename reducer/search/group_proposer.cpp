@@ -27,7 +27,7 @@ GroupProposer::GroupProposer(const Analysed& base, GroupMemory& memory, const Tu
       ScoredStep step{{&change, clean_up}, base.key_of({&change, clean_up}), draft.gain()};
       const auto known = memory.known_losses.find(step.key);
       step.lost = model_.lost_in(known != memory.known_losses.end() ? known->second : draft.losses_since({}));
-      // A lower count would use up the room above a limit that cuts of tokens need.
+      // A change that saves no token would use up the room above a limit that cuts need.
       step.goes_alone = change.scheduling == Scheduling::solo || (by_cost && step.gain == 0);
       draft.undo({});
       const bool is_twin = !steps_.empty() && steps_.back().change == &change && steps_.back().gain == step.gain;

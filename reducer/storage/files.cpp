@@ -94,6 +94,12 @@ fs::path absolute_path(const fs::path& path) {
   return (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_normal();
 }
 
+void refuse_input_within(const fs::path& input, const fs::path& output_folder) {
+  if (!is_within(fs::weakly_canonical(fs::absolute(input)), fs::weakly_canonical(fs::absolute(output_folder)))) return;
+  throw BadInput(fmt::format("{} lies in the output folder {}. Name another folder with -o.", input.string(),
+                             output_folder.string()));
+}
+
 bool is_within(const fs::path& file, const fs::path& folder) {
   return std::ranges::mismatch(folder, file).in1 == folder.end();
 }

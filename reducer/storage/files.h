@@ -17,6 +17,9 @@ void write_file(const std::filesystem::path& file, std::string_view bytes);  // 
 std::filesystem::path absolute_path(const std::filesystem::path& path);
 bool is_within(const std::filesystem::path& file, const std::filesystem::path& folder);
 
+// Throws BadInput if it lies there, links followed.
+void refuse_input_within(const std::filesystem::path& input, const std::filesystem::path& output_folder);
+
 // With "format": `format` added. Bytes that are not UTF-8 are replaced.
 void write_json(const std::filesystem::path& file, nlohmann::json json, int format);
 // Refuses a file that is damaged, or whose "format" is above `newest_format`.

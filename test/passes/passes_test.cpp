@@ -350,9 +350,8 @@ TEST_CASE("constants are folded") {
         these({"int t[8]; c = 2 << 3;", "int t[(3 + 1) * 2]; c = 16;"}));
 }
 
-TEST_CASE("sizes and bounds are bisected, and long numbers shortened") {
-  CHECK(in_body("numbers", "int t[64];") == these({"int t[1];", "int t[32];", "int t[48];", "int t[56];"}));
-  CHECK(in_body("numbers", "for (; c < 2; c++);") == these({"for (; c < 1; c++);"}));
+TEST_CASE("long numbers are shortened, but an array keeps its size") {
+  CHECK(in_body("numbers", "int t[100000];").empty());
   CHECK(in_body("numbers", "c = 2.71828f;") == these({"c = 3.f;"}));
 }
 
@@ -360,7 +359,7 @@ TEST_CASE("changes that could raise a count are marked") {
   const passes::Kernel kernel = kernel_of("void f(global int *p) { for (int i = 6; i < 8; i += 2) p[i + 1] = 0; }");
   for (const passes::Change& change : analysis_of(kernel).changes) {
     const std::string first = kernel.tokens[change.edits.front().span.begin].text;
-    if (change.pass == "numbers" || change.pass == "statements") CHECK_FALSE(change.may_enlarge);
+    if (change.pass == "statements") CHECK_FALSE(change.may_enlarge);
     if (change.pass == "loops" && first == "i") CHECK(change.may_enlarge);
   }
 }

@@ -1,0 +1,59 @@
+#include "reducer/cli/first_failure.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "oracle/base/errors.h"
+#include "reducer/cli/build_flags.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/terminal/status_line.h"
+
+namespace clshrink {
+namespace {
+
+CheckedSpec build_once(const BuildSpec& given, ParserClient& passes, const std::stop_token& stop) {
+  BuildSpec spec = given;
+  load_launch(spec, stop);
+  oracle::Oracle oracle(spec.target);
+  Input input = read_input(spec, Reading::to_build, passes, oracle, stop);
+  oracle::Verdict verdict =
+      oracle.build({input.source.text, without_headers(spec.options), spec.limits(oracle.default_limits(stop))}, stop);
+  return {given, std::move(spec), std::move(oracle), std::move(input), std::move(verdict)};
+}
+
+void print_warnings(const BuildSpec& spec) {
+  for (const std::string& warning : warnings_for(spec)) fmt::print(stderr, "{}\n", warning);
+}
+
+}  // namespace
+
+CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_token& stop) {
+  print_warnings(specs.front());
+  ParserClient passes;
+  if (specs.size() == 1) return while_showing("building", [&] { return build_once(specs.front(), passes, stop); });
+
+  StatusLine line;
+  std::optional<CheckedSpec> last;
+  std::vector<std::string> refusals;
+  for (const BuildSpec& spec : specs) {
+    const std::string name = spec.target.check->launch_file.parent_path().filename();
+    line.show("running " + name, false);
+    try {
+      last.emplace(build_once(spec, passes, stop));
+      if (last->verdict.outcome != oracle::Outcome::builds) return std::move(*last);
+      line.note(fmt::format("The results of {} are right.", name));
+    } catch (const BadInput& error) {
+      refusals.push_back(fmt::format("{} is not checked: {}", name, error.what()));
+    }
+  }
+  if (!refusals.empty()) throw BadInput(fmt::format("{}", fmt::join(refusals, "\n")));
+  return std::move(*last);
+}
+
+BuildSpec choose_spec(const std::vector<BuildSpec>& specs, const std::stop_token& stop) {
+  if (specs.size() > 1) return first_failure(specs, stop).given;
+  print_warnings(specs.front());
+  return specs.front();
+}
+
+}  // namespace clshrink

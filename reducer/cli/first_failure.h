@@ -1,0 +1,22 @@
+// Builds what the user named once. A capture may have several launches to check.
+#pragma once
+
+#include "reducer/input/input.h"
+
+namespace clshrink {
+
+struct CheckedSpec {
+  BuildSpec given;
+  BuildSpec spec;  // with its launch loaded
+  oracle::Oracle oracle;
+  Input input;
+  oracle::Verdict verdict;
+};
+
+// The first that fails, or else the last. Throws BadInput if none fails and one could not be checked.
+CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_token& stop);
+
+// The one to reduce or to fix. It builds nothing if there is no choice.
+BuildSpec choose_spec(const std::vector<BuildSpec>& specs, const std::stop_token& stop);
+
+}  // namespace clshrink
