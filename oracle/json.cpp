@@ -101,6 +101,7 @@ void to_json(Json& json, const Verdict& verdict) {
   put_fields(json, verdict);
   put_signature(json, verdict.signature);
   if (!verdict.profile.samples.empty()) json["profile"] = verdict.profile;
+  if (verdict.hot_share > 0) json["hot_share"] = verdict.hot_share;
   if (verdict.mismatch) json["mismatch"] = *verdict.mismatch;
 }
 
@@ -108,6 +109,7 @@ void from_json(const Json& json, Verdict& verdict) {
   verdict = {.outcome = parse_outcome(json.value("outcome", "builds")), .signature = signature_in(json)};
   get_fields(json, verdict);
   verdict.profile = json.value("profile", Profile());
+  verdict.hot_share = json.value("hot_share", 0.0);
   verdict.mismatch = json.value("mismatch", std::optional<Mismatch>());
 }
 

@@ -21,6 +21,8 @@ struct Build {
   bool cold = true;  // false lets a worker that has built before take it, which is faster and less sure
   bool profiled = false;
   std::shared_ptr<const LaunchData> launch;  // in the place of that of the target's check
+  // In CPU time, if it is profiled. Each sample stops the compiler for about a millisecond.
+  std::chrono::microseconds sample_period{40'000};
 };
 
 struct RunPlan {

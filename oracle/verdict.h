@@ -24,7 +24,8 @@ struct Verdict {
   bool matched = false;            // the target has a `match`, and the log matches it
   bool warm = false;               // it was built in a process that had built before, or ran another launch
   Cost cost;
-  Profile profile;  // if the build asked for one
+  Profile profile;       // if the build asked for one
+  double hot_share = 0;  // of the input's cost, in the signature's hot spot
   std::optional<Mismatch> mismatch;
 };
 

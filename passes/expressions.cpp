@@ -144,8 +144,22 @@ void fold_constants(const Program& program, Changes& changes) {
   }
 }
 
-// 2.71828f  ->  3.f, since a long number may be a secret, and is seldom the cause. An array keeps its size: a lower one
-// saves no token, leaves accesses outside it, and brings a failure at a limit to the very edge.
+// t[1000]  ->  t[1], t[500], t[750]: repeated, this bisects the size or the loop's bound
+// That saves no token, and uses up room that a cut may need, so these go alone, and a small count is only halved.
+void lower_counts(const Program& program, Changes& changes) {
+  constexpr std::uint64_t large = 1000;
+  for (const Index token : counts_in(program)) {
+    const std::uint64_t value = std::strtoull(std::string(program.tokens()[token]).c_str(), nullptr, 0);
+    const auto offer = [&](Risk risk, std::uint64_t lower) {
+      changes.offer_alone(risk, Rewrite().replace(single_token(token), std::to_string(lower)));
+    };
+    if (value > 1) offer(Risk::full, 1);
+    if (value > 3) offer(Risk::high, value / 2);
+    if (value >= large) offer(Risk::moderate, value - value / 4);
+  }
+}
+
+// 2.71828f  ->  3.f, since a long number may be a secret, and is seldom the cause
 void shorten_numbers(const Program& program, Changes& changes) {
   constexpr Index longest_plain_number = 4;
   for (const auto* number : program.all<Expr>()) {

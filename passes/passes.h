@@ -47,6 +47,7 @@ void keep_operands(const Program& program, Changes& changes);
 void replace_by_values(const Program& program, Changes& changes);
 void simplify_notation(const Program& program, Changes& changes);
 void fold_constants(const Program& program, Changes& changes);
+void lower_counts(const Program& program, Changes& changes);
 void shorten_numbers(const Program& program, Changes& changes);
 
 // types.cpp

@@ -58,6 +58,7 @@ constexpr std::array table{
     Pass{"qualifiers", Granularity::expressions, remove_qualifiers},
     Pass{"plain-function", Granularity::expressions, make_plain_function},
     Pass{"constants", Granularity::expressions, fold_constants},
+    Pass{"counts", Granularity::expressions, lower_counts},
     Pass{"numbers", Granularity::expressions, shorten_numbers},
     Pass{"templates", Granularity::expressions, instantiate_templates},
     Pass{"classes", Granularity::expressions, simplify_classes},

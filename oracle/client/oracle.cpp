@@ -24,8 +24,6 @@ using Clock = std::chrono::steady_clock;
 constexpr Limits question_limits{Bytes{std::uint64_t{4} << 30}, 60s};
 constexpr Limits version_limits{question_limits.memory, 2s};
 constexpr std::uint64_t tolerated_growth = 256 << 20;
-// In CPU time. Each sample stops the compiler for up to a millisecond.
-constexpr std::chrono::microseconds sample_period = 40ms;
 
 Message ask_system(Connection& connection, const std::stop_token& stop) {
   return connection.ask(Message().add("kind", "system"), stop);
@@ -97,7 +95,7 @@ class Builder {
   std::pair<Verdict, Message> build(const Build& build, const Message& extra, const std::stop_token& stop) {
     const auto start = Clock::now();
     Message request = build_request(target_, build, extra).add("fresh", restart_policy_.needs_new_process(build));
-    if (build.profiled) request.add("sample_period", sample_period.count());
+    if (build.profiled) request.add("sample_period", build.sample_period.count());
     Message reply = connection_.ask(request.add("progress", 1), stop);
     Verdict verdict = classify_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);
     verdict.profile = profile_in(reply);

@@ -11,7 +11,7 @@ namespace {
 const Expr* bound_of(const Stmt* node) {
   const auto* loop = dyn_cast<ForStmt>(node);
   const auto* test = loop != nullptr ? dyn_cast_or_null<BinaryOperator>(skip_implicit(loop->getCond())) : nullptr;
-  if (test == nullptr || !llvm::is_contained({BO_LT, BO_LE, BO_NE}, test->getOpcode()) || test->containsErrors())
+  if (test == nullptr || (test->getOpcode() != BO_LT && test->getOpcode() != BO_LE) || test->containsErrors())
     return nullptr;
   return test->getRHS()->getType()->isIntegerType() ? test->getRHS() : nullptr;
 }
@@ -62,6 +62,18 @@ std::vector<ArraySize> array_sizes(const Program& program) {
   return sizes;
 }
 
+std::vector<Index> counts_in(const Program& program) {
+  std::vector<Index> counts;
+  for (const auto& [brackets, elements] : array_sizes(program)) {
+    if (brackets.size() == 3) counts.push_back(brackets.begin + 1);
+  }
+  for (const auto* loop : program.all<ForStmt>()) {
+    const Span bound = program.span(constant_bound(program, loop));
+    if (bound.size() == 1) counts.push_back(bound.begin);
+  }
+  llvm::erase_if(counts, [&](Index token) { return is_word(program.tokens()[token]); });
+  return counts;
+}
 
 void mark_enlarging(const Program& program, std::vector<Change>& changes) {
   std::vector<Span> guarded(program.tokens().size() + 1);  // for each token, the code around it that counts
@@ -76,6 +88,7 @@ void mark_enlarging(const Program& program, std::vector<Change>& changes) {
     guard(program.tokens().bracketed(program.token(loop->getLParenLoc())), 1);
     for (const Expr* initialiser : folding.initialisers) guard(program.span(initialiser), 0);
   }
+  for (const Index count : counts_in(program)) guarded[count] = {};
   for (Change& change : changes) {
     const auto is_guarded = [&](const Edit& edit) { return guarded[edit.span.begin].holds(edit.span); };
     change.may_enlarge = change.risk > Risk::slight && llvm::any_of(change.edits, is_guarded);

@@ -18,5 +18,7 @@ struct ArraySize {
 };
 std::vector<ArraySize> array_sizes(const Program& program);
 
+// The literals that are such a size or bound, so that a lower value means less.
+std::vector<Index> counts_in(const Program& program);
 
 }  // namespace clshrink::passes

@@ -14,7 +14,7 @@ struct Scaled {
   passes::Kernel kernel;
   passes::Unit unit;
   long copies = 1;
-  bool as_loop = false;           // else by macros
+  enum class Form : std::uint8_t { macros, macros_of_loops, loop } form = Form::macros;
   std::vector<long> other_sizes;  // that get a macro too
 };
 
@@ -26,10 +26,20 @@ struct Measurement {
   Seconds own_time{};  // without the compiler's start-up, as is `hot.time`
 };
 
+// Unless it is final, the time limit does not count the compiler's start-up, and there is more memory.
+struct ScaledBuild {
+  Scaled scaled;
+  Limits limits;
+  bool is_final = false;
+};
+
+// As a Speculator.
+using ScaledGuess = std::function<std::optional<ScaledBuild>()>;
+
 struct BlowUp {
   const Baseline& baseline;
-  // Profiled. Unless `is_final`, the time limit does not count the compiler's start-up, and there is more memory.
-  std::function<Measurement(const Scaled&, const Limits&, bool is_final)> build;
+  std::function<Measurement(const ScaledBuild&, const ScaledGuess&)> build;  // profiled
+  std::function<unsigned()> jobs;
   std::function<passes::Unit(const passes::Kernel&)> find_unit;
   // Valid kernels that each call one small function of this one, the most promising first.
   std::function<std::vector<passes::Kernel>(const passes::Kernel&)> extract_functions;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "reducer/blow_up/repetition.h"
 
@@ -36,10 +37,15 @@ GrowthLaw law_of(Scaled scaled, const std::vector<Measurement>& taken, const Blo
   };
   std::ranges::for_each(taken, add);
   constexpr std::size_t min_rows = 5;
-  for (const long copies : sizes_below(taken.front().copies)) {
-    scaled.copies = copies;
-    if (law.rows.size() < min_rows) add(blow_up.build(scaled, blow_up.baseline.limits, true));
-  }
+  std::vector<long> sizes = sizes_below(taken.front().copies);
+  sizes.resize(std::min(sizes.size(), min_rows - std::min(min_rows, taken.size())));
+  const auto build_at = [&](std::size_t at) {
+    scaled.copies = sizes[at];
+    return ScaledBuild{scaled, blow_up.baseline.limits, true};
+  };
+  for (std::size_t at = 0, guessed = 0; at < sizes.size(); guessed = std::max(guessed, ++at))
+    add(blow_up.build(build_at(at),
+                      [&] { return ++guessed < sizes.size() ? std::optional(build_at(guessed)) : std::nullopt; }));
   std::ranges::sort(law.rows, {}, &GrowthLaw::Row::copies);
   return law;
 }
@@ -50,6 +56,14 @@ long rounded(double copies) {
   return step * std::lround(std::ceil(copies / static_cast<double>(step)));
 }
 
+// The compiler has declined to unroll the loop, or folds the copies into one. At `shown_at` copies it did neither.
+bool has_stopped_growing(const std::vector<Measurement>& taken, long shown_at, const BlowUp& blow_up) {
+  const Measurement& last = taken.back();
+  if (last.copies >= shown_at && last.hot.amount < min_measurable(blow_up.resource()) / 4) return true;
+  return taken.size() > 1 && (taken.size() > 2 || last.hot.amount < taken.front().hot.amount) &&
+         PowerLaw(blow_up.resource(), blow_up.baseline.empty_cost, taken.end()[-2], last).exponent < 0.25;
+}
+
 // After builds that all stayed under the limit. Nothing if the failure is out of reach.
 std::optional<double> next_size(const std::vector<Measurement>& taken, const BlowUp& blow_up, Seconds max_time) {
   const auto last = static_cast<double>(taken.back().copies);
@@ -58,9 +72,6 @@ std::optional<double> next_size(const std::vector<Measurement>& taken, const Blo
     return PowerLaw(of, blow_up.baseline.empty_cost, taken.end()[-2], taken.back());
   };
   const Resource resource = blow_up.resource();
-  // The compiler has declined to unroll the loop, or folds the copies into one.
-  if (law(resource).exponent < 0.25 && (taken.size() > 2 || taken.back().hot.amount < taken.front().hot.amount))
-    return std::nullopt;
   const double needed =
       law(resource).scale_for(headroom * amount_of(resource, blow_up.baseline.failure->verdict().cost));
   // Give up before the slow builds. Two small sizes predict too little, and exponents of memory tend to rise.
@@ -69,7 +80,14 @@ std::optional<double> next_size(const std::vector<Measurement>& taken, const Blo
   return last * (needed <= 3 ? std::max(needed, headroom) : needed > 12 ? 4 : 2);
 }
 
-std::optional<Regrown> grow_unit(Scaled scaled, const BlowUp& blow_up) {
+struct Growth {
+  std::optional<Regrown> regrown;
+  bool needs_another_form = false;
+};
+
+// The unit has shown the hot spot at that many copies.
+Growth grow_unit(Scaled scaled, const BlowUp& blow_up) {
+  const long shown_at = std::exchange(scaled.copies, sizes_below(scaled.copies + 1).front());
   constexpr int max_builds = 12, max_overshoots = 3;
   const Failure& failure = *blow_up.baseline.failure;
   Limits limits = blow_up.baseline.with_margin;
@@ -82,16 +100,18 @@ std::optional<Regrown> grow_unit(Scaled scaled, const BlowUp& blow_up) {
   const auto share_of = [&](const Measurement& row) { return final_share(failure.hot_spot(), row.verdict.profile); };
   double too_large = 0;
   for (int builds = 0, overshoots = 0; builds < max_builds && overshoots < max_overshoots; ++builds) {
-    const Measurement row = blow_up.build(scaled, limits, true);
+    const Measurement row = blow_up.build({scaled, limits, true}, {});
     if (row.verdict.outcome == oracle::Outcome::builds) {
       taken.push_back(row);
+      if (too_large == 0 && has_stopped_growing(taken, shown_at, blow_up)) return {.needs_another_form = true};
       scaled.other_sizes.push_back(row.copies);
     } else if (failure.verdict().signature.matches(row.verdict.signature)) {
       if (failure.is_shown_by(row.verdict) && (!best || share_of(row) > share_of(best->second))) best = {scaled, row};
       if (best && (blow_up.resource() == Resource::time || share_of(best->second) > 0.8)) break;
       ++overshoots;
       // Another part of the compiler was at work at the limit. If that comes after the hot spot, more copies help.
-      if (blow_up.resource() == Resource::time && too_large == 0 && row.hot.rate() > 0.35) {
+      if (blow_up.resource() == Resource::time && too_large == 0 &&
+          row.hot.rate() > 0.35 * failure.verdict().hot_share) {
         scaled.copies =
             rounded(static_cast<double>(row.copies) * std::clamp(headroom * limits.time / row.hot.time, 1.5, 8.0));
         continue;
@@ -106,10 +126,10 @@ std::optional<Regrown> grow_unit(Scaled scaled, const BlowUp& blow_up) {
     if (!next || rounded(*next) == too_large || rounded(*next) == small) break;
     scaled.copies = rounded(*next);
   }
-  if (!best) return std::nullopt;
+  if (!best) return {};
   taken.resize(best->first.other_sizes.size());
   taken.push_back(best->second);
-  return Regrown{best->first, best->second.verdict, law_of(best->first, taken, blow_up)};
+  return {Regrown{best->first, best->second.verdict, law_of(best->first, taken, blow_up)}};
 }
 
 }  // namespace
@@ -119,26 +139,26 @@ std::optional<Regrown> grow_back(const std::vector<Scaled>& units, const BlowUp&
   // Macros stay expanded where an option keeps the input's loops and calls as they are. The hot spot shows that this is
   // the same failure, so a unit that is cured is looked for only where builds are quick.
   const bool is_quick = blow_up.baseline.failure->verdict().cost.cpu_time < Seconds(4);
-  std::optional<Regrown> uncured;
+  bool has_found_uncured = false;
   std::size_t min_tokens = 0;
   int tried = 0;
   for (auto unit = units.rbegin(); unit != units.rend() && tried < max_units; ++unit) {
     if (unit->kernel.tokens.size() < min_tokens || !unit->unit.statements.valid()) continue;
     ++tried;
-    Scaled scaled = *unit;
-    scaled.copies = sizes_below(scaled.copies + 1).front();
-    for (const bool as_loop : {true, false}) {
-      scaled.as_loop = as_loop;
-      std::optional<Regrown> regrown = uncured && !as_loop ? std::nullopt : grow_unit(scaled, blow_up);
-      if (!regrown) continue;
-      regrown->is_cured = blow_up.is_cured(regrown->scaled);
-      if (regrown->is_cured || !is_quick) return regrown;
-      if (!uncured) uncured = std::move(regrown);
+    for (const Scaled::Form form : {Scaled::Form::loop, Scaled::Form::macros_of_loops, Scaled::Form::macros}) {
+      const Scaled scaled = in_form(*unit, form);
+      if (scaled.copies == 0 || (has_found_uncured && form == Scaled::Form::macros)) continue;
+      auto [regrown, needs_another_form] = grow_unit(scaled, blow_up);
+      if (needs_another_form) continue;
+      if (regrown) regrown->is_cured = blow_up.is_cured(regrown->scaled);
+      if (regrown && (regrown->is_cured || !is_quick)) return regrown;
+      has_found_uncured |= regrown.has_value();
+      break;
     }
-    // A unit that is only a little larger would fail alike.
-    min_tokens = unit->kernel.tokens.size() * 3 / 2;
+    // A unit that is only a little larger would fail alike, and after several misses the fault lies further back.
+    min_tokens = unit->kernel.tokens.size() * (tried + 2) / 2 * (tried > 1 ? 2 : 1);
   }
-  return is_quick ? std::nullopt : uncured;
+  return std::nullopt;
 }
 
 }  // namespace clshrink

@@ -14,6 +14,8 @@ using passes::Token;
 
 constexpr long fan_out = 4;  // it takes the fewest tokens to reach some thousand copies
 
+constexpr long trips_in_a_macro = 16;
+
 // `stem`, lengthened until no name in the kernel is that, with or without a number after it.
 std::string unused_stem(const Kernel& kernel, std::string stem) {
   const auto collides = [&](const Token& token) {
@@ -58,10 +60,18 @@ std::vector<Token> macro_lines(const Kernel& kernel, passes::Span statements) {
 
 Token line_of(std::string text) { return {.text = std::move(text), .whole_line = true}; }
 
+std::string loop_header(const Kernel& kernel, const std::string& trips) {
+  return fmt::format("for (int {0} = 0; {0} < {1}; {0}++)", unused_stem(kernel, "copy"), trips);
+}
+
 std::vector<Token> macros_for(const Scaled& scaled) {
   std::vector<Token> lines = macro_lines(scaled.kernel, scaled.unit.statements);
-  lines.insert(lines.begin(), line_of(fmt::format("#define {} {{ \\", setting_for(scaled, 1))));
-  lines.push_back(line_of(fmt::format("}} {}", fmt::join(scaled.unit.steps, " "))));
+  const bool has_loop = scaled.form == Scaled::Form::macros_of_loops;
+  const std::string loop =
+      has_loop ? R"(_Pragma("unroll") )" + loop_header(scaled.kernel, std::to_string(trips_in_a_macro)) : "";
+  lines.insert(lines.begin(), line_of(fmt::format("#define {} {} {{ \\", setting_for(scaled, 1), loop)));
+  const std::string steps = fmt::format("{}", fmt::join(scaled.unit.steps, " "));
+  lines.push_back(line_of(has_loop ? steps + " }" : "} " + steps));
 
   std::set<long> sizes(scaled.other_sizes.begin(), scaled.other_sizes.end());
   sizes.insert(scaled.copies);
@@ -82,7 +92,18 @@ std::vector<Token> macros_for(const Scaled& scaled) {
 std::string knob_for(const Kernel& kernel) { return unused_stem(kernel, "COPIES"); }
 
 std::string setting_for(const Scaled& scaled, long copies) {
-  return (scaled.as_loop ? "" : unused_stem(scaled.kernel, "X")) + std::to_string(copies);
+  return (scaled.form == Scaled::Form::loop ? "" : unused_stem(scaled.kernel, "X")) + std::to_string(copies);
+}
+
+long copies_in_all(const Scaled& scaled) {
+  return scaled.copies * (scaled.form == Scaled::Form::macros_of_loops ? trips_in_a_macro : 1);
+}
+
+Scaled in_form(Scaled scaled, Scaled::Form form) {
+  const long copies = copies_in_all(scaled);
+  scaled.copies = form == Scaled::Form::macros_of_loops ? (copies + trips_in_a_macro / 2) / trips_in_a_macro : copies;
+  scaled.form = form;
+  return scaled;
 }
 
 std::vector<long> sizes_below(long copies) {
@@ -95,6 +116,7 @@ Kernel repeat(const Scaled& scaled) {
   const Kernel& kernel = scaled.kernel;
   const passes::Unit& unit = scaled.unit;
   if (!unit.statements.valid()) return kernel;
+  const bool is_loop = scaled.form == Scaled::Form::loop;
   const std::string knob = knob_for(kernel);
   Kernel result{.next_id = kernel.next_id};
   const auto keep = [&](std::size_t begin, std::size_t end) {
@@ -105,15 +127,15 @@ Kernel repeat(const Scaled& scaled) {
     result.tokens.push_back(std::move(token));
   };
   keep(0, unit.function_begin);
-  if (!scaled.as_loop) std::ranges::for_each(macros_for(scaled), add);
+  if (!is_loop) std::ranges::for_each(macros_for(scaled), add);
   add(line_of("#ifndef " + knob));
   add(line_of(fmt::format("#define {} {} // the size{}", knob, setting_for(scaled, scaled.copies),
-                          scaled.as_loop ? "" : ": any macro above")));
+                          is_loop ? "" : ": any macro above")));
   add(line_of("#endif"));
   keep(unit.function_begin, unit.statements.begin);
-  if (scaled.as_loop) {
+  if (is_loop) {
     add(line_of("#pragma unroll"));
-    add(line_of(fmt::format("for (int {0} = 0; {0} < {1}; {0}++) {{", unused_stem(kernel, "copy"), knob)));
+    add(line_of(loop_header(kernel, knob) + " {"));
     keep(unit.statements.begin, unit.statements.end);
     add(line_of(fmt::format("{} }}", fmt::join(unit.steps, " "))));
   } else {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "reducer/blow_up/repetition.h"
+
 namespace clshrink {
 namespace {
 
@@ -11,14 +13,27 @@ constexpr Seconds small_build{2};
 // A candidate's rate, as a share of the best rate so far. With less, the search drifts to code that is mostly slow
 // elsewhere, whose builds are slow and which cannot be grown back. With more, noise in the times rejects good cuts.
 constexpr double min_share_of_rate = 0.6;
+// Each miss lowers the least rate by this factor, so that one lucky measurement does not hold the search up.
+constexpr double relaxation = 0.9;
 constexpr long max_copies = 1 << 16;
+// In tokens. The macros take some fifty anyway, so the last few of such a unit are not worth many builds.
+constexpr std::size_t short_unit = 120;
 
 struct Success {
   Scaled scaled;
   HotCost cost;
 };
 
+bool is_gain(std::size_t tokens_before, std::size_t after) { return 20 * after <= 19 * tokens_before; }
+
 long whole(double copies) { return std::clamp(std::lround(std::min(copies, 1e9)), 1L, max_copies); }
+
+// Of one kernel: one copy's instructions, the copies that show the hot spot, and the time that they take.
+struct Scale {
+  double instructions = 0;
+  double copies = 1;
+  Seconds time{};
+};
 
 class UnitSearch {
  public:
@@ -26,38 +41,40 @@ class UnitSearch {
       : search_(blow_up.new_search(std::move(kernel))),
         blow_up_(blow_up),
         min_rate_(lowest_rate()),
-        instructions_(blow_up.find_unit(search_.best()).instructions),
-        time_(blow_up.original().time) {}
+        scale_{blow_up.find_unit(search_.best()).instructions, 1, blow_up.original().time} {}
 
   std::vector<Scaled> run() {
-    if (instructions_ == 0) return {};
+    if (scale_.instructions == 0) return {};
     if (!start_from_a_function()) skip_to_small_scale();
     do {
       while (!has_stalled()) {
-        if (is_repetition_futile()) return {};
         if (!units_.empty() && blow_up_.is_short_of_time()) return std::move(units_);
-        const Candidate* candidate = search_.propose();
-        if (candidate == nullptr) break;
-        const bool shows = try_kernel(candidate->kernel, blow_up_.find_unit(candidate->kernel));
-        search_.record(shows);
+        if (!try_next()) break;
       }
-    } while (relax());
+    } while (resume_from_near_miss());
     return std::move(units_);
   }
 
  private:
   // Where one function is unit enough, a few builds find it, and a search from the whole kernel takes a hundred.
   bool start_from_a_function() {
-    constexpr int max_functions = 20;
+    constexpr std::size_t max_functions = 20;
     constexpr double first_instructions = 6000;  // about a second's work for a GPU compiler
     constexpr double min_instructions = 8;       // with fewer, the steps between the copies are most of the code
-    std::optional<Success> best;
-    int tried = 0;
+    std::vector<ScaledBuild> builds;
     for (passes::Kernel& kernel : blow_up_.extract_functions(search_.best())) {
-      const passes::Unit unit = blow_up_.find_unit(kernel);
-      if (unit.instructions < min_instructions) continue;
-      if (++tried > max_functions || (best && blow_up_.is_short_of_time())) break;
-      auto success = show({std::move(kernel), unit, whole(first_instructions / unit.instructions)}, 2 * small_build);
+      const passes::Unit unit = builds.size() < max_functions ? blow_up_.find_unit(kernel) : passes::Unit{};
+      if (unit.instructions >= min_instructions)
+        builds.push_back(
+            trial_of({std::move(kernel), unit, whole(first_instructions / unit.instructions)}, 2 * small_build));
+    }
+    std::optional<Success> best;
+    for (std::size_t at = 0, guessed = 0; at < builds.size() && !(best && blow_up_.is_short_of_time());
+         guessed = std::max(guessed, ++at)) {
+      const ScaledGuess guess = [&] {
+        return ++guessed < builds.size() ? std::optional(builds[guessed]) : std::nullopt;
+      };
+      auto success = show(builds[at], guess);
       const double rate = success ? rate_when_larger(*success) : 0;
       if (rate <= min_rate_) continue;
       best = std::move(success);
@@ -76,19 +93,18 @@ class UnitSearch {
     constexpr long scale = 3;
     Scaled scaled = success.scaled;
     scaled.copies = whole(static_cast<double>(scale * scaled.copies));
-    const Seconds time = std::min(2.0 * scale * success.cost.time, blow_up_.baseline.limits.time);
-    return blow_up_.build(scaled, {blow_up_.baseline.limits.memory, time}, false).hot.rate();
+    return blow_up_.build(trial_of(scaled, 2.0 * scale * success.cost.time), {}).hot.rate();
   }
 
   // Large kernels are slow to build, so the first cuts are judged by the estimate alone: they must keep enough
   // instructions, and as many for each token, so that what stays is the code that carries the cost.
   // If the hot spot does not survive that, the next attempt keeps more.
   void skip_to_small_scale() {
-    for (Seconds aim = small_build; 2 * aim < time_; aim *= 3) {
-      const double wanted = instructions_ * (aim / time_);
+    for (Seconds aim = small_build; 2 * aim < scale_.time; aim *= 3) {
+      const double wanted = scale_.instructions * (aim / scale_.time);
       Search search = blow_up_.new_search(search_.best());
       passes::Unit unit;
-      double density = instructions_ / static_cast<double>(search.best().tokens.size());
+      double density = scale_.instructions / static_cast<double>(search.best().tokens.size());
       for (int steps = 0; steps < 200 && (unit.instructions == 0 || unit.instructions > 2 * wanted); ++steps) {
         const Candidate* candidate = search.propose();
         if (candidate == nullptr) break;
@@ -100,39 +116,77 @@ class UnitSearch {
         unit = std::move(found);
         density = new_density;
       }
-      if (const auto success = show({search.best(), unit, 1}, 4 * aim)) {
+      if (const auto success = show(trial_of({search.best(), unit, 1}, 4 * aim), {})) {
         search_ = std::move(search);
         return take(*success);
       }
     }
   }
 
-  bool try_kernel(const passes::Kernel& kernel, const passes::Unit& unit) {
-    if (unit.instructions == 0) return false;
-    // Too few copies cost a short build, and too many a long one, so the estimate is not trusted in full.
-    const double copies = copies_ * std::pow(instructions_ / unit.instructions, 0.85);
-    const bool is_small = copies_ > 1 || time_ < 2 * small_build;
-    const auto success = show({kernel, unit, is_small ? whole(copies) : 1}, 2 * std::max(time_, small_build / 2));
-    if (success) take(*success);
-    misses_ += success ? 0 : 1;
-    sizes_.push_back(success ? kernel.tokens.size() : search_.best().tokens.size());
-    return success.has_value();
+  // The input shows the hot spot within the user's limit, so no candidate needs longer.
+  ScaledBuild trial_of(Scaled scaled, Seconds time) const {
+    time = std::min(time, std::max(blow_up_.baseline.with_margin.time, small_build));
+    if (!scaled.unit.statements.valid()) scaled.copies = 1;
+    // A result that an option must cure will have loops, out of which an optimiser hoists what the copies share.
+    constexpr long many = 48;
+    if (!blow_up_.baseline.cure.empty() && scaled.copies >= many)
+      scaled = in_form(std::move(scaled), Scaled::Form::macros_of_loops);
+    return {std::move(scaled), {blow_up_.baseline.limits.memory, time}};
   }
 
-  // Builds it, with more copies for as long as it is too cheap to tell.
-  std::optional<Success> show(Scaled scaled, Seconds time) {
+  // All of a round are scaled alike, so that they can be built at once. Nothing if an optimiser would leave no code.
+  std::optional<ScaledBuild> trial_of(const Candidate& candidate) const {
+    const passes::Unit unit = blow_up_.find_unit(candidate.kernel);
+    if (unit.instructions == 0) return std::nullopt;
+    const auto& [instructions, copies, time] = scale_of_round_;
+    // Too few copies cost a short build, and too many a long one, so the estimate is not trusted in full.
+    const double scaled = copies * std::pow(instructions / unit.instructions, 0.85);
+    const bool is_small = copies > 1 || time < 2 * small_build;
+    return trial_of({candidate.kernel, unit, is_small ? whole(scaled) : 1}, std::max(1.6 * time, small_build));
+  }
+
+  std::optional<ScaledBuild> guess() {
+    while (const Candidate* candidate = search_.foresee())
+      if (auto trial = trial_of(*candidate)) return trial;
+    return std::nullopt;
+  }
+
+  // False if there is none.
+  bool try_next() {
+    const std::size_t rounds = search_.rounds();
+    const Candidate* candidate = search_.propose(blow_up_.jobs());
+    if (candidate == nullptr) return false;
+    if (search_.rounds() != rounds) scale_of_round_ = scale_;
+    const std::optional<ScaledBuild> trial = trial_of(*candidate);
+    const std::optional<Success> success = trial ? show(*trial, [this] { return guess(); }) : std::nullopt;
+    if (success && size_of(candidate->kernel) < size_of(search_.best())) take(*success);
+    search_.record(success.has_value());
+    if (trial && !success) min_rate_ = std::max(lowest_rate(), relaxation * min_rate_);
+    if (trial) sizes_.push_back(search_.best().tokens.size());
+    return true;
+  }
+
+  // Builds it, with other counts for as long as the build tells too little.
+  std::optional<Success> show(ScaledBuild trial, const ScaledGuess& guess) {
     constexpr int max_builds = 3;
     const double min_amount = min_measurable(blow_up_.resource());
+    Scaled& scaled = trial.scaled;
     for (int builds = 0; builds < max_builds && scaled.unit.instructions > 0; ++builds) {
-      scaled.copies = scaled.unit.statements.valid() ? scaled.copies : 1;
-      const auto [copies, verdict, cost, spent] =
-          blow_up_.build(scaled, {blow_up_.baseline.limits.memory, time}, false);
+      const auto [copies, verdict, cost, spent] = blow_up_.build(trial, guess);
       if (verdict.outcome != oracle::Outcome::builds && !verdict.over_limit) break;
       if (cost.amount >= min_amount && cost.rate() >= min_rate_) return Success{std::move(scaled), cost};
       if (cost.amount >= min_amount && cost.rate() >= lowest_rate()) near_misses_.push_back({scaled, cost});
 
-      const double room = 0.6 * time / std::max(spent, Seconds(0.01));
-      const bool is_far = builds > 0 && cost.amount < min_amount / 2;
+      // With too many copies, the time ends before the hot spot begins.
+      if (builds == 0 && verdict.over_limit && cost.amount < min_amount / 5 && scaled.copies >= 4) {
+        scaled.copies /= 4;
+        continue;
+      }
+      // What comes after a promising hot spot may be cut off.
+      const bool is_promising = cost.amount >= min_amount / 5 && cost.rate() >= min_rate_;
+      const double room = 0.6 * trial.limits.time / std::max(is_promising ? cost.time : spent, Seconds(0.01));
+      // Once a unit gives the scale, a build with nothing in the hot spot has lost it.
+      const bool is_far = builds > 0 ? cost.amount < min_amount / 2 : cost.amount == 0 && !units_.empty();
       if (room < 1.4 || cost.amount >= min_amount || is_far || !scaled.unit.statements.valid()) break;
       const double enough = 1.25 * min_amount / std::max(cost.amount, min_amount / 8);
       scaled.copies = whole(static_cast<double>(scaled.copies) * std::min(std::pow(room, 0.8), enough));
@@ -143,56 +197,50 @@ class UnitSearch {
   void take(const Success& success) {
     // The next candidate should show half as much again as it must. Costs grow at most about as the square.
     const double correction = std::sqrt(1.5 * min_measurable(blow_up_.resource()) / success.cost.amount);
-    copies_ = static_cast<double>(success.scaled.copies) * correction;
-    time_ = success.cost.time * std::max(correction, copies_ < 1 ? 1.0 : 0.0);
-    instructions_ = success.scaled.unit.instructions;
-    if (!is_relaxed_) min_rate_ = std::max(min_rate_, min_share_of_rate * success.cost.rate());
+    const double copies = static_cast<double>(copies_in_all(success.scaled)) * correction;
+    scale_ = {success.scaled.unit.instructions, copies,
+              success.cost.time * std::max(correction, copies < 1 ? 1.0 : 0.0)};
+    min_rate_ = std::max(min_rate_, min_share_of_rate * std::min(success.cost.rate(), highest_rate()));
     units_.push_back(success.scaled);
     blow_up_.on_success(success.scaled);
   }
 
-  // Some costs do not grow with copies, such as that of a large table, or of a library that is linked in.
-  bool is_repetition_futile() const {
-    constexpr int enough = 8;
-    return misses_ >= enough && std::ranges::all_of(units_, [](const Scaled& unit) { return unit.copies == 1; });
-  }
-
   bool has_stalled() const {
-    const std::size_t window = is_short() ? 10 : 20;
-    return sizes_.size() > window && 20 * sizes_.back() > 19 * sizes_[sizes_.size() - 1 - window];
+    const std::size_t tokens = search_.best().tokens.size();
+    const std::size_t window = std::max<std::size_t>(tokens <= short_unit / 2 ? 6
+                                                     : tokens <= short_unit   ? 10
+                                                                              : 20,
+                                                     3 * blow_up_.jobs());
+    return sizes_.size() > window && !is_gain(sizes_[sizes_.size() - 1 - window], sizes_.back());
   }
 
-  // The macros take some fifty tokens anyway, so the last few of the unit are not worth many builds.
-  bool is_short() const { return search_.best().tokens.size() <= 120; }
-
-  // Starts a new search with a lower least rate, from the smallest kernel that is known to have it. False at the end.
-  bool relax() {
-    if (is_short() || min_rate_ <= lowest_rate()) return false;
-    min_rate_ = std::max(lowest_rate(), 0.7 * min_rate_);
-    is_relaxed_ = true;
-    passes::Kernel best = search_.best();
-    for (const Success& success : near_misses_) {
-      if (success.cost.rate() < min_rate_ || success.scaled.kernel.tokens.size() >= best.tokens.size()) continue;
-      take(success);
-      best = success.scaled.kernel;
-    }
-    search_ = blow_up_.new_search(std::move(best));
+  // Starts a new search from the smallest kernel whose rate is by now enough. False if none is clearly smaller.
+  bool resume_from_near_miss() {
+    const auto tokens_of = [](const Success& miss) { return miss.scaled.kernel.tokens.size(); };
+    std::erase_if(near_misses_, [&](const Success& miss) {
+      return miss.cost.rate() < min_rate_ || !is_gain(search_.best().tokens.size(), tokens_of(miss));
+    });
+    if (near_misses_.empty()) return false;
+    const Success smallest = std::ranges::min(near_misses_, {}, tokens_of);
+    take(smallest);
+    search_ = blow_up_.new_search(smallest.scaled.kernel);
     sizes_.clear();
     return true;
   }
 
-  // A cost that outgrows the others has less of a lead when it is small.
-  double lowest_rate() const { return blow_up_.original().rate() / 3; }
+  // A cost that outgrows the others has less of a lead when it is small. One that has no lead needs most of its share.
+  double lowest_rate() const {
+    const double rate = blow_up_.original().rate();
+    return blow_up_.resource() == Resource::time ? std::min(0.8 * rate, 1.0 / 3) : rate / 3;
+  }
+
+  // A unit need not be more in the hot spot than the input is. But memory may come only at the end of a long build.
+  double highest_rate() const { return blow_up_.resource() == Resource::time ? blow_up_.original().rate() : HUGE_VAL; }
 
   Search search_;
   const BlowUp& blow_up_;
   double min_rate_;
-  bool is_relaxed_ = false;
-  int misses_ = 0;
-  // Of the best kernel: one copy's instructions, the copies that show the hot spot, and the time that they take.
-  double instructions_;
-  double copies_ = 1;
-  Seconds time_;
+  Scale scale_, scale_of_round_;  // of the best kernel: now, and when the round was opened
   std::vector<Scaled> units_;
   std::vector<Success> near_misses_;  // they showed the hot spot, but at too low a rate
   std::vector<std::size_t> sizes_;    // of the best, after each candidate

@@ -90,16 +90,17 @@ bool choose_limit(BuildSpec& spec, Verdict& watched, const Cost& empty) {
   return true;
 }
 
-// With its hot spot, if it comes from the cost and its profile shows one.
+}  // namespace
+
 std::shared_ptr<const Failure> located_failure(const oracle::Target& target, Verdict verdict, const Cost& empty) {
   auto plain = failure_of(target, verdict);
   if (!plain->policy().searches_by_cost) return plain;
-  verdict.signature.hot_spot = find_hot_spot(verdict, plain->resource(), empty).stack;
+  const HotSpot spot = find_hot_spot(verdict, plain->resource(), empty);
+  verdict.signature.hot_spot = spot.stack;
+  verdict.hot_share = whole_share(spot, verdict.profile);
   auto located = failure_of(target, verdict);
   return located->is_shown_by(verdict) ? located : plain;
 }
-
-}  // namespace
 
 oracle::Build control_build(const BuildSpec& spec, const Limits& defaults) {
   const Limits own = spec.limits(defaults);

@@ -27,6 +27,10 @@ struct Baseline {
   BuildOptions cure;   // options that make the input build, and must make the result build too
 };
 
+// With its hot spot, if it comes from the cost and its profile shows one.
+std::shared_ptr<const Failure> located_failure(const oracle::Target& target, oracle::Verdict verdict,
+                                               const Cost& empty);
+
 // An empty kernel with the user's options, under limits that it should not meet.
 oracle::Build control_build(const BuildSpec& spec, const Limits& defaults);
 

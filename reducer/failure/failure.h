@@ -40,7 +40,13 @@ class Failure {
   virtual std::string hints() const { return ""; }
 
   // Where the cost of the build ran away, if that is what went wrong and its stack was sampled.
-  HotSpot hot_spot() const { return hot_spot_at(resource(), verdict_.signature.hot_spot, verdict_.profile); }
+  HotSpot hot_spot() const { return {resource(), verdict_.signature.hot_spot}; }
+  // A verdict that shows this failure, with that hot spot in its signature.
+  oracle::Verdict located(oracle::Verdict other) const {
+    other.signature.hot_spot = verdict_.signature.hot_spot;
+    other.hot_share = verdict_.hot_share;
+    return other;
+  }
   // What runs away, if the search is by cost.
   Resource resource() const { return verdict_.outcome == oracle::Outcome::time ? Resource::time : Resource::memory; }
 

@@ -1,8 +1,6 @@
 // The part of the compiler in which a build's time or memory runs away.
 #pragma once
 
-#include <map>
-
 #include "oracle/verdict.h"
 
 namespace clshrink {
@@ -10,15 +8,10 @@ namespace clshrink {
 struct HotSpot {
   Resource resource = Resource::memory;
   std::vector<std::string> stack;  // innermost first, out to the start of the thread; empty if there is none
-  // The functions below it that take much of the input's time, each with the share that is spent in it and in none of
-  // the others that it calls. The rest has the empty name. Empty if unknown.
-  std::map<std::string, double> callees;
 };
 
-// With the callees from the input's profile.
-HotSpot hot_spot_at(Resource resource, std::vector<std::string> stack, const oracle::Profile& input);
-
-// The deepest stack prefix that holds most of the second half of what the build used beyond an empty kernel.
+// The deepest stack prefix that holds most of the second half of what the build used beyond an empty kernel. Where time
+// is spread over a compiler's passes, it is the slowest pass.
 // It has no stack without samples, or if the build used too little to tell.
 HotSpot find_hot_spot(const oracle::Verdict& verdict, Resource resource, const Cost& empty);
 
@@ -37,10 +30,13 @@ struct HotCost {
 
 HotCost cost_in(const HotSpot& spot, const oracle::Profile& profile);
 
-// The hot spot's share of what the build used last: the last eighth of its memory, or the last half of its time.
+double whole_share(const HotSpot& spot, const oracle::Profile& profile);
+
+// The hot spot's share of what the build used last: the last eighth of its memory, or the last half of its time. A pass
+// may run several times, so its share of the whole time counts too.
 double final_share(const HotSpot& spot, const oracle::Profile& profile);
 
 // The least that can be told from an allocator's steps, or from a few samples that fall there by chance.
-inline double min_measurable(Resource resource) { return resource == Resource::memory ? 16 << 20 : 0.4; }
+inline double min_measurable(Resource resource) { return resource == Resource::memory ? 16 << 20 : 0.25; }
 
 }  // namespace clshrink

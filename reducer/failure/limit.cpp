@@ -14,15 +14,15 @@ Policy by_cost() {
   return {.searches_by_cost = true, .trusts_warm_builds = false, .cure_to_try = parse_options("-cl-opt-disable")};
 }
 
-// A kernel that is expensive in another part of the compiler shows another failure. Any hog spends about a third of its
-// time in a wide hot spot, so there the share must be near the input's. A stored input has no profile.
+// A kernel that is expensive in another part of the compiler shows another failure. Any hog spends some time in a
+// common pass, so where the input's share is low, no less will do.
 bool is_hot_in_same_place(const Failure& input, const oracle::Profile& profile) {
   const HotSpot spot = input.hot_spot();
   if (spot.stack.empty()) return true;
   if (spot.resource == Resource::memory) return final_share(spot, profile) >= 0.5;
-  const oracle::Profile& own = input.verdict().profile;
-  const double noise = 1 / std::sqrt(1 + static_cast<double>(own.samples.size()) / 2);
-  return final_share(spot, profile) >= std::max(0.4, final_share(spot, own) * 2 / 3 - noise);
+  const double own = input.verdict().hot_share;
+  const double noise = std::sqrt(own * (1 - own) / (1 + static_cast<double>(profile.samples.size()) / 2));
+  return final_share(spot, profile) >= std::max(own * 2 / 3, std::min(own, 0.3)) - noise;
 }
 
 }  // namespace

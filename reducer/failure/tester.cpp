@@ -25,6 +25,15 @@ Trial FailureTester::repeat(const oracle::Build& build, int attempts, const std:
   return trial;
 }
 
+bool FailureTester::relocate(const Verdict& of_input) {
+  Verdict verdict = failure().verdict();
+  if (failure().limit_crossed() != Resource::time || !verdict.signature.matches(of_input.signature)) return false;
+  verdict.signature.hot_spot.clear();
+  verdict.profile = of_input.profile;
+  baseline_.failure = located_failure({}, verdict, baseline_.empty_cost);
+  return true;
+}
+
 oracle::Build FailureTester::build_of(std::string text, BuildOptions options, const Limits& limits) const {
   return {std::move(text), std::move(options), limits, true, !failure().hot_spot().stack.empty()};
 }
@@ -45,23 +54,24 @@ Trial FailureTester::try_candidate(const std::string& text, const std::stop_toke
   return trial.shown && baseline_.rate.is_flaky() ? repeat(build, 2 * attempts, stop) : trial;
 }
 
-std::optional<Verdict> FailureTester::confirm(const std::string& text, const std::stop_token& stop) {
+Trial FailureTester::confirm(const std::string& text, const std::stop_token& stop) {
   constexpr int sample = 10;
   const int attempts = std::max(failure().policy().confirmations, 2 * baseline_.rate.builds_to_be_sure());
-  std::optional<Verdict> shown;
+  Trial trial;
+  auto& [shown, verdict] = trial;
   Rate rate = baseline_.rate;
   for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
-    Verdict verdict = journal_.build(build_of(text, options_, baseline_.limits), stop, guess_);
+    verdict = journal_.build(build_of(text, options_, baseline_.limits), stop, guess_);
     if (!failure().is_shown_by(verdict)) {
       rate.add_miss(failure(), verdict.cost);
       continue;
     }
     ++rate.attempts;
     ++rate.failed;
-    shown = std::move(verdict);
+    shown = verdict;
   }
   if (shown) baseline_.rate = rate;
-  return shown;
+  return trial;
 }
 
 std::optional<Verdict> FailureTester::try_variant(const std::string& text, const BuildOptions& options,

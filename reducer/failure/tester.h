@@ -23,6 +23,9 @@ class FailureTester {
   void distrust_warm_builds() { is_warm_trusted_ = false; }
   // The input itself does not cross the limit by a margin.
   void drop_margin() { baseline_.with_margin = baseline_.limits; }
+  // Where time is spread over many passes, another may be the slowest in the input's next build. This takes that one.
+  // False if `of_input` has not crossed the same limit on time.
+  bool relocate(const oracle::Verdict& of_input);
   void drop_cure() { baseline_.cure.clear(); }
 
   // What idle slots build while any of the calls below waits for its own build.
@@ -37,7 +40,7 @@ class FailureTester {
 
   // A kernel that should fail, in a new process, under the user's own limits. If it does so only at a later attempt,
   // the failure is flaky, and its rate is measured.
-  std::optional<oracle::Verdict> confirm(const std::string& text, const std::stop_token& stop);
+  Trial confirm(const std::string& text, const std::stop_token& stop);
   // The same for another form of such a kernel, which may be too changed to fail.
   std::optional<oracle::Verdict> try_variant(const std::string& text, const BuildOptions& options,
                                              const std::stop_token& stop) const;

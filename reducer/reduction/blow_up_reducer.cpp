@@ -8,6 +8,19 @@
 #include "reducer/input/parser_client.h"
 
 namespace clshrink {
+namespace {
+
+// More copies would only make up for a lower count.
+Analyser keeping_counts(Analyser analyser) {
+  return [analyser = std::move(analyser)](const passes::Kernel& kernel, passes::Granularity granularity) {
+    Analysed analysed = analyser(kernel, granularity);
+    std::erase_if(analysed.analysis.changes, [](const passes::Change& change) { return change.pass == "counts"; });
+    analysed.next = keeping_counts(std::move(analysed.next));
+    return analysed;
+  };
+}
+
+}  // namespace
 
 BlowUpReducer::BlowUpReducer(const FailureTester& tester, Journal& journal, ParserClient& passes,
                              TolerantParser& parser, Report report, std::stop_token stop)
@@ -23,6 +36,7 @@ std::optional<Regrown> BlowUpReducer::run(const passes::Kernel& kernel, std::fun
   const BlowUp blow_up{
       .baseline = tester_.baseline(),
       .build = std::bind_front(&BlowUpReducer::build, this),
+      .jobs = [&] { return journal_.jobs(); },
       .find_unit =
           [&](const passes::Kernel& of) {
             return passes_.ask(passes::FindUnit{render(of), parser_.dialect()}, stop_).value_or(passes::Unit{});
@@ -30,7 +44,8 @@ std::optional<Regrown> BlowUpReducer::run(const passes::Kernel& kernel, std::fun
       .extract_functions = std::bind_front(&BlowUpReducer::extract_functions, this),
       .new_search =
           [&](passes::Kernel from) {
-            return Search(std::move(from), parser_.analyser(), {.tries_probes = false, .is_quick = true});
+            return Search(std::move(from), keeping_counts(parser_.analyser()),
+                          {.tries_probes = false, .is_quick = true});
           },
       .on_success = [&](const Scaled& scaled) { best_tokens_ = size_of(scaled.kernel).tokens; },
       .is_cured = [&](const Scaled& scaled) { return tester_.is_cured(text_of(scaled), stop_); },
@@ -45,23 +60,37 @@ std::string BlowUpReducer::text_of(const Scaled& scaled) {
   return passes_.ask(passes::LayOut{kernel, true}, stop_).value_or(render(kernel).text);
 }
 
-Measurement BlowUpReducer::build(const Scaled& scaled, Limits limits, bool is_final) {
-  report_(best_tokens_, fmt::format("{} {} copies", is_final ? "growing back:" : "a unit in", scaled.copies));
+oracle::Build BlowUpReducer::build_of(const ScaledBuild& wanted) {
+  const Cost& empty = tester_.baseline().empty_cost;
+  Limits limits = wanted.limits;
+  // A low limit would stop a trial build before it reaches the hot spot.
+  const Bytes roomy{empty.memory.count + (300 << 20)};
+  if (!wanted.is_final) limits = {std::clamp(roomy, limits.memory, limits.memory * 2), limits.time + empty.cpu_time};
+  oracle::Build build = tester_.build_of(text_of(wanted.scaled), tester_.options(), limits);
+  // Memory that an earlier build has freed would hide the growth. Time is the same in a warm process.
+  build.cold = wanted.is_final || tester_.failure().resource() == Resource::memory;
+  // With more samples, a shorter build tells as much.
+  if (!wanted.is_final && !build.cold) build.sample_period /= 4;
+  return build;
+}
+
+Measurement BlowUpReducer::build(const ScaledBuild& wanted, const ScaledGuess& guess) {
+  const long copies = copies_in_all(wanted.scaled);
+  report_(best_tokens_, fmt::format("{} {}", wanted.is_final ? "growing back:" : "a unit in",
+                                    copies == 1 ? "1 copy" : fmt::format("{} copies", copies)));
   const HotSpot spot = tester_.failure().hot_spot();
   const Seconds start_up = tester_.baseline().empty_cost.cpu_time;
-  // A low limit would stop a trial build before it reaches the hot spot.
-  const Bytes roomy{tester_.baseline().empty_cost.memory.count + (300 << 20)};
-  if (!is_final) limits = {std::clamp(roomy, limits.memory, limits.memory * 2), limits.time + start_up};
-  oracle::Build build = tester_.build_of(text_of(scaled), tester_.options(), limits);
-  // Memory that an earlier build has freed would hide the growth. Time is the same in a warm process.
-  build.cold = is_final || spot.resource == Resource::memory;
-
-  Measurement measured{scaled.copies, journal_.build(build, stop_)};
+  const Speculator speculator = [&]() -> std::optional<oracle::Build> {
+    const std::optional<ScaledBuild> next = guess ? guess() : std::nullopt;
+    return next ? std::optional(build_of(*next)) : std::nullopt;
+  };
+  Measurement measured{wanted.scaled.copies, journal_.build(build_of(wanted), stop_, speculator)};
   const auto own = [&](Seconds time) {
     return std::max(time - (measured.verdict.warm ? Seconds() : start_up), time / 4);
   };
   measured.hot = cost_in(spot, measured.verdict.profile);
-  measured.hot.time = own(measured.hot.time);
+  measured.hot.time =
+      std::max(own(measured.hot.time), Seconds(spot.resource == Resource::time ? measured.hot.amount : 0));
   const auto share_in = [&](const oracle::Verdict& verdict) {
     const double excess =
         amount_of(spot.resource, verdict.cost) - amount_of(spot.resource, tester_.baseline().empty_cost);
@@ -70,6 +99,11 @@ Measurement BlowUpReducer::build(const Scaled& scaled, Limits limits, bool is_fi
   if (spot.resource == Resource::memory)
     measured.hot.purity = std::min(1.0, share_in(measured.verdict) / share_in(tester_.failure().verdict()));
   measured.own_time = own(measured.verdict.cost.cpu_time);
+  const passes::Kernel& kernel = wanted.scaled.kernel;
+  if (copies == 1 && wanted.scaled.form == Scaled::Form::macros && tester_.failure().is_shown_by(measured.verdict) &&
+      amount_of(spot.resource, measured.verdict.cost) >= amount_of(spot.resource, tester_.failure().verdict().cost) &&
+      (!smallest_single_copy_ || size_of(kernel) < size_of(*smallest_single_copy_)))
+    smallest_single_copy_ = kernel;
   return measured;
 }
 

@@ -18,11 +18,15 @@ class BlowUpReducer {
   // Nothing if no repeated part of the kernel shows the failure. Once short of time, it takes the best unit so far.
   std::optional<Regrown> run(const passes::Kernel& kernel, std::function<bool()> is_short_of_time);
 
+  // The smallest kernel that has crossed the user's limit without being repeated, if any has.
+  const std::optional<passes::Kernel>& smallest_single_copy() const { return smallest_single_copy_; }
+
   // Exactly what is built.
   std::string text_of(const Scaled& scaled);
 
  private:
-  Measurement build(const Scaled& scaled, Limits limits, bool is_final);
+  oracle::Build build_of(const ScaledBuild& wanted);
+  Measurement build(const ScaledBuild& wanted, const ScaledGuess& guess);
   std::vector<passes::Kernel> extract_functions(const passes::Kernel& whole);
 
   const FailureTester& tester_;
@@ -32,6 +36,7 @@ class BlowUpReducer {
   Report report_;
   std::stop_token stop_;
   std::size_t best_tokens_ = 0;
+  std::optional<passes::Kernel> smallest_single_copy_;
 };
 
 }  // namespace clshrink

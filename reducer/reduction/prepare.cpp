@@ -55,16 +55,19 @@ bool fails_without_unused_code(Prepared& prepared, const FailureTester& tester, 
   return true;
 }
 
+// All of the user's code is still there.
 bool fails(Prepared& prepared, FailureTester& tester, const std::stop_token& stop) {
   const std::string text = render(prepared.kernel).text;
-  std::optional<oracle::Verdict> verdict;
-  if (tester.failure().limit_crossed()) verdict = tester.try_candidate(text, stop).shown;
-  if (!verdict) {
-    verdict = tester.confirm(text, stop);
-    if (!verdict) return false;
+  Trial trial = tester.failure().limit_crossed() ? tester.try_candidate(text, stop) : Trial();
+  if (!trial.shown && !tester.relocate(trial.last)) {
+    trial = tester.confirm(text, stop);
+    // Some undefined behaviour in a macro shows only once that is expanded.
+    if (!trial.shown && trial.last.stage == "reference")
+      throw NoFailure("with the macros expanded, " + trial.last.message + '.', trial.last);
+    if (!trial.shown && !tester.relocate(trial.last)) return false;
     tester.drop_margin();
   }
-  prepared.verdict = *verdict;
+  prepared.verdict = trial.shown.value_or(trial.last);
   return true;
 }
 
@@ -88,11 +91,6 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
         std::holds_alternative<oracle::Command>(target.compiler))
       prepared.tolerant_parser->skip("plain-function");
     if (fails_without_unused_code(prepared, tester, stop) || fails(prepared, tester, stop)) return prepared;
-    // Some undefined behaviour in a macro shows only once that is expanded.
-    if (const auto last =
-            target.check ? tester.try_candidate(render(prepared.kernel).text, stop).last : oracle::Verdict();
-        last.stage == "reference")
-      throw NoFailure("with the macros expanded, " + last.message + '.', last);
   }
   const oracle::Verdict& once = tester.failure().verdict();
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",

@@ -79,9 +79,13 @@ bool Reducer::search_blow_up(const std::stop_token& hurry, const std::stop_token
   const Kernel repeated = regrown ? repeat(regrown->scaled) : input;
   const std::string text = regrown ? reducer.text_of(regrown->scaled) : "";
   // A kernel of one huge array, say, needs no repeating.
-  const bool is_gain = regrown && regrown->scaled.copies > 1 && size_of(repeated) < size_of(input);
-  if (!is_gain) {
-    progress_.note("No short unit shows the failure when it is repeated, so the whole kernel is cut down instead.");
+  if (!regrown || copies_in_all(regrown->scaled) == 1 || size_of(repeated) >= size_of(input)) {
+    progress_.note("No short unit shows the failure when it is repeated, so the kernel is cut down against the limit.");
+    if (const std::optional<Kernel>& smaller = reducer.smallest_single_copy()) {
+      const std::string plain = render(*smaller).text;
+      const std::optional<Verdict> verdict = tester_.try_candidate(plain, stop).shown;
+      if (verdict && tester_.is_cured(plain, stop)) save(*smaller, plain, *verdict);
+    }
     return false;
   }
   if (!regrown->is_cured) tester_.drop_cure();
@@ -226,7 +230,7 @@ bool Reducer::checkpoint(const std::optional<Verdict>& cold_verdict, const std::
   const Kernel best = search_->best();
   const std::string text = render(best).text;
   const bool was_flaky = baseline().rate.is_flaky();
-  const std::optional<Verdict> verdict = cold_verdict ? cold_verdict : tester_.confirm(text, stop);
+  const std::optional<Verdict> verdict = cold_verdict ? cold_verdict : tester_.confirm(text, stop).shown;
   if (verdict && (unconfirmed_successes_ == 0 || checks_every_success_ || tester_.is_cured(text, stop))) {
     if (std::exchange(unconfirmed_successes_, 0) > 0) save(best, text, *verdict);
     if (baseline().rate.is_flaky() == was_flaky) return true;
@@ -251,7 +255,7 @@ void Reducer::step_back(const std::stop_token& stop) {
   if (unconfirmed_successes_ == 0) confirmed_.pop_back();
   for (++steps_back_; !confirmed_.empty() && steps_back_ <= max_steps_back; confirmed_.pop_back()) {
     const Kernel earlier = confirmed_.back();
-    if (const auto verdict = tester_.confirm(render(earlier).text, stop)) {
+    if (const auto verdict = tester_.confirm(render(earlier).text, stop).shown) {
       confirmed_.pop_back();
       folder_.distrust();
       save(earlier, render(earlier).text, *verdict);
@@ -274,7 +278,7 @@ bool Reducer::finish_search(const std::stop_token& stop) {
   const bool keeps_layout = preparation_ == Preparation::lines || best.tokens.size() > max_tokens_laid_out;
   const std::string text = keeps_layout ? plain : passes_.ask(passes::LayOut{best}, stop).value_or(plain);
   const bool was_flaky = baseline().rate.is_flaky();
-  const std::optional<Verdict> verdict = tester_.confirm(text, stop);
+  const std::optional<Verdict> verdict = tester_.confirm(text, stop).shown;
   if (!verdict || (unconfirmed_successes_ > 0 && !checks_every_success_ && !tester_.is_cured(text, stop))) {
     return checkpoint(std::nullopt, stop);
   }
@@ -303,12 +307,12 @@ void Reducer::save(const Kernel& kernel, const std::string& text, Verdict verdic
   if (confirmed_.size() == max_kept) confirmed_.erase(confirmed_.begin() + 1);
   confirmed_.push_back(kernel);
   is_laid_out_ = false;
-  report("saving", size_of(kernel).tokens);
-  verdict.signature.hot_spot = failure().hot_spot().stack;
-  folder_.save(kernel, text, verdict, std::move(law));
+  report(activity_, size_of(kernel).tokens);
+  folder_.save(kernel, text, failure().located(std::move(verdict)), std::move(law));
 }
 
 void Reducer::report(const std::string& activity, std::size_t tokens) {
+  activity_ = activity;
   Result& result = folder_.result();
   result.builds = result.probes + result.unused_builds + journal_.builds();
   result.compiler_time = journal_.compiler_time();

@@ -68,6 +68,7 @@ class Reducer {
   int unconfirmed_successes_ = 0, flakiness_score_ = 0;
   int candidates_ = 0, misses_ = 0, steps_back_ = 0;
   StopRule stop_rule_;
+  std::string activity_ = "prepared";  // the last that was reported
 };
 
 }  // namespace clshrink

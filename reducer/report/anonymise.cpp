@@ -138,7 +138,7 @@ class Anonymiser {
     for (int attempt = 0; attempt < reduced_.builds_to_be_sure(); ++attempt) {
       candidate.verdict = oracle.build(reduced_.build_of(candidate.kernel, candidate.options), stop_);
       if (!is_same(candidate.verdict, names)) continue;
-      candidate.verdict.signature.hot_spot = plain_.verdict.signature.hot_spot;
+      candidate.verdict = plain_.failure()->located(candidate.verdict);
       result_ = {.data = std::move(candidate), .kept = disguise.shown(kept)};
       for (const auto& [name, stand_in] : names) result_.names[stand_in] = name;
       return true;

@@ -119,11 +119,11 @@ void add_growth(const ReportData& data, std::vector<Document::Section>& sections
          fmt::format("{}", fmt::join(table_of(*data.law, resource), "\n"))});
   }
   if (const auto& stack = data.verdict.signature.hot_spot; !stack.empty()) {
-    sections.push_back(
-        {"",
-         fmt::format("The hot spot. In both kernels, most of the {} is used under these frames, innermost first:",
-                     resource == Resource::memory ? "memory" : "time"),
-         excerpt(stack_of(stack), 20, "")});
+    sections.push_back({"",
+                        fmt::format("The hot spot of both kernels, innermost first. The reporter's "
+                                    "own uses {:.0f}% of its {} under these frames:",
+                                    100 * data.verdict.hot_share, resource == Resource::memory ? "memory" : "time"),
+                        excerpt(stack_of(stack), 20, "")});
   }
 }
 

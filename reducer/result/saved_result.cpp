@@ -16,8 +16,7 @@ void confirm_edited_kernel(SavedResult& reduced, const std::stop_token& stop) {
   for (int attempt = 0; attempt < reduced.builds_to_be_sure(); ++attempt) {
     verdict = oracle.build(reduced.build_of(reduced.kernel, result.needed_options), stop);
     if (!reduced.failure()->is_shown_by(verdict)) continue;
-    verdict.signature.hot_spot = result.verdict.signature.hot_spot;
-    result.verdict = verdict;
+    result.verdict = reduced.failure()->located(verdict);
     result.small_launch_verdict.reset();
     result.law.reset();
     result.cost.reset();

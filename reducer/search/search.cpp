@@ -91,6 +91,7 @@ class Search::State {
 
   Kernel best;
   bool has_swept = false;
+  std::size_t rounds = 0;
 
  private:
   Method method() const { return phases[phase_].method; }
@@ -128,6 +129,7 @@ class Search::State {
 
   void open_round(unsigned width) {
     analyse(merge_ ? merge_->kernel : best);
+    ++rounds;
     round_.emplace(width, new_proposer(width));
     round_->starts_with_merge = merge_.has_value();
     if (merge_) round_->candidates.push_back(*std::exchange(merge_, std::nullopt));
@@ -209,6 +211,7 @@ const Kernel& Search::best() const { return state_->best; }
 const Candidate* Search::propose(unsigned width) { return state_->propose(width); }
 const Candidate* Search::foresee() { return state_->foresee(); }
 bool Search::record(bool is_success) { return state_->record(is_success); }
+std::size_t Search::rounds() const { return state_->rounds; }
 bool Search::is_sweeping() const { return state_->has_swept; }
 
 }  // namespace clshrink

@@ -37,6 +37,9 @@ class Search {
   // The answer for the proposed candidate. False if the rest of its round no longer matters.
   bool record(bool is_success);
 
+  // How many rounds have been opened.
+  std::size_t rounds() const;
+
   // Whether the good result is there, and what follows is mostly the proof that it is minimal.
   bool is_sweeping() const;
 

@@ -27,7 +27,7 @@ TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported
   if (skipped_unless(contains(desk.run({"dpkg-query", "-W", "pocl-opencl-icd"}).output, "\t3.1"),
                      "this PoCL is not 3.1"))
     return;
-  desk.clshrink(Argv{"reduce", sim, "--quick", "-o", "result"} + on_pocl);
+  desk.clshrink(Argv{"reduce", sim, "--quick", "-o", "result", "-j", "1"} + on_pocl);
   const std::string reduced = read(desk / "result/reduced.cl");
   CHECK(contains(reduced, "kernel void label(global uint *labels, global const uint *weights)"));
   CHECK(desk.json("result/result.json")["outcome"] == "wrong-result");
@@ -89,7 +89,7 @@ TEST_CASE("a candidate that differs only through undefined behaviour is never sa
   p[i] += (f[i] + 1e8f) - 1e8f > 0;
 })");
   const Argv flags = on_pocl + Argv{"--reference-options=-cl-fast-relaxed-math"};
-  shell.clshrink(Argv{"reduce", "k.sim", "-o", "result", "--quick"} + flags);
+  shell.clshrink(Argv{"reduce", "k.sim", "-o", "result", "--quick", "-j", "1"} + flags);
   CHECK(contains(read(shell / "result/journal.jsonl"), "a bug in the kernel itself"));
   std::filesystem::copy(shell / "result/reduced.cl", shell / "k.cl", std::filesystem::copy_options::overwrite_existing);
   const ProcessResult bare = shell.run(
@@ -113,7 +113,8 @@ TEST_CASE("a PyOpenCL program is found to be right, and then told of a race") {
       if (exists(build / "launches")) return build.string();
     return folder;
   };
-  const std::string right = shell.clshrink({"check", capture("right", {}, {}), "--wrong-result"});
+  const std::string whole = capture("right", {}, {});
+  const std::string right = shell.clshrink({"check", whole, "--wrong-result"});
   CHECK(contains(right, "The results of diffuse are right."));
   CHECK(contains(right, "The results of total are right."));
 
@@ -122,6 +123,10 @@ TEST_CASE("a PyOpenCL program is found to be right, and then told of a race") {
   shell.clshrink({"batch", "right", "racy", "--wrong-result", "-o", "out"});
   CHECK(shell.json("out/summary.json")["source_errors"].size() == 1);
   CHECK(shell.json("out/summary.json")["builds"].size() == 5);
+
+  // A kernel that could not be checked is no success, though the other is right.
+  shell.write(whole + "/launches/total/launch.json", "{}");
+  CHECK(contains(shell.clshrink({"check", whole, "--wrong-result"}, 2), "total is not checked"));
 
   const std::string large = capture("large", {"--kernel", "diffuse", "--max-data", "1K"}, {});
   CHECK(contains(shell.clshrink({"check", large, "--wrong-result"}, 2), "a larger --max-data"));

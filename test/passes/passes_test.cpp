@@ -350,8 +350,15 @@ TEST_CASE("constants are folded") {
         these({"int t[8]; c = 2 << 3;", "int t[(3 + 1) * 2]; c = 16;"}));
 }
 
-TEST_CASE("long numbers are shortened, but an array keeps its size") {
-  CHECK(in_body("numbers", "int t[100000];").empty());
+TEST_CASE("a call that an increment keeps alive is stored in a volatile") {
+  CHECK(variants("volatile-store", "void f(global int *p) { ++p[get_local_id(0)]; }") ==
+        these({"void f(global int *p) { volatile ulong v1 = get_local_id(0); }"}));
+}
+
+TEST_CASE("sizes and bounds are bisected, and long numbers shortened") {
+  CHECK(in_body("counts", "int t[64];") == these({"int t[1];", "int t[32];"}));
+  CHECK(in_body("counts", "int t[4000];") == these({"int t[1];", "int t[2000];", "int t[3000];"}));
+  CHECK(in_body("counts", "for (; c < 2; c++);") == these({"for (; c < 1; c++);"}));
   CHECK(in_body("numbers", "c = 2.71828f;") == these({"c = 3.f;"}));
 }
 
@@ -359,7 +366,7 @@ TEST_CASE("changes that could raise a count are marked") {
   const passes::Kernel kernel = kernel_of("void f(global int *p) { for (int i = 6; i < 8; i += 2) p[i + 1] = 0; }");
   for (const passes::Change& change : analysis_of(kernel).changes) {
     const std::string first = kernel.tokens[change.edits.front().span.begin].text;
-    if (change.pass == "statements") CHECK_FALSE(change.may_enlarge);
+    if (change.pass == "counts" || change.pass == "statements") CHECK_FALSE(change.may_enlarge);
     if (change.pass == "loops" && first == "i") CHECK(change.may_enlarge);
   }
 }

@@ -36,8 +36,9 @@ done
 # It gets this far only if it has found its layer.
 expect 1 'No build from source' "${clshrink[@]}" capture -o captured -- true
 
+installed=$usr/share/doc/clshrink/examples/pocl-assert.cl
+# Only Clang's passes, with their headers, get this small.
+expect 0 ' -> 3 lines' "${clshrink[@]}" reduce "$installed" --command "sh -c '! grep -q barrier \$0' {}" -o result
+
 need_pocl_bug "$build"
-expect 0 "$assertion" "${clshrink[@]}" reduce "$usr/share/doc/clshrink/examples/pocl-assert.cl" --device pocl -o result
-cat "$work/output"
-is_smaller result/reduced.cl "$example" || fail "nothing was removed"
-expect 1 "$assertion" "${clshrink[@]}" check result/reduced.cl --device pocl
+expect 1 "$assertion" "${clshrink[@]}" check "$installed" --device pocl

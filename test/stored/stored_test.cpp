@@ -38,7 +38,8 @@ TEST_CASE("a finished result is explained and anonymised under its old signature
 TEST_CASE("a stopped result resumes") {
   const Version1 shell;
   if (shell.lacks_the_bug()) return;
-  CHECK(contains(shell.clshrink(Argv{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped"} + target), "Resuming"));
+  CHECK(contains(shell.clshrink(Argv{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped", "--quick"} + target),
+                 "Resuming"));
   CHECK(shell.json("stopped/result.json")["after"]["tokens"] < 50);
   CHECK_FALSE(std::filesystem::exists(shell / "stopped/kept"));
 }
@@ -52,7 +53,10 @@ TEST_CASE("a batch resumes with nothing to do") {
 TEST_CASE("a batch is rechecked, and its old signature is the same failure") {
   const Version1 shell;
   if (shell.lacks_the_bug()) return;
-  shell.clshrink({"batch", "batch", "-o", "again", "--budget", "30s"});
+  // It is stopped once it has checked, since it would go on to reduce.
+  shell.run({"bash", "-c", R"("$0" batch batch -o again -j 1 &
+                              until [ -e again/*/*/reduced.cl ] || ! kill -0 $!; do sleep 0.1; done; kill $!; wait $!)",
+             in_build("clshrink")});
   CHECK(shell.json("again/summary.json")["rechecks"][0]["status"] == "same");
 }
 

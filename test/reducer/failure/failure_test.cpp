@@ -45,30 +45,36 @@ Verdict hog_in(const std::vector<std::string>& stack, Outcome outcome) {
   return verdict;
 }
 
+std::shared_ptr<const Failure> failure_in(Verdict input) {
+  const HotSpot spot = find_hot_spot(input, failure_of({}, input)->resource(), {});
+  input.signature.hot_spot = spot.stack;
+  input.hot_share = whole_share(spot, input.profile);
+  return failure_of({}, input);
+}
+
 TEST_CASE("a hog that is hot elsewhere is another failure") {
   const Outcome outcome = GENERATE(Outcome::memory, Outcome::time);
-  Verdict input = hog_in({"liveness", "allocate", "passes", "main"}, outcome);
-  input.signature.hot_spot = find_hot_spot(input, failure_of({}, input)->resource(), {}).stack;
-  REQUIRE(input.signature.hot_spot.front() == "liveness+0x1");
-  const auto failure = failure_of({}, input);
+  const auto failure = failure_in(hog_in({"liveness", "allocate", "passes", "main"}, outcome));
+  REQUIRE(failure->hot_spot().stack.front() == "liveness+0x1");
   CHECK(failure->is_shown_by(hog_in({"grow", "liveness", "allocate", "passes", "main"}, outcome)));
   CHECK_FALSE(failure->is_shown_by(hog_in({"number_values", "passes", "main"}, outcome)));
 }
 
-TEST_CASE("where time is spread over many passes, a kernel that is slow in only one of them is another failure") {
-  const std::vector<std::string> passes{"combine", "number_values", "hoist", "unroll",
-                                        "inline",  "thread",        "sink",  "fold"};
-  const auto spread_over = [&](std::size_t count) {
+TEST_CASE("where time is spread over many passes, the hot spot is the slowest, and no less of it will do") {
+  // One sample after another falls in the pass of each letter.
+  const auto spread_over = [](const std::string& passes) {
     Verdict verdict = hog_in({"run", "main"}, Outcome::time);
-    for (const std::string& pass : passes) verdict.profile.frames.push_back({pass + "+0x1", pass});
+    for (const char pass : passes) verdict.profile.frames.push_back({pass + std::string("+0x1"), {pass}});
     for (std::size_t at = 0; at < verdict.profile.samples.size(); ++at)
-      verdict.profile.samples[at].stack = {2 + at % count, 0, 1};
+      verdict.profile.samples[at].stack = {2 + at % passes.size(), 0, 1};
     return verdict;
   };
-  Verdict input = spread_over(8);
-  input.signature.hot_spot = find_hot_spot(input, Resource::time, {}).stack;
-  CHECK(failure_of({}, input)->is_shown_by(spread_over(4)));
-  CHECK_FALSE(failure_of({}, input)->is_shown_by(spread_over(1)));
+  const auto failure = failure_in(spread_over("abcadeafgh"));
+  CHECK(failure->hot_spot().stack.front() == "a+0x1");
+  CHECK(failure->is_shown_by(spread_over("abc")));
+  CHECK(failure->is_shown_by(spread_over("a")));
+  CHECK_FALSE(failure->is_shown_by(spread_over("b")));
+  CHECK_FALSE(failure->is_shown_by(spread_over("abcdefgh")));
 }
 
 TEST_CASE("one miss makes a crash flaky, and at a limit only a second one far below it does") {

@@ -8,7 +8,18 @@ namespace fs = std::filesystem;
 
 TEST_CASE("a real blow-up gets a checked fix, with no reduction first") {
   const Shell shell;
-  const std::string kernel = read(in_source("examples/intel-memory.cl"));
+  const std::string kernel = R"(static inline __attribute__((always_inline)) ulong fold(ulong x, ulong n) {
+#pragma unroll
+  for (int bit = 0; bit < 8; bit++)
+    if (x >> bit & 1) x = (x + bit) % n;
+  return x;
+}
+kernel void k(global ulong *p) {
+  p += get_global_id(0);
+#pragma unroll
+  for (int round = 0; round < 32; round++) *p += fold(*p + round, *p | 1);
+}
+)";
   const Argv spec{shell.write("k.cl", kernel), "--ocloc", "skl", "--max-memory", "200M"};
   if (skipped_unless(shell.fails_on_bare_compiler(spec), "no ocloc here needs that much memory")) return;
   const std::string output = shell.clshrink(Argv{"fix"} + spec);
