@@ -15,8 +15,9 @@ namespace {
 
 constexpr std::size_t longest_line = 2000;
 
-// "kernel.cl:3:5: error: ", PoCL's "error: kernel.cl:3:5: ", and EDG's "\"kernel.cl\", line 3: error: "
-const RE2 front_end_error(R"(^(?:.*?:\d+:\d+: (?:fatal )?error: |error: .*?:\d+:\d+(?: <[^>]*>)?: )"
+// "kernel.cl:3:5: error: ", EDG's "\"kernel.cl\", line 3: error: ", and PoCL's "error: kernel.cl:3:5: ", which
+// in a macro has a second place, such as " <Spelling=<command line>:1:9>".
+const RE2 front_end_error(R"(^(?:.*?:\d+:\d+: (?:fatal )?error: |error: .*?:\d+:\d+(?: <.*?>)?: )"
                           R"(|".*", line \d+: (?:catastrophic )?error[^:]*: ?)(.*))");
 // Back ends can name a place in the source too.
 const RE2 back_end_diagnostic(

@@ -33,6 +33,7 @@ const Substitution known_forms[] = {
 
 // Applied in order to any other message.
 const Substitution erasures[] = {
+    {R"( <Spelling=.*?\d>)", ""},
     {R"((?:\b[A-Za-z]:)?[\w.~+-]*(?:[/\\][\w.~+-]+){2,}|[\w./\\-]+\.(?:cl|bc|ll|ptx|spv|o|so|tmp)\b)", "FILE"},
     {R"((?:FILE|<\w+>)(?::\d+)+:? ?)", ""},
     {R"(^(?:(?:LLVM ERROR|(?:fatal )?[Ee]rror|error in backend): *)+)", ""},

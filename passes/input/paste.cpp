@@ -221,7 +221,9 @@ Source paste_headers(const Read& request, const MacroUse& use) {
     }
   });
   if (!source.refusal.empty()) throw Refusal(source.refusal);
-  if (source.missing_headers.empty() && !request.in_all_branches) blank_includes(source.text);
+  // The target must get to say what is wrong with an #include that names no header.
+  const bool has_bad_include = !source.missing_headers.empty() || compiler->getDiagnostics().hasErrorOccurred();
+  if (!has_bad_include && !request.in_all_branches) blank_includes(source.text);
   return source;
 }
 

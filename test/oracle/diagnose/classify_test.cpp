@@ -38,6 +38,12 @@ TEST_CASE("real drivers' messages get the outcomes that they are labelled with")
   CHECK(count > 25);
 }
 
+TEST_CASE("a mistake within a macro is the source's, wherever the macro comes from") {
+  const std::string place = GENERATE("tempfile_a.cl:1:14", "<command line>:2:11", "<scratch space>:9:1");
+  CHECK(to_string(of_driver("error: tempfile_a.cl:3:10 <Spelling=" + place + ">: expected expression").signature) ==
+        "source-error: expected expression");
+}
+
 TEST_CASE("a signature keeps what is blamed, and drops the operands") {
   CHECK(signature("fatal error: error in backend: Cannot select: 0x5601: i32,ch = AtomicCmpSwap<(load (s32) on %ir.0)> "
                   "0x5602:1\n  0x5602: i32 = Register %0\nIn function: splat") ==

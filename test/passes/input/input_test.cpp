@@ -77,6 +77,7 @@ TEST_CASE("a computed include is followed, and a missing header is named") {
   folder.write("a.h", "int a;");
   CHECK(spaced(expand(folder, "#define S(x) #x\n#include S(a.h)\nint b;")) == "int a ; int b ;");
   CHECK(source_of(folder, "#include \"gone.h\"\nint b;").missing_headers == std::vector<std::string>{"gone.h"});
+  CHECK(source_of(folder, "#include UNDEFINED(a.h)\nint b;").text.starts_with("#include UNDEFINED(a.h)"));
 }
 
 TEST_CASE("a file keeps its bytes, and gives the same tokens and lines however it was saved") {

@@ -10,14 +10,14 @@ TEST_CASE("a real blow-up gets a checked fix, with no reduction first") {
   const Shell shell;
   const std::string kernel = R"(static inline __attribute__((always_inline)) ulong fold(ulong x, ulong n) {
 #pragma unroll
-  for (int bit = 0; bit < 8; bit++)
-    if (x >> bit & 1) x = (x + bit) % n;
+  for (int bit = 0; bit < 16; bit++) x = (x * x + bit) % n;
   return x;
 }
+#define FOUR(code) code code code code
+#define ROUND *p += fold(*p, *p | 1);
 kernel void k(global ulong *p) {
   p += get_global_id(0);
-#pragma unroll
-  for (int round = 0; round < 32; round++) *p += fold(*p + round, *p | 1);
+  FOUR(FOUR(ROUND ROUND))
 }
 )";
   const Argv spec{shell.write("k.cl", kernel), "--ocloc", "skl", "--max-memory", "200M"};
