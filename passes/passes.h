@@ -53,6 +53,7 @@ void shorten_numbers(const Program& program, Changes& changes);
 // types.cpp
 void make_scalars(const Program& program, Changes& changes);
 void split_aggregates(const Program& program, Changes& changes);
+void merge_arrays(const Program& program, Changes& changes);
 void inline_types(const Program& program, Changes& changes);
 
 // cpp.cpp

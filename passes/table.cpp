@@ -53,6 +53,7 @@ constexpr std::array table{
     Pass{"inline-type", Granularity::expressions, inline_types},
     Pass{"scalars", Granularity::expressions, make_scalars},
     Pass{"split", Granularity::expressions, split_aggregates},
+    Pass{"merge-arrays", Granularity::expressions, merge_arrays},
     Pass{"blocks", Granularity::expressions, unwrap_blocks},
     Pass{"notation", Granularity::expressions, simplify_notation},
     Pass{"qualifiers", Granularity::expressions, remove_qualifiers},

@@ -1,9 +1,11 @@
 // Types: structs, arrays, pointers and vectors become what they hold.
+#include <clang/AST/TypeOrdering.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <map>
 
 #include "passes/ast/expression_uses.h"
+#include "passes/ast/inlining.h"
 #include "passes/ast/repairs.h"
 #include "passes/passes.h"
 
@@ -182,6 +184,24 @@ void make_scalars(const Program& program, Changes& changes) {
 void split_aggregates(const Program& program, Changes& changes) {
   for (const auto* variable : program.all<VarDecl>()) {
     if (variable->isLocalVarDeclOrParm()) changes.offer(Risk::slight, split(program, variable));
+  }
+}
+
+// A failure that comes from the total size of private or local memory needs only one array.
+// float a[8]; float b[4]; a[i] = b[j];  ->  float a[12]; a[i] = a[j];
+void merge_arrays(const Program& program, Changes& changes) {
+  const auto type_of = [&](const VarDecl* array) { return program.tree().getAsConstantArrayType(array->getType()); };
+  llvm::DenseMap<QualType, const VarDecl*> latest;  // by the type of an element
+  for (const auto* array : program.all<VarDecl>()) {
+    if (program.declaration_of(array) == nullptr || type_of(array) == nullptr || array->hasInit()) continue;
+    const VarDecl* earlier = std::exchange(latest[type_of(array)->getElementType().getCanonicalType()], array);
+    if (earlier == nullptr || !program.span(program.parent(program.declaration_of(earlier))).holds(program.span(array)))
+      continue;
+    const Span size = inside(program.tokens().bracketed(single_token(program.name(earlier)).end));
+    Rewrite rewrite = remove_variable(program, array);
+    rewrite.replace(size, std::to_string(type_of(earlier)->getZExtSize() + type_of(array)->getZExtSize()));
+    for (const Stmt* use : program.references(array)) rewrite.replace(program.span(use), earlier->getName().str());
+    changes.offer(Risk::high, rewrite.need(program.name(earlier)));
   }
 }
 

@@ -327,6 +327,15 @@ TEST_CASE("an array or struct is split where each use is of one fixed part") {
   CHECK(in_body("split", "volatile int t[8]; t[2] = c;").empty());
 }
 
+TEST_CASE("two arrays of one type become one of their total size") {
+  CHECK(in_body("merge-arrays", "int t[2 * 4]; if (c) { int u[4]; u[c] = t[d]; }") ==
+        these({"int t[12]; if (c) { t[c] = t[d]; }"}));
+  CHECK(in_body("merge-arrays", "int t[8], u[4]; u[c] = t[d];") == these({"int t[12]; t[c] = t[d];"}));
+  CHECK(in_body("merge-arrays", "{ int t[8]; t[c] = 1; } int u[4]; u[c] = 1;").empty());
+  CHECK(in_body("merge-arrays", "int t[8]; float u[4]; int v[1] = {1}; u[c] = t[d] = *v;").empty());
+  CHECK(in_body("merge-arrays", "typedef int row[8]; row t; row u; u[c] = t[d];").empty());
+}
+
 TEST_CASE("an address space goes only where no caller or callee depends on it") {
   CHECK(offers("scalars", "void f(global int *p) { p[1] = p[2]; }", "void f(int *p) { p[1] = p[2]; }"));
   CHECK(variants("scalars", "void f(global int *p) { atomic_inc(p); }").empty());
