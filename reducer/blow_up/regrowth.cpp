@@ -9,8 +9,9 @@
 namespace clshrink {
 namespace {
 
-// The result must also cross the limit on a machine where builds cost a little less.
-constexpr double headroom = 1.15;
+// The result must also cross the limit on a machine where builds cost a little less. Memory varies less than time, and
+// each copy too many slows the passes before the hot spot.
+double headroom_for(Resource resource) { return resource == Resource::memory ? 1.05 : 1.15; }
 
 // The power law through two measurements, for what they used beyond an empty kernel.
 struct PowerLaw {
@@ -72,12 +73,12 @@ std::optional<double> next_size(const std::vector<Measurement>& taken, const Blo
     return PowerLaw(of, blow_up.baseline.empty_cost, taken.end()[-2], taken.back());
   };
   const Resource resource = blow_up.resource();
-  const double needed =
-      law(resource).scale_for(headroom * amount_of(resource, blow_up.baseline.failure->verdict().cost));
+  const double limit = amount_of(resource, blow_up.baseline.failure->verdict().cost);
+  const double needed = law(resource).scale_for(headroom_for(resource) * limit);
   // Give up before the slow builds. Two small sizes predict too little, and exponents of memory tend to rise.
   if (taken.size() > 2 && law(Resource::time).at(needed) > 3 * max_time.count()) return std::nullopt;
   // One step of up to three saves a build that would fall just short. Where the end is far, steps are longer.
-  return last * (needed <= 3 ? std::max(needed, headroom) : needed > 12 ? 4 : 2);
+  return last * (needed <= 3 ? std::max(needed, 1.15) : needed > 12 ? 4 : 2);
 }
 
 struct Growth {
@@ -93,7 +94,7 @@ Growth grow_unit(Scaled scaled, const BlowUp& blow_up) {
   Limits limits = blow_up.baseline.with_margin;
   // A result that takes much longer than the original to use the memory is mostly another problem.
   if (blow_up.resource() == Resource::memory)
-    limits.time = std::min(limits.time, std::max(5 * blow_up.original().time, Seconds(30)));
+    limits.time = std::min(blow_up.baseline.users_time_limit, std::max(5 * blow_up.original().time, Seconds(90)));
 
   std::vector<Measurement> taken;  // under the limit
   std::optional<std::pair<Scaled, Measurement>> best;
@@ -112,8 +113,8 @@ Growth grow_unit(Scaled scaled, const BlowUp& blow_up) {
       // Another part of the compiler was at work at the limit. If that comes after the hot spot, more copies help.
       if (blow_up.resource() == Resource::time && too_large == 0 &&
           row.hot.rate() > 0.35 * failure.verdict().hot_share) {
-        scaled.copies =
-            rounded(static_cast<double>(row.copies) * std::clamp(headroom * limits.time / row.hot.time, 1.5, 8.0));
+        const double scale = headroom_for(Resource::time) * limits.time / row.hot.time;
+        scaled.copies = rounded(static_cast<double>(row.copies) * std::clamp(scale, 1.5, 8.0));
         continue;
       }
       too_large = static_cast<double>(row.copies);
@@ -140,10 +141,11 @@ std::optional<Regrown> grow_back(const std::vector<Scaled>& units, const BlowUp&
   // the same failure, so a unit that is cured is looked for only where builds are quick.
   const bool is_quick = blow_up.baseline.failure->verdict().cost.cpu_time < Seconds(4);
   bool has_found_uncured = false;
-  std::size_t min_tokens = 0;
+  double min_tokens = 0;
   int tried = 0;
   for (auto unit = units.rbegin(); unit != units.rend() && tried < max_units; ++unit) {
-    if (unit->kernel.tokens.size() < min_tokens || !unit->unit.statements.valid()) continue;
+    const auto tokens = static_cast<double>(unit->kernel.tokens.size());
+    if (tokens < min_tokens || !unit->unit.statements.valid()) continue;
     ++tried;
     for (const Scaled::Form form : {Scaled::Form::loop, Scaled::Form::macros_of_loops, Scaled::Form::macros}) {
       const Scaled scaled = in_form(*unit, form);
@@ -156,7 +158,9 @@ std::optional<Regrown> grow_back(const std::vector<Scaled>& units, const BlowUp&
       break;
     }
     // A unit that is only a little larger would fail alike, and after several misses the fault lies further back.
-    min_tokens = unit->kernel.tokens.size() * (tried + 2) / 2 * (tried > 1 ? 2 : 1);
+    // Halfway to the first unit is far enough, so that some are always left to try.
+    min_tokens = std::min(tokens * (tried == 1 ? 1.5 : tried + 2),
+                          std::sqrt(tokens * static_cast<double>(units.front().kernel.tokens.size())));
   }
   return std::nullopt;
 }

@@ -52,6 +52,7 @@ class UnitSearch {
         if (!try_next()) break;
       }
     } while (resume_from_near_miss());
+    if (!units_.empty()) drop_needless_steps();
     return std::move(units_);
   }
 
@@ -202,6 +203,7 @@ class UnitSearch {
               success.cost.time * std::max(correction, copies < 1 ? 1.0 : 0.0)};
     min_rate_ = std::max(min_rate_, min_share_of_rate * std::min(success.cost.rate(), highest_rate()));
     units_.push_back(success.scaled);
+    last_cost_ = success.cost;
     blow_up_.on_success(success.scaled);
   }
 
@@ -228,6 +230,17 @@ class UnitSearch {
     return true;
   }
 
+  // The steps between copies are our code and not the user's, and a long chain of them can make another pass slow.
+  void drop_needless_steps() {
+    Scaled& best = units_.back();
+    for (auto at = std::ssize(best.unit.steps) - 1; at >= 0 && !blow_up_.is_short_of_time(); --at) {
+      Scaled fewer = best;
+      fewer.unit.steps.erase(fewer.unit.steps.begin() + at);
+      const HotCost cost = blow_up_.build(trial_of(fewer, std::max(1.6 * last_cost_.time, small_build)), {}).hot;
+      if (cost.amount >= 0.75 * last_cost_.amount && cost.rate() >= min_rate_) best = std::move(fewer);
+    }
+  }
+
   // A cost that outgrows the others has less of a lead when it is small. One that has no lead needs most of its share.
   double lowest_rate() const {
     const double rate = blow_up_.original().rate();
@@ -242,6 +255,7 @@ class UnitSearch {
   double min_rate_;
   Scale scale_, scale_of_round_;  // of the best kernel: now, and when the round was opened
   std::vector<Scaled> units_;
+  HotCost last_cost_;                 // of the last of them
   std::vector<Success> near_misses_;  // they showed the hot spot, but at too low a rate
   std::vector<std::size_t> sizes_;    // of the best, after each candidate
 };

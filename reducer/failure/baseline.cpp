@@ -178,6 +178,7 @@ Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defau
 
   baseline.failure = located_failure(spec.target, verdict, empty.cost);
   baseline.limits = later_limits(spec, spec.limits(defaults), *baseline.failure);
+  baseline.users_time_limit = spec.limits(defaults).time;
   baseline.with_margin = baseline.failure->with_margin(baseline.limits);
   const BuildOptions cure = baseline.failure->policy().cure_to_try;
   if (!cure.empty() && takes_options(spec.target) &&
