@@ -100,12 +100,14 @@ void store_in_volatile(const Program& program, Changes& changes) {
   for (const auto* store : program.all<Expr>()) {
     const auto* assignment = dyn_cast<BinaryOperator>(store);
     const auto* step = dyn_cast<UnaryOperator>(store);
-    const bool writes = assignment != nullptr ? assignment->isAssignmentOp() : step != nullptr && step->isIncrementDecrementOp();
+    const bool writes =
+        assignment != nullptr ? assignment->isAssignmentOp() : step != nullptr && step->isIncrementDecrementOp();
     if (!writes || !isa_and_nonnull<CompoundStmt>(program.parent(store)) || stays_local(store)) continue;
     const Expr* stored = assignment != nullptr ? skip_implicit(assignment->getRHS()) : nullptr;
     for (const Stmt* node : program.within(store)) {
       const auto* value = dyn_cast<Expr>(node);
-      if (value == nullptr || !is_number(value->getType()) || (!isa<CallExpr>(value) && value != stored) || program.children(value).empty())
+      if (value == nullptr || !is_number(value->getType()) || (!isa<CallExpr>(value) && value != stored) ||
+          program.children(value).empty())
         continue;
       const Span whole = program.span(store), kept = program.span(value);
       const std::string head = "volatile " + spell(value->getType()) + " $" + std::to_string(kept.begin) + " =";
