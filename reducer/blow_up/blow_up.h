@@ -41,8 +41,6 @@ struct BlowUp {
   std::function<Measurement(const ScaledBuild&, const ScaledGuess&)> build;  // profiled
   std::function<unsigned()> jobs;
   std::function<passes::Unit(const passes::Kernel&)> find_unit;
-  // Valid kernels that each call one small function of this one, the most promising first.
-  std::function<std::vector<passes::Kernel>(const passes::Kernel&)> extract_functions;
   // Not by cost: repetition makes up for the bulk that a cut removes.
   std::function<Search(passes::Kernel)> new_search;
   std::function<void(const Scaled&)> on_success;

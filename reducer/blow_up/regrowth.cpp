@@ -75,10 +75,19 @@ std::optional<double> next_size(const std::vector<Measurement>& taken, const Blo
   const Resource resource = blow_up.resource();
   const double limit = amount_of(resource, blow_up.baseline.failure->verdict().cost);
   const double needed = law(resource).scale_for(headroom_for(resource) * limit);
-  // Give up before the slow builds. Two small sizes predict too little, and exponents of memory tend to rise.
-  if (taken.size() > 2 && law(Resource::time).at(needed) > 3 * max_time.count()) return std::nullopt;
+  // Give up before the slow builds. Two small sizes predict too little, and a far prediction gets the benefit of the
+  // doubt, since exponents of memory tend to rise.
+  const Seconds too_slow = std::clamp(needed / 2, 1.0, 3.0) * max_time;
+  if (resource == Resource::memory && taken.size() > 2 && law(Resource::time).at(needed) > too_slow.count())
+    return std::nullopt;
   // One step of up to three saves a build that would fall just short. Where the end is far, steps are longer.
   return last * (needed <= 3 ? std::max(needed, 1.15) : needed > 12 ? 4 : 2);
+}
+
+// A share of the time can be luck, or come only after the user's own limit.
+bool fails_again(const Scaled& scaled, const BlowUp& blow_up) {
+  return blow_up.resource() == Resource::memory ||
+         blow_up.baseline.failure->is_shown_by(blow_up.build({scaled, blow_up.baseline.limits, true}, {}).verdict);
 }
 
 struct Growth {
@@ -107,7 +116,9 @@ Growth grow_unit(Scaled scaled, const BlowUp& blow_up) {
       if (too_large == 0 && has_stopped_growing(taken, shown_at, blow_up)) return {.needs_another_form = true};
       scaled.other_sizes.push_back(row.copies);
     } else if (failure.verdict().signature.matches(row.verdict.signature)) {
-      if (failure.is_shown_by(row.verdict) && (!best || share_of(row) > share_of(best->second))) best = {scaled, row};
+      if (failure.is_shown_by(row.verdict) && (!best || share_of(row) > share_of(best->second)) &&
+          fails_again(scaled, blow_up))
+        best = {scaled, row};
       if (best && (blow_up.resource() == Resource::time || share_of(best->second) > 0.8)) break;
       ++overshoots;
       // Another part of the compiler was at work at the limit. If that comes after the hot spot, more copies help.

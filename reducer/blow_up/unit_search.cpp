@@ -43,9 +43,9 @@ class UnitSearch {
         min_rate_(lowest_rate()),
         scale_{blow_up.find_unit(search_.best()).instructions, 1, blow_up.original().time} {}
 
-  std::vector<Scaled> run() {
+  std::vector<Scaled> run(std::vector<passes::Kernel>& functions) {
     if (scale_.instructions == 0) return {};
-    if (!start_from_a_function()) skip_to_small_scale();
+    if (!start_from_one_of(functions)) skip_to_small_scale();
     do {
       while (!has_stalled()) {
         if (!units_.empty() && blow_up_.is_short_of_time()) return std::move(units_);
@@ -58,18 +58,20 @@ class UnitSearch {
 
  private:
   // Where one function is unit enough, a few builds find it, and a search from the whole kernel takes a hundred.
-  bool start_from_a_function() {
+  bool start_from_one_of(std::vector<passes::Kernel>& functions) {
     constexpr std::size_t max_functions = 20;
     constexpr double first_instructions = 6000;  // about a second's work for a GPU compiler
     constexpr double min_instructions = 8;       // with fewer, the steps between the copies are most of the code
     std::vector<ScaledBuild> builds;
-    for (passes::Kernel& kernel : blow_up_.extract_functions(search_.best())) {
+    std::vector<std::ptrdiff_t> places;  // in `functions`, of each build
+    for (const passes::Kernel& kernel : functions) {
       const passes::Unit unit = builds.size() < max_functions ? blow_up_.find_unit(kernel) : passes::Unit{};
-      if (unit.instructions >= min_instructions)
-        builds.push_back(
-            trial_of({std::move(kernel), unit, whole(first_instructions / unit.instructions)}, 2 * small_build));
+      if (unit.instructions < min_instructions) continue;
+      builds.push_back(trial_of({kernel, unit, whole(first_instructions / unit.instructions)}, 2 * small_build));
+      places.push_back(&kernel - functions.data());
     }
     std::optional<Success> best;
+    std::ptrdiff_t place_of_best = 0;
     for (std::size_t at = 0, guessed = 0; at < builds.size() && !(best && blow_up_.is_short_of_time());
          guessed = std::max(guessed, ++at)) {
       const ScaledGuess guess = [&] {
@@ -79,11 +81,13 @@ class UnitSearch {
       const double rate = success ? rate_when_larger(*success) : 0;
       if (rate <= min_rate_) continue;
       best = std::move(success);
+      place_of_best = places[at];
       min_rate_ = rate;
       if (rate >= min_share_of_rate * blow_up_.original().rate()) break;
     }
     min_rate_ = lowest_rate();
     if (!best) return false;
+    functions.erase(functions.begin(), functions.begin() + place_of_best + 1);
     take(*best);
     search_ = blow_up_.new_search(best->scaled.kernel);
     return true;
@@ -237,7 +241,7 @@ class UnitSearch {
       Scaled fewer = best;
       fewer.unit.steps.erase(fewer.unit.steps.begin() + at);
       const HotCost cost = blow_up_.build(trial_of(fewer, std::max(1.6 * last_cost_.time, small_build)), {}).hot;
-      if (cost.amount >= 0.75 * last_cost_.amount && cost.rate() >= min_rate_) best = std::move(fewer);
+      if (cost.amount >= 0.85 * last_cost_.amount && cost.rate() >= min_rate_) best = std::move(fewer);
     }
   }
 
@@ -262,8 +266,8 @@ class UnitSearch {
 
 }  // namespace
 
-std::vector<Scaled> search_units(passes::Kernel kernel, const BlowUp& blow_up) {
-  return UnitSearch(std::move(kernel), blow_up).run();
+std::vector<Scaled> search_units(passes::Kernel kernel, std::vector<passes::Kernel>& functions, const BlowUp& blow_up) {
+  return UnitSearch(std::move(kernel), blow_up).run(functions);
 }
 
 }  // namespace clshrink

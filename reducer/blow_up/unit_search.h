@@ -6,6 +6,7 @@
 namespace clshrink {
 
 // Each kernel that showed the hot spot when repeated, from the largest to the smallest.
-std::vector<Scaled> search_units(passes::Kernel kernel, const BlowUp& blow_up);
+// If one of `functions` is unit enough, the search starts from it, and removes it and those before it from the list.
+std::vector<Scaled> search_units(passes::Kernel kernel, std::vector<passes::Kernel>& functions, const BlowUp& blow_up);
 
 }  // namespace clshrink

@@ -41,7 +41,6 @@ std::optional<Regrown> BlowUpReducer::run(const passes::Kernel& kernel, std::fun
           [&](const passes::Kernel& of) {
             return passes_.ask(passes::FindUnit{render(of), parser_.dialect()}, stop_).value_or(passes::Unit{});
           },
-      .extract_functions = std::bind_front(&BlowUpReducer::extract_functions, this),
       .new_search =
           [&](passes::Kernel from) {
             return Search(std::move(from), keeping_counts(parser_.analyser()),
@@ -50,7 +49,17 @@ std::optional<Regrown> BlowUpReducer::run(const passes::Kernel& kernel, std::fun
       .on_success = [&](const Scaled& scaled) { best_tokens_ = size_of(scaled.kernel).tokens; },
       .is_cured = [&](const Scaled& scaled) { return tester_.is_cured(text_of(scaled), stop_); },
       .is_short_of_time = std::move(is_short_of_time)};
-  return grow_back(search_units(kernel, blow_up), blow_up);
+  // In all units from one function, another pass may overtake the hot spot just short of the limit. A new start costs
+  // minutes, where the plain search would cost hours.
+  constexpr int max_starts_from_functions = 2;
+  std::vector<passes::Kernel> functions = extract_functions(kernel);
+  for (int starts = 0;; ++starts) {
+    if (starts == max_starts_from_functions) functions.clear();
+    const std::size_t unused = functions.size();
+    std::optional<Regrown> regrown = grow_back(search_units(kernel, functions, blow_up), blow_up);
+    if (regrown || functions.size() == unused || blow_up.is_short_of_time()) return regrown;
+    best_tokens_ = size_of(kernel).tokens;
+  }
 }
 
 std::string BlowUpReducer::text_of(const Scaled& scaled) {

@@ -27,6 +27,7 @@ class BlowUpReducer {
  private:
   oracle::Build build_of(const ScaledBuild& wanted);
   Measurement build(const ScaledBuild& wanted, const ScaledGuess& guess);
+  // Valid kernels that each call one small function of this one, the most promising first.
   std::vector<passes::Kernel> extract_functions(const passes::Kernel& whole);
 
   const FailureTester& tester_;

@@ -58,5 +58,21 @@ TEST_CASE("where no small unit grows, the first is tried, though it is not much 
   CHECK_FALSE(grow({88, 24}, only_first_grows));
 }
 
+TEST_CASE("a size that crosses a limit on time by luck is no result") {
+  oracle::Verdict too_slow{.cost = {{}, Seconds(10)}};
+  too_slow.signature.outcome = too_slow.outcome = oracle::Outcome::time;
+  too_slow.over_limit = true;
+  const Baseline baseline{.failure = failure_of({}, too_slow)};
+  const auto grow_with = [&](int slow_builds) {
+    const auto build = [&](const ScaledBuild& wanted, const ScaledGuess& /*guess*/) {
+      return Measurement{wanted.scaled.copies, slow_builds-- > 0 ? too_slow : oracle::Verdict{}};
+    };
+    return grow_back({{{std::vector<passes::Token>(24)}, {.statements = {0, 1}}, 32}},
+                     {.baseline = baseline, .build = build, .is_cured = [](const Scaled&) { return true; }});
+  };
+  CHECK_FALSE(grow_with(1));
+  CHECK(grow_with(2));
+}
+
 }  // namespace
 }  // namespace clshrink::test
