@@ -80,6 +80,14 @@ Limits later_limits(const BuildSpec& spec, const Limits& first, const Failure& f
   return limits;
 }
 
+// A huge kernel can be slower still when it is not optimised. With a hot spot for evidence, that is not waited for.
+Limits limits_for_cure(const Baseline& baseline) {
+  const Failure& failure = *baseline.failure;
+  if (failure.hot_spot().stack.empty()) return baseline.limits;
+  const Seconds patience = std::max(Seconds(10), Seconds(std::ceil(failure.verdict().cost.longer_time().count())));
+  return {baseline.limits.memory, std::min(baseline.limits.time, patience)};
+}
+
 // Sets the limit in `spec`, and restates the verdict under it. False if the build cost too little.
 bool choose_limit(BuildSpec& spec, Verdict& watched, const Cost& empty) {
   const std::optional<Runaway> runaway = find_runaway(watched, empty);
@@ -182,7 +190,7 @@ Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defau
   baseline.with_margin = baseline.failure->with_margin(baseline.limits);
   const BuildOptions cure = baseline.failure->policy().cure_to_try;
   if (!cure.empty() && takes_options(spec.target) &&
-      journal.build({input.source.text, options + cure, baseline.limits}, stop).outcome == Outcome::builds)
+      journal.build({input.source.text, options + cure, limits_for_cure(baseline)}, stop).outcome == Outcome::builds)
     baseline.cure = cure;
   return baseline;
 }
