@@ -34,6 +34,10 @@ bool FailureTester::relocate(const Verdict& of_input) {
   return true;
 }
 
+void FailureTester::allow_time_for(const Cost& cost) {
+  baseline_.limits.time = std::max(baseline_.limits.time, std::min(2 * cost.longer_time(), baseline_.users_time_limit));
+}
+
 oracle::Build FailureTester::build_of(std::string text, BuildOptions options, const Limits& limits) const {
   return {std::move(text), std::move(options), limits, true, !failure().hot_spot().stack.empty()};
 }

@@ -27,6 +27,8 @@ class FailureTester {
   // False if `of_input` has not crossed the same limit on time.
   bool relocate(const oracle::Verdict& of_input);
   void drop_cure() { baseline_.cure.clear(); }
+  // A unit that was grown back may need longer than the input to use the memory.
+  void allow_time_for(const Cost& cost);
 
   // What idle slots build while any of the calls below waits for its own build.
   void guess_with(Speculator guess) { guess_ = std::move(guess); }

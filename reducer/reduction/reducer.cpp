@@ -89,6 +89,7 @@ bool Reducer::search_blow_up(const std::stop_token& hurry, const std::stop_token
     return false;
   }
   if (!regrown->is_cured) tester_.drop_cure();
+  tester_.allow_time_for(regrown->verdict.cost);
   save(repeated, text, regrown->verdict, std::move(regrown->law));
   Result& result = folder_.result();
   result.history.emplace_back(journal_.builds(), result.after.tokens);

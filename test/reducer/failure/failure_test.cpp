@@ -1,5 +1,7 @@
 #include "reducer/failure/flakiness.h"
+#include "reducer/failure/tester.h"
 #include "test/support/catch.h"
+#include "test/support/fixtures.h"
 
 namespace clshrink::test {
 namespace {
@@ -87,6 +89,22 @@ TEST_CASE("one miss makes a crash flaky, and at a limit only a second one far be
   CHECK_FALSE(at_limit.is_flaky());
   at_limit.add_miss(*limit, {{10 << 20}});
   CHECK(at_limit.is_flaky());
+}
+
+TEST_CASE("a result that is slower than the input gets its time, and so needs no option") {
+  const Cost slow{over_memory_limit.cost.memory, Seconds(50)};
+  const Folder folder;
+  Journal journal(folder / "journal", [&](const oracle::Build& build, const auto&... /*rest*/) {
+    return build.limits.time > slow.cpu_time ? over_memory_limit : Verdict{.outcome = Outcome::time};
+  });
+  const Baseline baseline{.failure = failure_of({}, over_memory_limit),
+                          .rate = {1, 1},
+                          .limits = {slow.memory, Seconds(40)},
+                          .users_time_limit = Seconds(60)};
+  FailureTester tester(journal, baseline, parse_options("-DA -DB"));
+  tester.allow_time_for(slow);
+  CHECK(tester.baseline().limits.time == Seconds(60));
+  CHECK(tester.needed_options("", {}).empty());
 }
 
 }  // namespace
