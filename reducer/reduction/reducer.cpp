@@ -73,29 +73,43 @@ bool Reducer::search_blow_up(const std::stop_token& hurry, const std::stop_token
   }
   if (preparation_ != Preparation::expanded || std::ranges::any_of(input.tokens, &passes::Token::kept)) return false;
 
+  if (constexpr double low = 0.3; failure().resource() == Resource::time && failure().verdict().hot_share < low) {
+    progress_.note(
+        fmt::format("The time is spread over many passes, and the slowest has only {:.0f}%. Such a search is "
+                    "long, and may find no small kernel. `clshrink fix` needs none.",
+                    100 * failure().verdict().hot_share));
+  }
+
   const auto show = [this](std::size_t tokens, const std::string& activity) { report(activity, tokens); };
   BlowUpReducer reducer(tester_, journal_, passes_, *tolerant_parser_, show, stop);
   std::optional<Regrown> regrown = reducer.run(input, [&] { return was_hurried_ = hurry.stop_requested(); });
+  // A huge array, say, or a huge function that is compiled whether it is called or not.
+  if (regrown && regrown->law.rows.front().failed && save_if_it_fails(regrown->scaled.kernel, stop)) {
+    progress_.note("The unit fails without being repeated, so it is cut down against the limit.");
+    return false;
+  }
   const Kernel repeated = regrown ? repeat(regrown->scaled) : input;
-  const std::string text = regrown ? reducer.text_of(regrown->scaled) : "";
-  // A kernel of one huge array, say, needs no repeating.
   if (!regrown || copies_in_all(regrown->scaled) == 1 || size_of(repeated) >= size_of(input)) {
     progress_.note("No short unit shows the failure when it is repeated, so the kernel is cut down against the limit.");
-    if (const std::optional<Kernel>& smaller = reducer.smallest_single_copy()) {
-      const std::string plain = render(*smaller).text;
-      const std::optional<Verdict> verdict = tester_.try_candidate(plain, stop).shown;
-      if (verdict && tester_.is_cured(plain, stop)) save(*smaller, plain, *verdict);
-    }
+    if (const std::optional<Kernel>& smaller = reducer.smallest_single_copy()) save_if_it_fails(*smaller, stop);
     return false;
   }
   if (!regrown->is_cured) tester_.drop_cure();
   tester_.allow_time_for(regrown->verdict.cost);
-  save(repeated, text, regrown->verdict, std::move(regrown->law));
+  save(repeated, reducer.text_of(regrown->scaled), regrown->verdict, std::move(regrown->law));
   Result& result = folder_.result();
   result.history.emplace_back(journal_.builds(), result.after.tokens);
   result.cost = result.verdict.cost;
   report("confirming", result.after.tokens);
   result.needed_options = tester_.needed_options(folder_.saved_text(), stop);
+  return true;
+}
+
+bool Reducer::save_if_it_fails(const Kernel& kernel, const std::stop_token& stop) {
+  const std::string text = render(kernel).text;
+  const std::optional<Verdict> verdict = tester_.try_candidate(text, stop).shown;
+  if (!verdict || !tester_.is_cured(text, stop)) return false;
+  save(kernel, text, *verdict);
   return true;
 }
 

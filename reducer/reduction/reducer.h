@@ -49,6 +49,7 @@ class Reducer {
 
   void save(const passes::Kernel& kernel, const std::string& text, oracle::Verdict verdict,
             std::optional<GrowthLaw> law = {});
+  bool save_if_it_fails(const passes::Kernel& kernel, const std::stop_token& stop);
   void report(const std::string& activity, std::size_t tokens = 0);
 
   ResultFolder& folder_;
