@@ -36,6 +36,9 @@ double whole_share(const HotSpot& spot, const oracle::Profile& profile);
 // may run several times, so its share of the whole time counts too.
 double final_share(const HotSpot& spot, const oracle::Profile& profile);
 
+// A hot spot with less of a build's time than this is only the slowest of many passes.
+constexpr double low_share = 0.3;
+
 // The least that can be told from an allocator's steps, or from a few samples that fall there by chance.
 inline double min_measurable(Resource resource) { return resource == Resource::memory ? 16 << 20 : 0.25; }
 

@@ -22,7 +22,7 @@ bool is_hot_in_same_place(const Failure& input, const oracle::Profile& profile) 
   if (spot.resource == Resource::memory) return final_share(spot, profile) >= 0.5;
   const double own = input.verdict().hot_share;
   const double noise = std::sqrt(own * (1 - own) / (1 + static_cast<double>(profile.samples.size()) / 2));
-  return final_share(spot, profile) >= std::max(own * 2 / 3, std::min(own, 0.3)) - noise;
+  return final_share(spot, profile) >= std::max(own * 2 / 3, std::min(own, low_share)) - noise;
 }
 
 }  // namespace

@@ -73,7 +73,7 @@ bool Reducer::search_blow_up(const std::stop_token& hurry, const std::stop_token
   }
   if (preparation_ != Preparation::expanded || std::ranges::any_of(input.tokens, &passes::Token::kept)) return false;
 
-  if (constexpr double low = 0.3; failure().resource() == Resource::time && failure().verdict().hot_share < low) {
+  if (failure().resource() == Resource::time && failure().verdict().hot_share < low_share) {
     progress_.note(
         fmt::format("The time is spread over many passes, and the slowest has only {:.0f}%. Such a search is "
                     "long, and may find no small kernel. `clshrink fix` needs none.",
