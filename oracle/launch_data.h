@@ -1,6 +1,7 @@
 // A launch with its data, and what it takes to judge the results.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -16,17 +17,61 @@ struct Field {
   std::uint64_t offset = 0;
   std::string type;  // "uint", "float"
   std::string name;  // ".mass", ".s2"; empty if the element is that number
+  // A normalised channel of an image, such as CL_UNORM_INT8. A device may round it either way, so it may be off by one.
+  bool is_normalised = false;
 };
+
+struct ByteRange {
+  std::uint64_t offset = 0, size = 0;
+  bool operator==(const ByteRange&) const = default;
+};
+
+// Its pixels lie in the argument's bytes row by row, with no gaps. Each is one element, with a field for each channel.
+struct Image {
+  std::string type = "image2d_t";
+  std::string order = "CL_RGBA", channel_type = "CL_FLOAT";
+  std::uint64_t width = 1, height = 1, depth = 1;  // an array's layers are its last dimension
+  bool operator==(const Image&) const = default;
+};
+
+struct Sampler {
+  bool has_normalised_coordinates = false;
+  std::string addressing = "CL_ADDRESS_CLAMP", filter = "CL_FILTER_NEAREST";
+  bool operator==(const Sampler&) const = default;
+};
+
+// The place of a buffer that overlaps another. Each has its own copy of the common bytes, and the copies must be equal.
+struct SubBuffer {
+  std::size_t parent = 0;  // a number that all parts of one parent share: the index of the first of them
+  std::uint64_t offset = 0;
+  bool operator==(const SubBuffer&) const = default;
+};
+
+// What the program allows its kernels to do with a buffer or an image.
+enum class Access { read_write, read_only, write_only };
 
 struct Argument {
   std::string name;
-  // "value", "buffer", "local", "null" or "sampler"; or "image", which is square, with four floats for each pixel.
-  std::string kind;
+  std::string kind;  // "value", "buffer", "local", "null", "sampler" or "image"
   std::string bytes;
-  std::uint64_t size = 0;              // of local memory, or the side of an image
-  std::optional<std::size_t> same_as;  // an earlier argument that is the same buffer
+  std::uint64_t size = 0;              // of local memory
+  std::optional<std::size_t> same_as;  // an earlier argument that is the same buffer or image, and has its bytes
   std::uint64_t element_size = 1;
   std::vector<Field> fields;  // padding has none, and is never compared
+  Access access = Access::read_write;
+  std::vector<ByteRange> unset;  // the parts of `bytes` that the program never wrote, in order. They hold zeros
+  std::optional<SubBuffer> sub_buffer;
+  std::optional<Image> image;
+  std::optional<Sampler> sampler;
+
+  // "out[7]", or for an image "photo[3, 1]": x, y and z.
+  std::string element_name(std::uint64_t index) const {
+    if (!image) return name + '[' + std::to_string(index) + ']';
+    std::string text = name + '[' + std::to_string(index % image->width);
+    if (image->height * image->depth > 1) text += ", " + std::to_string(index / image->width % image->height);
+    if (image->depth > 1) text += ", " + std::to_string(index / image->width / image->height);
+    return text + ']';
+  }
 };
 
 struct LaunchData {
