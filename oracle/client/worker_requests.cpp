@@ -57,6 +57,27 @@ Message plan_of(const Launch& launch) {
   return plan;
 }
 
+Message fields_of(const Argument& argument) {
+  using std::to_string;
+  Message fields;
+  fields.add("kind", argument.kind).add("bytes", argument.bytes).add("size", to_string(argument.size));
+  if (argument.same_as) fields.add("same_as", to_string(*argument.same_as));
+  if (argument.access == Access::read_only) fields.add("read_only", 1);
+  if (argument.access == Access::write_only) fields.add("write_only", 1);
+  if (const auto& part = argument.sub_buffer)
+    fields.add("parent", to_string(part->parent)).add("offset", to_string(part->offset));
+  if (const auto& image = argument.image) {
+    fields.add("image", image->type).add("order", image->order).add("channel_type", image->channel_type);
+    fields.add("width", to_string(image->width)).add("height", to_string(image->height));
+    fields.add("depth", to_string(image->depth));
+  }
+  if (const auto& sampler = argument.sampler) {
+    fields.add("normalised", sampler->has_normalised_coordinates);
+    fields.add("addressing", sampler->addressing).add("filter", sampler->filter);
+  }
+  return fields;
+}
+
 Message driver_build_request(const Target& target, const Build& build, Message task) {
   task.add("task", "build").add("options", to_string(build.options));
   if (std::holds_alternative<Ocloc>(target.compiler)) {
@@ -131,14 +152,15 @@ Message build_request(const Target& target, const Build& build, const Message& e
 Message run_request(const LaunchData& launch, const RunPlan& plan) {
   Message run = plan_of({launch.kernel, launch.global_size, launch.local_size});
   for (const auto offset : launch.global_offset) run.add("global_offset", std::to_string(offset));
-  for (const Argument& argument : launch.arguments) {
-    Message fields;
-    fields.add("kind", argument.kind).add("bytes", argument.bytes).add("size", std::to_string(argument.size));
-    if (argument.same_as) fields.add("same_as", std::to_string(*argument.same_as));
-    run.add("argument", fields.encode());
-  }
+  for (const Argument& argument : launch.arguments) run.add("argument", fields_of(argument).encode());
+  const auto has = [&](auto member) {
+    return std::ranges::any_of(launch.arguments, [&](const Argument& each) { return (each.*member).has_value(); });
+  };
+  if (has(&Argument::sub_buffer)) run.add("has_sub_buffers", 1);
   run.add("deadline", std::llround(plan.deadline.count() * 1e6)).add("timed", plan.is_timed);
-  return Message().add("run", run.encode());
+  // An older worker would run these with other arguments. It ignores the new name, and is then refused as too old.
+  const bool has_objects = has(&Argument::sub_buffer) || has(&Argument::image) || has(&Argument::sampler);
+  return Message().add(has_objects ? "run_with_objects" : "run", run.encode());
 }
 
 Message version_request(const Target& target, const Limits& limits) {

@@ -107,7 +107,7 @@ Cause by_log(const Attempt& attempt, const ParsedLog& reading, std::string_view 
   if (!attempt.launch_mistake.empty()) {
     // The device allows the size, and this kernel needs too many registers or too much local memory for it.
     const bool is_resource = attempt.launch_mistake.ends_with(worker::for_this_kernel);
-    return {is_resource ? Outcome::resource_limit : status.outcome,
+    return {is_resource ? Outcome::resource_limit : Outcome::source_error,
             is_resource ? status.normalised : attempt.launch_mistake, attempt.launch_mistake};
   }
   if (attempt.status && (attempt.stage == "context" || attempt.stage == "launch")) return status;

@@ -50,13 +50,15 @@ std::optional<oracle::LaunchData> made_up_launch(const passes::KernelFunction& k
     } else if (parameter.kind == "image2d_t") {
       argument = {.name = parameter.name,
                   .kind = "image",
-                  .size = side,
-                  .element_size = sizeof(float),
-                  .fields = {{0, "float"}}};
-      fill(argument, 4ULL * side * side, random_real, random_index);
+                  .element_size = 4 * sizeof(float),
+                  .fields = {{0, "float", ".r"}, {4, "float", ".g"}, {8, "float", ".b"}, {12, "float", ".a"}},
+                  .image = oracle::Image{.width = side, .height = side}};
+      fill(argument, 1ULL * side * side, random_real, random_index);
     } else if (parameter.kind == "local") {
       argument.size = local_bytes;
-    } else if (parameter.kind != "sampler") {
+    } else if (parameter.kind == "sampler") {
+      argument.sampler.emplace();
+    } else {
       return std::nullopt;
     }
     if (parameter.holds_pointers) return std::nullopt;

@@ -108,7 +108,8 @@ Message build_on_device(const Message& request) {
   const Context& context = context_on(request);
   const Owned<cl_program> program = build_program(context, request);
 
-  if (request.has("run")) return run(context, program.get(), Message::decode(request.text("run")));
+  for (const char* field : {"run", "run_with_objects"})
+    if (request.has(field)) return run(context, program.get(), Message::decode(request.text(field)));
 
   enter_stage("binary");
   std::size_t size = 0;

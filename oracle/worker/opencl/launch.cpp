@@ -1,8 +1,8 @@
 #include "oracle/worker/opencl/launch.h"
 
 #include <algorithm>
-#include <map>
 
+#include "oracle/worker/opencl/constant_names.h"
 #include "oracle/worker/opencl/driver.h"
 
 namespace clshrink::worker {
@@ -32,16 +32,10 @@ class Arguments {
 
  private:
   void set(cl_uint index, std::size_t bytes) {
-    static const std::map<std::string, cl_mem_object_type> image_types = {
-        {"image1d_t", CL_MEM_OBJECT_IMAGE1D},
-        {"image2d_t", CL_MEM_OBJECT_IMAGE2D},
-        {"image3d_t", CL_MEM_OBJECT_IMAGE3D},
-        {"image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY},
-        {"image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY}};
     const std::string type = query_text(CL(clGetKernelArgInfo), kernel_, index, CL_KERNEL_ARG_TYPE_NAME);
     const auto space = query_value<cl_kernel_arg_address_qualifier>(CL(clGetKernelArgInfo), kernel_, index,
                                                                     CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    if (const auto image = image_types.find(type); image != image_types.end()) return set_image(index, image->second);
+    if (type.starts_with("image") && constant_named(type) != 0) return set_image(index, constant_named(type));
     if (type == "sampler_t") return set_sampler(index);
     if (space == CL_KERNEL_ARG_ADDRESS_GLOBAL) return set_buffer(index, bytes != 0 ? bytes : usual_buffer_bytes);
     if (space == CL_KERNEL_ARG_ADDRESS_CONSTANT) return set_buffer(index, bytes != 0 ? bytes : usual_local_bytes);
