@@ -1,5 +1,7 @@
 #include "reducer/templates/render.h"
 
+#include <re2/re2.h>
+
 #include <kainjow/mustache.hpp>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
@@ -24,7 +26,11 @@ mustache::data converted(const nlohmann::json& value) {
 }  // namespace
 
 std::string render(std::string_view template_text, const nlohmann::json& values) {
-  mustache::mustache parsed{std::string(template_text)};
+  // The library leaves an empty line for a section whose tags have lines of their own.
+  static const RE2 lone_tag(R"((?m)^[ \t]*(\{\{[#^/]\w+\}\})\n)");
+  std::string text(template_text);
+  RE2::GlobalReplace(&text, lone_tag, "\\1");
+  mustache::mustache parsed{text};
   if (!parsed.is_valid()) throw std::logic_error("a template is broken: " + parsed.error_message());
   return parsed.render(converted(values));
 }
