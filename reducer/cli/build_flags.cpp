@@ -98,6 +98,7 @@ std::vector<BuildSpec> BuildFlags::specs_for(const fs::path& kernel) const {
       specs.push_back(spec);
   }
   if (!specs.empty()) return specs;
+  if (!fs::exists(kernel)) throw BadInput(fmt::format("{} does not exist.", kernel.string()));
   throw BadInput(fmt::format(
       "{} has no launch{} with data, which --wrong-result needs. Save one with `clshrink capture --data`, or "
       "give one of Oclgrind's .sim files.",
@@ -113,6 +114,7 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
     spec.kernel = captured.kernel;
     spec.options = captured.options + spec.options;
     if (compilers_.empty() || std::holds_alternative<oracle::Device>(compilers_.front())) spec.target = captured.target;
+    if (!compilers_.empty()) forget_stored_drivers(spec.target);
     spec.target.match = given_.target.match;
     spec.target.worker = given_.target.worker;
     if (launch_) spec.target.launch = captured.launch;

@@ -2,13 +2,23 @@
 
 namespace clshrink {
 
+void forget_stored_drivers(oracle::Target& target) {
+  for (const char* name :
+       {"OCL_ICD_DEFAULT_PLATFORM", "OCL_ICD_FILENAMES", "OCL_ICD_PLATFORM_SORT", "OCL_ICD_VENDORS",
+        "OPENCL_VENDOR_PATH", "POCL_DEVICES", "MESA_LOADER_DRIVER_OVERRIDE", "RUSTICL_DEVICE_TYPE", "RUSTICL_ENABLE"})
+    if (!target.added_variables.contains(name)) target.environment.erase(name);
+}
+
 BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler) {
   spec.options = spec.options + changes.options;
   for (const std::string& name : changes.target.added_variables) {
     spec.target.environment[name] = changes.target.environment.at(name);
     spec.target.added_variables.insert(name);
   }
-  if (changes_compiler) spec.target.compiler = changes.target.compiler;
+  if (changes_compiler) {
+    spec.target.compiler = changes.target.compiler;
+    forget_stored_drivers(spec.target);
+  }
   if (!std::holds_alternative<oracle::Device>(spec.target.compiler)) {
     spec.target.launch.reset();
     spec.target.link_options.reset();

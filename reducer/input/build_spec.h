@@ -23,6 +23,10 @@ struct BuildSpec {
   }
 };
 
+// A device that the user names is one of those that `clshrink devices` lists now. This removes the stored variables
+// that would make the loader list other devices, unless they were given with --env.
+void forget_stored_drivers(oracle::Target& target);
+
 // `spec`, with all that `changes` sets. Options are added. The compiler has no unset value, hence the flag.
 BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler);
 
