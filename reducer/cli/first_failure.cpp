@@ -21,6 +21,10 @@ CheckedSpec build_once(const BuildSpec& given, ParserClient& passes, const std::
   return {given, std::move(spec), std::move(oracle), std::move(input), std::move(verdict)};
 }
 
+bool blames_the_driver(const oracle::Verdict& verdict) {
+  return verdict.outcome != oracle::Outcome::builds && verdict.outcome != oracle::Outcome::source_error;
+}
+
 void print_warnings(const BuildSpec& spec) {
   for (const std::string& warning : warnings_for(spec)) fmt::print(stderr, "{}\n", warning);
 }
@@ -33,21 +37,26 @@ CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_t
   if (specs.size() == 1) return while_showing("building", [&] { return build_once(specs.front(), passes, stop); });
 
   StatusLine line;
-  std::optional<CheckedSpec> last;
+  std::optional<CheckedSpec> chosen;
   std::vector<std::string> refusals;
+  const auto is_right = [](const CheckedSpec& checked) { return checked.verdict.outcome == oracle::Outcome::builds; };
   for (const BuildSpec& spec : specs) {
     const std::string name = spec.target.check->launch_file.parent_path().filename();
     line.show("running " + name, false);
     try {
-      last.emplace(build_once(spec, passes, stop));
-      if (last->verdict.outcome != oracle::Outcome::builds) return std::move(*last);
-      line.note(fmt::format("The results of {} are right.", name));
+      CheckedSpec checked = build_once(spec, passes, stop);
+      const bool is_found = blames_the_driver(checked.verdict);
+      if (is_right(checked)) line.note(fmt::format("The results of {} are right.", name));
+      if (!is_right(checked) && !is_found) line.note(fmt::format("In {}: {}.", name, checked.verdict.message));
+      if (is_found || !chosen || is_right(*chosen)) chosen.emplace(std::move(checked));
+      if (is_found) break;
     } catch (const BadInput& error) {
       refusals.push_back(fmt::format("{} is not checked: {}", name, error.what()));
     }
   }
-  if (!refusals.empty()) throw BadInput(fmt::format("{}", fmt::join(refusals, "\n")));
-  return std::move(*last);
+  if (!refusals.empty() && (!chosen || is_right(*chosen))) throw BadInput(fmt::format("{}", fmt::join(refusals, "\n")));
+  for (const std::string& refusal : refusals) line.note(refusal);
+  return std::move(*chosen);
 }
 
 BuildSpec choose_spec(const std::vector<BuildSpec>& specs, const std::stop_token& stop) {

@@ -13,7 +13,8 @@ struct CheckedSpec {
   oracle::Verdict verdict;
 };
 
-// The first that fails, or else the last. Throws BadInput if none fails and one could not be checked.
+// The first that the driver gets wrong, else the first with a bug of its own, else the last. Throws BadInput if none
+// fails and a launch could not be checked.
 CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_token& stop);
 
 // The one to reduce or to fix. It builds nothing if there is no choice.
