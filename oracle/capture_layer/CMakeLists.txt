@@ -3,9 +3,10 @@
 add_compile_options(-fno-sanitize=all)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-add_library(clshrink_capture_sources STATIC files.cpp includes.cpp sources.cpp)
+add_library(clshrink_capture_sources STATIC files.cpp includes.cpp kernel_name.cpp sources.cpp)
 
-add_library(clshrink-capture MODULE contexts.cpp data.cpp driver.cpp kernels.cpp layer.cpp programs.cpp record.cpp
+add_library(clshrink-capture MODULE contexts.cpp data.cpp driver.cpp kernels.cpp layer.cpp objects.cpp programs.cpp
+            record.cpp writes.cpp
             ../base/build_options.cpp ../base/variables.cpp ../base/shell_words.cpp ../worker/protocol/message.cpp)
 target_link_libraries(clshrink-capture
                       PRIVATE clshrink_capture_sources fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)

@@ -20,7 +20,9 @@ struct Close {
 };
 using File = std::unique_ptr<std::FILE, Close>;
 
-[[noreturn]] void fail(const fs::path& file) { throw std::system_error(errno, std::generic_category(), file.string()); }
+[[noreturn]] void fail(const fs::path& file, int cause) {
+  throw std::system_error(cause, std::generic_category(), "cannot write " + file.string());
+}
 
 }  // namespace
 
@@ -38,13 +40,17 @@ void replace_file(const fs::path& file, std::string_view text) {
   fs::create_directories(file.parent_path());
   const fs::path draft = file.string() + ".draft";
   File stream(std::fopen(draft.c_str(), "wbe"));
-  if (!stream || std::fwrite(text.data(), 1, text.size(), stream.get()) != text.size()) fail(file);
-  if (std::fclose(stream.release()) != 0) fail(file);
+  if (!stream || std::fwrite(text.data(), 1, text.size(), stream.get()) != text.size() ||
+      std::fclose(stream.release()) != 0) {
+    const int cause = errno;
+    unlink(draft.c_str());  // the draft may be what fills the disk
+    fail(file, cause);
+  }
   fs::rename(draft, file);
 }
 
 FolderLock::FolderLock(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) fail(folder);
+  if (descriptor_ < 0) fail(folder, errno);
   while (flock(descriptor_, LOCK_EX) != 0 && errno == EINTR) continue;
 }
 

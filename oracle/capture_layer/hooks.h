@@ -11,6 +11,8 @@ namespace clshrink::oracle::capture {
 void hook_contexts(cl_icd_dispatch& table);
 void hook_programs(cl_icd_dispatch& table);
 void hook_kernels(cl_icd_dispatch& table);
+void hook_objects(cl_icd_dispatch& table);
+void hook_writes(cl_icd_dispatch& table);
 
 // Where a program's builds are stored. Empty if it was made from a binary.
 using Folders = std::map<cl_device_id, std::filesystem::path>;

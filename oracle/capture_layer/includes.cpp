@@ -94,6 +94,15 @@ std::vector<Directive> directives_in(std::string_view text) {
   return directives;
 }
 
+std::vector<std::string> code_tokens_in(std::string_view text) {
+  std::vector<std::string> tokens;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const std::vector<std::string> line = tokens_in(logical_line(text, at));
+    if (!line.empty() && line.front() != "#") tokens.insert(tokens.end(), line.begin(), line.end());
+  }
+  return tokens;
+}
+
 void Macros::define(std::string_view definition) {
   const Tokens tokens = tokens_in(definition);
   if (tokens.empty() || tokens.size() > max_tokens) return;

@@ -18,6 +18,9 @@ struct Directive {
 
 std::vector<Directive> directives_in(std::string_view text);
 
+// Without comments and directives. No macro is expanded.
+std::vector<std::string> code_tokens_in(std::string_view text);
+
 class Macros {
  public:
   // "NAME body" or "NAME(a, b) body"

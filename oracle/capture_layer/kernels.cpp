@@ -2,12 +2,12 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
 #include <mutex>
 #include <utility>
 
 #include "oracle/capture_layer/data.h"
 #include "oracle/capture_layer/hooks.h"
+#include "oracle/capture_layer/objects.h"
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/capture_layer/record.h"
 
@@ -24,7 +24,6 @@ struct Kernel {
 struct Objects {
   std::mutex mutex;
   std::map<cl_kernel, Kernel> kernels;
-  std::map<cl_mem, size_t> buffer_sizes;
   std::map<cl_event, std::pair<pid_t, Call>> running;  // launches that were accepted and have not ended
 };
 Objects& objects = *new Objects;  // never destroyed: other threads go on calling while the program exits
@@ -80,32 +79,16 @@ cl_kernel clone_kernel(cl_kernel original, cl_int* error) {
   return clone;
 }
 
-// An argument is only bytes to us, and asking the driver about a value that is no buffer would crash it.
-template <auto create, typename... Arguments>
-cl_mem create_buffer(Arguments... arguments) {
-  cl_mem buffer = (driver.*create)(arguments...);
-  if (!buffer) return buffer;
-  guarded([&] {
-    const auto size = query_value<size_t>(driver.clGetMemObjectInfo, buffer, CL_MEM_SIZE);
-    const std::lock_guard lock(objects.mutex);
-    objects.buffer_sizes[buffer] = size;
-  });
-  return buffer;
-}
-
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   const cl_int status = driver.clSetKernelArg(kernel, index, size, value);
   if (status != CL_SUCCESS) return status;
   guarded([&] {
-    cl_mem handle = nullptr;
-    if (value && size == sizeof handle) std::memcpy(&handle, value, size);
+    const std::string_view bytes(static_cast<const char*>(value), value ? size : 0);
+    Argument argument{.kind = value ? "value" : "local", .bytes = size, .value = std::string(bytes)};
+    if (const auto object = object_with(handle_in(bytes)))
+      argument.kind = object->argument.kind, argument.bytes = object->argument.size;
     const std::lock_guard lock(objects.mutex);
-    const auto buffer = objects.buffer_sizes.find(handle);
-    objects.kernels[kernel].arguments[index] = buffer != objects.buffer_sizes.end()
-                                                   ? Argument{.kind = "buffer", .bytes = buffer->second}
-                                                   : Argument{.kind = value ? "value" : "local", .bytes = size};
-    if (value && wants_data())
-      objects.kernels[kernel].arguments[index].value.assign(static_cast<const char*>(value), size);
+    objects.kernels[kernel].arguments[index] = std::move(argument);
   });
   return status;
 }
@@ -195,6 +178,15 @@ void finish_with_event(const Call& call, cl_event event) {
   }
 }
 
+// The layer cannot see what a kernel does, so it assumes that the kernel writes all that it may.
+void note_writes_of(cl_kernel kernel) {
+  const std::lock_guard lock(objects.mutex);
+  for (const auto& [index, argument] : objects.kernels[kernel].arguments) {
+    const auto object = object_with(handle_in(argument.value));
+    if (object && object->argument.access != Access::read_only) note_write(handle_in(argument.value));
+  }
+}
+
 cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
                       const size_t* global, const size_t* local, cl_uint wait_count, const cl_event* wait_for,
                       cl_event* wanted_event) {
@@ -202,10 +194,11 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
     return std::vector(first, first + (first && dimensions <= 3 ? dimensions : 0));
   };
   const Enqueue enqueue{.global_size = sizes(global), .local_size = sizes(local), .global_offset = sizes(offset)};
+  Enqueue whole = enqueue;
+  std::optional<std::filesystem::path> data_folder;
   guarded([&] {
-    Enqueue whole = enqueue;
-    if (const auto folder = wants_data() ? complete(whole, queue, kernel) : std::nullopt)
-      save_data_if_wanted(*folder, whole, queue, {wait_for, wait_for ? wait_count : 0});
+    if (wants_data()) data_folder = complete(whole, queue, kernel);
+    if (data_folder) save_data_if_wanted(*data_folder, whole, queue, {wait_for, wait_for ? wait_count : 0});
   });
   const auto start = [&](cl_int status) { return start_launch(queue, kernel, enqueue, status); };
   std::optional<Call> call;
@@ -216,6 +209,8 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
   const cl_int status =
       driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, wait_count, wait_for, event);
   guarded([&] {
+    if (status == CL_SUCCESS && wants_data()) note_writes_of(kernel);
+    if (status != CL_SUCCESS && data_folder) uncount_refused_launch(*data_folder, whole);
     if (!call && status != CL_SUCCESS) call = start(status);
     if (!call) return;
     if (worker::is_launch_mistake(status))
@@ -227,6 +222,13 @@ cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
   return status;
 }
 
+// The standard defines a task as this launch.
+cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, const cl_event* wait_for,
+                    cl_event* event) {
+  const size_t one = 1;
+  return enqueue_kernel(queue, kernel, 1, nullptr, &one, &one, wait_count, wait_for, event);
+}
+
 }  // namespace
 
 void hook_kernels(cl_icd_dispatch& table) {
@@ -235,12 +237,10 @@ void hook_kernels(cl_icd_dispatch& table) {
   table.clCreateKernel = create_kernel;
   table.clCreateKernelsInProgram = create_kernels;
   table.clCloneKernel = clone_kernel;
-  table.clCreateBuffer = create_buffer<&cl_icd_dispatch::clCreateBuffer>;
-  table.clCreateSubBuffer = create_buffer<&cl_icd_dispatch::clCreateSubBuffer>;
-  table.clCreateBufferWithProperties = create_buffer<&cl_icd_dispatch::clCreateBufferWithProperties>;
   table.clSetKernelArg = set_argument;
   table.clSetKernelArgSVMPointer = set_svm_argument;
   table.clEnqueueNDRangeKernel = enqueue_kernel;
+  table.clEnqueueTask = enqueue_task;
 }
 
 }  // namespace clshrink::oracle::capture

@@ -27,6 +27,8 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* next, cl_uint* own_en
   hook_contexts(table);
   hook_programs(table);
   hook_kernels(table);
+  hook_objects(table);
+  hook_writes(table);
   *own_entries = static_cast<cl_uint>(bytes / sizeof(void*));
   *own = &table;
   return CL_SUCCESS;

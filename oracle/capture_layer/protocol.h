@@ -13,7 +13,7 @@ constexpr const char* added_variables_variable = "CLSHRINK_CAPTURE_VARIABLES";  
 // "BYTES NUMBER KERNEL": the most data to save of a launch, which launch of a kernel, from 1, and perhaps of which one.
 constexpr const char* data_variable = "CLSHRINK_CAPTURE_DATA";
 
-constexpr int launch_format = 1;
+constexpr int launch_format = 2;
 constexpr const char* launches_folder = "launches";  // with a folder for each kernel
 constexpr const char* launch_file = "launch.json";
 

@@ -13,6 +13,7 @@
 
 #include "oracle/base/variables.h"
 #include "oracle/capture_layer/files.h"
+#include "oracle/capture_layer/kernel_name.h"
 #include "oracle/capture_layer/protocol.h"
 
 namespace clshrink::oracle::capture {
@@ -44,19 +45,6 @@ std::vector<std::string> loaded_libraries() {
   };
   dl_iterate_phdr(add, &libraries);
   return libraries;
-}
-
-// "kernel void blur(" and "KERNEL_FQ void blur(" give "blur". It only makes the folder easy to recognise.
-std::string first_kernel_name(const std::string& source) {
-  for (size_t at = 0; (at = source.find("void", at + 1)) != std::string::npos;) {
-    const std::string before = source.substr(at - std::min<size_t>(at, 12), std::min<size_t>(at, 12));
-    std::array<char, 41> name{};
-    if (strcasestr(before.c_str(), "kernel") && std::sscanf(&source[at], "void %40[A-Za-z0-9_]", name.data()) == 1 &&
-        name[0] != '_') {
-      return name.data();
-    }
-  }
-  return "program";
 }
 
 // Of the texts of the headers, not their places: a program may write them to a new temporary folder each time.
@@ -95,8 +83,7 @@ Call start_build(const Build& build, const std::string& function) {
               {"environment", only_driver_variables(own_environment(), {added.begin(), added.end()})}};
   if (!added.empty()) record["added_variables"] = added;
   if (build.link_options) record["link_options"] = *build.link_options;
-  const std::string name =
-      is_set_up_call(function) ? "context" : first_kernel_name(build.sources.files.at(kernel_file));
+  const std::string name = is_set_up_call(function) ? "context" : first_kernel_name(build.sources);
   const fs::path folder = fs::path(capture_folder) / (name + "-" + fingerprint(record, build.sources));
   const auto libraries = loaded_libraries();  // It takes the dynamic linker's lock, which must not nest in ours.
 

@@ -24,9 +24,9 @@ struct Build {
 
 struct Argument {
   std::string name;  // empty if the driver does not tell
-  std::string kind;  // "buffer", "local", "value" or "svm"
+  std::string kind;  // "buffer", "image", "sampler", "local", "value" or "svm"
   std::uint64_t bytes = 0;
-  std::string value;  // as the program gave it; for a buffer, its handle
+  std::string value;  // as the program gave it; for a buffer, an image or a sampler, its handle
 };
 
 struct Enqueue {

@@ -30,8 +30,11 @@ LinkerTrace::LinkerTrace() {
 }
 
 LinkerTrace::~LinkerTrace() {
+  if (folder_.empty()) return;
+  unsetenv("LD_DEBUG");
+  unsetenv("LD_DEBUG_OUTPUT");
   std::error_code ignored;
-  if (!folder_.empty()) fs::remove_all(folder_, ignored);
+  fs::remove_all(folder_, ignored);
 }
 
 std::vector<std::string> LinkerTrace::libraries_of_process_without_platform() const {

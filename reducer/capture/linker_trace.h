@@ -10,7 +10,7 @@ namespace clshrink {
 // In the order in which they were initialised.
 std::vector<std::string> libraries_in_trace(const std::string& trace);
 
-// Traces every process that we start from here on, unless the user is tracing already.
+// Traces every process that we start while this object lives, unless the user is tracing already.
 class LinkerTrace {
  public:
   LinkerTrace();

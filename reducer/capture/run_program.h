@@ -13,7 +13,7 @@ namespace clshrink {
 struct WantedData {
   std::string kernel;  // empty for all
   unsigned launch_number = 1;
-  Bytes max_bytes{64 << 20};
+  Bytes max_bytes;
 };
 
 // The `added` variables are set for it, and stored. Gives its status as waitpid() does. Throws BadInput if it cannot be

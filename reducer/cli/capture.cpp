@@ -2,12 +2,14 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <span>
 
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "oracle/diagnose/status_names.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/run_program.h"
+#include "reducer/capture/saved_launches.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
 #include "reducer/input/launch_file.h"
@@ -24,7 +26,7 @@ struct CaptureFlags {
   Argv command;
   Environment variables;
   bool wants_data = false;
-  WantedData data;
+  WantedData data{.max_bytes = {max_launch_bytes}};
 };
 
 void prepare(const fs::path& folder) {
@@ -76,24 +78,36 @@ int list_failures(const fs::path& capture_folder) {
   return 0;
 }
 
-void list_launches(const fs::path& capture_folder) {
-  Argv listed;
-  for (const fs::path& folder : captured_builds_in(capture_folder)) {
-    Argv kernels;
-    for (const fs::path& file : launch_files_in(folder)) kernels.push_back(file.parent_path().filename());
-    if (!kernels.empty())
-      listed.push_back(fmt::format("{}   # {}", shell_quote({"clshrink", "check", folder, "--wrong-result"}),
-                                   fmt::join(kernels, ", ")));
+void print_list(std::string_view heading, const Argv& lines) {
+  if (lines.empty()) return;
+  fmt::print("\n{}\n  {}\n", heading, fmt::join(std::span(lines).first(std::min(lines.size(), max_listed)), "\n  "));
+  if (lines.size() > max_listed) fmt::print("  ... and {} more.\n", lines.size() - max_listed);
+}
+
+void list_launches(const CaptureFlags& flags, const std::vector<SavedLaunches>& builds) {
+  Argv commands, refusals, earlier;
+  for (const SavedLaunches& saved : builds) {
+    const std::string name = saved.build.filename();
+    if (!saved.replayable.empty())
+      commands.push_back(fmt::format("{}   # {}", shell_quote({"clshrink", "check", saved.build, "--wrong-result"}),
+                                     fmt::join(saved.replayable, ", ")));
+    for (const std::string& refusal : saved.refusals) refusals.push_back(fmt::format("{}: {}", name, refusal));
+    if (!saved.earlier.empty()) earlier.push_back(fmt::format("{}: {}", name, fmt::join(saved.earlier, ", ")));
   }
-  if (listed.empty()) {
-    fmt::print("\nNo launch was saved. Check --kernel and --launch-number.\n");
-  } else if (listed.size() > max_listed) {
-    fmt::print("\nTo find which kernels are wrong:\n  {}\n",
-               shell_quote({"clshrink", "batch", capture_folder, "--wrong-result", "-o", "wrong"}));
-  } else {
-    fmt::print("\nLaunches were saved with their data. To see whether the results are right:\n  {}\n",
-               fmt::join(listed, "\n  "));
+  if (commands.size() > max_listed)
+    commands = {shell_quote({"clshrink", "batch", flags.folder, "--wrong-result", "-o", "wrong"})};
+  print_list("Launches were saved with their data. To see whether the results are right:", commands);
+  print_list("The results of these launches cannot be checked:", refusals);
+
+  const auto& [kernel, number, max_bytes] = flags.data;
+  if (commands.empty() && refusals.empty()) {
+    fmt::print("\nNo launch was saved: no kernel{} that was built from source was launched{}.{}\n",
+               kernel.empty() ? "" : " named " + kernel, number > 1 ? fmt::format(" {} times", number) : "",
+               kernel.empty() && number == 1 ? "" : " Check --kernel and --launch-number.");
+  } else if (number > 1 && kernel.empty()) {
+    fmt::print("\nAny other kernel had fewer than the {} launches of --launch-number.\n", number);
   }
+  print_list("These kernels still have their launch from an earlier run, which `check` will use:", earlier);
 }
 
 int run(const CaptureFlags& flags, const StopTokens& stops) {
@@ -101,11 +115,12 @@ int run(const CaptureFlags& flags, const StopTokens& stops) {
     throw BadInput(fmt::format("--max-data can be at most {}. Run the program on a smaller problem.",
                                to_string(Bytes{max_launch_bytes})));
   prepare(flags.folder);
+  const LaunchTimes before = launch_times_in(flags.folder);
   const int status = run_captured(flags.command, flags.folder, flags.variables,
                                   flags.wants_data ? std::optional(flags.data) : std::nullopt, stops);
   fmt::print("\nThe program {}.\n", oracle::how_it_ended(status));
   if (list_failures(flags.folder) != 0) return 1;
-  if (flags.wants_data) list_launches(flags.folder);
+  if (flags.wants_data) list_launches(flags, saved_launches_in(flags.folder, before, stops.at_once));
   return 0;
 }
 
@@ -126,7 +141,7 @@ Action capture_command(CLI::App& command) {
       ->type_name("N")
       ->check(CLI::PositiveNumber.description(""))
       ->needs(data);
-  command.add_option("--max-data", "The most to save of one launch. Default: 64M")
+  command.add_option("--max-data", "The most to save of one launch. Default: 250M, which is also the limit")
       ->type_name("SIZE")
       ->needs(data)
       ->each([given](const std::string& text) { given->data.max_bytes = parse_bytes(text); });

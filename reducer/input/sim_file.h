@@ -6,9 +6,8 @@
 
 namespace clshrink {
 
-inline bool is_sim_file(const std::filesystem::path& file) {
-  return file.extension() == ".sim" || file.extension() == ".SIM";
-}
+// By its extension, in any letter case.
+bool is_sim_file(const std::filesystem::path& file);
 
 // All calls throw BadInput.
 class SimFile {

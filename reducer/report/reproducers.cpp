@@ -65,6 +65,48 @@ json launch_of(oracle::Launch launch) {
 
 std::string data_file_name(std::size_t argument) { return fmt::format("argument{}.bin", argument); }
 
+json image_of(const oracle::Image& image) {
+  static const std::map<std::string, std::string> types{
+      {"image1d_t", "1D"}, {"image1d_array_t", "1D_ARRAY"}, {"image1d_buffer_t", "1D_BUFFER"},
+      {"image2d_t", "2D"}, {"image2d_array_t", "2D_ARRAY"}, {"image3d_t", "3D"}};
+  return {{"image_type", "CL_MEM_OBJECT_IMAGE" + types.at(image.type)},
+          {"image_format", fmt::format("{}, {}", image.order, image.channel_type)},
+          {"pixels", fmt::format("{}, {}, {}", image.width, image.height, image.depth)}};
+}
+
+json argument_of(const oracle::Argument& argument, std::size_t index) {
+  const bool is_memory = argument.kind == "buffer" || argument.kind == "image" || argument.kind == "null";
+  json values{{"index", index},
+              {"memory", argument.same_as.value_or(index)},
+              {"is_memory", is_memory},
+              {"is_new_buffer", argument.kind == "buffer" && !argument.same_as && !argument.sub_buffer},
+              {"is_value", argument.kind == "value"},
+              {"is_local", argument.kind == "local"},
+              {"access", argument.access == oracle::Access::read_only    ? "CL_MEM_READ_ONLY"
+                         : argument.access == oracle::Access::write_only ? "CL_MEM_WRITE_ONLY"
+                                                                         : "CL_MEM_READ_WRITE"},
+              {"size", argument.size + argument.bytes.size()},
+              {"file", is_all_zeros(argument.bytes) ? "NULL" : c_string(data_file_name(index))}};
+  if (argument.image && !argument.same_as) values["image"] = image_of(*argument.image);
+  if (const auto& part = argument.sub_buffer)
+    values["sub_buffer"] = {{"parent", part->parent}, {"offset", part->offset}};
+  if (const auto& sampler = argument.sampler) {
+    values["sampler"] = fmt::format("{}, {}, {}", sampler->has_normalised_coordinates ? "CL_TRUE" : "CL_FALSE",
+                                    sampler->addressing, sampler->filter);
+  }
+  return values;
+}
+
+json parents_of(const oracle::LaunchData& launch) {
+  std::map<std::size_t, std::uint64_t> sizes;
+  for (const oracle::Argument& argument : launch.arguments)
+    if (const auto& part = argument.sub_buffer)
+      sizes[part->parent] = std::max(sizes[part->parent], part->offset + argument.bytes.size());
+  json parents = json::array();
+  for (const auto& [parent, size] : sizes) parents.push_back({{"parent", parent}, {"size", size}});
+  return parents;
+}
+
 json run_of(const oracle::LaunchData& launch, const std::optional<oracle::Mismatch>& mismatch) {
   const auto listed = [](const std::vector<std::uint64_t>& sizes) {
     return sizes.empty() ? "NULL" : fmt::format("(size_t[]){{{}}}", fmt::join(sizes, ", "));
@@ -74,18 +116,11 @@ json run_of(const oracle::LaunchData& launch, const std::optional<oracle::Mismat
            {"sizes", fmt::format("{}, {}, {}", listed(launch.global_offset), listed(launch.global_size),
                                  listed(launch.local_size))},
            {"count", launch.arguments.size() + 1},
+           {"parents", parents_of(launch)},
            {"arguments", json::array()}};
   for (const oracle::Argument& argument : launch.arguments) {
-    const std::size_t index = run["arguments"].size();
-    const bool is_buffer = argument.kind == "buffer" || argument.kind == "null";
-    run["arguments"].push_back({{"index", index},
-                                {"buffer", argument.same_as.value_or(index)},
-                                {"is_buffer", is_buffer},
-                                {"is_new", is_buffer && !argument.bytes.empty()},
-                                {"is_value", argument.kind == "value"},
-                                {"is_local", argument.kind == "local"},
-                                {"size", argument.size + argument.bytes.size()},
-                                {"file", is_all_zeros(argument.bytes) ? "NULL" : c_string(data_file_name(index))}});
+    run["arguments"].push_back(argument_of(argument, run["arguments"].size()));
+    if (argument.image) run["has_images"] = true;
   }
   if (!mismatch) return run;
   const bool is_real = mismatch->type == "float" || mismatch->type == "double";
@@ -103,6 +138,12 @@ json run_of(const oracle::LaunchData& launch, const std::optional<oracle::Mismat
                   {"wide", is_real     ? "double"
                            : is_signed ? "long long"
                                        : "unsigned long long"}};
+  const oracle::Argument& wrong = launch.arguments.at(mismatch->argument);
+  if (wrong.image) {
+    run["wrong"]["in_image"] = image_of(*wrong.image);
+    run["wrong"]["in_image"]["size"] = wrong.bytes.size();
+    run["wrong"]["is_normalised"] = wrong.fields.front().is_normalised;
+  }
   return run;
 }
 

@@ -8,6 +8,7 @@
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/json.h"
 #include "reducer/input/input.h"
+#include "reducer/input/launch_file.h"
 #include "reducer/storage/file_set.h"
 #include "reducer/storage/files.h"
 #include "reducer/storage/version.h"
@@ -41,6 +42,7 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("macros_asked", result.predefined.asked);
   field("macros_defined", result.predefined.defined);
   field("probes", result.probes);
+  field("launch_digests", result.launch_digests);
   field("verdict", result.verdict);
   field("small_launch_verdict", result.small_launch_verdict);
   field("reproduced", result.reproduced);
@@ -122,6 +124,11 @@ void load_stored_launch(const fs::path& folder, const char* launch, Result& resu
   if (!result.spec.target.check) return;
   load_launch(*result.spec.target.check, folder / launch / oracle::capture::launch_file,
               read_file(folder / result_file::whole_input), result.predefined.options, stop);
+}
+
+bool is_launch_edited(const fs::path& folder, const char* launch, const Result& result) {
+  const auto written = result.launch_digests.find(launch);
+  return written != result.launch_digests.end() && written->second != digest_of_launch(folder / launch);
 }
 
 bool is_result_folder(const fs::path& folder) {

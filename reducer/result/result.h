@@ -7,6 +7,7 @@
 #include "passes/protocol/requests.h"
 #include "reducer/input/build_spec.h"
 #include "reducer/result/growth_law.h"
+#include "reducer/storage/digest.h"
 
 namespace clshrink {
 
@@ -43,6 +44,7 @@ struct Result {
   BuildOptions preprocessor_options;
   passes::Predefined predefined;
   int probes = 0;
+  std::map<std::string, Digest> launch_digests;  // of each folder that holds a launch, as it was written
 
   oracle::Verdict verdict;                              // of reduced.cl, in a new process; `builds` until there is one
   std::optional<oracle::Verdict> small_launch_verdict;  // of reduced.cl, under result_file::small_launch
@@ -97,6 +99,9 @@ std::vector<Origin> read_origins(const std::filesystem::path& folder);
 // Makes the target ready to build, if it checks results. `launch` is one of the two folders above.
 void load_stored_launch(const std::filesystem::path& folder, const char* launch, Result& result,
                         const std::stop_token& stop);
+
+// False for a result that is too old to have the launch's digest.
+bool is_launch_edited(const std::filesystem::path& folder, const char* launch, const Result& result);
 
 // Whether clshrink wrote its result.json.
 bool is_result_folder(const std::filesystem::path& folder);

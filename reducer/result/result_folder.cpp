@@ -16,13 +16,22 @@ namespace fs = std::filesystem;
 
 constexpr const char* lock_file = ".clshrink-lock";
 
-// Older folders do not say these things.
+// Older folders do not say some of these things. A launch is compared by its contents, wherever it lies.
 oracle::Target in_outline(oracle::Target target) {
   target.extension.clear();
+  if (target.check) target.check->launch_file.clear();
   if (auto* device = std::get_if<oracle::Device>(&target.compiler)) device->like.clear();
   if (auto* command = std::get_if<oracle::Command>(&target.compiler))
     std::ranges::replace(command->words, std::string(oracle::options_as_one_word), "{options}");
   return target;
+}
+
+bool holds_the_launch_of(oracle::ResultCheck given, const fs::path& folder, Result stored) {
+  if (is_launch_edited(folder, result_file::launch, stored)) return false;
+  if (!fs::exists(given.launch_file)) return true;
+  load_stored_launch(folder, result_file::launch, stored, {});
+  load_launch(given, given.launch_file, read_file(folder / result_file::whole_input), stored.predefined.options, {});
+  return is_same_launch(*given.launch, *stored.spec.target.check->launch);
 }
 
 }  // namespace
@@ -72,6 +81,8 @@ void ResultFolder::refuse_another_spec(const BuildSpec& spec) const {
   if (without_headers(spec.options) != without_headers(stored.options)) refuse("it has other build options");
   if (spec.blow_up ? !stored.blow_up : spec.max_memory != stored.max_memory || spec.timeout != stored.timeout)
     refuse("it has other limits");
+  if (spec.target.check && !holds_the_launch_of(*spec.target.check, path_, result_))
+    refuse(fmt::format("the launch in its {} is not the launch that you give now", result_file::launch));
 }
 
 void ResultFolder::load_launch(const std::stop_token& stop) {
@@ -93,7 +104,11 @@ void ResultFolder::begin(const Input& input, const Limits& default_limits) {
   if (const auto* script = std::get_if<oracle::Script>(&result_.spec.target.compiler);
       script != nullptr && fs::is_regular_file(script->file))
     files[result_file::script] = read_file(script->file);
-  if (const auto& check = result_.spec.target.check) files.merge(launch_files(*check->launch, result_file::launch));
+  if (const auto& check = result_.spec.target.check) {
+    FileSet launch = launch_files(*check->launch, result_file::launch);
+    result_.launch_digests[result_file::launch] = digest_of_launch(launch);
+    files.merge(launch);
+  }
   files[result_file::summary] = summary_text(result_);
   files[result_file::journal];
   for (const auto& [name, bytes] : files)
@@ -137,6 +152,7 @@ void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, c
 void ResultFolder::save_launch(const oracle::LaunchData& smallest, const oracle::Verdict& verdict) {
   std::ranges::for_each(
       replace_own_files(path_, "launch", launch_files(smallest, result_file::small_launch), Earlier::removed), note_);
+  result_.launch_digests[result_file::small_launch] = digest_of_launch(path_ / result_file::small_launch);
   result_.small_launch_verdict = verdict;
 }
 

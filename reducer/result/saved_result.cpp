@@ -9,24 +9,39 @@
 namespace clshrink {
 namespace {
 
-void confirm_edited_kernel(SavedResult& reduced, const std::stop_token& stop) {
-  Result& result = reduced.result;
+// `result` has the launch to build under. Throws BadInput if the failure has gone with the edit to `edited`.
+oracle::Verdict confirm_edit(const SavedResult& reduced, const Result& result, const char* edited,
+                             std::string_view advice, const std::stop_token& stop) {
   oracle::Oracle oracle(result.spec.target);
   oracle::Verdict verdict;
   for (int attempt = 0; attempt < reduced.builds_to_be_sure(); ++attempt) {
     verdict = oracle.build(reduced.build_of(reduced.kernel, result.needed_options), stop);
-    if (!reduced.failure()->is_shown_by(verdict)) continue;
-    result.verdict = reduced.failure()->located(verdict);
+    if (reduced.failure()->is_shown_by(verdict)) return reduced.failure()->located(verdict);
+  }
+  const char* success = result.spec.target.check ? "the results are right" : "it builds";
+  throw BadInput(fmt::format(
+      "{} has been edited, and no longer shows the failure: {}. Undo the edit{}.", (reduced.folder / edited).string(),
+      verdict.outcome == oracle::Outcome::builds ? success : to_string(verdict.signature), advice));
+}
+
+void confirm_edits(SavedResult& reduced, const std::stop_token& stop) {
+  Result& result = reduced.result;
+  if (reduced.is_edited) {
+    result.verdict = confirm_edit(reduced, result, result_file::kernel,
+                                  ", or run its `clshrink reduce` command again to get the reduced kernel back", stop);
     result.small_launch_verdict.reset();
     result.law.reset();
     result.cost.reset();
-    return;
+  } else if (is_launch_edited(reduced.folder, result_file::launch, result)) {
+    result.verdict = confirm_edit(reduced, result, result_file::launch, "", stop);
   }
-  throw BadInput(fmt::format(
-      "{} has been edited, and no longer shows the failure: {}. Undo the edit, or run its `clshrink reduce` command "
-      "again to get the reduced kernel back.",
-      (reduced.folder / result_file::kernel).string(),
-      verdict.outcome == oracle::Outcome::builds ? "it builds" : to_string(verdict.signature)));
+  if (!std::filesystem::exists(reduced.folder / result_file::small_launch)) result.small_launch_verdict.reset();
+  if (result.small_launch_verdict && is_launch_edited(reduced.folder, result_file::small_launch, result)) {
+    Result small = result;
+    load_stored_launch(reduced.folder, result_file::small_launch, small, stop);
+    result.small_launch_verdict =
+        confirm_edit(reduced, small, result_file::small_launch, ", or remove that folder to use your own launch", stop);
+  }
 }
 
 }  // namespace
@@ -56,7 +71,7 @@ SavedResult read_saved_result(const std::filesystem::path& folder, const std::st
     if (uses_loader || !name.starts_with("OCL_ICD_")) result.spec.target.environment.try_emplace(name, value);
   load_stored_launch(folder, result_file::launch, result, stop);
   SavedResult reduced{folder, result, read_file(folder / result_file::kernel), !has_saved_kernel(folder, result)};
-  if (reduced.is_edited) confirm_edited_kernel(reduced, stop);
+  confirm_edits(reduced, stop);
   return reduced;
 }
 

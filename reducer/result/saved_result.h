@@ -26,7 +26,8 @@ struct SavedResult {
   passes::Options parse_options() const;
 };
 
-// A kernel that has been edited is built again. Throws BadInput if there is none, or it does not fail as recorded.
+// A kernel or a launch that has been edited is run again. Throws BadInput if there is no kernel, or if the edit has
+// removed the failure.
 SavedResult read_saved_result(const std::filesystem::path& folder, const std::stop_token& stop = {});
 
 }  // namespace clshrink

@@ -1,6 +1,7 @@
 #include "oracle/capture_layer/sources.h"
 
 #include "oracle/capture_layer/includes.h"
+#include "oracle/capture_layer/kernel_name.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
 
@@ -31,6 +32,18 @@ TEST_CASE("directives are found as the preprocessor finds them") {
   CHECK(directives[0].rest == "\"a//b.h\" ");
   CHECK(directives[1].name == "include");
   CHECK(directives[1].rest.starts_with("<last.h>"));
+}
+
+TEST_CASE("a build is named after its first kernel, and never after a helper or an attribute") {
+  const auto name_of = [](const std::string& source, const std::string& options = "") {
+    return first_kernel_name({.files = {{"kernel.cl", source}}, .options = parse_options(options)});
+  };
+  CHECK(name_of("kernel void __attribute__((reqd_work_group_size(8, 1, 1))) blur(int n) {}") == "blur");
+  CHECK(name_of("#define IN_KERNEL static\nIN_KERNEL void put() {}\n__kernel\nvoid\nblur() {}") == "blur");
+  CHECK(name_of("// kernel void old() {}\nkernel void later();\nvoid put() {}\nvoid kernel blur() {}") == "blur");
+  CHECK(name_of("#define ENTRY __kernel\nENTRY void blur(ARGUMENTS(1)) {}") == "blur");
+  CHECK(name_of("ENTRY void blur() {}", "-DENTRY=kernel") == "blur");
+  CHECK(name_of("void put() {}") == "program");
 }
 
 TEST_CASE("a computed include is expanded") {
