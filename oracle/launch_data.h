@@ -1,6 +1,7 @@
 // A launch with its data, and what it takes to judge the results.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -82,6 +83,19 @@ struct LaunchData {
   std::uint64_t work_items() const {
     return std::reduce(global_size.begin(), global_size.end(), std::uint64_t{1}, std::multiplies());
   }
+
+  // `local_size`, or if that is empty, a size that divides the launch and that any device takes.
+  std::vector<std::uint64_t> definite_local_size() const {
+    if (!local_size.empty()) return local_size;
+    std::vector<std::uint64_t> sizes;
+    std::uint64_t room = 64;
+    for (const std::uint64_t items : global_size) {
+      std::uint64_t size = room;
+      while (items % size != 0) --size;
+      room /= sizes.emplace_back(size);
+    }
+    return sizes;
+  }
 };
 
 // The first number that is wrong.
@@ -101,8 +115,10 @@ struct ResultCheck {
 
   // These are not stored, and must be set before a build.
   std::shared_ptr<const LaunchData> launch;
-  // Adds tests for the undefined behaviour that Oclgrind misses. Any thread may call it.
-  std::function<std::string(const std::string& source)> add_run_time_checks;
+  std::string source_name;  // the user's name for the kernel's file, for messages
+  // The most instructions that a work-item has needed on the reference, in a cold build of any slot. Many candidates
+  // loop for ever, and this tells when to give them up.
+  std::shared_ptr<std::atomic<std::uint64_t>> longest_work_item = std::make_shared<std::atomic<std::uint64_t>>();
 
   bool operator==(const ResultCheck& other) const {
     return std::tie(launch_file, reference_device, reference_options, tolerance) ==

@@ -34,6 +34,7 @@ struct Run {
   Verdict verdict;                   // `builds` if it has ended. One that passes its deadline is a `wrong_result`
   std::vector<std::string> buffers;  // for each argument
   Seconds time{};                    // the shortest
+  std::string observations;          // from our plugin, if the device is Oclgrind
 };
 
 // Runs one build at a time, so each slot has an oracle of its own.
@@ -61,6 +62,9 @@ class Oracle {
 
   // Is told every second, on the thread that builds, what the running build has used.
   void on_progress(std::function<void(const Cost&)> callback);
+
+  // Is told what a check of results is doing and how far it is, on the thread that builds.
+  void on_activity(std::function<void(const std::string&)> callback);
 
   DeviceInfo facts(const std::stop_token& stop = {});
 

@@ -15,8 +15,9 @@
 namespace clshrink::oracle {
 namespace {
 
-constexpr std::array<std::string_view, 8> outcome_names{"builds", "source-error", "resource-limit", "internal-error",
-                                                        "crash",  "memory",       "time",           "wrong-result"};
+constexpr std::array<std::string_view, 9> outcome_names{"builds",         "source-error", "resource-limit",
+                                                        "internal-error", "crash",        "memory",
+                                                        "time",           "wrong-result", "inconclusive"};
 
 std::string cause_of(const Signature& signature) {
   if (signature.frames.empty()) return signature.message;

@@ -11,9 +11,25 @@ namespace clshrink::oracle {
 
 using clshrink::to_string;  // the overloads here would hide it
 
-enum class Outcome { builds, source_error, resource_limit, internal_error, crash, memory, time, wrong_result };
+enum class Outcome {
+  builds,
+  source_error,
+  resource_limit,
+  internal_error,
+  crash,
+  memory,
+  time,
+  wrong_result,
+  inconclusive  // the results differ from the reference's, and nothing shows which is wrong
+};
 
-// "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time", "wrong-result"
+// Whether this outcome is a failure of the compiler, which can be reduced and reported.
+constexpr bool blames_compiler(Outcome outcome) {
+  return outcome != Outcome::builds && outcome != Outcome::source_error && outcome != Outcome::inconclusive;
+}
+
+// "builds", "source-error", "resource-limit", "internal-error", "crash", "memory", "time", "wrong-result",
+// "inconclusive"
 std::string_view to_string(Outcome outcome);
 Outcome parse_outcome(std::string_view name);  // throws BadInput
 

@@ -159,7 +159,8 @@ Run Oracle::run(const Build& build, const LaunchData& launch, const RunPlan& pla
   if (reply.has("past_deadline")) verdict.outcome = Outcome::wrong_result;
   if (verdict.outcome == Outcome::builds && !reply.has("run_time"))
     throw UnusableTarget("this clshrink-worker is too old to run kernels. Use the one that came with clshrink.");
-  return {std::move(verdict), reply.all("buffer"), std::chrono::nanoseconds(reply.number("run_time"))};
+  return {std::move(verdict), reply.all("buffer"), std::chrono::nanoseconds(reply.number("run_time")),
+          reply.text("observations")};
 }
 
 std::optional<std::map<std::string, std::string>> Oracle::predefined_macros(const std::vector<std::string>& names,
@@ -175,6 +176,10 @@ std::string Oracle::spirv_of(const Build& build, const std::stop_token& stop) {
 
 void Oracle::on_progress(std::function<void(const Cost&)> callback) {
   state_->builder.connection().on_progress = std::move(callback);
+}
+
+void Oracle::on_activity(std::function<void(const std::string&)> callback) {
+  state_->builder.connection().on_activity = std::move(callback);
 }
 
 std::string Oracle::identify(const std::string& file, const std::stop_token& stop) {

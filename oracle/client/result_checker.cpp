@@ -39,9 +39,7 @@ Verdict ResultChecker::check(Oracle& device, const Build& build, const std::stop
   // Many candidates loop for ever, and none should run much longer than the input.
   Seconds& longest = longest_clean_runs_[launch.work_items()];
   const Seconds patience = longest > Seconds() ? Seconds(0.1) + 5 * longest : build.limits.time;
-  Build checked = build;
-  checked.source = check_.add_run_time_checks(build.source);
-  Run expected = oclgrind_.run(checked, launch, patience, stop);
+  Run expected = oclgrind_.run(build, launch, patience, stop);
   if (expected.verdict.outcome != Outcome::builds) return expected.verdict;
   longest = std::max(longest, expected.time);
 

@@ -88,6 +88,7 @@ std::optional<Message> Connection::exchange(const Message& request, const std::s
       Message message = Message::decode(*frame);
       if (!message.has("running")) return message;
       if (on_progress) on_progress(finished_in(message, {}).cost);
+      if (on_activity && !message.text("activity").empty()) on_activity(printable(message.text("activity")));
     }
     const std::string bytes = pipeline_->read(patience, stop);
     if (bytes.empty()) return std::nullopt;

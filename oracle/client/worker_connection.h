@@ -24,6 +24,8 @@ class Connection {
 
   // Is told every second what a request with the field "progress" has used.
   std::function<void(const Cost&)> on_progress;
+  // The same for what the child says it is doing.
+  std::function<void(const std::string&)> on_activity;
 
  private:
   bool connect(const std::stop_token& stop);

@@ -124,7 +124,9 @@ Message watch(Child& child, Role role, const Watch& plan, const Scratch& scratch
     if (deadline.passed(usage.cpu_time)) ending = "time_limit";
     if (usage.peak > plan.memory) ending = "memory_limit";
     if (plan.sample_period > Duration{}) profiler.poll(usage, ending.ends_with("_limit"));
-    if (heartbeat.due()) write_stream(frame(plan.sends_progress ? fields_of(usage).add("running", 1).encode() : ""));
+    if (!heartbeat.due()) continue;
+    const Message progress = fields_of(usage).add("running", 1).add("activity", reply.text("activity"));
+    write_stream(frame(plan.sends_progress ? progress.encode() : ""));
   }
   return reply.add("ending", ending).add("log", log.take()).append(fields_of(usage)).append(profiler.fields());
 }

@@ -86,6 +86,15 @@ unsigned dimensions_in(const Program& program, const FunctionDecl* function) {
   return std::min<std::int64_t>(last, 2) + 1;
 }
 
+bool uses_groups(const Program& program, const FunctionDecl* function) {
+  return llvm::any_of(program.within(function->getBody()), [](const Stmt* node) {
+    const auto* call = dyn_cast<CallExpr>(node);
+    if (call == nullptr || call->getDirectCallee() == nullptr || call->getDirectCallee()->hasBody()) return false;
+    const std::string name = call->getDirectCallee()->getNameAsString();
+    return name == "barrier" || StringRef(name).contains("group") || StringRef(name).contains("_local_");
+  });
+}
+
 KernelFunction describe_kernel(const Program& program, const FunctionDecl* function) {
   const SourceManager& sources = program.tree().getSourceManager();
   KernelFunction kernel{function->getNameAsString()};
@@ -102,6 +111,7 @@ KernelFunction describe_kernel(const Program& program, const FunctionDecl* funct
   for (const FunctionDecl* reached : reached_from(program, function)) {
     kernel.functions.insert(reached->getNameAsString());
     kernel.dimensions = std::max(kernel.dimensions, dimensions_in(program, reached));
+    kernel.uses_groups |= uses_groups(program, reached);
   }
   if (const auto* size = function->getAttr<ReqdWorkGroupSizeAttr>())
     kernel.required_local_size = {size->getXDim(), size->getYDim(), size->getZDim()};

@@ -164,7 +164,7 @@ struct ExtractFunctions {
 
 using Request = std::variant<Read, Decode, Prepare, FindDialect, Validate, Analyse, ListPasses, LayOut, FindOutline,
                              TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions, FindRefactorings,
-                             MeasureBulk, FindKernels, AddRunTimeChecks>;
+                             MeasureBulk, FindKernels>;
 
 Source read_source(const Read& request);
 std::string decode_file(const Decode& request);

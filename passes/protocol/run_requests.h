@@ -31,8 +31,11 @@ struct KernelFunction {
   unsigned dimensions = 1;      // that it asks about
   std::vector<std::uint64_t> required_local_size;
   std::set<std::string> functions;  // itself, and all that it may call
+  bool uses_groups = false;         // it has a barrier, or asks about its work-group
 
-  void serialize(auto& archive) { archive(name, parameters, interface, dimensions, required_local_size, functions); }
+  void serialize(auto& archive) {
+    archive(name, parameters, interface, dimensions, required_local_size, functions, uses_groups);
+  }
 };
 
 struct FindKernels {
@@ -42,15 +45,6 @@ struct FindKernels {
   void serialize(auto& archive) { archive(text, options); }
 };
 
-// The text, on the same lines, with code that prints "clshrink: ..." at a signed overflow or a division by zero.
-struct AddRunTimeChecks {
-  using Reply = std::string;
-  std::string text;
-  Options options;
-  void serialize(auto& archive) { archive(text, options); }
-};
-
 std::vector<KernelFunction> find_kernels(const FindKernels& request);
-std::string add_run_time_checks(const AddRunTimeChecks& request);
 
 }  // namespace clshrink::passes

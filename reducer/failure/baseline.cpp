@@ -17,7 +17,7 @@ using oracle::Verdict;
 
 bool counts_as_failure(const BuildSpec& spec, const Verdict& verdict) {
   if (!spec.target.match.empty()) return verdict.matched;
-  return verdict.outcome != Outcome::builds && verdict.outcome != Outcome::source_error;
+  return blames_compiler(verdict.outcome);
 }
 
 // A failure may come only now and then, so a kernel that builds is tried again, for as long as that is quick.
@@ -37,7 +37,8 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
     misses.push_back(verdict.cost);
     spent += verdict.cost.wall_time;
     const bool is_patient = ++rate.attempts < max_attempts && spent < (rate.attempts < 2 ? 4 : 1) * patience;
-    if (verdict.outcome == Outcome::source_error || !is_patient || spec.blow_up) return verdict;
+    const bool is_settled = verdict.outcome == Outcome::source_error || verdict.outcome == Outcome::inconclusive;
+    if (is_settled || !is_patient || spec.blow_up) return verdict;
   }
 }
 

@@ -25,8 +25,7 @@ TrialBuilder::TrialBuilder(const Problem& problem, std::stop_token stop)
 }
 
 bool TrialBuilder::is_failure(const oracle::Verdict& verdict) const {
-  return target_.match.empty() ? verdict.outcome != Outcome::builds && verdict.outcome != Outcome::source_error
-                               : verdict.matched;
+  return target_.match.empty() ? blames_compiler(verdict.outcome) : verdict.matched;
 }
 
 // A failure that comes only now and then would make any change look like a fix.

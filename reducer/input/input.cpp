@@ -4,7 +4,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "oracle/base/errors.h"
 #include "oracle/worker/protocol/message.h"
@@ -92,18 +91,22 @@ Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, o
 
 void load_launch(oracle::ResultCheck& check, const fs::path& launch_file, const std::string& source,
                  const passes::Options& options, const std::stop_token& stop) {
-  const auto passes = std::make_shared<ParserClient>();
-  const auto kernels = passes->ask(passes::FindKernels{source, options}, stop);
-  check.launch = std::make_shared<const oracle::LaunchData>(
-      read_launch_file(launch_file, kernels.value_or(passes::FindKernels::Reply{})));
-  check.add_run_time_checks = [passes, options, mutex = std::make_shared<std::mutex>()](const std::string& text) {
-    const std::scoped_lock lock(*mutex);
-    return passes->ask(passes::AddRunTimeChecks{text, options}).value_or("#error Clang cannot parse the kernel\n");
-  };
+  const auto kernels =
+      ParserClient().ask(passes::FindKernels{source, options}, stop).value_or(passes::FindKernels::Reply{});
+  oracle::LaunchData launch = read_launch_file(launch_file, kernels);
+  // Results that depend on the work-group size can be compared only if the reference and the device get the same size.
+  const passes::KernelFunction& kernel = kernel_named(launch.kernel, kernels);
+  if (launch.local_size.empty() && !kernel.required_local_size.empty()) {
+    launch.local_size = kernel.required_local_size;
+    launch.local_size.resize(launch.global_size.size());
+  }
+  if (kernel.uses_groups) launch.local_size = launch.definite_local_size();
+  check.launch = std::make_shared<const oracle::LaunchData>(std::move(launch));
 }
 
 void load_launch(BuildSpec& spec, const std::stop_token& stop) {
   if (!spec.target.check) return;
+  spec.target.check->source_name = spec.kernel.filename();
   ParserClient passes;
   const passes::Predefined predefined{parser_options(preprocessor_options(spec))};
   load_launch(*spec.target.check, spec.target.check->launch_file,
@@ -112,6 +115,7 @@ void load_launch(BuildSpec& spec, const std::stop_token& stop) {
 
 std::string cause_of_source_error(const Input& input, const oracle::Verdict& verdict) {
   static const RE2 raw_string(R"((?m)^\s*R"\w*\()", RE2::Latin1);
+  if (verdict.outcome == oracle::Outcome::inconclusive) return "inconclusive: " + verdict.message + '.';
   if (verdict.outcome != oracle::Outcome::source_error) return "";
   if (verdict.stage == "reference") return verdict.message + '.';
   for (const auto& [path, text] : input.source.files) {

@@ -221,8 +221,7 @@ void Reducer::account(const Candidate& candidate, const Trial& trial, const std:
   stop_rule_.add_build(trial.last.cost);
   figures.seconds += trial.last.cost.wall_time.count();
   const Verdict& other = trial.last;
-  const bool is_find =
-      other.outcome != oracle::Outcome::builds && other.outcome != oracle::Outcome::source_error && !other.over_limit;
+  const bool is_find = blames_compiler(other.outcome) && !other.over_limit;
   if (is_find && !failure().is_shown_by(other)) folder_.keep_other_failure(text, other);
 }
 

@@ -21,6 +21,7 @@ std::string clipped(const std::string& text) {
 
 State state_after(const BuildSpec& spec, const Verdict& verdict) {
   if (verdict.outcome == Outcome::builds) return State::builds;
+  if (verdict.outcome == Outcome::inconclusive) throw BadInput("inconclusive: " + verdict.message + '.');
   if (verdict.matched) return State::failing;
   if (verdict.outcome == Outcome::source_error) return State::source_error;
   if (spec.target.match.empty()) return State::failing;
