@@ -103,7 +103,10 @@ std::string contents_of(cl_mem memory, const oracle::Argument& argument, cl_comm
   const auto count = static_cast<cl_uint>(events.size());
   const cl_event* earlier = events.empty() ? nullptr : events.data();
   cl_event copied = nullptr;
-  if (copy && argument.image) {
+  // PoCL 3.1 crashes in a copy from an image of this type, whose pixels are simply the start of its buffer.
+  const bool is_in_buffer = argument.image && argument.image->type == "image1d_buffer_t";
+  if (is_in_buffer) memory = query_value<cl_mem>(driver.clGetImageInfo, memory, CL_IMAGE_BUFFER);
+  if (copy && argument.image && !is_in_buffer) {
     const size_t origin[] = {0, 0, 0},
                  pixels[] = {argument.image->width, argument.image->height, argument.image->depth};
     status = driver.clEnqueueCopyImageToBuffer(queue, memory, copy, origin, pixels, 0, count, earlier, &copied);
