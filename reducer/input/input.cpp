@@ -95,7 +95,7 @@ void load_launch(oracle::ResultCheck& check, const fs::path& launch_file, const 
       ParserClient().ask(passes::FindKernels{source, options}, stop).value_or(passes::FindKernels::Reply{});
   oracle::LaunchData launch = read_launch_file(launch_file, kernels);
   // Results that depend on the work-group size can be compared only if the reference and the device get the same size.
-  const passes::KernelFunction& kernel = kernel_named(launch.kernel, kernels);
+  const passes::KernelFunction& kernel = replayable_kernel(launch.kernel, kernels);
   if (launch.local_size.empty() && !kernel.required_local_size.empty()) {
     launch.local_size = kernel.required_local_size;
     launch.local_size.resize(launch.global_size.size());
