@@ -29,7 +29,8 @@ std::size_t replace_labels(const UserSource& source, const SwitchCase* first, co
     const std::string value = source[source.span(valued->getLHS())];
     if (value.empty() || valued->caseStmtIsGNURange()) return 0;
     const Expr* constant = valued->getLHS()->IgnoreImplicit();
-    const bool is_simple = isa<IntegerLiteral, DeclRefExpr>(constant) && same_type(constant->getType(), type);
+    const bool is_simple = isa<IntegerLiteral, DeclRefExpr>(constant) && same_type(constant->getType(), type) &&
+                           !source.configuration.may_change(constant);
     tests.push_back(is_simple ? fmt::format("{} == {}", name, value)
                               : fmt::format("{} == ({})({})", name, source.declaration(type), value));
   }
@@ -44,7 +45,7 @@ std::size_t replace_labels(const UserSource& source, const SwitchCase* first, co
 const BinaryOperator* equality_in(const UserSource& source, const Stmt* node) {
   const auto* branch = dyn_cast_or_null<IfStmt>(node);
   const auto* test = branch != nullptr ? dyn_cast<BinaryOperator>(branch->getCond()->IgnoreParenImpCasts()) : nullptr;
-  if (test == nullptr || test->getOpcode() != BO_EQ) return nullptr;
+  if (test == nullptr || test->getOpcode() != BO_EQ || source.configuration.may_change(test)) return nullptr;
   const ASTContext& tree = source.program.tree();
   const QualType own = test->getLHS()->IgnoreImplicit()->getType();
   const bool fits =
@@ -59,7 +60,8 @@ const BinaryOperator* equality_in(const UserSource& source, const Stmt* node) {
 // } }
 SourceEdits switch_to_if(const UserSource& source, const SwitchStmt* choice) {
   const auto* body = dyn_cast<CompoundStmt>(choice->getBody());
-  if (body == nullptr || body->body_empty() || !isa<SwitchCase>(body->body_front()) || !source.is_plain(choice))
+  if (body == nullptr || body->body_empty() || !isa<SwitchCase>(body->body_front()) || !source.is_plain(choice) ||
+      source.configuration.may_change(choice->getCond()))
     return {};
   const QualType type = choice->getCond()->getType().getUnqualifiedType();
   const std::string name =

@@ -85,9 +85,18 @@ std::optional<Captures> captures_of(const UserSource& source, const CompoundStmt
       return use_at(program, use) == Use::escape || type.isVolatileQualified() ||
              type.getAddressSpace() == LangAS::opencl_local;
     };
-    if (llvm::any_of(program.references(variable), is_unsafe)) return std::nullopt;
+    if (llvm::any_of(program.references(variable), is_unsafe) || source.configuration.has_macro_for_type(variable))
+      return std::nullopt;
   }
   return captures;
+}
+
+// To pass an unset value is undefined, even if the function never uses it, and optimisers rely on that. A case label
+// may jump past an initialiser.
+bool may_be_unset(const Program& program, const VarDecl* variable) {
+  return variable->isLocalVarDecl() &&
+         (!variable->hasInit() ||
+          isa_and_nonnull<SwitchStmt>(program.parent(program.parent(program.declaration_of(variable)))));
 }
 
 }  // namespace
@@ -109,15 +118,15 @@ SourceEdits extract_block(const UserSource& source, const CompoundStmt* block) {
   for (const auto& [variable, is_written] : captures->is_written) {
     const QualType type = variable->getType();
     const std::string name = variable->getNameAsString(), address = source.unused_name(name + "_");
-    const bool is_copied_back = is_written && !type->isArrayType();
-    arguments.push_back(is_copied_back ? '&' + name : name);
+    const bool is_by_address = (is_written || may_be_unset(program, variable)) && !type->isArrayType();
+    arguments.push_back(is_by_address ? '&' + name : name);
     parameters.push_back(
-        is_copied_back
+        is_by_address
             ? source.declaration(program.tree().getPointerType(type), address)
             : source.declaration(type->isArrayType() ? program.tree().getArrayDecayedType(type) : type, name));
-    if (!is_copied_back) continue;
+    if (!is_by_address) continue;
     copy_in += fmt::format("  {} = *{};\n", source.declaration(type, name), address);
-    copy_out += fmt::format("  *{} = {};\n", address, name);
+    if (is_written) copy_out += fmt::format("  *{} = {};\n", address, name);
   }
   if (parameters.empty()) parameters = {"void"};
 

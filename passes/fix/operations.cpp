@@ -61,6 +61,8 @@ SourceEdits by_components(const UserSource& source, const BinaryOperator* operat
   // Comparisons and shifts mean something else for scalars.
   if (vector == nullptr || !llvm::is_contained({BO_Add, BO_Sub, BO_Mul, BO_Div, BO_Rem, BO_And, BO_Or, BO_Xor}, kind))
     return {};
+  if (source.configuration.may_change(operation) || source.configuration.has_code_macro(source.span(operation)))
+    return {};
   const ASTContext& tree = source.program.tree();
   const auto component = [&](const Expr* operand, unsigned lane) -> std::string {
     const bool is_vector = operand->IgnoreImplicit()->getType()->isVectorType();
@@ -88,7 +90,14 @@ SourceEdits plain_equivalent(const UserSource& source, const CallExpr* call) {
 
   const auto* equivalent = llvm::find_if(
       equivalents, [&](const Equivalent& each) { return matches(each.built_in, name) && matches(each.types, type); });
-  if (equivalent == std::end(equivalents)) return {};
+  if (equivalent == std::end(equivalents) || source.configuration.has_code_macro(source.span(call))) return {};
+  // A formula that suits every type, and needs no cast, stays right when a typedef changes.
+  const bool is_generic =
+      StringRef(equivalent->types) == ".*" && llvm::all_of(call->arguments(), [&](const Expr* argument) {
+        return same_type(argument->IgnoreImplicit()->getType(), call->getType()) &&
+               !(argument->getBeginLoc().isMacroID() && source.configuration.has_macro(source.span(argument)));
+      });
+  if (!is_generic && source.configuration.may_change(call)) return {};
   fmt::dynamic_format_arg_store<fmt::format_context> operands;
   for (const Expr* argument : call->arguments()) {
     const std::string text = operand_text(
@@ -97,20 +106,8 @@ SourceEdits plain_equivalent(const UserSource& source, const CallExpr* call) {
     if (text.empty() || argument->HasSideEffects(source.program.tree())) return {};
     operands.push_back(text);
   }
-  return SourceEdits(source).replace(source.span(call),
-                                     fmt::format("(({})({}))", type, fmt::vformat(equivalent->plain, operands)));
-}
-
-// f((x))  ->  f(x)
-SourceEdits drop_parentheses(const UserSource& source, const ParenExpr* argument) {
-  const auto* comma = dyn_cast<BinaryOperator>(skip_implicit(argument->getSubExpr()));
-  const auto* call = dyn_cast_or_null<CallExpr>(source.program.parent(argument));
-  if (call == nullptr || skip_implicit(call->getCallee()) == argument || (comma != nullptr && comma->isCommaOp()) ||
-      argument->getLParen().isMacroID())
-    return {};
-  return SourceEdits(source)
-      .replace(source.span(argument->getLParen()), "")
-      .replace(source.span(argument->getRParen()), "");
+  const std::string formula = '(' + fmt::vformat(equivalent->plain, operands) + ')';
+  return SourceEdits(source).replace(source.span(call), is_generic ? formula : fmt::format("(({}){})", type, formula));
 }
 
 }  // namespace clshrink::passes

@@ -24,6 +24,5 @@ SourceEdits if_to_switch(const UserSource& source, const clang::IfStmt* first);
 // operations.cpp
 SourceEdits by_components(const UserSource& source, const clang::BinaryOperator* operation);
 SourceEdits plain_equivalent(const UserSource& source, const clang::CallExpr* call);
-SourceEdits drop_parentheses(const UserSource& source, const clang::ParenExpr* argument);
 
 }  // namespace clshrink::passes

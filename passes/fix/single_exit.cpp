@@ -104,6 +104,7 @@ class SingleExit {
 SourceEdits single_exit(const UserSource& source, const FunctionDecl* function) {
   const auto exits = returns_of(source.program, function);
   if (exits.empty() || exits.front() == last_statement(function) || !source.is_plain(function->getBody())) return {};
+  if (!function->getReturnType()->isVoidType() && source.configuration.has_macro_for_type(function)) return {};
   // Local memory must be declared in the kernel's outermost block.
   const auto declares_shared = [](const Stmt* node) {
     const auto* declaration = dyn_cast<DeclStmt>(node);

@@ -70,7 +70,6 @@ constexpr std::array refactorings{
     RefactoringRow{"switch-to-if", "if for switch", false, at_each<SwitchStmt, switch_to_if>},
     RefactoringRow{"if-to-switch", "switch for if", false, at_each<IfStmt, if_to_switch>},
     RefactoringRow{"components", "a vector operation by components", false, at_each<BinaryOperator, by_components>},
-    RefactoringRow{"no-parentheses", "an argument without parentheses", false, at_each<ParenExpr, drop_parentheses>},
     RefactoringRow{"volatile", "volatile", false, at_each<DeclStmt, make_volatile>},
     RefactoringRow{"optnone", "optnone", false, at_function<forbid_optimising>},
     RefactoringRow{"one-kernel", "one kernel per program", false, at_function<guard_kernel>},
@@ -92,7 +91,7 @@ std::vector<const FunctionDecl*> functions_in_use(const Program& program) {
 std::vector<Refactoring> find_refactorings(const FindRefactorings& request) {
   std::vector<Refactoring> found;
   with_program(request.text, request.options, [&](const Program& program) {
-    const UserSource source(program, request.text);
+    const UserSource source(program, request.text, request.options);
     const std::vector<const FunctionDecl*> functions = functions_in_use(program);
     for (const auto& [name, title, is_hint, find_sites] : refactorings) {
       Sites& sites = found.emplace_back(Refactoring{name, title, is_hint}).sites;

@@ -40,7 +40,7 @@ bool UserSource::is_plain(const Stmt* node) const {
     const auto words = token.whole_line ? directive_words(token) : std::vector<std::string>{};
     return !words.empty() && !(words[0] == "pragma" && words.size() > 1 && words[1].ends_with("unroll"));
   };
-  return !program.tree().getLangOpts().CPlusPlus && span(node).valid() &&
+  return !program.tree().getLangOpts().CPlusPlus && span(node).valid() && !configuration.has_code_macro(span(node)) &&
          llvm::none_of(lex((*this)[span(node)]), is_directive) &&
          llvm::none_of(program.within(node), llvm::IsaPred<GotoStmt, LabelStmt, BlockExpr, StmtExpr>);
 }

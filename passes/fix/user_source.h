@@ -2,16 +2,21 @@
 #pragma once
 
 #include "passes/ast/places.h"
+#include "passes/fix/configuration.h"
 
 namespace clshrink::passes {
 
 class UserSource {
  public:
-  UserSource(const Program& program, llvm::StringRef text)
-      : program(program), text(text), hints_(unroll_hints(program)) {}
+  UserSource(const Program& program, const std::string& text, const Options& options)
+      : program(program),
+        text(text),
+        configuration(program, text, options.definitions),
+        hints_(unroll_hints(program)) {}
 
   const Program& program;
   const llvm::StringRef text;
+  const Configuration configuration;
 
   // These give no place at all for a part of a macro. A statement has its ';'.
   Span span(clang::SourceRange range) const { return written(program, range); }
@@ -25,7 +30,8 @@ class UserSource {
   Span lines_of(const clang::FunctionDecl* function) const;
 
   const clang::Attr* unroll_hint(const clang::Stmt* loop) const { return hints_.lookup(loop); }
-  // Whether its parts can be moved: it is C, has no directives but unroll hints, and no jumps but the structured ones.
+  // Whether the node's parts can be moved: it is C, has no directives but unroll hints, no jumps but the structured
+  // ones, and no macro that other options could turn into different code.
   bool is_plain(const clang::Stmt* node) const;
   // The loop, or the switch, that a break here would leave; and the loop that a continue would go on with.
   const clang::Stmt* break_target(const clang::Stmt* node) const;

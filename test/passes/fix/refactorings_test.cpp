@@ -20,7 +20,7 @@ void check_makes(const std::string& name, const std::string& text, const std::st
   const std::string changed = with_edits(text, sites.front().edits);
   INFO(changed);
   CHECK(contains(spaced(changed), spaced(part)));
-  CHECK(faults_of(kernel_of(changed)) == faults_of(kernel_of(text)));
+  CHECK(std::ranges::includes(faults_of(kernel_of(text)), faults_of(kernel_of(changed))));
 }
 
 }  // namespace
@@ -43,7 +43,6 @@ TEST_CASE("each refactoring writes what a person would") {
   check_makes("components", in_kernel("v.xy *= f;"), "v.xy = (float2)((v.xy).s0 * f, (v.xy).s1 * f)");
   check_makes("plain-built-in", in_kernel("*p = native_exp(f);"), "*p = exp(f)");
   check_makes("plain-built-in", in_kernel("*p = max(n, 2);"), "n < (2) ? (2) : n");
-  check_makes("no-parentheses", in_kernel("g((&n));"), "g(&n);");
   check_makes("volatile", in_kernel("int a = n, b = 2; *p = a + b;"), "volatile int a = n, b");
   check_makes("optnone", in_kernel(""), "__attribute__((optnone))");
 }
@@ -76,7 +75,6 @@ TEST_CASE("a refactoring declines where it would change the meaning") {
       {"components", "*p = (v < v).x + ((char2)n << 9).x;"},
       {"plain-built-in", "*p = max(n++, 2);"},
       {"plain-built-in", "f = max(f, v.x) + select(v, v, (int4)n).x;"},
-      {"no-parentheses", "*p = abs((n, 2));"},
       {"volatile", "int a; g(&a);"},
       {"volatile", "const int size = 2; global int *q = p;"},
       {"one-kernel", "#define LATER 1"},
@@ -94,6 +92,42 @@ TEST_CASE("a counted loop can be unrolled by each smaller factor") {
   REQUIRE(sites.size() == 1);
   CHECK(sites[0].unrolled.size() == 4);
   CHECK(sites[0].unrolled.at(16).front().text == "#pragma unroll 16");
+}
+
+TEST_CASE("a variable that may be unset is not passed by value") {
+  check_makes(
+      "own-function",
+      in_kernel("int most;\nif (n) most = *p;\nfor (int i = 0; i < 4; i++) { p[i] = n && p[i] > most ? most : 1; }"),
+      "k_part1(p, i, n, &most);");
+}
+
+TEST_CASE("a patch is right under other -D options too, or its refactoring declines") {
+  const std::string choices =
+      "#ifdef WIDE\ntypedef double real;\ntypedef ulong word;\ntypedef int4 lanes;\n#define CHECK if (n) return;\n"
+      "#else\ntypedef float real;\ntypedef uint word;\ntypedef int2 lanes;\n#define CHECK\n#endif\n"
+      "#ifndef T\n#define T int\n#endif\n#ifndef N\n#define N 2\n#endif\ntypedef word alias;\n#define LAST N\n";
+  const std::string loop = "for (int i = 0; i < N; i++) { p[i] = p[i + 1] + x * p[2]; }";
+  check_makes("plain-built-in", choices + in_kernel("real x = f; *p = mad(x, x, x);"), "*p = (x * x + x);");
+  check_makes("plain-built-in", choices + in_kernel("*p = max(p[N], n);"), "p[N] < n ? n : p[N]");
+  check_makes("own-function", choices + in_kernel("real x = f;" + loop), "real x");
+  check_makes("components",
+              "#ifndef PAIR_H\n#define PAIR_H\ntypedef int2 pair;\n#endif\n" + in_kernel("pair x = n; x += x;"),
+              "x.s0 + x.s0");
+
+  const auto [name, body] = GENERATE_COPY(table<std::string, std::string>({
+      {"plain-built-in", "real x = f; *p = mad(x, 2, x);"},
+      {"plain-built-in", "alias x = n; *p = rotate(x, x);"},
+      {"plain-built-in", "struct { word x; } s = {n}; *p = mul_hi(s.x, s.x);"},
+      {"plain-built-in", "*p = min(n, LAST);"},
+      {"components", "lanes x = n; x += x;"},
+      {"switch-to-if", "word x = n; switch (x) { case 1: *p = 1; break; }"},
+      {"if-to-switch", "if (n == 1) *p = 1; else if (n == N) *p = 2;"},
+      {"own-function", "T x = n;" + loop},
+      {"own-function", "for (;;) { CHECK p[0] = p[1] + p[2] * p[3]; }"},
+      {"single-exit", "if (f) return; CHECK *p = 1;"},
+  }));
+  INFO(name << ": " << body);
+  CHECK(sites_named(name, choices + in_kernel(body)).empty());
 }
 
 }  // namespace clshrink::test

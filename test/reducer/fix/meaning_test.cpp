@@ -1,4 +1,5 @@
-// Every refactoring, on random kernels that are well defined, leaves their outputs under Oclgrind as they were.
+// Every refactoring, on random kernels that are well defined, leaves their outputs as they were: on Oclgrind, and in
+// PoCL's optimised build, where undefined behaviour that a rewrite adds would show.
 #include <random>
 
 #include "oracle/oclgrind.h"
@@ -42,9 +43,14 @@ class RunnableKernels {
                                                  "abs((#))",
                                                  "mad24(x % 99, y % 99, 5u)",
                                                  "(v * v + 3u).x"};
-    static const std::vector<std::string> simple{"x += #;",          "y ^= #;",   "v += (uint2)(x, y) * 3u;",
-                                                 "a[y % 2] += #;",   "bump(&y);", "c = c * c + (uchar)x;",
-                                                 "if (# % 4 == 0) !"};
+    static const std::vector<std::string> simple{"x += #;",
+                                                 "y ^= #;",
+                                                 "v += (uint2)(x, y) * 3u;",
+                                                 "a[y % 2] += #;",
+                                                 "bump(&y);",
+                                                 "c = c * c + (uchar)x;",
+                                                 "if (# % 4 == 0) !",
+                                                 "x += has_late && y > late ? late : 1;"};
     static const std::vector<std::string> compound{
         "if (# % 2) {\n@\n@\n} else @",
         "for (uint i = 0; i < 3; i++) {\n  y += i * x + a[0];\n  if ((x + i) % 3 == 0) continue;\n@\n}",
@@ -62,7 +68,9 @@ class RunnableKernels {
       } else if (letter == '!') {
         text += fill(exit, 0, exit);
       } else if (letter == '$') {
-        text += "  uint2 v = (uint2)(x, 1);\n  uchar2 c = (uchar2)(200, 77);\n  uint a[2] = {x, y};\n";
+        text +=
+            "  uint2 v = (uint2)(x, 1);\n  uchar2 c = (uchar2)(200, 77);\n  uint a[2] = {x, y};\n"
+            "  uint late, has_late = x % 2;\n  if (has_late) late = ++y;\n";
       } else {
         text += letter == '~' ? "x + 3 * y + 5 * v.x + 7 * v.y + a[0] + 9 * a[1] + c.x" : std::string(1, letter);
       }
@@ -78,6 +86,7 @@ class RunnableKernels {
 TEST_CASE("every refactoring keeps the outputs of random kernels") {
   if (skipped_without_oclgrind()) return;
   oracle::Oclgrind oclgrind;
+  oracle::Oracle pocl({oracle::Device{"pocl"}});
   RunnableKernels kernels(1);
   std::map<std::string, int> runs;
   for (int count = 0; count < 12; ++count) {
@@ -109,6 +118,12 @@ TEST_CASE("every refactoring keeps the outputs of random kernels") {
     const std::string mixed = with_edits(text, edits_of(compatible(all)));
     INFO(mixed);
     CHECK((run(mixed) == expected));
+    // An optimised build is slow, so it has all the refactorings that leave the optimiser on at once.
+    std::erase_if(all, [](const FixSite& each) { return each.refactoring->name == "optnone"; });
+    const std::string optimised = with_edits(text, edits_of(compatible(all)));
+    const bool is_static = contains(optimised, "static inline");
+    const oracle::Build build{optimised + (is_static ? "" : definition), {}, {{1 << 30}, Seconds(60)}, false};
+    if (count % 2 == 0) CHECK((pocl.run(build, launch, {Seconds(60)}).buffers == expected));
   }
   for (const auto& [name, count] : runs) {
     INFO(name);

@@ -1,0 +1,126 @@
+#include "passes/fix/configuration.h"
+
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/Regex.h>
+
+#include "passes/ast/places.h"
+#include "passes/input/lexing.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+// A number, an operator or a built-in type: nothing that could jump, assign or name a variable.
+bool is_inert(StringRef word) {
+  static const llvm::Regex inert(
+      R"(^(\.?[0-9].*|[-+*/%&|^~!<>()]|<<|>>|(u?(char|short|int|long)|half|float|double|unsigned|size_t)[0-9]*)$)");
+  return inert.match(word);
+}
+
+}  // namespace
+
+Configuration::Configuration(const Program& program, const std::string& text, const std::string& definitions)
+    : program_(program) {
+  Lexer lexer({}, program.tree().getLangOpts(), text.data(), text.data(), text.data() + text.size());
+  bool is_in_directive = false;
+  clang::Token raw;
+  for (lexer.LexFromRawLexer(raw); raw.isNot(tok::eof); lexer.LexFromRawLexer(raw)) {
+    const auto offset = static_cast<Index>(lexer.getBufferLocation() - text.data()) - raw.getLength();
+    const std::string word = text.substr(offset, raw.getLength());
+    if (raw.isAtStartOfLine()) is_in_directive = raw.is(tok::hash);
+    if (is_in_directive)
+      raw.isAtStartOfLine() ? directives_.push_back({{}, offset}) : directives_.back().words.push_back(word);
+    if (raw.isNot(tok::raw_identifier)) continue;
+    words_.push_back({word, offset});
+    extents_.try_emplace(word, single_token(offset)).first->second.end = offset + 1;
+  }
+  std::erase_if(directives_, [](const Directive& directive) { return directive.words.empty(); });
+  find_branches();
+  find_macros(definitions);
+  for (const auto* name : program.all<TypedefNameDecl>())
+    if (may_change(name)) types_.insert(name->getName());
+}
+
+void Configuration::find_branches() {
+  std::vector<Index> open;  // nowhere for an include guard
+  for (auto directive = directives_.begin(); directive != directives_.end(); ++directive) {
+    const std::string& name = directive->words.front();
+    if ((name.starts_with("el") || name == "endif") && !open.empty()) {
+      branches_.push_back({open.back(), directive->offset});
+      open.pop_back();
+    }
+    if (!name.starts_with("if") && !name.starts_with("el")) continue;
+    const bool is_guard = name == "ifndef" && directive + 1 != directives_.end() &&
+                          directive[1].words == std::vector<std::string>{"define", directive->words.back()};
+    open.push_back(is_guard ? Span::nowhere : directive->offset);
+  }
+}
+
+void Configuration::find_macros(const std::string& definitions) {
+  std::vector<std::vector<std::string>> macros;  // each with its name first
+  const auto add = [&](const std::vector<std::string>& words, bool is_chosen) {
+    if (words.size() < 2 || words[0] != "define") return;
+    macros.emplace_back(words.begin() + 1, words.end());
+    if (is_chosen) macros_.insert(words[1]);
+  };
+  for (const Token& line : lex(definitions))
+    if (line.whole_line) add(directive_words(line), true);
+  for (const auto& [words, offset] : directives_) add(words, words.size() > 1 && is_chosen_by_branch(words[1], offset));
+
+  for (const std::vector<std::string>& macro : macros) {
+    const auto is_code = [&](const std::string& word) { return !is_inert(word) && !macros_.contains(word); };
+    if (macros_.contains(macro.front()) && llvm::any_of(llvm::drop_begin(macro), is_code))
+      code_macros_.insert(macro.front());
+  }
+  // A macro that uses one of these changes with it.
+  for (llvm::StringSet<>* names : {&macros_, &code_macros_}) {
+    const auto is_named = [&](const std::string& word) { return names->contains(word); };
+    for (bool has_grown = true; std::exchange(has_grown, false);) {
+      for (const std::vector<std::string>& macro : macros)
+        has_grown |= llvm::any_of(macro, is_named) && names->insert(macro.front()).second;
+    }
+  }
+}
+
+// A name that is used outside the branch that defines it has another definition, or none, under other options.
+bool Configuration::is_chosen_by_branch(StringRef name, Index offset) const {
+  return llvm::any_of(branches_, [&](Span branch) {
+    return branch.holds(single_token(offset)) && !branch.holds(extents_.lookup(name));
+  });
+}
+
+bool Configuration::mentions(Span bytes, const llvm::StringSet<>& words) const {
+  const auto at = [&](Index offset) { return std::ranges::lower_bound(words_, offset, {}, &Word::offset); };
+  return bytes.valid() &&
+         std::any_of(at(bytes.begin), at(bytes.end), [&](const Word& word) { return words.contains(word.text); });
+}
+
+Span Configuration::type_of(const NamedDecl* declared) const {
+  if (declared->isImplicit() || !program_.tree().getSourceManager().isInMainFile(declared->getLocation())) return {};
+  return bytes_of(program_, {declared->getBeginLoc(), declared->getLocation()});
+}
+
+bool Configuration::may_change(const NamedDecl* declared) const {
+  const Span type = type_of(declared);
+  return type.valid() &&
+         (has_macro(type) || mentions(type, types_) || is_chosen_by_branch(declared->getNameAsString(), type.begin));
+}
+
+bool Configuration::may_change(const Stmt* expression) const {
+  // An index has no say in the type.
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression)) return may_change(element->getBase());
+  const NamedDecl* named = nullptr;
+  if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) named = reference->getDecl();
+  if (const auto* member = dyn_cast<MemberExpr>(expression)) named = member->getMemberDecl();
+  if (named != nullptr && may_change(named)) return true;
+  if (isa<ExplicitCastExpr, CompoundLiteralExpr>(expression) || expression->children().empty() ||
+      expression->getBeginLoc().isMacroID()) {
+    const Span bytes = bytes_of(program_, expression->getSourceRange());
+    if (has_macro(bytes) || mentions(bytes, types_)) return true;
+  }
+  return llvm::any_of(expression->children(), [&](const Stmt* child) { return child != nullptr && may_change(child); });
+}
+
+}  // namespace clshrink::passes
