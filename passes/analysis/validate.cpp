@@ -22,6 +22,11 @@ Validation validate(const Validate& request) {
         found.faults.insert(fmt::format("warning: '{}' is used, but has no body", function->getNameAsString()));
       }
     }
+    // C99 allows this, and so does Clang, but OpenCL C does not.
+    for (const auto* field : program.all<FieldDecl>()) {
+      if (field->getType()->isIncompleteArrayType())
+        found.faults.insert(fmt::format("warning: the member '{}' has no size", field->getNameAsString()));
+    }
     found.optimised_away = optimised_away(program);
   });
   found.faults.merge(faults);

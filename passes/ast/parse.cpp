@@ -79,6 +79,17 @@ std::string stand_ins(const Diagnostics& diagnostics, const std::string& text) {
   return declarations;
 }
 
+// Code that only Clang's extensions allow is no valid OpenCL C.
+void warn_of_extensions(clang::DiagnosticsEngine& engine) {
+  static const std::vector<clang::diag::kind> extensions = [] {
+    std::vector<clang::diag::kind> all;
+    clang::DiagnosticIDs::getAllDiagnostics(clang::diag::Flavor::WarningOrError, all);
+    std::erase_if(all, [](clang::diag::kind id) { return !clang::DiagnosticIDs::isBuiltinExtensionDiag(id); });
+    return all;
+  }();
+  for (const clang::diag::kind id : extensions) engine.setSeverity(id, clang::diag::Severity::Warning, {});
+}
+
 Diagnostics diagnose(const std::string& text, const Dialect& dialect,
                      const std::function<void(clang::ASTContext&)>& use = {}) {
   std::vector<std::string> arguments = dialect.options;
@@ -90,10 +101,12 @@ Diagnostics diagnose(const std::string& text, const Dialect& dialect,
 
   Diagnostics collector;
   const auto compiler = make_compiler("/kernel.cl", arguments, collector);
+  warn_of_extensions(compiler->getDiagnostics());
   provide_file(*compiler, "/kernel.cl", text);
   if (!dialect.declarations.empty()) {
     provide_file(*compiler, "/vendor.h",
-                 "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n" + dialect.declarations);
+                 "#pragma clang system_header\n#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n" +
+                     dialect.declarations);
     compiler->getPreprocessorOpts().Includes.emplace_back("/vendor.h");
   }
   AstCallbackAction action(use);

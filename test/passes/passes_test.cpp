@@ -429,5 +429,14 @@ TEST_CASE("code that the user wants kept stays") {
         these({"void a(); void b(); void f() { a(); }"}));
 }
 
+TEST_CASE("code that only Clang's extensions allow is a fault") {
+  CHECK(faults_of(kernel_of("struct Ring { int head; int slot[4]; };")).empty());
+  for (const char* text : {"struct Ring { int head; int slot[]; };", "struct Ring { int head };", "struct Ring {};",
+                           "void f() { end: }", "int f(int x) { return x ?: 1; }", "void f() { int a[2] = {}; }"}) {
+    INFO(text);
+    CHECK_FALSE(faults_of(kernel_of(text)).empty());
+  }
+}
+
 }  // namespace
 }  // namespace clshrink::test
