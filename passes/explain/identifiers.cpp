@@ -95,23 +95,28 @@ class Surroundings {
   bool is_reserved(const std::vector<Lexeme>& lexemes, std::size_t at) {
     static const llvm::Regex pragma_word(
         "^(OPENCL|EXTENSION|FP_CONTRACT|STDC|ON|OFF|DEFAULT|all|enable|disable|full|clang|loop|(no)?unroll(_count)?|"
-        "vectorize(_width)?|cl_(khr|ext|intel|amd|nv|arm|qcom|img|clang)_[a-z0-9_]+)$");
+        "vectorize(_width)?)$");
+    static const llvm::Regex directive("^(define|undef|(el)?if(n?def)?|else|endif|include|line|pragma|error|warning)$");
     const auto before = [&](std::size_t back) { return at >= back ? lexemes[at - back].text : ""; };
     const Lexeme& lexeme = lexemes[at];
     if (lexeme.starts_line) in_directive_ = lexeme.kind == tok::hash;
     if (lexeme.kind == tok::l_paren && (attribute_depth_ > 0 || before(1).starts_with("__attribute")))
       ++attribute_depth_;
     if (lexeme.kind == tok::r_paren && attribute_depth_ > 0) --attribute_depth_;
-    if (attribute_depth_ == 2) return true;
+    if (attribute_depth_ == 2) {
+      return AttributeCommonInfo::getParsedKind(&names_.get(lexeme.text), nullptr, AttributeCommonInfo::AS_GNU) !=
+             AttributeCommonInfo::UnknownAttribute;
+    }
     if (!in_directive_) return false;
     if (before(1) == "#" && lexemes[at - 1].starts_line) {
       in_pragma_ = lexeme.text == "pragma";
-      return true;
+      return directive.match(lexeme.text);
     }
     return lexeme.text == "defined" || (in_pragma_ && pragma_word.match(lexeme.text));
   }
 
  private:
+  IdentifierTable names_;
   int attribute_depth_ = 0;
   bool in_directive_ = false, in_pragma_ = false;
 };
