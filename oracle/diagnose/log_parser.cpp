@@ -42,7 +42,7 @@ const RE2 dying(R"((?i)^Stack dump:|segmentation fault|failed due to signal|unab
                 R"(|core dumped|access violation|unhandled exception|illegal instruction$)");
 const RE2 out_of_resources(
     R"((?i)uses too m(?:uch|any)|too much (?:local|shared|private|constant)|out[ _]of[ _]resources|insufficient )"
-    R"(|exceed(?:s|ed|ing)? (?:the )?(?:\w+ )?(?:limit|maximum|available)|limit exceeded)");
+    R"(|exceed(?:s|ed|ing)? (?:\w+ ){0,3}(?:limit|maximum|available)|limit exceeded)");
 const RE2 rejection(
     R"((?i)errors? detected in the compilation|(?:Clang front-end compilation|Compiler frontend) failed)"
     R"(|(?:unrecognized|unknown|invalid|unsupported) (?:build |compiler |command.line )?(?:option|argument)s?[: ])"
@@ -59,6 +59,11 @@ std::vector<std::string_view> own_lines(std::string_view log, std::string_view s
   const std::unordered_set<std::string_view> echoes(source_lines.begin(), source_lines.end());
   std::vector<std::string_view> own;
   for (std::size_t i = 0; i < lines.size(); ++i) {
+    // Mesa's warning has three lines: a heading, its own file, and the text.
+    if (lines[i].ends_with("WARNING:") && i + 2 < lines.size() && lines[i + 1].starts_with("In file ")) {
+      i += 2;
+      continue;
+    }
     const bool underlined = i + 1 < lines.size() && RE2::FullMatch(to_re2(lines[i + 1]), caret);
     const bool echoed =
         echoes.contains(lines[i]) || (underlined && !RE2::PartialMatch(to_re2(lines[i]), front_end_error));
@@ -67,19 +72,21 @@ std::vector<std::string_view> own_lines(std::string_view log, std::string_view s
   return own;
 }
 
-// A line that ends in a colon goes on in the next.
+// A line that ends in a colon goes on in the next. Mesa puts a line with its own file between the two.
 std::vector<std::string> statements_in(const std::vector<std::string_view>& lines) {
+  static const RE2 place(R"(In file \S+:\d+)");
   std::vector<std::string> statements;
-  bool continued = false;
+  std::vector<std::size_t> open;  // the statements that go on
   for (const std::string_view line : lines) {
     if (is_stack_frame(line)) {
-      continued = false;
+      open.clear();
       continue;
     }
     const std::string kept = printable(line.substr(0, longest_line));
-    if (continued) statements.back() += " " + kept;
+    for (const std::size_t statement : open) statements[statement] += " " + kept;
+    if (!RE2::FullMatch(kept, place)) open.clear();
+    if (line.ends_with(':') || line.starts_with("terminate called")) open.push_back(statements.size());
     statements.push_back(kept);
-    continued = line.ends_with(':') || line.starts_with("terminate called");
   }
   return statements;
 }

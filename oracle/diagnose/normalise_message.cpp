@@ -34,6 +34,9 @@ const Substitution known_forms[] = {
 // Applied in order to any other message.
 const Substitution erasures[] = {
     {R"( <Spelling=.*?\d>)", ""},
+    {R"(\bIn file \S*/(\S+):\d+)", R"(in \1:)"},  // the compiler's own file, as Mesa gives it
+    {R"( called by kernel(?:s|\(s\))?:?(?: ?,? ?(?:and )?'[^']*')+)", ""},
+    {R"('_'(?:(?:, | and )'_')+)", "'_'"},  // so that any of the names can be cut
     {R"((?:\b[A-Za-z]:)?[\w.~+-]*(?:[/\\][\w.~+-]+){2,}|[\w./\\-]+\.(?:cl|bc|ll|ptx|spv|o|so|tmp)\b)", "FILE"},
     {R"((?:FILE|<\w+>)(?::\d+)+:? ?)", ""},
     {R"(^(?:(?:LLVM ERROR|(?:fatal )?[Ee]rror|error in backend): *)+)", ""},
@@ -42,7 +45,7 @@ const Substitution erasures[] = {
     {R"(\b((?:[Ff]unction|[Kk]ernel|[Vv]ariable) )[`'"][^'"]*['"])", R"(\1'_')"},
     {R"((address space) in \w+$)", R"(\1)"},
     {R"([%@](llvm\.))", R"(\1)"},
-    {R"([%@][\w.$]+)", "_"},
+    {R"([%@][\w.$]+|\bssa_\d+)", "_"},
     {R"(\b(?:0x[0-9a-fA-F]+|t?\d+(?:\.\d+)*(?:[kKMG]i?B?)?)\b)", "N"},
     {R"(\s+)", " "},
 };

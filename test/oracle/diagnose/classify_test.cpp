@@ -212,4 +212,20 @@ TEST_CASE("a full disk is no verdict on the kernel") {
   CHECK_THROWS_AS(of_command("LLVM ERROR: IO failure on output stream: No space left on device"), UnusableTarget);
 }
 
+TEST_CASE("Mesa's message is read down to its third line, and its warnings count for nothing") {
+  const auto aco = [](const std::string& kind, const std::string& text) {
+    return "ACO " + kind + ":\n    In file ../src/amd/compiler/select.cpp:100\n    " + text + '\n';
+  };
+  CHECK(signature(aco("ERROR", "No register is left")) != signature(aco("ERROR", "Unimplemented size")));
+  CHECK(signature(aco("ERROR", "Unimplemented: ssa_7")) ==
+        signature(aco("PERFWARN WARNING", "Unsupported form") + aco("ERROR", "Unimplemented: ssa_120")));
+}
+
+TEST_CASE("IGC's list of callers is no part of a signature, and its limit on scratch space is the device's") {
+  CHECK(signature("error: in function 'f' called by kernels: 'a', 'b', 'c': no lowering") ==
+        signature("error: in function 'f' called by kernel 'a': no lowering"));
+  CHECK(signature("error: total scratch space exceeds HW supported limit for kernel a: 300032 bytes")
+            .starts_with("resource-limit"));
+}
+
 }  // namespace clshrink::test
