@@ -80,7 +80,11 @@ class Oracle {
 };
 
 // Every device that the worker sees, in the order of their indices.
-std::vector<DeviceInfo> list_devices(const Argv& worker = {});
+struct DeviceList {
+  std::vector<DeviceInfo> devices;
+  std::vector<std::string> complaints;  // a sentence for each driver that is installed and does not load
+};
+DeviceList list_devices(const Argv& worker = {});
 
 // One line for each protection that this system cannot give the target's builds.
 std::vector<std::string> missing_protections(const Target& target);

@@ -222,15 +222,14 @@ Limits Oracle::default_limits(const std::stop_token& stop) {
   return {free * 0.75, 10min};
 }
 
-std::vector<DeviceInfo> list_devices(const Argv& worker) {
+DeviceList list_devices(const Argv& worker) {
   Connection connection(worker);
   const std::string os = printable(ask_system(connection, {}).text("os"));
-  std::vector<DeviceInfo> devices;
-  for (const std::string& device : ask_driver(connection, {.worker = worker}, "list", {}).all("device")) {
-    devices.push_back(facts_in(Message::decode(device)));
-    devices.back()["os"] = os;
-  }
-  return devices;
+  const Message reply = ask_driver(connection, {.worker = worker}, "list", {});
+  DeviceList list{.complaints = reply.all("complaint")};
+  for (const std::string& device : reply.all("device"))
+    list.devices.emplace_back(facts_in(Message::decode(device)))["os"] = os;
+  return list;
 }
 
 std::vector<std::string> missing_protections(const Target& target) {

@@ -23,6 +23,8 @@ if(MINGW)
   target_link_options(clshrink-worker PRIVATE -static)
 elseif(NOT WIN32)
   target_link_options(clshrink-worker PRIVATE LINKER:--export-dynamic-symbol=sigaction)
+  # A driver may bring a newer C++ library than the system's, and cannot load once the system's is in the process.
+  target_link_options(clshrink-worker PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs=ALL)
 endif()
 
 # AddressSanitizer cannot share a process with Intel's compiler, and would distort the memory that is measured.

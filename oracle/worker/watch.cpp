@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "oracle/worker/profiler.h"
 
 namespace clshrink::worker {
@@ -62,19 +63,23 @@ class Deadline {
   explicit Deadline(Duration limit) : limit_(limit) {}
 
   bool passed(Duration cpu_time) {
+    // A long gap between two polls means that the whole job was paused, as by a scheduler, and the compiler with it.
     const auto now = Clock::now();
+    const auto step = std::min<Clock::duration>(now - std::exchange(last_poll_, now), 20 * poll_period);
+    waited_ += step;
+    idle_ += step;
     if (cpu_time - cpu_time_at_progress_ > limit_ / 50) {
       cpu_time_at_progress_ = cpu_time;
-      progress_ = now;
+      idle_ = {};
     }
-    return cpu_time > limit_ || now - progress_ > limit_ + 500ms || now - start_ > 10 * limit_ + 5s;
+    return cpu_time > limit_ || idle_ > limit_ + 500ms || waited_ > 10 * limit_ + 5s;
   }
 
  private:
   Duration limit_;
   Duration cpu_time_at_progress_{};
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point progress_ = start_;
+  Clock::time_point last_poll_ = Clock::now();
+  Clock::duration waited_{}, idle_{};
 };
 
 // A server answers with one frame. A driver reports as it goes, so that a crash still has a stage.

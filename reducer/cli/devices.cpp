@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "oracle/base/text.h"
 #include "reducer/cli/commands.h"
 
 namespace clshrink {
@@ -13,7 +14,8 @@ struct DevicesFlags {
 };
 
 int run(const DevicesFlags& flags) {
-  std::vector<oracle::DeviceInfo> devices = oracle::list_devices(flags.worker);
+  auto [devices, complaints] = oracle::list_devices(flags.worker);
+  for (const std::string& complaint : complaints) fmt::print(stderr, "{}\n", printable(complaint));
   if (flags.json) {
     nlohmann::json list = devices;
     for (std::size_t index = 0; index < devices.size(); ++index) list[index]["index"] = index;

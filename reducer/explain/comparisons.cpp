@@ -80,7 +80,7 @@ std::vector<Target> other_devices(const Result& result) {
   std::vector<Target> targets;
   bool has_met_own = !std::holds_alternative<oracle::Device>(own.compiler);
   oracle::DeviceInfo known = result.facts;
-  for (oracle::DeviceInfo& facts : oracle::list_devices(own.worker)) {
+  for (oracle::DeviceInfo& facts : oracle::list_devices(own.worker).devices) {
     const bool is_own = facts["device"] == known["device"] && facts["platform"] == known["platform"] &&
                         facts["platform_version"] == known["platform_version"];
     if (!is_own || std::exchange(has_met_own, true))
@@ -103,6 +103,9 @@ void compare_route(const ExplainContext& context, Explanation& explanation) {
     explanation.route = context.reduced.failure()->policy().searches_by_cost
                             ? "The front end adds to the cost: each half alone stays within bounds."
                             : "That points at the front end, which this route replaces.";
+  } else if (!verdict->signature.resembles(result.verdict.signature)) {
+    explanation.route =
+        "That is another failure, so it does not tell whether the front end or the back end is at fault.";
   } else if (verdict->stage == "spirv") {
     explanation.route = "It fails while the SPIR-V is made, so in a front end.";
   } else {

@@ -42,4 +42,12 @@ TEST_CASE("the cluster that sbatch is given is the one that is watched and cance
     CHECK(desk.run({"grep", "-q", tool + std::string(".* -M far"), log}).code == 0);
 }
 
+TEST_CASE("a job that a scheduler pauses has not timed out") {
+  const ReportFixture desk;
+  desk.write("k.cl", "kernel void k() {}");
+  // The compiler stops the worker that watches it, and then waits for longer than the limit.
+  const std::string command = desk.compiler("kill -STOP $PPID; sleep 2; kill -CONT $PPID; sleep 0.1");
+  desk.clshrink({"check", "k.cl", "--command", command, "--timeout", "1s", "--no-sandbox"});
+}
+
 }  // namespace clshrink::test

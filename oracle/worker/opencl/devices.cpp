@@ -64,6 +64,11 @@ int closeness(const Device& device, const Message& request) {
   return closeness(device, request.text("device"));
 }
 
+[[noreturn]] void refuse(std::string reason) {
+  for (const std::string& complaint : drivers_that_do_not_load()) reason += '\n' + complaint;
+  throw Unavailable{reason};
+}
+
 }  // namespace
 
 void* opencl_function(const char* name) {
@@ -78,6 +83,7 @@ void* opencl_function(const char* name) {
 std::vector<Device> all_devices() {
   cl_uint count = 0;
   if (CL(clGetPlatformIDs)(0, nullptr, &count) != CL_SUCCESS) return {};
+  prepare_for_stacks();
   std::vector<cl_platform_id> platforms(count);
   CL(clGetPlatformIDs)(count, platforms.data(), nullptr);
 
@@ -94,8 +100,7 @@ std::vector<Device> all_devices() {
 Device choose_device(const Message& request) {
   const std::vector<Device> devices = all_devices();
   if (devices.empty())
-    throw Unavailable{
-        "there is no OpenCL device. Install a driver (pocl-opencl-icd needs no GPU), or use --ocloc or --command."};
+    refuse("there is no OpenCL device. Install a driver (pocl-opencl-icd needs no GPU), or use --ocloc or --command.");
   const Device& best = *std::max_element(devices.begin(), devices.end(), [&](const Device& a, const Device& b) {
     return closeness(a, request) < closeness(b, request);
   });
@@ -107,7 +112,7 @@ Device choose_device(const Message& request) {
   for (const Device& device : devices)
     reason += "\n  " + std::to_string(device.index) + "  " + text_of(device, CL_DEVICE_NAME) + " (" +
               platform_text_of(device, CL_PLATFORM_NAME) + ")";
-  throw Unavailable{reason};
+  refuse(reason);
 }
 
 Message describe(const Device& device) {

@@ -18,7 +18,7 @@ Message answer(const Message& request) {
     if (task == "describe") return ocloc ? describe_ocloc(request) : describe(choose_device(request));
     Message reply;
     for (const Device& device : all_devices()) reply.add("device", describe(device).encode());
-    return reply;
+    return reply.add_all("complaint", drivers_that_do_not_load());
   } catch (const Failed& failure) {
     return Message().add("status", failure.status).add("launch_mistake", failure.launch_mistake);
   } catch (const Unavailable& error) {

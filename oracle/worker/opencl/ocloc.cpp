@@ -23,6 +23,7 @@ void* entry_point() {
     throw Unavailable{
         "Intel's offline compiler (libocloc) is not installed. Install intel-opencl-icd, or for an ocloc elsewhere use "
         "--command 'stdbuf -o0 ocloc compile -file {} -device NAME'."};
+  prepare_for_stacks();
   return function;
 }
 

@@ -82,8 +82,13 @@ std::vector<std::string> missing_protections();
 void* load_library(const std::vector<std::string>& names);
 void* find_symbol(void* library, const char* name);
 std::filesystem::path file_holding(void* symbol);
+// The files of the libraries in this process.
+std::vector<std::string> loaded_libraries();
+// A sentence for each installed driver that the OpenCL loader has passed over, with the system's reason.
+std::vector<std::string> drivers_that_do_not_load();
 
 // Has the next fatal signal or exception print the stack, under stack_heading.
 void print_stack_on_crash();
+void prepare_for_stacks();
 
 }  // namespace clshrink::worker

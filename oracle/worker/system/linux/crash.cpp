@@ -68,10 +68,13 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
 
 }  // namespace
 
+// The first backtrace loads libgcc_s, which a signal handler cannot safely do. A driver may bring a newer libgcc_s, so
+// this waits until the drivers are loaded.
+void prepare_for_stacks() { print_frames(-1); }
+
 void print_stack_on_crash() {
   printed = false;
   if (installed) return;
-  print_frames(-1);  // its first use loads a library, which a handler cannot safely do
   static char spare_stack[1 << 18];
   const stack_t stack{.ss_sp = spare_stack, .ss_flags = 0, .ss_size = sizeof spare_stack};
   sigaltstack(&stack, nullptr);

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <ctime>
 
+#include <link.h>
+#include <set>
 #include "oracle/worker/system/linux/descriptor.h"
 #include "oracle/worker/system/linux/tree.h"
 #include "oracle/worker/system/scratch.h"
@@ -97,6 +99,35 @@ void* load_library(const std::vector<std::string>& names) {
 }
 
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> files;
+  const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &files);
+  return files;
+}
+
+// OCL_ICD_VENDORS names a folder of .icd files, one such file, or a library. Each file names a library.
+std::vector<std::string> drivers_that_do_not_load() {
+  const char* chosen = std::getenv("OCL_ICD_VENDORS");
+  const fs::path vendors = chosen != nullptr && *chosen != '\0' ? chosen : "/etc/OpenCL/vendors";
+  std::error_code not_a_folder;
+  std::set<fs::path> files(fs::directory_iterator(vendors, not_a_folder), {});
+  if (not_a_folder) files = {vendors};
+
+  std::vector<std::string> complaints;
+  for (const fs::path& file : files) {
+    const bool is_icd = file.extension() == ".icd";
+    if (!is_icd && file.filename().string().find(".so") == std::string::npos) continue;
+    const std::string library = is_icd ? line_after(read_file(file), "") : file.string();
+    if (!library.empty() && dlopen(library.c_str(), RTLD_LAZY) == nullptr)
+      complaints.push_back("The driver of " + file.string() + " does not load: " + dlerror());
+  }
+  return complaints;
+}
 
 fs::path file_holding(void* symbol) {
   Dl_info info{};

@@ -29,6 +29,8 @@ LONG WINAPI on_exception(EXCEPTION_POINTERS* exception) {
 
 }  // namespace
 
+void prepare_for_stacks() {}
+
 void print_stack_on_crash() {
   ULONG spare_stack = 1 << 16;
   SetThreadStackGuarantee(&spare_stack);
