@@ -14,15 +14,17 @@ Policy by_cost() {
   return {.searches_by_cost = true, .trusts_warm_builds = false, .cure_to_try = parse_options("-cl-opt-disable")};
 }
 
-// A kernel that is expensive in another part of the compiler shows another failure. Any hog spends some time in a
-// common pass, so where the input's share is low, no less will do.
+// A kernel that is expensive in another part of the compiler shows another failure. Every slow kernel spends some time
+// in the common passes, so a hot spot with a low share of the input's time must keep all of that share.
 bool is_hot_in_same_place(const Failure& input, const oracle::Profile& profile) {
   const HotSpot spot = input.hot_spot();
   if (spot.stack.empty()) return true;
   if (spot.resource == Resource::memory) return final_share(spot, profile) >= 0.5;
-  const double own = input.verdict().hot_share;
+  const double own = input.verdict().hot_share, wanted = std::max(own * 2 / 3, std::min(own, low_share));
   const double noise = std::sqrt(own * (1 - own) / (1 + static_cast<double>(profile.samples.size()) / 2));
-  return final_share(spot, profile) >= std::max(own * 2 / 3, std::min(own, low_share)) - noise;
+  // Few samples are little evidence, and must not make the test easier to pass.
+  return cost_in(spot, profile).amount >= min_measurable(spot.resource) / 2 &&
+         final_share(spot, profile) >= std::max(wanted - noise, wanted / 2);
 }
 
 }  // namespace

@@ -77,6 +77,9 @@ TEST_CASE("where time is spread over many passes, the hot spot is the slowest, a
   CHECK(failure->is_shown_by(spread_over("a")));
   CHECK_FALSE(failure->is_shown_by(spread_over("b")));
   CHECK_FALSE(failure->is_shown_by(spread_over("abcdefgh")));
+  Verdict idle = spread_over("a");
+  idle.profile.samples.resize(GENERATE(0, 1));
+  CHECK_FALSE(failure->is_shown_by(idle));
 }
 
 TEST_CASE("one miss makes a crash flaky, and at a limit only a second one far below it does") {
