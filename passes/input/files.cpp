@@ -17,11 +17,13 @@ struct Binary {
   std::string_view magic, name, advice;
 };
 constexpr std::string_view need_source = "clshrink reduces OpenCL C: give it the source that this was built from";
-constexpr std::string_view use_spirv_reduce = "spirv-reduce, from SPIRV-Tools, reduces those";
+constexpr std::string_view use_llvm_reduce =
+    "turn the module into LLVM bitcode with `llvm-spirv -r`, reduce that with `llvm-reduce`, and turn it back with "
+    "`llvm-spirv`";
 constexpr std::array binaries{
-    Binary{"\x03\x02\x23\x07", "a SPIR-V module", use_spirv_reduce},
-    Binary{"\x07\x23\x02\x03", "a SPIR-V module", use_spirv_reduce},
-    Binary{"; SPIR-V", "SPIR-V assembly", "assemble it with spirv-as, and reduce it with spirv-reduce"},
+    Binary{"\x03\x02\x23\x07", "a SPIR-V module", use_llvm_reduce},
+    Binary{"\x07\x23\x02\x03", "a SPIR-V module", use_llvm_reduce},
+    Binary{"; SPIR-V", "SPIR-V assembly", use_llvm_reduce},
     Binary{"BC\xC0\xDE", "LLVM bitcode (SPIR)", "llvm-reduce reduces that"},
     Binary{"\177ELF", "an ELF binary", need_source},
     Binary{"poclbin", "a PoCL binary", need_source},
@@ -122,8 +124,9 @@ std::string read_text(const std::string& path) {
     if (llvm::convertUTF16ToUTF8String(units, text)) return text;
     throw Refusal(fmt::format("{} is damaged UTF-16. Save it again as UTF-8.", path));
   }
-  // Programs that dump their source often write its terminator too.
-  if (bytes.substr(0, bytes.find_last_not_of('\0') + 1).find('\0') != std::string_view::npos) {
+  // Programs that dump their source often write its terminator too, and perhaps a line end after that.
+  const std::string_view text = bytes.substr(0, bytes.find('\0'));
+  if (bytes.find_first_not_of(std::string_view("\0 \t\r\n", 5), text.size()) != std::string_view::npos) {
     throw Refusal(fmt::format(
         "{} has NUL bytes. If it is UTF-16 without a byte-order mark, save it as UTF-8. If it is a binary file: {}.",
         path, need_source));

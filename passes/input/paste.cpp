@@ -84,7 +84,7 @@ class Paster : public clang::PPCallbacks {
   };
 
   bool is_current(FileID file) const { return !open_.empty() && open_.back().id == file; }
-  StringRef text() const { return sources_.getBufferData(open_.back().id).rtrim('\0'); }
+  StringRef text() const { return sources_.getBufferData(open_.back().id).split('\0').first; }
 
   void enter(FileID file) {
     if (!sources_.getFileEntryRefForID(file)) return;  // the predefinitions

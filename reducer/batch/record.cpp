@@ -97,7 +97,7 @@ void read_records(const fs::path& file, std::size_t& offset, const TakeRecord& t
   for (std::string line; std::getline(stream, line) && !stream.eof();) {
     offset += line.size() + 1;
     try {
-      const json from = json::parse(line);
+      const json from = from_text(line);
       if (from.at("format") > record_format)
         throw BadInput(fmt::format("{} is from a newer clshrink. Upgrade to go on with it.", file.string()));
       take(from.at("key"), from.get<Record>());

@@ -33,7 +33,7 @@ Journal::Journal(const std::filesystem::path& file, Compiler compiler, unsigned 
   std::filesystem::resize_file(file, text.rfind('\n') + 1);
   std::istringstream lines(text.substr(0, text.rfind('\n') + 1));
   for (std::string line; std::getline(lines, line);) {
-    auto entry = nlohmann::json::parse(line, nullptr, false);
+    auto entry = from_text(line);
     if (!entry.is_object() || entry["format"] != journal_format || !entry["verdict"].is_object()) continue;
     const auto verdict = entry["verdict"].get<oracle::Verdict>();
     // A coarse signature may stand for another failure than ours, so that build is made again.

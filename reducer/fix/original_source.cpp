@@ -89,6 +89,10 @@ OriginalSource::OriginalSource(const std::vector<File>& files, const std::string
   for (std::size_t index = 0; index < lines_.size(); ++index) {
     starts_.push_back(starts_.back() + static_cast<passes::Index>(lines_[index].size()));
     indices_.emplace(line_of(index), index);
+    const auto [file, line] = line_of(index);
+    if (line > 0 && !trim(lines_[index]).empty() && !lines_[index].starts_with('#') &&
+        line > files_.at(file).lines.size())
+      throw BadInput(fmt::format("{} is damaged: it has lost lines since it was read.", files[file].copy.string()));
   }
 }
 

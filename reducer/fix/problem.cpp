@@ -22,6 +22,7 @@ Problem problem_of(BuildSpec spec, ParserClient& passes, const std::stop_token& 
 
 Problem problem_of(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop) {
   const Result& result = reduced.result;
+  refuse_damaged_input(reduced.folder, result);
   std::vector<OriginalSource::File> files;
   for (const std::string& path : result.files)
     files.push_back({path, reduced.folder / input_copy(result, files.size())});

@@ -164,6 +164,8 @@ Result reduce(const BuildSpec& spec, const std::filesystem::path& folder, const 
                                 "--budget; or, if the build hangs, a --timeout that is well below the budget.",
                                 to_string(options.budget.value_or(Seconds()))),
                     {.outcome = oracle::Outcome::time});
+  } catch (const DiskFull&) {
+    throw;
   } catch (const std::exception&) {
     held.discard_if_empty();
     throw;

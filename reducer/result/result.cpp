@@ -39,6 +39,7 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("facts", result.facts);
   field("environment", result.environment);
   field("files", result.files);
+  field("input_digests", result.input_digests);
   field("macros_asked", result.predefined.asked);
   field("macros_defined", result.predefined.defined);
   field("probes", result.probes);
@@ -83,10 +84,10 @@ std::string versioned(json object) {
   return to_text(object, 2) + '\n';
 }
 
-// As JSON can hold it. The layout may also continue a macro on other lines.
+// The layout changes white space, and where the lines of a macro end. JSON may have replaced bytes that are not ASCII.
 std::string without_spaces(std::string code) {
-  std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0 || letter == '\\'; });
-  return to_text(code);
+  std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0 || letter == '\\' || letter > 127; });
+  return code;
 }
 
 [[noreturn]] void refuse_damaged(const fs::path& file, const json::exception& error) {
@@ -131,10 +132,20 @@ bool is_launch_edited(const fs::path& folder, const char* launch, const Result& 
   return written != result.launch_digests.end() && written->second != digest_of_launch(folder / launch);
 }
 
+void refuse_damaged_input(const fs::path& folder, const Result& result) {
+  for (const auto& [name, digest] : result.input_digests) {
+    if (fs::is_regular_file(folder / name) && digest_of(read_file(folder / name)) == digest) continue;
+    throw BadInput(
+        fmt::format("{} is damaged: it is no longer the copy that clshrink made of your input. Restore it, or "
+                    "reduce the kernel again into another folder.",
+                    (folder / name).string()));
+  }
+}
+
 bool is_result_folder(const fs::path& folder) {
   std::error_code ignored;
   if (!fs::is_regular_file(folder / result_file::summary, ignored)) return false;
-  const json from = json::parse(read_file(folder / result_file::summary), nullptr, false);
+  const json from = from_text(read_file(folder / result_file::summary));
   return from.contains("clshrink") && from.contains("format");
 }
 

@@ -36,11 +36,12 @@ struct Result {
   };
   Status status = Status::running;
 
-  BuildSpec spec;                  // with the kernel's absolute path
-  Limits default_limits;           // as they were when the reduction began
-  oracle::DeviceInfo facts;        // of the compiler or device
-  std::vector<std::string> files;  // the kernel and its headers, where the user had them
-  Environment environment;         // the variables of ours that steer a driver
+  BuildSpec spec;                               // with the kernel's absolute path
+  Limits default_limits;                        // as they were when the reduction began
+  oracle::DeviceInfo facts;                     // of the compiler or device
+  std::vector<std::string> files;               // the kernel and its headers, where the user had them
+  std::map<std::string, Digest> input_digests;  // of the copies under input/, by their paths within the folder
+  Environment environment;                      // the variables of ours that steer a driver
   BuildOptions preprocessor_options;
   passes::Predefined predefined;
   int probes = 0;
@@ -102,6 +103,9 @@ void load_stored_launch(const std::filesystem::path& folder, const char* launch,
 
 // False for a result that is too old to have the launch's digest.
 bool is_launch_edited(const std::filesystem::path& folder, const char* launch, const Result& result);
+
+// Throws BadInput if a copy of the input has been changed or removed.
+void refuse_damaged_input(const std::filesystem::path& folder, const Result& result);
 
 // Whether clshrink wrote its result.json.
 bool is_result_folder(const std::filesystem::path& folder);

@@ -54,6 +54,7 @@ ResultFolder::ResultFolder(fs::path path, const BuildSpec& spec, Note note)
     return;
   }
   result_ = read_result(path_);
+  refuse_damaged_input(path_, result_);
   refuse_another_spec(spec);
   is_trusted_ = result_.has_kernel() && has_saved_kernel(path_, result_);
   if (is_trusted_) {
@@ -101,6 +102,7 @@ void ResultFolder::begin(const Input& input, const Limits& default_limits) {
     result_.files.push_back(file.path);
     files[input_copy(result_, result_.files.size() - 1)] = read_file(file.path);
   }
+  for (const auto& [name, bytes] : files) result_.input_digests[name] = digest_of(bytes);
   if (const auto* script = std::get_if<oracle::Script>(&result_.spec.target.compiler);
       script != nullptr && fs::is_regular_file(script->file))
     files[result_file::script] = read_file(script->file);

@@ -38,7 +38,12 @@ void write_together(const fs::path& folder, const std::string& set, const FileSe
                  committed = folder / (std::string(committed_prefix) + set);
   finish_writes(folder);
   fs::remove_all(staged);
-  for (const auto& [name, bytes] : files) write_file(staged / name, bytes);
+  try {
+    for (const auto& [name, bytes] : files) write_file(staged / name, bytes);
+  } catch (const DiskFull&) {
+    fs::remove_all(staged);
+    throw;
+  }
   fs::rename(staged, committed);
   move_into_place(committed, folder);
 }

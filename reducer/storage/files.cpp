@@ -17,9 +17,42 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void fail(std::string_view verb, const fs::path& file, int error) {
-  const bool is_full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-  throw BadInput(fmt::format("cannot {} {}: {}.{}", verb, file.string(), std::generic_category().message(error),
-                             is_full ? " Free some space, and run the same command to go on." : ""));
+  const std::string message =
+      fmt::format("cannot {} {}: {}.", verb, file.string(), std::generic_category().message(error));
+  if (error == ENOSPC || error == EDQUOT || error == EFBIG)
+    throw DiskFull(message + " Free some space, and run the same command to go on.");
+  throw BadInput(message);
+}
+
+// JSON holds only Unicode, and a file's name may be any bytes. In a string that is not UTF-8, each byte above 127 is
+// therefore stored as the private-use character U+10FF00 + byte.
+constexpr std::string_view escape_start = "\xF4\x8F";
+
+std::string escaped(const std::string& bytes) try {
+  std::ignore = nlohmann::json(bytes).dump();
+  return bytes;
+} catch (const nlohmann::json::type_error&) {
+  std::string text;
+  for (const unsigned char byte : bytes) {
+    if (byte >= 0x80) text.append(escape_start) += static_cast<char>(0xBC | byte >> 6);
+    text += static_cast<char>(byte >= 0x80 ? byte & 0xBF : byte);
+  }
+  return text;
+}
+
+std::string unescaped(std::string text) {
+  for (auto at = text.find(escape_start); at != std::string::npos; at = text.find(escape_start, at + 1))
+    text.replace(at, 4, 1, static_cast<char>(text[at + 2] << 6 | (text[at + 3] & 0x3F)));
+  return text;
+}
+
+nlohmann::json with_strings(const nlohmann::json& json, const auto& convert) {
+  if (json.is_string()) return convert(json.get<std::string>());
+  if (!json.is_structured()) return json;
+  nlohmann::json converted(json.type());
+  for (const auto& [key, value] : json.items())
+    (json.is_array() ? converted.emplace_back() : converted[convert(key)]) = with_strings(value, convert);
+  return converted;
 }
 
 }  // namespace
@@ -51,7 +84,12 @@ bool OpenFile::try_lock() const {
 
 std::unique_ptr<OpenFile> hold_folder(const fs::path& folder, std::string_view kind, const char* lock, bool is_ours) {
   const std::string name = folder.string();
-  const bool is_free = !fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder));
+  // A run that was killed, or met a full disk, may have left only its hidden files.
+  const auto is_hidden_file_of_ours = [](const fs::path& file) {
+    return file.filename().string().starts_with(".clshrink-staged-");
+  };
+  const bool is_free = !fs::exists(folder) || (fs::is_directory(folder) &&
+                                               std::all_of(fs::directory_iterator(folder), {}, is_hidden_file_of_ours));
   if (!is_free && !fs::exists(folder / lock) && !is_ours)
     throw BadInput(fmt::format("{} exists, and is not {}. Name a new folder with -o.", name, kind));
   std::error_code error;
@@ -104,8 +142,15 @@ bool is_within(const fs::path& file, const fs::path& folder) {
   return std::ranges::mismatch(folder, file).in1 == folder.end();
 }
 
-std::string to_text(const nlohmann::json& json, int indent) {
-  return json.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
+std::string to_text(const nlohmann::json& json, int indent) try {
+  return json.dump(indent);
+} catch (const nlohmann::json::type_error&) {
+  return with_strings(json, escaped).dump(indent);
+}
+
+nlohmann::json from_text(std::string_view text) {
+  const nlohmann::json json = nlohmann::json::parse(text, nullptr, false);
+  return text.find(escape_start) == std::string_view::npos ? json : with_strings(json, unescaped);
 }
 
 void write_json(const fs::path& file, nlohmann::json json, int format) {
@@ -114,7 +159,7 @@ void write_json(const fs::path& file, nlohmann::json json, int format) {
 }
 
 nlohmann::json read_json(const fs::path& file, int newest_format) {
-  nlohmann::json json = nlohmann::json::parse(read_file(file), nullptr, false);
+  nlohmann::json json = from_text(read_file(file));
   if (!json.is_object() || !json.contains("format") || !json["format"].is_number_integer()) {
     throw BadInput(fmt::format("{} is damaged, or was not written by clshrink.", file.string()));
   }

@@ -6,8 +6,14 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
+#include "oracle/base/errors.h"
 
 namespace clshrink {
+
+// The same command can go on once there is space, so nothing may be cleared away.
+struct DiskFull : BadInput {
+  using BadInput::BadInput;
+};
 
 // These throw BadInput, naming the file and the cause.
 std::string read_file(const std::filesystem::path& file);
@@ -20,13 +26,14 @@ bool is_within(const std::filesystem::path& file, const std::filesystem::path& f
 // Throws BadInput if it lies there, links followed.
 void refuse_input_within(const std::filesystem::path& input, const std::filesystem::path& output_folder);
 
-// With "format": `format` added. Bytes that are not UTF-8 are replaced.
+// With "format": `format` added.
 void write_json(const std::filesystem::path& file, nlohmann::json json, int format);
 // Refuses a file that is damaged, or whose "format" is above `newest_format`.
 nlohmann::json read_json(const std::filesystem::path& file, int newest_format);
 
-// On one line, or indented; safe for any bytes.
+// On one line, or indented. from_text() gives any bytes back, or a discarded value for a text that is not JSON.
 std::string to_text(const nlohmann::json& json, int indent = -1);
+nlohmann::json from_text(std::string_view text);
 
 // An open file. It is closed when this goes, or when we are killed.
 class OpenFile {

@@ -126,7 +126,7 @@ TEST_CASE("each refusal names its cause") {
   CHECK(contains(shell.clshrink({"check", "header.cl", "--device", "pocl", "--options=-Igone"}, 2), "-Igone names no"));
   CHECK(contains(shell.clshrink({"redcue", "k.cl"}, 2), "no command \"redcue\""));
   CHECK(contains(shell.clshrink({"reduce", "k.cl", "-Iinclude"}, 2), "--options="));
-  CHECK(contains(shell.clshrink({"check", "k.spv"}, 2), "spirv-reduce"));
+  CHECK(contains(shell.clshrink({"check", "k.spv"}, 2), "llvm-spirv -r"));
   CHECK(contains(shell.clshrink({"check", "k.cl", "--ocloc", "skl", "--device", "0"}, 2), "only one"));
   CHECK(contains(shell.clshrink({"reduce", "k.cl", "-j", "0"}, 2), "-j"));
   CHECK(contains(shell.clshrink({"reduce", "k.cl", "-o", "."}, 2), "not a result folder"));

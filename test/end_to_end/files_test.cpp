@@ -86,4 +86,28 @@ TEST_CASE("an explanation that cannot be completed loses no workaround") {
   CHECK(read(desk / "result/workarounds/noinline.patch") == patch);
 }
 
+TEST_CASE("after a full disk, the same command goes on") {
+  const ReportFixture desk;
+  const Argv spec = desk.sample_job();
+  // The first is too little for the copy of the input, and the second for the journal.
+  const std::string blocks = GENERATE("1", "8");
+  desk.write("k.cl", read(desk / "k.cl") + "// " + std::string(1000, '-') + '\n');
+  const ProcessResult full = desk.run(Argv{"sh", "-c", "trap '' XFSZ; ulimit -f " + blocks + "; exec \"$@\"", "sh",
+                                           in_build("clshrink"), "reduce", "-o", "result", "-j", "1"} +
+                                      spec);
+  CHECK(contains(full.output, "run the same command"));
+  CHECK_FALSE(fs::exists(desk / "result/.clshrink-staged-result"));
+  desk.reduce(spec);
+}
+
+TEST_CASE("a damaged copy of the input is named") {
+  const ReportFixture desk;
+  const Argv spec = desk.sample_job();
+  desk.reduce_nothing(spec);
+  const std::string copy = GENERATE("result/input/whole.cl", "result/input/0/k.cl");
+  desk.write(copy, "kernel");
+  for (const Argv& command : {Argv{"explain", "result"}, Argv{"fix", "result"}, Argv{"reduce", "-o", "result"} + spec})
+    CHECK(contains(desk.clshrink(command, 2), copy + " is damaged"));
+}
+
 }  // namespace clshrink::test

@@ -13,9 +13,9 @@ TEST_CASE("the first build gets the file's own bytes") {
 
 TEST_CASE("a dumped source that ends in a NUL builds on a real driver") {
   const ReportFixture desk;
-  desk.write("a.h", "int one() { return 1; }\0"s);
+  desk.write("a.h", "int one() { return 1; }\0\n"s);
   desk.write("k.cl", "#include \"a.h\"\nkernel void a(global int *p) { *p = one(); }\n\0"s);
-  desk.write("plain.cl", "kernel void a() {}\n\0"s);
+  desk.write("plain.cl", "kernel void a() {}\n\0\r\n"s);
   for (const char* file : {"k.cl", "plain.cl"}) desk.clshrink({"check", file, "--device", "pocl"});
 }
 
@@ -84,6 +84,40 @@ TEST_CASE("a capture is not replayed on another platform's device of the same na
   record["device"]["platform"] = "Clover";
   desk.write(file, record.dump());
   CHECK(contains(desk.clshrink({"check", desk.captured("k-")}, 3), "on the platform 'Clover'"));
+}
+
+TEST_CASE("a name that is not UTF-8 survives in a result and in a batch") {
+  const ReportFixture desk;
+  Argv spec = desk.sample_job();
+  spec[0] = desk.write(
+      "j\xF6rg/gr\xF6\xDF"
+      "e.cl",
+      read(desk / "k.cl"));
+  desk.reduce(spec);
+  desk.reduce(spec);
+  desk.clshrink({"explain", "result"});
+  desk.clshrink(Argv{"batch", "-o", "night"} + spec);
+  desk.clshrink({"batch", "night", "-o", "again"});
+  CHECK(desk.json("again/summary.json")["rechecks"][0]["status"] == "same");
+}
+
+TEST_CASE("a batch takes an extension in any letter case") {
+  const ReportFixture desk;
+  Argv spec = desk.sample_job();
+  desk.write("in/K.CL", read(desk / "k.cl"));
+  spec[0] = desk.write("NIGHT.JSON", R"({"format": 1, "kernels": [{"kernel": "in"}]})");
+  desk.clshrink(Argv{"batch", "-o", "night"} + spec);
+  CHECK(desk.json("night/summary.json")["findings"].size() == 1);
+}
+
+TEST_CASE("a driver may bring its own C++ library, and one that does not load is named with the reason") {
+  ReportFixture desk;
+  CHECK_FALSE(contains(desk.run({"ldd", in_build("clshrink-worker")}).output, "libstdc++"));
+  desk.write("vendors/broken.icd", "libno-such-driver.so\n");
+  desk.environment["OCL_ICD_VENDORS"] = desk / "vendors";
+  const std::string reason = "broken.icd does not load: libno-such-driver.so: cannot open";
+  CHECK(contains(desk.clshrink({"devices"}), reason));
+  CHECK(contains(desk.clshrink({"check", desk.write("k.cl", "kernel void k() {}")}, 3), reason));
 }
 
 }  // namespace clshrink::test

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include "oracle/base/errors.h"
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/json.h"
@@ -23,12 +24,17 @@ bool has(const fs::path& folder, const char* file) {
   return fs::exists(folder / file, ignored);
 }
 
+// In any letter case, as on Windows.
+bool has_extension(const fs::path& file, const char* extension) {
+  return boost::iequals(file.extension().string(), extension);
+}
+
 // Hidden folders and our own output hold copies, and no new kernels.
 bool is_searched(const fs::directory_entry& child) {
   const fs::path& path = child.path();
   std::error_code ignored;
   if (path.filename().string().starts_with('.')) return false;
-  if (!child.is_directory(ignored)) return path.extension() == ".cl" || path.extension() == ".clcpp";
+  if (!child.is_directory(ignored)) return has_extension(path, ".cl") || has_extension(path, ".clcpp");
   return !child.is_symlink(ignored) && !has(path, batch_file::lock) && !is_result_folder(path) &&
          !has(path, "fixes.json");
 }
@@ -44,7 +50,7 @@ class Gatherer {
   void add_argument(const fs::path& path) {
     or_set_aside(path, [&] {
       if (has(path, batch_file::lock)) return add_earlier_batch(path);
-      if (path.extension() != ".json" || fs::is_directory(path)) return add_path(path, {});
+      if (!has_extension(path, ".json") || fs::is_directory(path)) return add_path(path, {});
       for (const ManifestItem& item : read_manifest(path)) {
         if (!item.mistake.empty()) set_aside(item.name, item.mistake);
         if (item.mistake.empty()) add_path(shortest_spelling(item.changes.kernel), item);

@@ -123,7 +123,7 @@ TEST_CASE("a header that the kernel only asks for is still there for a target th
 }
 
 TEST_CASE("what is no kernel is refused by name") {
-  CHECK(contains(refusal_of("\x03\x02\x23\x07\0\0"s), "spirv-reduce"));
+  CHECK(contains(refusal_of("\x03\x02\x23\x07\0\0"s), "llvm-spirv -r"));
   CHECK(contains(refusal_of("BC\xC0\xDE"), "bitcode"));
   CHECK(contains(refusal_of("\177ELF"), "ELF"));
   CHECK(contains(refusal_of("abc\0def"s), "binary"));
