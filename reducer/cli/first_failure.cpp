@@ -11,18 +11,16 @@
 namespace clshrink {
 namespace {
 
-CheckedSpec build_once(const BuildSpec& given, ParserClient& passes, const std::stop_token& stop) {
+CheckedSpec build_once(const BuildSpec& given, ParserClient& passes, StatusLine& line, const std::stop_token& stop) {
   BuildSpec spec = given;
   load_launch(spec, stop);
   oracle::Oracle oracle(spec.target);
   Input input = read_input(spec, Reading::to_build, passes, oracle, stop);
+  oracle.on_activity([&](const std::string& activity) { line.show_detail(activity); });
   oracle::Verdict verdict =
       oracle.build({input.source.text, without_headers(spec.options), spec.limits(oracle.default_limits(stop))}, stop);
+  oracle.on_activity({});  // the oracle outlives the line
   return {given, std::move(spec), std::move(oracle), std::move(input), std::move(verdict)};
-}
-
-bool blames_the_driver(const oracle::Verdict& verdict) {
-  return verdict.outcome != oracle::Outcome::builds && verdict.outcome != oracle::Outcome::source_error;
 }
 
 void print_warnings(const BuildSpec& spec) {
@@ -34,9 +32,12 @@ void print_warnings(const BuildSpec& spec) {
 CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_token& stop) {
   print_warnings(specs.front());
   ParserClient passes;
-  if (specs.size() == 1) return while_showing("building", [&] { return build_once(specs.front(), passes, stop); });
-
   StatusLine line;
+  if (specs.size() == 1) {
+    line.show(specs.front().target.check ? "running" : "building", false);
+    return build_once(specs.front(), passes, line, stop);
+  }
+
   std::optional<CheckedSpec> chosen;
   std::vector<std::string> refusals;
   const auto is_right = [](const CheckedSpec& checked) { return checked.verdict.outcome == oracle::Outcome::builds; };
@@ -44,8 +45,8 @@ CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_t
     const std::string name = spec.target.check->launch_file.parent_path().filename();
     line.show("running " + name, false);
     try {
-      CheckedSpec checked = build_once(spec, passes, stop);
-      const bool is_found = blames_the_driver(checked.verdict);
+      CheckedSpec checked = build_once(spec, passes, line, stop);
+      const bool is_found = blames_compiler(checked.verdict.outcome);
       if (is_right(checked)) line.note(fmt::format("The results of {} are right.", name));
       if (!is_right(checked) && !is_found) line.note(fmt::format("In {}: {}.", name, checked.verdict.message));
       if (is_found || !chosen || is_right(*chosen)) chosen.emplace(std::move(checked));
