@@ -109,7 +109,7 @@ Message build_on_device(const Message& request) {
   const Owned<cl_program> program = build_program(context, request);
 
   for (const char* field : {"run", "run_with_objects"})
-    if (request.has(field)) return run(context, program.get(), Message::decode(request.text(field)));
+    if (request.has(field)) return run(context, program.get(), Message::decode(request.shared(field)));
 
   enter_stage("binary");
   std::size_t size = 0;

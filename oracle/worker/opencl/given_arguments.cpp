@@ -17,10 +17,13 @@ cl_mem_flags access_of(const Message& argument) {
   return argument.has("write_only") ? CL_MEM_WRITE_ONLY : CL_MEM_READ_WRITE;
 }
 
-Owned<cl_mem> buffer_with(const Context& context, cl_mem_flags access, std::string bytes) {
+// OpenCL takes a pointer to what it only copies as if it could write there.
+void* to_copy(std::string_view bytes) { return const_cast<char*>(bytes.data()); }
+
+Owned<cl_mem> buffer_with(const Context& context, cl_mem_flags access, std::string_view bytes) {
   cl_int status = CL_SUCCESS;
   Owned<cl_mem> buffer(
-      CL(clCreateBuffer)(context.id, access | CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data(), &status));
+      CL(clCreateBuffer)(context.id, access | CL_MEM_COPY_HOST_PTR, bytes.size(), to_copy(bytes), &status));
   check(status);
   return buffer;
 }
@@ -54,12 +57,12 @@ void GivenArguments::create_parents(const Message& plan) try {
   for (const auto& [name, encoded] : plan.fields()) {
     const Message argument = name == "argument" ? Message::decode(encoded) : Message();
     if (!argument.has("parent")) continue;
-    const std::string part = argument.text("bytes");
+    const SharedBytes part = argument.shared("bytes");
     std::string& whole = contents[argument.number("parent")];
     whole.resize(std::max(whole.size(), size_in(argument, "offset") + part.size()));
     whole.replace(size_in(argument, "offset"), part.size(), part);
   }
-  for (auto& [parent, bytes] : contents) parents_[parent] = buffer_with(context_, CL_MEM_READ_WRITE, std::move(bytes));
+  for (const auto& [parent, bytes] : contents) parents_[parent] = buffer_with(context_, CL_MEM_READ_WRITE, bytes);
 } catch (const Failed& failed) {
   throw Failed{failed.status,
                "the device refuses the parent of the sub-buffers, with the status " + std::to_string(failed.status)};
@@ -91,9 +94,9 @@ void GivenArguments::set(cl_uint index, const Message& argument) {
 }
 
 GivenArguments::Memory GivenArguments::buffer_for(const Message& argument) const {
-  std::string bytes = argument.text("bytes");
+  const SharedBytes bytes = argument.shared("bytes");
   const cl_buffer_region region{size_in(argument, "offset"), bytes.size()};
-  if (!argument.has("parent")) return {buffer_with(context_, access_of(argument), std::move(bytes)), region.size};
+  if (!argument.has("parent")) return {buffer_with(context_, access_of(argument), bytes), region.size};
   cl_int status = CL_SUCCESS;
   Owned<cl_mem> part(CL(clCreateSubBuffer)(parents_.at(argument.number("parent")).get(), access_of(argument),
                                            CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
@@ -102,7 +105,7 @@ GivenArguments::Memory GivenArguments::buffer_for(const Message& argument) const
 }
 
 GivenArguments::Memory GivenArguments::image_for(const Message& argument) {
-  std::string bytes = argument.text("bytes");
+  const SharedBytes bytes = argument.shared("bytes");
   const std::array pixels{size_in(argument, "width"), size_in(argument, "height"), size_in(argument, "depth")};
   const cl_image_format format{constant_named(argument.text("order")), constant_named(argument.text("channel_type"))};
   cl_image_desc shape{constant_named(argument.text("image")), pixels[0], pixels[1], pixels[2]};
@@ -115,7 +118,7 @@ GivenArguments::Memory GivenArguments::image_for(const Message& argument) {
   }
   cl_int status = CL_SUCCESS;
   Owned<cl_mem> image(CL(clCreateImage)(context_.id, access_of(argument) | (is_in_buffer ? 0 : CL_MEM_COPY_HOST_PTR),
-                                        &format, &shape, is_in_buffer ? nullptr : bytes.data(), &status));
+                                        &format, &shape, is_in_buffer ? nullptr : to_copy(bytes), &status));
   check(status);
   return {std::move(image), bytes.size(), pixels};
 }

@@ -42,7 +42,7 @@ Message run(const Context& context, cl_program program, const Message& plan) {
   enter_stage("launch");
   std::int64_t shortest = run_once(context, queue.get(), kernel.get(), plan);
   Message reply;
-  reply.add_all("buffer", arguments.read(queue.get()));
+  for (std::string& bytes : arguments.read(queue.get())) reply.add("buffer", std::move(bytes));
   for (const auto end = RunClock::now() + 300ms; plan.number("timed") != 0 && RunClock::now() < end;) {
     const GivenArguments fresh(context, kernel.get(), plan);
     shortest = std::min(shortest, run_once(context, queue.get(), kernel.get(), plan));

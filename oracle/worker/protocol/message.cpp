@@ -10,6 +10,15 @@ constexpr std::size_t length_size = 4;
 // Any four printable characters give more than this, so stray text is never waited on as a length.
 constexpr std::size_t longest_frame = std::size_t{256} << 20;
 
+// A frame of this size takes over the reader's buffer. A smaller frame is copied, since many may wait in the buffer.
+constexpr std::size_t large_frame = 1 << 20;
+
+std::string length_of(std::string_view bytes) {
+  std::string length;
+  for (std::size_t i = 0; i < length_size; ++i) length += static_cast<char>(bytes.size() >> (8 * i));
+  return length;
+}
+
 std::optional<std::string_view> take_frame(std::string_view& bytes) {
   if (bytes.size() < length_size) return std::nullopt;
   std::size_t length = 0;
@@ -23,40 +32,47 @@ std::optional<std::string_view> take_frame(std::string_view& bytes) {
 
 }  // namespace
 
-std::string frame(std::string_view bytes) {
-  std::string framed;
-  for (std::size_t i = 0; i < length_size; ++i) framed += static_cast<char>(bytes.size() >> (8 * i));
-  return framed += bytes;
+std::string frame(std::string bytes) {
+  bytes.insert(0, length_of(bytes));
+  return bytes;
 }
 
-std::optional<std::string> FrameReader::next() {
+std::optional<SharedBytes> FrameReader::next() {
   std::string_view rest = unread_;
   const auto content = take_frame(rest);
   if (!content) return std::nullopt;
-  std::string copy(*content);
+  if (content->size() >= large_frame) {
+    const SharedBytes taken = std::exchange(unread_, std::string(rest));
+    return taken.share(taken.substr(length_size, content->size()));
+  }
+  const SharedBytes copy(*content);
   unread_.erase(0, unread_.size() - rest.size());
   return copy;
 }
 
-Message Message::decode(std::string_view bytes) {
+Message Message::decode(const SharedBytes& bytes) {
   Message message;
-  while (!bytes.empty()) {
-    const auto name = take_frame(bytes);
-    const auto text = take_frame(bytes);
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const auto name = take_frame(rest);
+    const auto text = take_frame(rest);
     if (!name || !text) throw Garbled();
-    message.add(*name, *text);
+    message.add(*name, bytes.share(*text));
   }
   return message;
 }
 
 std::string Message::encode() const {
+  std::size_t size = length_size;  // room for frame()
+  for (const auto& [name, text] : fields_) size += 2 * length_size + name.size() + text.size();
   std::string bytes;
-  for (const auto& [name, text] : fields_) bytes.append(frame(name)).append(frame(text));
+  bytes.reserve(size);
+  for (const auto& [name, text] : fields_)
+    bytes.append(length_of(name)).append(name).append(length_of(text)).append(text);
   return bytes;
 }
 
-Message& Message::add(std::string_view name, std::string_view text) {
-  fields_.emplace_back(name, text);
+Message& Message::add(std::string_view name, SharedBytes text) {
+  fields_.emplace_back(name, std::move(text));
   return *this;
 }
 
@@ -76,10 +92,12 @@ bool Message::has(std::string_view name) const {
   return std::any_of(fields_.begin(), fields_.end(), [&](const Field& field) { return field.first == name; });
 }
 
-std::string Message::text(std::string_view name) const {
+std::string Message::text(std::string_view name) const { return std::string(shared(name)); }
+
+SharedBytes Message::shared(std::string_view name) const {
   const auto last =
       std::find_if(fields_.rbegin(), fields_.rend(), [&](const Field& field) { return field.first == name; });
-  return last == fields_.rend() ? "" : last->second;
+  return last == fields_.rend() ? SharedBytes() : last->second;
 }
 
 std::int64_t Message::number(std::string_view name) const { return std::strtoll(text(name).c_str(), nullptr, 10); }
@@ -87,7 +105,7 @@ std::int64_t Message::number(std::string_view name) const { return std::strtoll(
 std::vector<std::string> Message::all(std::string_view name) const {
   std::vector<std::string> texts;
   for (const Field& field : fields_)
-    if (field.first == name) texts.push_back(field.second);
+    if (field.first == name) texts.emplace_back(field.second);
   return texts;
 }
 

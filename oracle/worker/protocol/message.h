@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -28,14 +29,34 @@ struct Garbled : std::runtime_error {
   Garbled() : std::runtime_error("the data is not in the worker's protocol") {}
 };
 
+// Bytes that copies and parts share. A launch of 200 MB passes through several messages in each of three processes.
+class SharedBytes : public std::string_view {
+ public:
+  SharedBytes(std::string bytes = {}) : owner_(std::make_shared<const std::string>(std::move(bytes))) {
+    std::string_view::operator=(*owner_);
+  }
+  SharedBytes(std::string_view bytes) : SharedBytes(std::string(bytes)) {}
+  SharedBytes(const char* text) : SharedBytes(std::string(text)) {}
+
+  // `part` must lie within these bytes.
+  SharedBytes share(std::string_view part) const {
+    SharedBytes shared = *this;
+    shared.std::string_view::operator=(part);
+    return shared;
+  }
+
+ private:
+  std::shared_ptr<const std::string> owner_;
+};
+
 // A 4-byte little-endian length, and the bytes.
-std::string frame(std::string_view bytes);
+std::string frame(std::string bytes);
 
 class FrameReader {
  public:
   void feed(std::string_view bytes) { unread_ += bytes; }
   // Nothing until a whole frame has come. Throws Garbled.
-  std::optional<std::string> next();
+  std::optional<SharedBytes> next();
 
  private:
   std::string unread_;
@@ -44,12 +65,12 @@ class FrameReader {
 // Named fields in order, each as two frames. A list repeats its name.
 class Message {
  public:
-  using Field = std::pair<std::string, std::string>;
+  using Field = std::pair<std::string, SharedBytes>;
 
-  static Message decode(std::string_view bytes);  // throws Garbled
+  static Message decode(const SharedBytes& bytes);  // throws Garbled
   std::string encode() const;
 
-  Message& add(std::string_view name, std::string_view text);
+  Message& add(std::string_view name, SharedBytes text);
   Message& add(std::string_view name, std::int64_t number);
   Message& add_all(std::string_view name, const std::vector<std::string>& texts);
   Message& append(const Message& other);
@@ -57,6 +78,7 @@ class Message {
   bool has(std::string_view name) const;
   // The last field of that name; empty or 0 if there is none.
   std::string text(std::string_view name) const;
+  SharedBytes shared(std::string_view name) const;
   std::int64_t number(std::string_view name) const;
   std::vector<std::string> all(std::string_view name) const;
   const std::vector<Field>& fields() const { return fields_; }

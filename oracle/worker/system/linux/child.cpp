@@ -104,6 +104,7 @@ struct Child::State {
   pid_t pid = -1;
   Descriptor requests, answers, log, lifeline;
   std::string unsent;
+  std::size_t sent = 0;  // of `unsent`; erasing each piece from its front would take a minute for 200 MB
   std::optional<Exit> exit;
   Duration cpu_time_before = measure_descendants().cpu_time;
   std::uint64_t peak = 0, last_resident = 0;
@@ -136,8 +137,11 @@ struct Child::State {
 
   void send_some() {
     if (unsent.empty()) return;
-    const ssize_t size = write(requests.get(), unsent.data(), unsent.size());
-    if (size >= 0 || errno != EAGAIN) unsent.erase(0, size >= 0 ? static_cast<std::size_t>(size) : unsent.size());
+    const ssize_t size = write(requests.get(), unsent.data() + sent, unsent.size() - sent);
+    if (size >= 0 || errno != EAGAIN) sent = size >= 0 ? sent + static_cast<std::size_t>(size) : unsent.size();
+    if (sent < unsent.size()) return;
+    std::string().swap(unsent);
+    sent = 0;
   }
 };
 
