@@ -3,6 +3,7 @@ pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
 
 add_subdirectory(worker)
 add_subdirectory(capture_layer)
+add_subdirectory(oclgrind_plugin)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp base/*.cpp diagnose/*.cpp client/*.cpp worker/protocol/*.cpp)
 add_library(clshrink_oracle STATIC ${sources})
@@ -11,3 +12,6 @@ target_link_libraries(clshrink_oracle
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE Boost::headers PkgConfig::RE2)
 add_dependencies(clshrink_oracle clshrink-worker)
+if(TARGET clshrink-oclgrind)
+  add_dependencies(clshrink_oracle clshrink-oclgrind)
+endif()

@@ -1,4 +1,4 @@
-// OpenCL's scalars as bytes, and the comparison of two runs' buffers.
+// OpenCL's scalars as bytes.
 #pragma once
 
 #include "oracle/launch_data.h"
@@ -13,14 +13,6 @@ bool with_scalar_type(std::string_view name, const auto& use) {
          is("ushort", std::uint16_t{}) || is("half", std::uint16_t{}) || is("long", std::int64_t{}) ||
          is("ulong", std::uint64_t{});
 }
-
-// The relative error that the standard leaves room for in a kernel with this text, under these options.
-double allowed_error(std::string_view source, std::string_view options);
-
-// The buffers are those of each argument after a run. Integers must be equal. A floating-point number may differ by
-// `tolerance` times its size, or times the usual size in its buffer, since a small result may come from large terms.
-std::optional<Mismatch> compare_buffers(const LaunchData& launch, const std::vector<std::string>& expected,
-                                        const std::vector<std::string>& actual, double tolerance);
 
 // "out[3] is 9, and should be 7 (1 of 4 wrong numbers)"
 std::string to_string(const Mismatch& mismatch);

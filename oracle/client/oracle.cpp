@@ -141,7 +141,7 @@ Oracle::~Oracle() = default;
 Verdict Oracle::build(const Build& build, const std::stop_token& stop) {
   if (state_->target.check && build.source != empty_kernel) {
     if (!state_->checker) state_->checker.emplace(state_->target);
-    return state_->checker->check(*this, build, stop);
+    return state_->checker->check(*this, build, state_->builder.connection().on_activity, stop);
   }
   if (!state_->target.via_spirv) return state_->builder.build(build, {}, stop).first;
 

@@ -1,11 +1,18 @@
 #include "oracle/client/result_checker.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "oracle/base/errors.h"
+#include "oracle/client/reference_source.h"
 #include "oracle/numbers.h"
 
 namespace clshrink::oracle {
 namespace {
+
+// About 15 s of Oclgrind. A launch that needs more is checked on a sample of its work-groups.
+constexpr std::uint64_t steps_of_a_sample = 50'000'000;
 
 Verdict as_wrong_result(Verdict verdict, const std::string& kind, std::string message) {
   verdict.outcome = Outcome::wrong_result;
@@ -17,6 +24,24 @@ Verdict as_wrong_result(Verdict verdict, const std::string& kind, std::string me
   return verdict;
 }
 
+Verdict as_inconclusive(const std::string& difference, const std::string& reason) {
+  const std::string message = fmt::format("{}, but {}", difference, reason);
+  return {.outcome = Outcome::inconclusive,
+          .signature = {Outcome::inconclusive, "reference", message},
+          .stage = "reference",
+          .message = message};
+}
+
+std::string in_neutral_words(const Mismatch& mismatch) {
+  return fmt::format("{} is {} on the device and {} on the reference", mismatch.element, mismatch.actual,
+                     mismatch.expected);
+}
+
+Verdict as_inconclusive(const Verdict& wrong, const std::string& reason) {
+  return as_inconclusive(
+      wrong.mismatch ? in_neutral_words(*wrong.mismatch) : wrong.signature.message + " on the device", reason);
+}
+
 // Some drivers compile at the launch, and a crash of their compiler is another failure.
 bool has_crashed_while_running(const Verdict& verdict) {
   const auto is_compiler = [](const std::string& frame) { return frame.find("LLVM") != std::string::npos; };
@@ -24,54 +49,263 @@ bool has_crashed_while_running(const Verdict& verdict) {
          std::ranges::none_of(verdict.stack, is_compiler);
 }
 
+// The first work-groups of a launch, at most this many.
+LaunchData with_first_groups(LaunchData launch, std::uint64_t groups) {
+  const std::vector<std::uint64_t> sizes = launch.definite_local_size();
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    const std::uint64_t along =
+        std::clamp<std::uint64_t>(groups, 1, std::max<std::uint64_t>(1, launch.global_size[axis] / sizes[axis]));
+    launch.global_size[axis] = along * sizes[axis];
+    groups /= along;
+  }
+  return launch;
+}
+
 }  // namespace
+
+// The runs that one verdict takes.
+class ResultChecker::Inquiry {
+ public:
+  Inquiry(ResultChecker& checker, Oracle& device, const Build& build, const Activity& tell, const std::stop_token& stop)
+      : checker_(checker),
+        check_(checker.check_),
+        device_(device),
+        build_(build),
+        tell_(tell),
+        stop_(stop),
+        launch_(build.launch ? *build.launch : *check_.launch) {}
+
+  Verdict verdict() {
+    Verdict verdict = on_sample();
+    verdict.cost = cost_;
+    verdict.warm = !build_.cold && (verdict.warm || build_.launch != nullptr);
+    return verdict;
+  }
+
+ private:
+  Verdict on_sample() {
+    Simulation sample = simulate(launch_, steps_of_a_sample);
+    if (sample.verdict.outcome != Outcome::builds) return sample.verdict;
+    const Verdict verdict = judge(launch_, sample);
+    if (!sample.is_sample()) return verdict;
+
+    // A work-group that has not run may have a bug of its own, and spoil the results of the sample. So the blame needs
+    // a launch that has run in full. The first groups will usually do.
+    const bool is_wrong = verdict.outcome == Outcome::wrong_result;
+    if (is_wrong ? !build_.cold : !suspicion_) return verdict;
+    const std::uint64_t groups = sample.seen.groups, groups_run = sample.seen.groups_run;
+    const Seconds time_for_all = sample.time * groups / groups_run;
+    sample = {};
+    if (is_wrong && is_wrong_in_full(with_first_groups(launch_, groups_run / 8))) return verdict;
+    if (time_for_all < build_.limits.time) {
+      Simulation whole = simulate(launch_, 0);
+      if (whole.verdict.outcome == Outcome::builds) return judge(launch_, whole);
+      if (!whole.is_too_slow && whole.verdict.message.find("bug in the kernel") != std::string::npos)
+        return whole.verdict;
+    }
+    const std::string reason = fmt::format(
+        "Oclgrind has run only {} of the {} work-groups, and all would take about {}. Capture a smaller problem, or "
+        "raise --timeout and --max-memory",
+        groups_run, groups, to_string(time_for_all));
+    return is_wrong ? as_inconclusive(verdict, reason) : as_inconclusive(*suspicion_, reason);
+  }
+
+  bool is_wrong_in_full(const LaunchData& launch) {
+    Simulation run = simulate(launch, steps_of_a_sample);
+    return run.verdict.outcome == Outcome::builds && !run.is_sample() &&
+           judge(launch, run).outcome == Outcome::wrong_result;
+  }
+
+  Simulation simulate(const LaunchData& launch, std::uint64_t max_steps) {
+    Build build = build_;
+    build.options = build.options + parse_options(check_.reference_options.value_or(""));
+    std::erase_if(build.options, [&](const BuildOption& option) {
+      return option.is_about_a_macro() && std::ranges::find(build_.options, option) == build_.options.end();
+    });
+    build.cold = false;  // the plugin keeps nothing from one run to the next
+    // Many candidates loop for ever, and none should need much longer than the input.
+    std::atomic<std::uint64_t>& longest = *check_.longest_work_item;
+    const plugin::Plan plan{.max_steps_of_item = build_.cold || longest == 0 ? 0 : 20'000 + 5 * longest,
+                            .max_steps = max_steps};
+    const Oclgrind::Settings settings{build_.limits.time, plan, check_.source_name, device_macros()};
+    tell("on Oclgrind");
+    checker_.oclgrind_.on_activity(tell_);
+    Simulation run = checker_.oclgrind_.run(build, launch, settings, stop_);
+    add_cost(run.verdict.cost);
+    if (run.verdict.outcome == Outcome::builds && (build_.cold || longest == 0))
+      longest = std::max(longest.load(), run.seen.longest_item);
+    return run;
+  }
+
+  std::map<std::string, std::optional<std::string>> device_macros() {
+    auto& known = checker_.macros_[to_string(build_.options)];
+    std::vector<std::string> names = macros_that_matter(build_.source);
+    std::erase_if(names, [&](const std::string& name) { return known.contains(name); });
+    const auto defined = names.empty() ? std::nullopt : device_.predefined_macros(names, build_.options, stop_);
+    if (!defined) return known;
+    for (const std::string& name : names)
+      known[name] = defined->contains(name) ? std::optional(defined->at(name)) : std::nullopt;
+    return known;
+  }
+
+  Run run_on(Oracle& oracle, const std::string& more_options, const LaunchData& launch, const Simulation& reference) {
+    // No device is slower than the simulator, and each is at least thirty times faster on a large launch.
+    const double groups = static_cast<double>(reference.seen.groups) / static_cast<double>(reference.seen.groups_run);
+    const RunPlan plan{Seconds(1) + 2 * reference.time * std::max(1.0, groups / 30)};
+    Build build = build_;
+    build.options = build.options + parse_options(more_options);
+    build.cold &= &oracle == &device_ && more_options.empty();
+    build.profiled = false;
+    Run run = oracle.run(build, launch, plan, stop_);
+    add_cost(run.verdict.cost);
+    return run;
+  }
+
+  Comparison compare(const LaunchData& launch, const Simulation& reference, const std::vector<std::string>& expected,
+                     const Run& actual) const {
+    const Leeway::Part part = reference.is_sample() ? Leeway::Part::sampled : Leeway::Part::all;
+    return compare_buffers(launch, expected, actual.buffers,
+                           {reference.seen, check_.tolerance, checker_.reference_ ? 4.0 : 2.0, part});
+  }
+
+  Verdict judge(const LaunchData& launch, Simulation& reference) {
+    std::optional<Run> named;
+    if (checker_.reference_) {
+      tell("on the reference device");
+      named = run_on(*checker_.reference_, check_.reference_options.value_or(""), launch, reference);
+      if (named->verdict.outcome != Outcome::builds)
+        return as_refusal(named->verdict, "the reference cannot run the kernel: " + named->verdict.message);
+    }
+    tell("on the device");
+    const Run actual = run_on(device_, "", launch, reference);
+    Verdict verdict = actual.verdict;
+    if (has_crashed_while_running(verdict)) {
+      verdict = as_wrong_result(verdict, "the kernel crashes",
+                                "the kernel crashes as it runs, and ends cleanly on the reference");
+    } else if (verdict.outcome == Outcome::wrong_result) {
+      verdict =
+          as_wrong_result(verdict, "the kernel never ends", "the kernel never ends, and ends cleanly on the reference");
+    } else if (verdict.outcome != Outcome::builds) {
+      return verdict;
+    } else if (const Comparison found = compare(launch, reference, named ? named->buffers : reference.buffers, actual);
+               found.wrong) {
+      verdict = as_wrong_result(verdict, "wrong values", to_string(*found.wrong));
+      verdict.mismatch = found.wrong;
+    } else if (found.open) {
+      return as_inconclusive(in_neutral_words(*found.open), "that number depends on " + found.cause);
+    } else {
+      if (!reference.is_sample()) return verdict;
+      reference.buffers.clear();
+      return beyond_sample(launch, reference, actual, std::move(named));
+    }
+    const std::string excuse = excuse_for(verdict, reference.seen);
+    const std::string doubt = excuse.empty() ? doubt_of_witnesses(launch, reference, actual) : excuse;
+    return doubt.empty() ? verdict : as_inconclusive(verdict, doubt);
+  }
+
+  // Why a right device might differ all the same. Empty if none may.
+  static std::string excuse_for(const Verdict& wrong, const plugin::Observations& seen) {
+    if (!seen.undefined.text.empty()) return "the kernel has " + seen.undefined.text;
+    if (!seen.free_path.text.empty() && (!wrong.mismatch || wrong.mismatch->count <= seen.stray_stores))
+      return "the path of some work-items depends on " + seen.free_path.text;
+    return "";
+  }
+
+  // Oclgrind has bugs of its own. Empty if its word stands.
+  std::string doubt_of_witnesses(const LaunchData& launch, const Simulation& reference, const Run& actual) {
+    const auto agrees = [&](const Run& witness, const std::vector<std::string>& with) {
+      return witness.verdict.outcome == Outcome::builds && !with.empty() &&
+             !compare(launch, reference, with, witness).wrong;
+    };
+    const std::string& unvouched = reference.seen.unvouched.text;
+    if (checker_.reference_) {
+      // Definitions make the reference another program, of which Oclgrind knows nothing.
+      const bool is_same_program = macro_directives(parse_options(check_.reference_options.value_or(""))).empty();
+      return is_same_program && agrees(actual, reference.buffers) ? "Oclgrind computes what the device does" : "";
+    }
+    if (!build_.cold && unvouched.empty()) return "";
+    tell("on the device, without optimisation");
+    if (agrees(run_on(device_, "-cl-opt-disable", launch, reference), reference.buffers)) return "";
+    if (Oracle* other = checker_.other_device(device_, stop_)) {
+      tell("on another device");
+      const Run witness = run_on(*other, "-cl-opt-disable", launch, reference);
+      if (agrees(witness, reference.buffers) && unvouched.empty()) return "";
+      if (agrees(witness, actual.buffers))
+        return "another vendor's device computes the same as this one, so Oclgrind may be wrong";
+    }
+    return unvouched.empty()
+               ? ""
+               : "the device is no nearer without optimisation, and the standard fixes no precision for " + unvouched;
+  }
+
+  // The numbers that Oclgrind has not computed are compared with those of a second witness.
+  Verdict beyond_sample(const LaunchData& launch, const Simulation& reference, const Run& actual,
+                        std::optional<Run> witness) {
+    tell("on the device, without optimisation");
+    if (!witness) witness = run_on(device_, "-cl-opt-disable", launch, reference);
+    if (witness->verdict.outcome != Outcome::builds) {
+      suspicion_ = "the kernel does not run without optimisation";
+      return actual.verdict;
+    }
+    const Comparison found = compare_buffers(launch, witness->buffers, actual.buffers,
+                                             {reference.seen, check_.tolerance, 4, Leeway::Part::not_sampled});
+    if (!found.wrong && !found.open) return actual.verdict;
+    const std::string difference = in_neutral_words(found.wrong ? *found.wrong : *found.open);
+    if (!found.wrong) return as_inconclusive(difference, "that number depends on " + found.cause);
+    suspicion_ = difference;
+    return actual.verdict;
+  }
+
+  void add_cost(const Cost& more) {
+    cost_ = {std::max(cost_.memory, more.memory), cost_.cpu_time + more.cpu_time, cost_.wall_time + more.wall_time};
+  }
+
+  void tell(const std::string& activity) const {
+    if (tell_) tell_(activity);
+  }
+
+  ResultChecker& checker_;
+  const ResultCheck& check_;
+  Oracle& device_;
+  const Build& build_;
+  const Activity& tell_;
+  const std::stop_token& stop_;
+  const LaunchData& launch_;
+  Cost cost_;
+  std::optional<std::string> suspicion_;  // a difference outside the sample
+};
 
 ResultChecker::ResultChecker(const Target& target) : check_(target.check.value()) {
   if (!check_.reference_device && !check_.reference_options) return;
   Target reference = target;
   reference.check.reset();
-  if (check_.reference_device) reference.compiler = Device{*check_.reference_device};
+  if (check_.reference_device) {
+    reference.compiler = Device{*check_.reference_device};
+    // A capture keeps the variables that led its program to one driver.
+    for (const char* name : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH"})
+      reference.environment.erase(name);
+  }
   reference_.emplace(std::move(reference));
 }
 
-Verdict ResultChecker::check(Oracle& device, const Build& build, const std::stop_token& stop) {
-  const LaunchData& launch = build.launch ? *build.launch : *check_.launch;
-  // Many candidates loop for ever, and none should run much longer than the input.
-  Seconds& longest = longest_clean_runs_[launch.work_items()];
-  const Seconds patience = longest > Seconds() ? Seconds(0.1) + 5 * longest : build.limits.time;
-  Run expected = oclgrind_.run(build, launch, patience, stop);
-  if (expected.verdict.outcome != Outcome::builds) return expected.verdict;
-  longest = std::max(longest, expected.time);
+Verdict ResultChecker::check(Oracle& device, const Build& build, const Activity& tell, const std::stop_token& stop) {
+  return Inquiry(*this, device, build, tell, stop).verdict();
+}
 
-  // No device is slower than the simulator.
-  const RunPlan plan{Seconds(1) + 2 * expected.time};
-  Cost cost = expected.verdict.cost;
-  const auto add_cost = [&](Verdict verdict) {
-    verdict.cost = cost = {std::max(cost.memory, verdict.cost.memory), cost.cpu_time + verdict.cost.cpu_time,
-                           cost.wall_time + verdict.cost.wall_time};
-    return verdict;
-  };
-  if (reference_) {
-    const BuildOptions options = build.options + parse_options(check_.reference_options.value_or(""));
-    expected = reference_->run({build.source, options, build.limits, false}, launch, plan, stop);
-    const std::string message = "the reference cannot run the kernel: " + add_cost(expected.verdict).message;
-    if (expected.verdict.outcome != Outcome::builds) return as_refusal(expected.verdict, message);
+// Never a GPU, which the user has not agreed to put at risk.
+Oracle* ResultChecker::other_device(Oracle& device, const std::stop_token& stop) try {
+  if (!other_device_) {
+    const std::string own = device.facts(stop)["platform"];
+    other_device_.emplace();
+    for (DeviceInfo& other : list_devices()) {
+      if (other["type"] == "CPU" && other["platform"] != own && other["platform"] != "Oclgrind" && !*other_device_)
+        other_device_->emplace(
+            Target{.compiler = Device{other["device"], {{"platform", other["platform"]}, {"type", "CPU"}}}});
+    }
   }
-
-  const Run actual = device.run(build, launch, plan, stop);
-  Verdict verdict = add_cost(actual.verdict);
-  verdict.warm |= build.launch != nullptr;
-  if (has_crashed_while_running(verdict))
-    return as_wrong_result(verdict, "the kernel crashes",
-                           "the kernel crashes as it runs, and ends cleanly on the reference");
-  if (verdict.outcome == Outcome::wrong_result)
-    return as_wrong_result(verdict, "the kernel never ends",
-                           "the kernel never ends, and ends cleanly on the reference");
-  if (verdict.outcome != Outcome::builds) return verdict;
-
-  const double tolerance = check_.tolerance.value_or(allowed_error(build.source, to_string(build.options)));
-  verdict.mismatch = compare_buffers(launch, expected.buffers, actual.buffers, tolerance);
-  return verdict.mismatch ? as_wrong_result(verdict, "wrong values", to_string(*verdict.mismatch)) : verdict;
+  return *other_device_ ? &**other_device_ : nullptr;
+} catch (const UnusableTarget&) {
+  return nullptr;
 }
 
 }  // namespace clshrink::oracle

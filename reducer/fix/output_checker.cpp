@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include "oracle/base/errors.h"
+#include "oracle/comparison.h"
 #include "oracle/numbers.h"
 #include "reducer/fix/made_up_launch.h"
 #include "reducer/input/launch_file.h"
@@ -21,7 +22,7 @@ oracle::Target pocl_target() {
           .environment = {{"POCL_MAX_PTHREAD_COUNT", "1"}}};
 }
 
-bool has_written(const oracle::LaunchData& launch, const oracle::Run& run) {
+bool has_written(const oracle::LaunchData& launch, const oracle::Simulation& run) {
   return !std::ranges::equal(
       run.buffers, launch.arguments,
       [](const std::string& now, const oracle::Argument& argument) { return now.empty() || now == argument.bytes; });
@@ -36,7 +37,8 @@ OutputChecker::OutputChecker(const Problem& problem, ParserClient& passes, std::
 
 // With the target's macros, so that the code that was changed is the code that runs.
 oracle::Build OutputChecker::build_of(const passes::TextEdits& edits) const {
-  static const RE2 standard_option("-cl-(std=.*|single-precision-constant|fast-relaxed-math|mad-enable)");
+  static const RE2 standard_option(
+      "-cl-(std=.*|single-precision-constant|fast-relaxed-math|mad-enable|finite-math-only|unsafe-math-optimizations)");
   Argv options = problem_.parse_options.flags;
   std::erase_if(options, [](const std::string& option) { return !RE2::FullMatch(option, standard_option); });
   std::string text = problem_.source.text(edits);
@@ -47,16 +49,16 @@ oracle::Build OutputChecker::build_of(const passes::TextEdits& edits) const {
           false};
 }
 
-std::optional<Seconds> OutputChecker::time_of(const passes::TextEdits& edits, const Reference& reference) try {
-  const oracle::Run run = pocl_.run(build_of(edits), reference.launch, {Seconds(1) + reference.run.time, true}, stop_);
-  return run.verdict.outcome == oracle::Outcome::builds && run.time > Seconds() ? std::optional(run.time)
-                                                                                : std::nullopt;
+std::optional<oracle::Run> OutputChecker::run_optimised(const passes::TextEdits& edits,
+                                                        const Reference& reference) try {
+  oracle::Run run = pocl_.run(build_of(edits), reference.launch, {Seconds(1) + reference.run.time, true}, stop_);
+  return run.verdict.outcome == oracle::Outcome::builds ? std::optional(std::move(run)) : std::nullopt;
 } catch (const UnusableTarget&) {
   return std::nullopt;
 }
 
 OutputChecker::Reference OutputChecker::run_original(oracle::LaunchData launch, std::string data) {
-  Reference reference{launch, oclgrind_->run(build_of({}), launch, patience, stop_), std::move(data)};
+  Reference reference{launch, oclgrind_->run(build_of({}), launch, {patience}, stop_), std::move(data)};
   if (reference.run.verdict.outcome != oracle::Outcome::builds) {
     reference.obstacle = fmt::format("on {}, {}", reference.data, reference.run.verdict.message);
   } else if (!has_written(launch, reference.run)) {
@@ -85,8 +87,51 @@ const OutputChecker::Reference& OutputChecker::reference_for(const passes::Kerne
     Reference next = run_original(*launch, fmt::format("made-up data for {} work-items", launch->work_items()));
     if (next.obstacle.empty() || !reference.obstacle.empty()) reference = std::move(next);
   }
-  if (reference.obstacle.empty()) reference.time = time_of({}, reference);
+  if (reference.obstacle.empty()) reference.optimised = run_optimised({}, reference);
   return references_[kernel.name] = std::move(reference);
+}
+
+// An edit outside any code, such as an attribute, belongs to the next line that has code.
+std::size_t OutputChecker::edits_that_ran(const passes::TextEdits& edits, const Reference& reference) const {
+  const std::size_t before = build_of({}).source.size() - problem_.source.text().size();
+  return std::ranges::count_if(edits, [&](const passes::TextEdit& edit) {
+    const auto line = reference.run.coverage.lower_bound(before + edit.offset);
+    return line != reference.run.coverage.end() && line->second;
+  });
+}
+
+OutputCheck OutputChecker::compare(const passes::TextEdits& edits, const Reference& reference) {
+  using enum OutputCheck::Outcome;
+  const std::string& name = reference.launch.kernel;
+  const oracle::Simulation run = oclgrind_->run(build_of(edits), reference.launch, {4 * patience}, stop_);
+  if (run.verdict.outcome != oracle::Outcome::builds)
+    return {differs, fmt::format("{} ends cleanly only without the fix: {}", name, run.verdict.message)};
+  if (!run.seen.undefined.text.empty() && reference.run.seen.undefined.text.empty())
+    return {differs, fmt::format("only with the fix, {} has {}", name, run.seen.undefined.text)};
+
+  // The user expects the same numbers as before, and not any that the standard allows. So rounding has no bounds here.
+  const auto difference = [&](const std::vector<std::string>& before, const std::vector<std::string>& after) {
+    return compare_buffers(reference.launch, before, after, {.seen = reference.run.seen, .bounds = 0});
+  };
+  if (const auto [wrong, open, cause] = difference(reference.run.buffers, run.buffers); wrong || open)
+    return {differs, fmt::format("in {}, on {}, {}", name, reference.data, to_string(wrong ? *wrong : *open))};
+
+  const std::optional<oracle::Run> optimised = run_optimised(edits, reference);
+  const bool has_both = optimised && reference.optimised;
+  // The fix for a wrong result is meant to change the optimised build, to what Oclgrind computes.
+  if (has_both && (!problem_.spec.target.check || difference(run.buffers, optimised->buffers).wrong)) {
+    if (const auto wrong = difference(reference.optimised->buffers, optimised->buffers).wrong)
+      return {differs, fmt::format("in {}, optimised by PoCL, on {}, {}", name, reference.data, to_string(*wrong))};
+  }
+
+  const std::size_t ran = edits_that_ran(edits, reference);
+  if (ran == 0) return {not_run, fmt::format("on {}, {} does not reach the change", reference.data, name)};
+  OutputCheck output{same, fmt::format("{} ran on Oclgrind, on {}{}{}", name, reference.data,
+                                       has_both ? ", and optimised on PoCL" : "",
+                                       ran < edits.size() ? ", but reached only some of the changed lines" : "")};
+  if (optimised && optimised->time > Seconds()) output.time = optimised->time;
+  if (reference.optimised && reference.optimised->time > Seconds()) output.original_time = reference.optimised->time;
+  return output;
 }
 
 OutputCheck OutputChecker::check_kernels(const passes::TextEdits& edits,
@@ -104,20 +149,10 @@ OutputCheck OutputChecker::check_kernels(const passes::TextEdits& edits,
       details.push_back(fmt::format("{} was not run: {}", kernel.name, reference.obstacle));
       continue;
     }
-    const oracle::Build build = build_of(edits);
-    const oracle::Run run = oclgrind_->run(build, reference.launch, 4 * patience, stop_);
-    const bool is_clean = run.verdict.outcome == oracle::Outcome::builds;
-    if (!is_clean && (run.buffers.empty() || !doubts_a_value(run.verdict)))
-      return {OutputCheck::Outcome::differs,
-              fmt::format("{} ends cleanly only without the fix: {}", kernel.name, run.verdict.message)};
-    const double tolerance = oracle::allowed_error(problem_.source.text(), to_string(build.options));
-    if (const auto mismatch = compare_buffers(reference.launch, reference.run.buffers, run.buffers, tolerance))
-      return {OutputCheck::Outcome::differs,
-              fmt::format("in {}, on {}, {}", kernel.name, reference.data, to_string(*mismatch))};
-    details.push_back(fmt::format("{} ran on Oclgrind, on {}", kernel.name, reference.data));
-    if (std::exchange(output.outcome, OutputCheck::Outcome::same) == OutputCheck::Outcome::same || !is_clean) continue;
-    output.time = time_of(edits, reference);
-    output.original_time = reference.time;
+    const OutputCheck one = compare(edits, reference);
+    if (one.outcome == OutputCheck::Outcome::differs) return one;
+    details.push_back(one.detail);
+    if (one.outcome < output.outcome) output = one;
   }
   if (reaching > max_kernels) details.push_back(fmt::format("{} more were not run", reaching - max_kernels));
   output.detail =

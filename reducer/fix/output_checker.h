@@ -1,4 +1,4 @@
-// Runs a fixed kernel beside the original: on Oclgrind for the outputs, and then on PoCL's CPU device for the time.
+// Runs a fixed kernel beside the original: unoptimised on Oclgrind, and then optimised on PoCL's CPU device.
 #pragma once
 
 #include <mutex>
@@ -20,17 +20,20 @@ class OutputChecker {
   // What the original does.
   struct Reference {
     oracle::LaunchData launch;
-    oracle::Run run;
+    oracle::Simulation run;
     std::string data;      // where it came from
     std::string obstacle;  // why there is no run
-    std::optional<Seconds> time;
+    std::optional<oracle::Run> optimised;
   };
 
   OutputCheck check_kernels(const passes::TextEdits& edits, const std::set<std::string>& changed_functions);
   const Reference& reference_for(const passes::KernelFunction& kernel);
   Reference run_original(oracle::LaunchData launch, std::string data);
   oracle::Build build_of(const passes::TextEdits& edits) const;
-  std::optional<Seconds> time_of(const passes::TextEdits& edits, const Reference& reference);
+  std::optional<oracle::Run> run_optimised(const passes::TextEdits& edits, const Reference& reference);
+  std::size_t edits_that_ran(const passes::TextEdits& edits, const Reference& reference) const;
+  // Its detail is about this kernel alone.
+  OutputCheck compare(const passes::TextEdits& edits, const Reference& reference);
 
   const Problem& problem_;
   std::stop_token stop_;

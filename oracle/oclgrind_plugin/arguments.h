@@ -1,0 +1,27 @@
+// The kernel's buffers and images: what is known of them before the run, and what the run has done to them.
+#pragma once
+
+#include "oracle/oclgrind_plugin/contents.h"
+
+namespace clshrink::oracle::plugin {
+
+class Arguments {
+ public:
+  Arguments(const oclgrind::Kernel& kernel, const oclgrind::Memory& memory);
+
+  std::vector<std::string> names() const;
+  void prepare(const Plan& plan, Contents& contents) const;
+  void list_writes(Contents& contents, Findings& findings) const;
+  std::vector<Stretch> first_reads(const Races& races) const;
+
+ private:
+  struct InMemory {
+    const llvm::Argument* parameter;
+    Access start;
+  };
+
+  const oclgrind::Kernel& kernel_;
+  std::vector<InMemory> in_memory_;
+};
+
+}  // namespace clshrink::oracle::plugin

@@ -1,0 +1,238 @@
+#include "oracle/oclgrind_plugin/arithmetic.h"
+
+#include "oracle/oclgrind_plugin/variation.h"
+
+namespace clshrink::oracle::plugin {
+namespace {
+
+using llvm::Instruction;
+
+// A lane of a floating-point operand.
+struct Real {
+  Real(const Step& step, unsigned operand, unsigned lane)
+      : value(step.real(operand, lane)), doubt(operand_doubt(step, operand, lane)), error(doubt.distance()) {}
+
+  double value;
+  Doubt doubt;
+  double error;
+};
+
+// `inherited` is the worst doubt of the operands, and names the cause if there is one.
+Doubt with_cause(const Step& step, const Doubt& inherited, double error) {
+  if (!inherited.is_bounded()) return inherited.scrambled();
+  return (inherited.distance() > 0 ? inherited : step.fresh(Why::rounding)).with_error(error);
+}
+
+// A device may fuse a product with a later sum, which skips the product's rounding.
+double error_of_product(const Real& a, const Real& b, unsigned size) {
+  const double product = a.value * b.value;
+  const double carried = std::abs(a.value) * b.error + std::abs(b.value) * a.error + a.error * b.error;
+  const bool is_exact =
+      size == sizeof(float) ? static_cast<float>(product) == product : std::fma(a.value, b.value, -product) == 0;
+  return carried > 0 || !is_exact ? carried + ulp_of(product, size) : 0;
+}
+
+// Sums are rounded in one way only. But relaxed maths may reorder them, which moves the rounding to other terms.
+double error_of_sum(double carried, double a, double b, double sum, unsigned size, const Plan& plan) {
+  if (plan.is_relaxed) return carried + ulp_of(std::abs(a) + std::abs(b), size);
+  return carried > 0 ? carried + ulp_of(sum, size) : 0;
+}
+
+// +, -, *, / and a * b + c. They are most of the work, so their errors come from formulas. False if a number is not
+// finite, which the formulas do not cover.
+bool follow_basic_operation(const Step& step, unsigned opcode, const Plan& plan) {
+  const unsigned size = step.result.size;
+  for (unsigned lane = 0; lane < step.result.num; ++lane) {
+    const Real a(step, 0, lane), b(step, 1, lane);
+    const double result = step.result.getFloat(lane);
+    if (!std::isfinite(result) || !std::isfinite(b.value)) return false;
+    Doubt inherited = worse(a.doubt, b.doubt);
+    double error = 0;
+    if (opcode == Instruction::FMul) {
+      error = error_of_product(a, b, size);
+    } else if (opcode == Instruction::FDiv) {
+      const double least = std::abs(b.value) - b.error;
+      error = least > 0 ? (a.error + std::abs(result) * b.error) / least + 3 * ulp_of(result, size) : unbounded;
+    } else if (opcode == Instruction::Call) {
+      const Real c(step, 2, lane);
+      inherited = worse(inherited, c.doubt);
+      error = error_of_sum(error_of_product(a, b, size) + c.error, a.value * b.value, c.value, result, size, plan);
+    } else {
+      error = error_of_sum(a.error + b.error, a.value, b.value, result, size, plan);
+    }
+    if (error == 0 && result == 0 && !inherited.is_exact()) error = sign_only;
+    step.out()[lane] = with_cause(step, inherited, error);
+  }
+  return true;
+}
+
+// The answer is open if the two ranges meet.
+void follow_comparison(const Step& step) {
+  const auto* integers = llvm::dyn_cast<llvm::ICmpInst>(step.site.instruction);
+  for (unsigned lane = 0; lane < step.result.num; ++lane) {
+    const Doubt a = operand_doubt(step, 0, lane), b = operand_doubt(step, 1, lane), worst = worse(a, b);
+    const double reach = a.distance() + b.distance();
+    bool is_open = false;
+    if (reach > 0 && integers == nullptr) is_open = std::abs(step.real(0, lane) - step.real(1, lane)) <= reach;
+    if (reach > 0 && integers != nullptr) {
+      is_open = distance_between(step.value(0), step.value(1), lane, false) <= reach;
+      const std::uint64_t largest = UINT64_MAX >> (64 - 8 * step.value(0).size);
+      for (const unsigned operand : {0, 1}) {  // or if one of them may wrap around
+        const std::uint64_t place =
+            (step.value(operand).getUInt(lane) + (integers->isSigned() ? largest / 2 + 1 : 0)) & largest;
+        is_open |= !integers->isEquality() &&
+                   static_cast<double>(std::min(place, largest - place)) < (operand == 0 ? a : b).distance();
+      }
+    }
+    step.out()[lane] = worst.is_bounded() ? worst.with_error(is_open ? 1 : 0) : worst.scrambled();
+  }
+}
+
+void follow_choice(const Step& step, unsigned condition, unsigned if_true, unsigned if_false) {
+  const bool tests_sign = step.site.precision.role == Role::choice && step.result.num > 1;
+  for (unsigned lane = 0; lane < step.result.num; ++lane) {
+    const std::int64_t test = step.value(condition).getSInt(step.lane_of(condition, lane));
+    const Doubt open = step.in(condition, lane), either = worse(step.in(if_true, lane), step.in(if_false, lane));
+    if (open.is_exact()) {
+      step.out()[lane] = step.in((tests_sign ? test < 0 : test != 0) ? if_true : if_false, lane);
+    } else if (open.is_unset() || either.is_in_float || !either.is_bounded()) {
+      step.out()[lane] = worse(open, either).scrambled();
+    } else {
+      const double gap = distance_between(step.value(if_true), step.value(if_false), lane, step.site.result.is_float);
+      step.out()[lane] = open.with_error(gap + either.error);
+    }
+  }
+}
+
+// Clang turns ?: on vectors into masks, so a mask of all zeros or all ones must act as a choice.
+Doubt doubt_of_integer_lane(const Step& step, unsigned opcode, unsigned lane) {
+  const Doubt a = operand_doubt(step, 0, lane), b = operand_doubt(step, 1, lane), worst = worse(a, b);
+  if (worst.is_exact()) return worst;
+  const auto number = [&](unsigned operand) { return static_cast<double>(step.value(operand).getSInt(lane)); };
+  if (opcode == Instruction::Add || opcode == Instruction::Sub) return worst.with_error(a.error + b.error);
+  if (opcode == Instruction::Mul)
+    return worst.with_error(std::abs(number(0)) * b.error + std::abs(number(1)) * a.error + a.error * b.error);
+  if (opcode == Instruction::Shl && b.is_exact()) return a.with_error(a.error * std::exp2(number(1)));
+  for (const unsigned mask : {0, 1}) {
+    if (!step.in(mask, lane).is_exact()) continue;
+    const double keeps = opcode == Instruction::And ? -1 : 0;
+    if (opcode == Instruction::And && number(mask) == 0) return {};
+    if (Instruction::isBitwiseLogicOp(opcode) && number(mask) == keeps) return step.in(1 - mask, lane);
+  }
+  return worst.scrambled();
+}
+
+// The error of a sum of products is in proportion to the terms, not to the result.
+double scale_of_error(const Step& step, unsigned lane) {
+  const std::string& name = step.site.built_in;
+  const auto largest = [&](unsigned operand) {
+    double size = 0;
+    for (unsigned at = 0; at < step.site.operands[operand].lanes; ++at)
+      size = std::max(size, std::abs(step.real(operand, at)));
+    return size;
+  };
+  if (name == "dot" || name == "cross") return largest(0) * largest(1);
+  if (name != "mix") return step.result.getFloat(lane);
+  return (std::abs(step.real(0, lane)) + std::abs(step.real(1, lane))) * std::max(1.0, std::abs(step.real(2, lane)));
+}
+
+// Whether the ends of an operand's range may miss what happens between them.
+bool is_beyond_variation(const Step& step, unsigned lane) {
+  const Role role = step.site.precision.role;
+  if (role != Role::periodic && role != Role::with_pole && role != Role::remainder) return false;
+  const double moved = step.in(0, lane).distance();
+  if (role == Role::periodic) return moved > 0.1;
+  if (role == Role::remainder)
+    return moved + step.in(1, lane).distance() * std::abs(step.real(0, lane) / step.real(1, lane)) >
+           std::abs(step.real(1, lane)) / 8;
+  if (step.site.built_in.find("tan") != std::string::npos && moved > 0.1) return true;
+  return step.out()[lane].distance() > std::max(1.0, std::abs(step.result.getFloat(lane)) / 4);
+}
+
+void follow_function(const Step& step) {
+  const Precision& precision = step.site.precision;
+  vary_operands(step, precision.role == Role::geometric);
+  for (unsigned lane = 0; step.site.result.is_float && lane < step.result.num; ++lane) {
+    Doubt& doubt = step.out()[lane];
+    double error = doubt.error;
+    if (precision.ulps > 0) {
+      // Where the error is absolute, it comes from reducing a large operand to a small range.
+      const double reach = precision.role == Role::steady ? 1 : std::max(1.0, std::abs(step.real(0, lane)) / 4);
+      error += precision.ulps * ulp_of(scale_of_error(step, lane), step.result.size);
+      if (precision.absolute > 0 && std::isfinite(reach)) error += precision.absolute * reach;
+    } else if (doubt.distance() > 0) {
+      error += ulp_of(step.result.getFloat(lane), step.result.size);
+    }
+    const bool is_out_of_range = precision.ulps > 1000 && !std::isfinite(step.result.getFloat(lane));
+    if (is_out_of_range || is_beyond_variation(step, lane)) error = unbounded;
+    doubt = with_cause(step, doubt, error);
+  }
+}
+
+void scramble(const Step& step) { std::ranges::fill(step.out(), step.worst().scrambled()); }
+
+void follow_built_in(const Step& step, const Plan& plan) {
+  const Role role = step.site.precision.role;
+  if (role == Role::choice) return follow_choice(step, 2, 1, 0);
+  if (role == Role::comparison) return follow_comparison(step);
+  if (role == Role::scrambling) return scramble(step);
+  if (role == Role::product_sum && follow_basic_operation(step, Instruction::Call, plan)) return;
+  if (!step.site.result.is_float && !step.site.operands[0].is_float && step.worst().is_exact()) return scramble(step);
+  follow_function(step);
+}
+
+void follow_instruction(const Step& step, const Plan& plan) {
+  const unsigned opcode = step.site.instruction->getOpcode();
+  const bool has_floats = step.site.result.is_float || step.site.operands[0].is_float;
+  if (!has_floats && step.worst().is_exact()) return scramble(step);
+  switch (opcode) {
+    case Instruction::FAdd:
+    case Instruction::FSub:
+    case Instruction::FMul:
+    case Instruction::FDiv:
+      if (!follow_basic_operation(step, opcode, plan)) follow_function(step);
+      return;
+    case Instruction::FCmp:
+    case Instruction::ICmp:
+      return follow_comparison(step);
+    case Instruction::Select:
+      return follow_choice(step, 0, 1, 2);
+    case Instruction::SDiv:
+    case Instruction::UDiv:
+    case Instruction::AShr:
+    case Instruction::LShr:
+      return step.worst(1).is_exact() ? follow_function(step) : scramble(step);
+    case Instruction::Trunc:
+    case Instruction::FNeg:
+      for (unsigned lane = 0; lane < step.result.num; ++lane) step.out()[lane] = operand_doubt(step, 0, lane);
+      return;
+    default:
+      break;
+  }
+  if (step.site.instruction->isBinaryOp() && !has_floats) {
+    for (unsigned lane = 0; lane < step.result.num; ++lane)
+      step.out()[lane] = doubt_of_integer_lane(step, opcode, lane);
+  } else if (!step.site.instruction->isCast() || opcode == Instruction::IntToPtr) {
+    scramble(step);
+  } else if (step.site.instruction->getOperand(0)->getType()->isIntOrIntVectorTy(1)) {
+    std::ranges::copy(step.in(0), step.out().begin());
+  } else {
+    follow_function(step);
+  }
+}
+
+}  // namespace
+
+void follow_arithmetic(const Step& step, const Plan& plan) {
+  step.site.built_in.empty() ? follow_instruction(step, plan) : follow_built_in(step, plan);
+  if (!step.site.result.is_float) return;
+  const std::string& name = step.site.built_in;
+  const bool picks_a_zero = name.find("min") != name.npos || name.find("max") != name.npos || name == "clamp";
+  for (unsigned lane = 0; lane < step.result.num; ++lane) {
+    const double result = step.result.getFloat(lane);
+    if (std::isnan(result) || (result == 0 && (picks_a_zero || plan.ignores_sign_of_zero)))
+      step.out()[lane] = worse(step.out()[lane], step.fresh(Why::rounding, sign_only));
+  }
+}
+
+}  // namespace clshrink::oracle::plugin

@@ -1,0 +1,44 @@
+// What the standard says of each built-in: what it does with its operands, and how exact it must be.
+#pragma once
+
+#include <string_view>
+
+namespace clshrink::oracle::plugin {
+
+enum class Role {
+  none,      // no built-in
+  harmless,  // it has no result, or one that the launch fixes
+  group_query,
+  barrier,
+  start_of_lifetime,
+  copy,
+  fill,
+  async_copy,
+  vector_load,
+  vector_store,
+  atomic,
+  image_read,
+  image_write,
+  choice,      // select
+  comparison,  // of two floats
+  product_sum,
+  // The others are functions of their operands. The role says how a small change of an operand shows in the result.
+  steady,     // most at the ends of the change
+  periodic,   // the same, if the change is far less than the period
+  with_pole,  // the same, unless the result changes by much of itself
+  remainder,  // the same, if the change is far less than the divisor
+  geometric,  // as steady, but every lane has a part in every result
+  scrambling  // in any way
+};
+
+struct Precision {
+  Role role = Role::none;
+  double ulps = 0;
+  double absolute = 0;     // a further error that does not shrink with the result
+  bool is_vouched = true;  // false if the standard sets no limit, so that these numbers are only what is usual
+};
+
+// `is_relaxed` is for -cl-unsafe-math-optimizations and the options that imply it.
+Precision precision_of(std::string_view built_in, bool is_relaxed);
+
+}  // namespace clshrink::oracle::plugin

@@ -1,0 +1,106 @@
+#include "oracle/oclgrind_plugin/sites.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+
+namespace clshrink::oracle::plugin {
+namespace {
+
+constexpr unsigned most_lanes = 16;
+
+void add_place(const llvm::Instruction& instruction, std::vector<Place>& places) {
+  if (const llvm::DILocation* location = instruction.getDebugLoc(); location != nullptr && location->getLine() > 0)
+    places.push_back({location->getFilename().str(), location->getLine()});
+}
+
+// _Z5clampDv4_iii
+void set_names(const std::string& symbol, Site& site) {
+  site.built_in = symbol;
+  if (!symbol.starts_with("_Z")) return;
+  std::size_t digits = 0;
+  const std::size_t length = std::stoul(symbol.substr(2), &digits);
+  site.built_in = symbol.substr(2 + digits, length);
+  site.overload = symbol.substr(2 + digits + length);
+}
+
+// Null for char, which may alias anything.
+const llvm::Metadata* alias_type_of(const llvm::Instruction& instruction) {
+  const llvm::MDNode* tag = instruction.getMetadata(llvm::LLVMContext::MD_tbaa);
+  const auto* type = tag != nullptr ? llvm::dyn_cast<llvm::MDNode>(tag->getOperand(1)) : nullptr;
+  const auto* name = type != nullptr ? llvm::dyn_cast<llvm::MDString>(type->getOperand(0)) : nullptr;
+  return name != nullptr && name->getString() != "omnipotent char" ? type : nullptr;
+}
+
+}  // namespace
+
+// The first registers are never written, and serve all constants.
+Sites::Sites(const llvm::Function& kernel, bool is_relaxed) : registers_(most_lanes) {
+  std::vector<const llvm::Function*> functions{&kernel};
+  for (std::size_t next = 0; next < functions.size(); ++next) {
+    for (const llvm::Argument& parameter : functions[next]->args()) slot_of(&parameter);
+    for (const llvm::Instruction& instruction : llvm::instructions(functions[next])) {
+      add(instruction, is_relaxed);
+      const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee != nullptr && !callee->isDeclaration() && !llvm::is_contained(functions, callee))
+        functions.push_back(callee);
+    }
+  }
+}
+
+void Sites::add(const llvm::Instruction& instruction, bool is_relaxed) {
+  const auto index = static_cast<std::uint32_t>(sites_.size());
+  indices_[&instruction] = index;
+  Site& site = sites_.emplace_back(Site{&instruction, index, slot_of(&instruction)});
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  for (const llvm::Use& operand : call != nullptr ? call->args() : instruction.operands())
+    site.operands.push_back(slot_of(operand.get()));
+  if (call != nullptr && call->getCalledFunction() != nullptr && call->getCalledFunction()->isDeclaration()) {
+    set_names(call->getCalledFunction()->getName().str(), site);
+    site.precision = precision_of(site.built_in, is_relaxed);
+  }
+  if (const llvm::Metadata* type = alias_type_of(instruction))
+    site.alias_type = alias_types_.try_emplace(type, alias_types_.size() + 1).first->second;
+}
+
+Slot Sites::slot_of(const llvm::Value* value) {
+  if (const auto known = slots_.find(value); known != slots_.end()) return known->second;
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(value->getType());
+  Slot slot{0, vector != nullptr ? vector->getNumElements() : 1, value->getType()->isFPOrFPVectorTy()};
+  if (value->getType()->isVoidTy()) slot.lanes = 0;
+  const auto* constant = llvm::dyn_cast<llvm::Constant>(value);
+  const bool has_holes =
+      constant != nullptr && (llvm::isa<llvm::UndefValue>(constant) || constant->containsUndefOrPoisonElement());
+  if (has_holes || llvm::isa<llvm::Instruction, llvm::Argument>(value) || slot.lanes > most_lanes) {
+    slot.first = static_cast<std::uint32_t>(registers_.size());
+    for (unsigned lane = 0; lane < slot.lanes; ++lane) {
+      const bool is_hole =
+          has_holes && (vector == nullptr || llvm::isa<llvm::UndefValue>(constant->getAggregateElement(lane)));
+      const auto user = static_cast<std::uint32_t>(sites_.size() - 1);
+      registers_.push_back(is_hole ? Doubt{unbounded, user, Why::undefined_constant} : Doubt());
+    }
+  }
+  return slots_[value] = slot;
+}
+
+Remark Sites::remark(std::string text, std::initializer_list<std::uint32_t> sites) const {
+  Remark remark{std::move(text)};
+  for (const std::uint32_t site : sites)
+    if (site < sites_.size()) add_place(*sites_[site].instruction, remark.places);
+  return remark;
+}
+
+std::vector<std::pair<Place, bool>> Sites::lines() const {
+  std::map<Place, bool> lines;
+  for (const Site& site : sites_)
+    for (const Place& place : remark("", {site.index}).places) lines[place] |= site.has_run;
+  return {lines.begin(), lines.end()};
+}
+
+bool is_signed_overload(const std::string& overload) {
+  const char type = overload[overload.starts_with("Dv") ? overload.find('_') + 1 : 0];
+  return std::string_view("casil").find(type) != std::string_view::npos;
+}
+
+}  // namespace clshrink::oracle::plugin
