@@ -5,7 +5,7 @@ add_subdirectory(worker)
 add_subdirectory(capture_layer)
 add_subdirectory(oclgrind_plugin)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp base/*.cpp diagnose/*.cpp client/*.cpp worker/protocol/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp base/*.cpp compilers/*.cpp diagnose/*.cpp client/*.cpp worker/protocol/*.cpp)
 add_library(clshrink_oracle STATIC ${sources})
 compile_by_folder(clshrink_oracle)
 target_link_libraries(clshrink_oracle

@@ -24,49 +24,25 @@ CLSHRINK_JSON(Cost)
 }  // namespace clshrink
 
 namespace clshrink::oracle {
-namespace {
-
-struct CompilerToJson {
-  Json operator()(const Device& device) const {
-    if (device.like.empty()) return {{"device", device.name}};
-    return {{"device", device.name}, {"device_like", device.like}};
-  }
-  Json operator()(const Ocloc& ocloc) const { return {{"ocloc", ocloc.device}}; }
-  Json operator()(const Command& command) const {
-    return {{"command", command.words}, {"typed_in", command.typed_in.string()}};
-  }
-  Json operator()(const Script& script) const {
-    return {{"test", script.file.string()}, {"kernel_name", script.kernel_name}};
-  }
-};
-
-decltype(Target::compiler) compiler_in(const Json& json) {
-  if (json.contains("ocloc")) return Ocloc{json.value("ocloc", "")};
-  if (json.contains("command")) return Command{json.value("command", Argv{}), json.value("typed_in", "")};
-  if (json.contains("test")) return Script{json.value("test", ""), json.value("kernel_name", "kernel.cl")};
-  return Device{json.value("device", ""), json.value("device_like", DeviceInfo{})};
-}
-
-}  // namespace
-
 void put_signature(Json& object, const Signature& signature) {
   object["signature"] = to_string(signature);
-  if (signature.is_coarse || signature.outcome == Outcome::builds) return;
+  if (signature.outcome == Outcome::builds) return;
   object["signature_parts"] = {{"outcome", to_string(signature.outcome)},
                                {"stage", signature.stage},
                                {"message", signature.message},
                                {"frames", signature.frames}};
+  if (signature.is_coarse) object["signature_parts"]["coarse"] = true;
   if (!signature.hot_spot.empty()) object["signature_parts"]["hot_spot"] = signature.hot_spot;
 }
 
 Signature signature_in(const Json& object) {
-  if (!object.contains("signature_parts")) return parse_coarse_signature(object.value("signature", ""));
+  if (!object.contains("signature_parts")) return {};
   const Json& parts = object["signature_parts"];
   return {parse_outcome(parts.value("outcome", "")),
           parts.at("stage"),
           parts.at("message"),
           parts.at("frames"),
-          false,
+          parts.value("coarse", false),
           parts.value("hot_spot", Argv())};
 }
 
@@ -143,7 +119,8 @@ void json_fields(Is<Target> auto& target, const auto& field) {
 }
 
 void to_json(Json& json, const Target& target) {
-  json = std::visit(CompilerToJson{}, target.compiler);
+  json = target.compiler->to_json();
+  if (target.is_script()) json["kernel_name"] = target.kernel_name;
   put_fields(json, target);
   // A batch knows its entries by a digest of this text, so these appear only if they are set.
   const Target unset;
@@ -153,10 +130,10 @@ void to_json(Json& json, const Target& target) {
 }
 
 void from_json(const Json& json, Target& target) {
-  target = {.compiler = compiler_in(json)};
+  target = {.kernel_name = json.value("kernel_name", "")};
+  for (const CompilerKind& kind : compiler_kinds())
+    if (json.contains(kind.name)) target.compiler = kind.from_json(json);
   get_fields(json, target);
-  // Older files may hold variables of other products.
-  target.environment = only_driver_variables(target.environment, target.added_variables);
 }
 
 }  // namespace clshrink::oracle

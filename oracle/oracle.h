@@ -23,7 +23,12 @@ struct Build {
   std::shared_ptr<const LaunchData> launch;  // in the place of that of the target's check
   // In CPU time, if it is profiled. Each sample stops the compiler for about a millisecond.
   std::chrono::microseconds sample_period{40'000};
+  bool is_run = true;  // false for a kernel of our own, which a target that checks results only builds
 };
+
+inline Build empty_build(BuildOptions options, const Limits& limits) {
+  return {.source = empty_kernel, .options = std::move(options), .limits = limits, .is_run = false};
+}
 
 struct RunPlan {
   Seconds deadline{};     // from when the kernel starts to run
@@ -67,6 +72,10 @@ class Oracle {
   void on_activity(std::function<void(const std::string&)> callback);
 
   DeviceInfo facts(const std::stop_token& stop = {});
+
+  // A text that changes when the compiler is replaced: its versions, its variables, and the sizes and dates of its
+  // files.
+  std::string fingerprint(const std::stop_token& stop = {});
 
   // "libigc1 1.0.12504.6-1, build id 5f0e...": as much as the compiler's machine can tell of one of its files.
   std::string identify(const std::string& file, const std::stop_token& stop = {});

@@ -79,15 +79,4 @@ std::string to_string(const Signature& signature) {
                      cause.empty() ? "no reason given" : cause);
 }
 
-Signature parse_coarse_signature(std::string_view line) {
-  Signature signature;
-  std::string outcome;
-  if (!RE2::FullMatch(to_re2(line), R"(([\w-]+)(?: at (\w+))?: (.*))", &outcome, &signature.stage, &signature.message))
-    return {};
-  signature.outcome = parse_outcome(outcome);
-  if (signature.message == "no reason given") signature.message.clear();
-  signature.is_coarse = signature.message != "over the limit";
-  return signature;
-}
-
 }  // namespace clshrink::oracle

@@ -39,7 +39,7 @@ struct Signature {
   std::string stage;  // empty for the build itself
   std::string message;
   std::vector<std::string> frames;  // the innermost few
-  // Stored as one line by a release that told fewer failures apart. All after the stage is then in `message`.
+  // Only a part of the cause is known, and all of that is in `message`. It matches any signature that has those words.
   bool is_coarse = false;
   // For a memory or time failure whose build was profiled: the stack under which the cost grew, innermost first.
   std::vector<std::string> hot_spot;
@@ -60,6 +60,5 @@ struct Signature {
 
 // One line: "crash at binary: SIGSEGV in A < B < C". Empty if the kernel builds.
 std::string to_string(const Signature& signature);
-Signature parse_coarse_signature(std::string_view line);
 
 }  // namespace clshrink::oracle

@@ -1,4 +1,4 @@
-// Which compiler to ask, and how. A target is plain data: it is stored in the result folder.
+// Which compiler to ask, and how. A target is stored in the result folder.
 #pragma once
 
 #include <cstdint>
@@ -6,11 +6,11 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "oracle/base/build_options.h"
 #include "oracle/base/variables.h"
+#include "oracle/compiler.h"
 #include "oracle/launch_data.h"
 
 namespace clshrink::oracle {
@@ -19,40 +19,6 @@ using clshrink::to_string;  // the overload here would hide it
 
 // What a vendor asks about a compiler or a device, such as "device", "vendor", "driver_version" and "os".
 using DeviceInfo = std::map<std::string, std::string>;
-
-// A driver, by index or by part of its name. Empty: the first GPU, else the first device.
-struct Device {
-  std::string name;
-  // Of a captured device. The "platform" and the "type" must be the same, and one with the same "device" goes first.
-  DeviceInfo like;
-  bool operator==(const Device&) const = default;
-};
-
-// Intel's offline compiler, for a device such as "skl".
-struct Ocloc {
-  std::string device;
-  bool operator==(const Ocloc&) const = default;
-};
-
-// Any offline compiler. "{}" stands for the kernel's file, and "{options}" for the build options: their words if it
-// stands alone, and else one string. `options_as_one_word` is that string alone.
-struct Command {
-  Argv words;
-  std::filesystem::path typed_in;  // relative paths in `words` start here
-  bool operator==(const Command&) const = default;
-};
-
-constexpr const char* options_as_one_word = "\"{options}\"";
-
-// Throws BadInput for what only a shell can do, such as &&.
-Command parse_command(std::string_view text, const std::filesystem::path& typed_in);
-
-// A C-Reduce script: it finds the kernel under `kernel_name` in its working directory, and exits 0 if it fails.
-struct Script {
-  std::filesystem::path file;
-  std::string kernel_name;
-  bool operator==(const Script&) const = default;
-};
 
 // An enqueue to try on a device once the build has succeeded, on zeroed arguments.
 struct Launch {
@@ -63,7 +29,7 @@ struct Launch {
 };
 
 struct Target {
-  std::variant<Device, Ocloc, Command, Script> compiler;
+  AnyCompiler compiler;
   std::string match;        // a regular expression: only a log that matches it is the failure
   Argv worker;              // a command that runs the worker elsewhere; empty for this machine
   Environment environment;  // set for the compiler, on top of ours
@@ -74,17 +40,22 @@ struct Target {
   std::set<std::string> added_variables;  // of `environment`: those that the user named, and we do not know
   std::string extension = ".cl";          // of the file that a command gets
   std::optional<ResultCheck> check;
+  std::string kernel_name;  // of the file that a script gets
+
+  bool is_device() const { return compiler->traits().is_device; }
+  bool is_script() const { return !compiler->script().empty(); }
+  // A script gets no build options, nor does a command without "{options}".
+  bool takes_options() const { return compiler->traits().takes_options; }
   bool operator==(const Target&) const = default;
 };
 
 // The control: a target that fails on this says nothing about any other kernel.
 constexpr const char* empty_kernel = "kernel void empty(void) {}\n";
 
-// A script gets no build options, nor does a command without "{options}".
-bool takes_options(const Target& target);
-
 // For people: "device pocl", "ocloc skl", "clang-15"
 std::string to_string(const Target& target);
+// Those of the facts that name the compiler and its version, as one text.
+std::string versions_in(DeviceInfo facts);
 // With the device that a name has led to: "Quadro P400 (NVIDIA CUDA)"
 std::string describe(const Target& target, const DeviceInfo& facts);
 

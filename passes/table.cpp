@@ -16,6 +16,7 @@ struct Pass {
   const char* name;
   Granularity granularity;
   void (*offer)(const Program&, Changes&);
+  PassRole role = PassRole::ordinary;
 };
 
 template <auto offer>
@@ -26,12 +27,12 @@ void if_unparsed(const Program& program, Changes& changes) {
 // The search orders changes by their prospects. This order only breaks ties.
 constexpr std::array table{
     Pass{"built-ins", Granularity::declarations, keep_built_ins},
-    Pass{"declarations", Granularity::declarations, remove_unused_declarations},
+    Pass{"declarations", Granularity::declarations, remove_unused_declarations, PassRole::removes_unused},
     Pass{"kernels", Granularity::declarations, remove_kernels},
     Pass{"functions", Granularity::declarations, remove_functions},
     Pass{"bodies", Granularity::declarations, empty_bodies},
     Pass{"directives", Granularity::declarations, remove_directives},
-    Pass{"lines", Granularity::declarations, if_unparsed<remove_lines>},
+    Pass{"lines", Granularity::declarations, if_unparsed<remove_lines>, PassRole::deletes_text},
     Pass{"namespaces", Granularity::declarations, unwrap_namespaces},
     Pass{"unused", Granularity::statements, remove_unused_code},
     Pass{"new-kernel", Granularity::statements, make_kernels},
@@ -57,16 +58,16 @@ constexpr std::array table{
     Pass{"blocks", Granularity::expressions, unwrap_blocks},
     Pass{"notation", Granularity::expressions, simplify_notation},
     Pass{"qualifiers", Granularity::expressions, remove_qualifiers},
-    Pass{"plain-function", Granularity::expressions, make_plain_function},
+    Pass{"plain-function", Granularity::expressions, make_plain_function, PassRole::makes_plain_function},
     Pass{"constants", Granularity::expressions, fold_constants},
-    Pass{"counts", Granularity::expressions, lower_counts},
+    Pass{"counts", Granularity::expressions, lower_counts, PassRole::lowers_count},
     Pass{"numbers", Granularity::expressions, shorten_numbers},
     Pass{"templates", Granularity::expressions, instantiate_templates},
     Pass{"classes", Granularity::expressions, simplify_classes},
     Pass{"lambdas", Granularity::expressions, unwrap_lambdas},
-    Pass{"tokens", Granularity::expressions, if_unparsed<remove_tokens>},
-    Pass{"printed-lines", Granularity::tokens, remove_printed_lines},
-    Pass{"last-tokens", Granularity::tokens, remove_tokens},
+    Pass{"tokens", Granularity::expressions, if_unparsed<remove_tokens>, PassRole::deletes_text},
+    Pass{"printed-lines", Granularity::tokens, remove_printed_lines, PassRole::deletes_text},
+    Pass{"last-tokens", Granularity::tokens, remove_tokens, PassRole::deletes_text},
 };
 
 // Code inside a macro has no span, and a place that is reckoned from one lies far outside the kernel.
@@ -103,6 +104,7 @@ Analysis analyse(const Program& program, const Analyse& request) {
     std::vector<Change> offered;
     Changes changes(pass.name, offered);
     pass.offer(program, changes);
+    for (Change& change : offered) change.role = pass.role;
     llvm::erase_if(offered, [&](const Change& change) { return !lies_within(change, {0, program.tokens().size()}); });
     if (request.granularity != Granularity::tokens && pass.granularity != Granularity::declarations)
       thin_out(offered, program.tokens().size());

@@ -8,6 +8,7 @@
 #include "oracle/base/errors.h"
 #include "oracle/client/process.h"
 #include "oracle/client/reference_source.h"
+#include "oracle/compilers/device.h"
 #include "oracle/oclgrind_plugin/protocol_json.h"
 
 namespace clshrink::oracle {

@@ -10,6 +10,7 @@
 #include "oracle/client/result_checker.h"
 #include "oracle/client/worker_connection.h"
 #include "oracle/client/worker_requests.h"
+#include "oracle/compilers/ocloc.h"
 #include "oracle/diagnose/classify.h"
 #include "oracle/diagnose/macro_probe.h"
 #include "oracle/diagnose/stack.h"
@@ -48,8 +49,8 @@ DeviceInfo facts_in(const Message& description) {
 
 Attempt attempt_in(const Message& reply, const Target& target, const Limits& limits, Seconds wall_time) {
   Attempt attempt{.finished = finished_in(reply, wall_time), .limits = limits};
-  if (std::holds_alternative<Script>(target.compiler)) attempt.kind = Attempt::Kind::script;
-  if (has_driver(target)) {
+  if (target.is_script()) attempt.kind = Attempt::Kind::script;
+  if (target.compiler->traits().has_driver) {
     attempt.kind = Attempt::Kind::driver;
     attempt.stage = reply.has("stage") ? printable(reply.text("stage")) : "context";
     if (reply.text("ending") == "answered") attempt.status = reply.number("status");
@@ -115,8 +116,8 @@ class Builder {
 
 // ocloc's front end, for the route by way of SPIR-V.
 Target spirv_maker(const Target& target) {
-  const auto* ocloc = std::get_if<Ocloc>(&target.compiler);
-  return {ocloc != nullptr ? *ocloc : Ocloc{"tgllp"}, target.match, target.worker, target.environment, target.sandbox};
+  return {target.compiler->traits().makes_spirv ? target.compiler : Ocloc("tgllp"), target.match, target.worker,
+          target.environment, target.sandbox};
 }
 
 }  // namespace
@@ -127,6 +128,8 @@ struct Oracle::State {
   Target target;
   Builder builder, front_end;
   std::optional<ResultChecker> checker;
+  std::optional<DeviceInfo> facts;
+  Argv driver_files;  // known once `facts` are
 };
 
 Oracle::Oracle(Target target) {
@@ -139,7 +142,7 @@ Oracle& Oracle::operator=(Oracle&&) noexcept = default;
 Oracle::~Oracle() = default;
 
 Verdict Oracle::build(const Build& build, const std::stop_token& stop) {
-  if (state_->target.check && build.source != empty_kernel) {
+  if (state_->target.check && build.is_run) {
     if (!state_->checker) state_->checker.emplace(state_->target);
     return state_->checker->check(*this, build, state_->builder.connection().on_activity, stop);
   }
@@ -157,8 +160,6 @@ Verdict Oracle::build(const Build& build, const std::stop_token& stop) {
 Run Oracle::run(const Build& build, const LaunchData& launch, const RunPlan& plan, const std::stop_token& stop) {
   auto [verdict, reply] = state_->builder.build(build, run_request(launch, plan), stop);
   if (reply.has("past_deadline")) verdict.outcome = Outcome::wrong_result;
-  if (verdict.outcome == Outcome::builds && !reply.has("run_time"))
-    throw UnusableTarget("this clshrink-worker is too old to run kernels. Use the one that came with clshrink.");
   return {std::move(verdict), reply.all("buffer"), std::chrono::nanoseconds(reply.number("run_time")),
           reply.text("observations")};
 }
@@ -166,7 +167,7 @@ Run Oracle::run(const Build& build, const LaunchData& launch, const RunPlan& pla
 std::optional<std::map<std::string, std::string>> Oracle::predefined_macros(const std::vector<std::string>& names,
                                                                             const BuildOptions& options,
                                                                             const std::stop_token& stop) {
-  if (std::holds_alternative<Script>(state_->target.compiler)) return std::nullopt;
+  if (state_->target.is_script()) return std::nullopt;
   return macros_in(state_->builder.build({macro_probe(names), options, question_limits, false}, {}, stop).first.log);
 }
 
@@ -197,24 +198,55 @@ std::string Oracle::identify(const std::string& file, const std::stop_token& sto
 DeviceInfo Oracle::facts(const std::stop_token& stop) {
   const Target& target = state_->target;
   Connection& connection = state_->builder.connection();
+  if (state_->facts) return *state_->facts;
   DeviceInfo facts;
-  if (has_driver(target)) {
-    facts = facts_in(ask_driver(connection, target, "describe", stop));
+  if (target.compiler->traits().has_driver) {
+    const Message description = ask_driver(connection, target, "describe", stop);
+    facts = facts_in(description);
+    state_->driver_files = description.all("library");
     if (const auto file = facts.extract("compiler_file")) {
+      state_->driver_files.push_back(file.mapped());
       if (const std::string identity = identify(file.mapped(), stop); !identity.empty())
         facts["compiler_version"] += fmt::format(" ({})", identity);
     }
   } else {
     facts["compiler"] = printable(to_string(target));
   }
-  if (std::holds_alternative<Command>(target.compiler)) {
-    const ProcessResult version = finished_in(connection.ask(version_request(target, version_limits), stop), {});
+  if (const Argv command = target.compiler->invoke(target, {}).command; !command.empty() && !target.is_script()) {
+    const Message request = program_request(target, {command.front(), "--version"}, version_limits);
+    const ProcessResult version = finished_in(connection.ask(request, stop), {});
     const auto lines = lines_of(version.output);
     if (version.ending == Ending::exited && version.code == 0 && !lines.empty())
       facts["compiler_version"] = printable(lines.front().substr(0, 200));
   }
   facts["os"] = printable(ask_system(connection, stop).text("os"));
-  return facts;
+  return state_->facts.emplace(facts);
+}
+
+std::string Oracle::fingerprint(const std::stop_token& stop) {
+  // A command's words, and those of a wrapper script, may name programs. Logs and counters that they name do not count.
+  // A small file is known by its content, since it is often written again unchanged.
+  constexpr const char* script = R"sh(exec 2>/dev/null
+    files() { while read -r word; do
+      case $word in /*.so* | /*.bc | /*.py | /*.sh) echo "$word" ;; /*) [ -f "$word" ] && [ -x "$word" ] && echo "$word" ;; [!-]*) command -v "$word" ;; esac
+    done | grep ^/; }
+    each() { tr '\n' '\0' | xargs -0r "$@"; }
+    named=$(printf '%s\n' "$@" | files)
+    all=$(echo "$named"; echo "$named" | each grep -Il '^#!' | each cat | tr -cs '[:alnum:]_./+-' '\n' | sort -u | files)
+    { echo "$all"; echo "$all" | grep -v '\.so' | each ldd | grep -o '/[^ :]*\.so[^ :]*'; } | sort -u |
+      each sh -c 'find -L "$@" -prune -size -64k -exec cksum {} + -o -printf "%p %s %Ts\n"' sh)sh";
+  const Target& target = state_->target;
+  DeviceInfo known = facts(stop);
+  std::string text = versions_in(known);
+  Environment variables = target.environment;
+  if (target.worker.empty()) variables.merge(only_driver_variables(own_environment()));
+  for (const auto& [name, value] : variables)
+    if (target.is_device() || !name.starts_with("OCL_ICD_")) text += fmt::format("{}={}\n", name, value);
+  if (known["os"].starts_with("Windows")) return text;
+
+  Message request = work_request("run", question_limits, {}).add_all("word", {"sh", "-c", script, "sh"});
+  request.add_all("word", state_->driver_files).add_all("word", target.compiler->invoke(target, {}).command);
+  return text + Connection(target.worker).ask(request, stop).text("log");
 }
 
 Limits Oracle::default_limits(const std::stop_token& stop) {
@@ -233,7 +265,7 @@ DeviceList list_devices(const Argv& worker) {
 }
 
 std::vector<std::string> missing_protections(const Target& target) {
-  if (!target.sandbox || std::holds_alternative<Script>(target.compiler)) return {};
+  if (!target.sandbox || target.is_script()) return {};
   Connection connection(target.worker);
   return ask_system(connection, {}).all("missing_protection");
 }

@@ -6,6 +6,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/client/reference_source.h"
+#include "oracle/compilers/device.h"
 #include "oracle/numbers.h"
 
 namespace clshrink::oracle {
@@ -297,7 +298,7 @@ Oracle* ResultChecker::other_device(Oracle& device, const std::stop_token& stop)
   if (!other_device_) {
     const std::string own = device.facts(stop)["platform"];
     other_device_.emplace();
-    for (DeviceInfo& other : list_devices()) {
+    for (DeviceInfo& other : list_devices().devices) {
       if (other["type"] == "CPU" && other["platform"] != own && other["platform"] != "Oclgrind" && !*other_device_)
         other_device_->emplace(
             Target{.compiler = Device{other["device"], {{"platform", other["platform"]}, {"type", "CPU"}}}});

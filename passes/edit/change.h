@@ -37,6 +37,15 @@ struct Edit {
   void serialize(auto& archive) { archive(span, pieces); }
 };
 
+// What the reducer has to know of some passes.
+enum class PassRole : std::uint8_t {
+  ordinary,
+  removes_unused,        // declarations that nothing mentions, which no failure should need
+  deletes_text,          // whole lines or tokens, with no regard to the grammar
+  lowers_count,          // a loop's bound or an array's size
+  makes_plain_function,  // of the last kernel function
+};
+
 struct Change {
   enum class Scheduling : std::uint8_t {
     any,
@@ -50,7 +59,8 @@ struct Change {
   std::vector<Index> needs;  // tokens that no other change in the same candidate may remove
   Scheduling scheduling = Scheduling::any;
   bool may_enlarge = false;  // it could raise an array's size or a loop's count
-  void serialize(auto& archive) { archive(pass, risk, edits, needs, scheduling, may_enlarge); }
+  PassRole role = PassRole::ordinary;
+  void serialize(auto& archive) { archive(pass, risk, edits, needs, scheduling, may_enlarge, role); }
 };
 
 // Code that is dead once all of `uses` are gone, and how to remove it.

@@ -1,4 +1,4 @@
-// The constructs in a reduced kernel that are known to trouble compilers, and the counts that its cost may depend on.
+// The constructs in a reduced kernel that are known to trouble compilers.
 #include <clang/AST/TypeLoc.h>
 
 #include <map>
@@ -137,65 +137,11 @@ std::vector<Traits::Construct> constructs_in(const Program& program) {
   return found;
 }
 
-void add_constant(const Program& program, const std::string& name, const Expr* count,
-                  std::vector<Traits::SizeParameter>& size_parameters) {
-  Expr::EvalResult constant;
-  if (count == nullptr || count->containsErrors() || !count->EvaluateAsInt(constant, program.tree())) return;
-  if (constant.Val.getInt().isNegative()) return;
-  const std::uint64_t value = constant.Val.getInt().getLimitedValue(UINT32_MAX);
-  if (value < 2 || value == UINT32_MAX) return;
-  const Span bytes = bytes_of(program, count->getSourceRange());
-  Traits::SizeParameter& parameter = size_parameters.emplace_back(Traits::SizeParameter{name, bytes.begin, value});
-  for (const std::uint64_t other : {value / 4, value / 2, value * 2})
-    if (other > 0) parameter.settings.push_back({other, {{bytes.begin, bytes.size(), std::to_string(other)}}});
-}
-
-// The longest run of statements of one kind in a block. Its settings drop the later ones.
-void add_repetition(const Program& program, std::vector<Traits::SizeParameter>& size_parameters) {
-  std::map<std::pair<Index, Stmt::StmtClass>, std::vector<Span>> runs;
-  for (const auto* block : program.all<CompoundStmt>()) {
-    for (const Stmt* statement : block->body()) {
-      if (isa<DeclStmt, LabelStmt, NullStmt>(statement)) continue;
-      runs[{offset_of(program, block->getBeginLoc()), statement->getStmtClass()}].push_back(
-          bytes_of(program, statement->getSourceRange()));
-    }
-  }
-  const auto longest = std::ranges::max_element(runs, {}, [](const auto& run) { return run.second.size(); });
-  if (longest == runs.end() || longest->second.size() < 2) return;
-  const std::vector<Span>& run = longest->second;
-  Traits::SizeParameter& parameter =
-      size_parameters.emplace_back(Traits::SizeParameter{"repeated statements", run.front().begin, run.size()});
-  for (const std::size_t kept : std::set{run.size() / 4, run.size() / 2, run.size() * 3 / 4}) {
-    TextEdits edits;
-    for (const Span dropped : llvm::drop_begin(run, kept)) edits.push_back({dropped.begin, dropped.size(), ";"});
-    if (kept > 0) parameter.settings.emplace_back(kept, edits);
-  }
-}
-
-std::vector<Traits::SizeParameter> size_parameters_in(const Program& program) {
-  std::vector<Traits::SizeParameter> size_parameters;
-  const auto hints = unroll_hints(program);
-  for (const auto* loop : program.all<ForStmt>()) {
-    if (const auto* hint = dyn_cast_or_null<LoopHintAttr>(hints.lookup(loop)))
-      add_constant(program, "unroll count", hint->getValue(), size_parameters);
-    const auto* test = dyn_cast_or_null<BinaryOperator>(skip_implicit(loop->getCond()));
-    if (test != nullptr && test->isComparisonOp()) add_constant(program, "loop bound", test->getRHS(), size_parameters);
-  }
-  for (const auto* declared : program.all<DeclaratorDecl>()) {
-    if (declared->getTypeSourceInfo() == nullptr) continue;
-    if (const auto array = declared->getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc().getAs<ArrayTypeLoc>())
-      add_constant(program, "array size", array.getSizeExpr(), size_parameters);
-  }
-  add_repetition(program, size_parameters);
-  return size_parameters;
-}
-
 }  // namespace
 
 Traits find_traits(const FindTraits& request) {
   Traits traits;
-  with_program(request.text, request.options,
-               [&](const Program& program) { traits = {constructs_in(program), size_parameters_in(program)}; });
+  with_program(request.text, request.options, [&](const Program& program) { traits = {constructs_in(program)}; });
   return traits;
 }
 

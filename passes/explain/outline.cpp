@@ -17,13 +17,8 @@ Outline find_outline(const FindOutline& request) {
     for (const auto& [count, sites, callee] : heaviest_path(program)) {
       Outline::Multiplier& multiplier = outline.multipliers.emplace_back(Outline::Multiplier{count});
       multiplier.function = program.function_of(sites.front())->getNameAsString();
-      for (const Stmt* site : sites) {
-        multiplier.offsets.push_back(offset_of(program, site->getBeginLoc()));
-        if (callee == nullptr) llvm::append_range(multiplier.removal, unroll(source, site, 1).edits());
-      }
-      if (callee == nullptr) continue;
-      multiplier.callee = callee->getNameAsString();
-      multiplier.removal = forbid_inlining(source, callee).edits();
+      for (const Stmt* site : sites) multiplier.offsets.push_back(offset_of(program, site->getBeginLoc()));
+      if (callee != nullptr) multiplier.callee = callee->getNameAsString();
     }
   });
   return outline;

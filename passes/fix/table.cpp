@@ -10,6 +10,7 @@ using namespace clang;
 
 namespace {
 
+using Role = Refactoring::Role;
 using Sites = std::vector<Refactoring::Site>;
 
 template <auto refactor>
@@ -55,24 +56,27 @@ void at_loops(const UserSource& source, const FunctionDecl* function, Sites& sit
 
 struct RefactoringRow {
   const char *name, *title;
-  bool is_hint;
+  Role role;
   void (*find_sites)(const UserSource&, const FunctionDecl*, Sites&);
 };
 
 // In the order in which they are tried.
 constexpr std::array refactorings{
-    RefactoringRow{"static-inline", "static inline", true, at_function<make_static>},
-    RefactoringRow{"noinline", "noinline", true, at_function<forbid_inlining>},
-    RefactoringRow{"no-unroll", "no unrolling", true, at_loops},
-    RefactoringRow{"single-exit", "a single exit", false, at_function<single_exit>},
-    RefactoringRow{"plain-built-in", "a built-in by its plain equivalent", false, at_each<CallExpr, plain_equivalent>},
-    RefactoringRow{"own-function", "a block in a function of its own", false, at_each<CompoundStmt, extract_block>},
-    RefactoringRow{"switch-to-if", "if for switch", false, at_each<SwitchStmt, switch_to_if>},
-    RefactoringRow{"if-to-switch", "switch for if", false, at_each<IfStmt, if_to_switch>},
-    RefactoringRow{"components", "a vector operation by components", false, at_each<BinaryOperator, by_components>},
-    RefactoringRow{"volatile", "volatile", false, at_each<DeclStmt, make_volatile>},
-    RefactoringRow{"optnone", "optnone", false, at_function<forbid_optimising>},
-    RefactoringRow{"one-kernel", "one kernel per program", false, at_function<guard_kernel>},
+    RefactoringRow{"static-inline", "static inline", Role::defines_inline, at_function<make_static>},
+    RefactoringRow{"noinline", "noinline", Role::hint, at_function<forbid_inlining>},
+    RefactoringRow{"no-unroll", "no unrolling", Role::hint, at_loops},
+    RefactoringRow{"single-exit", "a single exit", Role::rewrites_jumps, at_function<single_exit>},
+    RefactoringRow{"plain-built-in", "a built-in by its plain equivalent", Role::rewrite,
+                   at_each<CallExpr, plain_equivalent>},
+    RefactoringRow{"own-function", "a block in a function of its own", Role::rewrite,
+                   at_each<CompoundStmt, extract_block>},
+    RefactoringRow{"switch-to-if", "if for switch", Role::rewrites_jumps, at_each<SwitchStmt, switch_to_if>},
+    RefactoringRow{"if-to-switch", "switch for if", Role::rewrites_jumps, at_each<IfStmt, if_to_switch>},
+    RefactoringRow{"components", "a vector operation by components", Role::rewrite,
+                   at_each<BinaryOperator, by_components>},
+    RefactoringRow{"volatile", "volatile", Role::rewrite, at_each<DeclStmt, make_volatile>},
+    RefactoringRow{"optnone", "optnone", Role::turns_optimiser_off, at_function<forbid_optimising>},
+    RefactoringRow{"one-kernel", "one kernel per program", Role::splits_program, at_function<guard_kernel>},
 };
 
 // A library that is compiled apart has no kernel function.
@@ -93,8 +97,8 @@ std::vector<Refactoring> find_refactorings(const FindRefactorings& request) {
   with_program(request.text, request.options, [&](const Program& program) {
     const UserSource source(program, request.text, request.options);
     const std::vector<const FunctionDecl*> functions = functions_in_use(program);
-    for (const auto& [name, title, is_hint, find_sites] : refactorings) {
-      Sites& sites = found.emplace_back(Refactoring{name, title, is_hint}).sites;
+    for (const auto& [name, title, role, find_sites] : refactorings) {
+      Sites& sites = found.emplace_back(Refactoring{name, title, role}).sites;
       for (const FunctionDecl* function : functions) {
         const std::size_t before = sites.size();
         find_sites(source, function, sites);

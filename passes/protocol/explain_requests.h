@@ -33,9 +33,8 @@ struct Outline {
     std::string callee;    // empty for loops
     std::string function;  // that holds them
     std::vector<Index> offsets;
-    TextEdits removal;  // makes the compiler keep one copy
 
-    void serialize(auto& archive) { archive(count, callee, function, offsets, removal); }
+    void serialize(auto& archive) { archive(count, callee, function, offsets); }
   };
 
   std::vector<Function> functions;
@@ -66,19 +65,10 @@ struct Traits {
     Index offset = 0;
     void serialize(auto& archive) { archive(name, offset); }
   };
-  // A count or a size, and the edits that set it to other values.
-  struct SizeParameter {
-    std::string name;
-    Index offset = 0;
-    std::uint64_t value = 0;
-    std::vector<std::pair<std::uint64_t, TextEdits>> settings;
-    void serialize(auto& archive) { archive(name, offset, value, settings); }
-  };
   static constexpr const char* recursion = "recursion";
 
   std::vector<Construct> constructs;
-  std::vector<SizeParameter> size_parameters;
-  void serialize(auto& archive) { archive(constructs, size_parameters); }
+  void serialize(auto& archive) { archive(constructs); }
 };
 
 struct FindTraits {

@@ -19,10 +19,21 @@ struct Refactoring {
     void serialize(auto& archive) { archive(function, offset, subject, edits, unrolled); }
   };
 
+  enum class Role : std::uint8_t {
+    defines_inline,  // a hint that mends a mistake of the user's
+    hint,            // leaves the code as it is
+    rewrite,
+    rewrites_jumps,       // changes what a break leaves, or relies on that, so two of these cannot share a function
+    turns_optimiser_off,  // a last resort, which is never combined with others
+    splits_program,       // each site is a kernel function that is built alone
+  };
+
   std::string name, title;  // "no-unroll", "no unrolling"
-  bool is_hint = false;     // it leaves the code as it is
+  Role role = Role::rewrite;
   std::vector<Site> sites;
-  void serialize(auto& archive) { archive(name, title, is_hint, sites); }
+
+  bool is_hint() const { return role <= Role::hint; }
+  void serialize(auto& archive) { archive(name, title, role, sites); }
 };
 
 // Only in functions that a kernel function reaches.

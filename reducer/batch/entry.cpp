@@ -13,20 +13,18 @@ using nlohmann::json;
 
 // In full: two commands that differ in one flag are two targets.
 std::string describe(const oracle::Target& target) {
-  std::string text = to_string(target);
-  if (const auto* command = std::get_if<oracle::Command>(&target.compiler)) text = shell_quote(command->words);
-  if (const auto* script = std::get_if<oracle::Script>(&target.compiler)) text = script->file;
+  const std::string text = target.compiler->full_name();
   return target.worker.empty() ? text : text + " through " + shell_quote(target.worker);
 }
 
 BuildSpec without_kernel(BuildSpec spec) {
-  auto* script = std::get_if<oracle::Script>(&spec.target.compiler);
-  if (script != nullptr && script->kernel_name == spec.kernel.filename()) script->kernel_name.clear();
+  if (spec.target.kernel_name == spec.kernel.filename()) spec.target.kernel_name.clear();
   spec.kernel.clear();
   return spec;
 }
 
-// Without what older releases did not store, so that their batches resume.
+// Records are stored under this digest, so it must never change for the same settings. The fields that it leaves out
+// follow from the kernel and the other fields.
 Digest digest_of_settings(const BuildSpec& spec) {
   json stored = spec_to_json(spec);
   stored.erase("options_string");
@@ -43,8 +41,7 @@ BuildSettings::BuildSettings(BuildSpec whole)
 BuildSpec Entry::spec() const {
   BuildSpec spec = settings->spec;
   spec.kernel = kernel;
-  auto* script = std::get_if<oracle::Script>(&spec.target.compiler);
-  if (script != nullptr && script->kernel_name.empty()) script->kernel_name = spec.kernel.filename();
+  if (spec.target.is_script() && spec.target.kernel_name.empty()) spec.target.kernel_name = spec.kernel.filename();
   return spec;
 }
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "reducer/input/build_spec.h"
+#include "reducer/builds/build_spec.h"
 #include "reducer/storage/digest.h"
 
 namespace clshrink::batch {

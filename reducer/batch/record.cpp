@@ -9,6 +9,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/json.h"
+#include "reducer/storage/migrations.h"
 
 namespace clshrink::batch {
 
@@ -28,6 +29,7 @@ void json_fields(Is<Record> auto& record, const auto& field) {
   field("message", record.message);
   field("headers", record.headers);
   field("stamp", record.stamp);
+  field("compiler_fingerprint", record.compiler_fingerprint);
   field("bytes", record.bytes);
   field("cost", record.cost);
   field("tokens", record.tokens);
@@ -69,8 +71,7 @@ void from_json(const json& from, Record& record) {
 Digest stamp_of(const Entry& entry, const std::vector<std::string>& headers) {
   Digest stamp = add_file(entry.kernel, 0);
   for (const std::string& header : headers) stamp = add_file(header, stamp);
-  const auto* script = std::get_if<oracle::Script>(&entry.settings->spec.target.compiler);
-  return script != nullptr ? add_file(script->file, stamp) : stamp;
+  return add_file(entry.settings->spec.target.compiler->script(), stamp);
 }
 
 fs::path result_folder_of(const Entry& entry, const Record& record) {
@@ -97,9 +98,10 @@ void read_records(const fs::path& file, std::size_t& offset, const TakeRecord& t
   for (std::string line; std::getline(stream, line) && !stream.eof();) {
     offset += line.size() + 1;
     try {
-      const json from = from_text(line);
+      json from = from_text(line);
       if (from.at("format") > record_format)
         throw BadInput(fmt::format("{} is from a newer clshrink. Upgrade to go on with it.", file.string()));
+      migrate_batch_record(from);
       take(from.at("key"), from.get<Record>());
     } catch (const json::exception&) {
       // Its work is done again.

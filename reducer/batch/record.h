@@ -20,7 +20,8 @@ struct Record {
   oracle::Signature signature;
   std::string message;
   std::vector<std::string> headers;
-  Digest stamp = 0;       // of the kernel and its headers, as they were then
+  Digest stamp = 0;  // of the kernel and its headers, as they were then
+  std::string compiler_fingerprint;
   std::size_t bytes = 0;  // with the headers
   Cost cost;
 

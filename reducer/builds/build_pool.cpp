@@ -21,7 +21,7 @@ oracle::Verdict BuildPool::build(const oracle::Build& build, const std::stop_tok
 
   auto needed = find(build);
   if (needed == runs_.end()) {
-    wait_until([&] { return has_idle_slot(); });
+    wait_until([&] { return has_idle_slot() && has_memory_for(build); });
     needed = start(build);
   }
   forget_old_guesses(*needed);
@@ -31,9 +31,9 @@ oracle::Verdict BuildPool::build(const oracle::Build& build, const std::stop_tok
     lock.unlock();
     std::optional<oracle::Build> next = guess();
     lock.lock();
-    may_guess = next.has_value();
+    may_guess = next && has_memory_for(*next);
     // Only the needed build is worth having twice: a flaky failure takes several attempts.
-    if (next && (find(*next) == runs_.end() || find(*next) == needed)) start(std::move(*next));
+    if (may_guess && (find(*next) == runs_.end() || find(*next) == needed)) start(std::move(*next));
   }
 
   std::future<oracle::Verdict> verdict = std::move(needed->verdict);
@@ -43,6 +43,12 @@ oracle::Verdict BuildPool::build(const oracle::Build& build, const std::stop_tok
 }
 
 bool BuildPool::has_idle_slot() { return !std::ranges::all_of(usable_slots(), &Slot::is_busy); }
+
+bool BuildPool::has_memory_for(const oracle::Build& build) const {
+  std::uint64_t reserved = 0;
+  for (const Run& run : runs_) reserved += run.has_ended ? 0 : run.build.limits.memory.count;
+  return reserved == 0 || reserved + build.limits.memory.count <= memory_budget_.count;
+}
 
 std::list<BuildPool::Run>::iterator BuildPool::find(const oracle::Build& build) {
   const auto fields = [](const oracle::Build& of) {

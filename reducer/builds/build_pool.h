@@ -1,4 +1,4 @@
-// The parallel slots of a reduction. While one builds what is needed now, the others build what may be needed next.
+// The parallel slots of a runner. While one builds what is needed now, the others build what may be needed next.
 // Verdicts are taken in the order in which they are asked for, so no step depends on which build ends first.
 #pragma once
 
@@ -28,6 +28,8 @@ class BuildPool {
 
   // An idle slot may keep a driver, and its memory, so the others are left alone.
   void use_at_most(unsigned slots) { max_slots_ = slots; }
+  // Builds run side by side only as far as their memory limits add up to no more than this.
+  void share_memory(Bytes budget) { memory_budget_ = budget; }
 
   // A build that was guessed is not started again. Each verdict is given out once. Throws what the compiler does.
   oracle::Verdict build(const oracle::Build& build, const std::stop_token& stop, const Speculator& guess = {});
@@ -52,6 +54,7 @@ class BuildPool {
 
   std::span<Slot> usable_slots() { return std::span(slots_).first(max_slots_); }
   bool has_idle_slot();
+  bool has_memory_for(const oracle::Build& build) const;
   std::list<Run>::iterator find(const oracle::Build& build);
   std::list<Run>::iterator start(oracle::Build build);
   void forget_old_guesses(const Run& needed);
@@ -61,6 +64,7 @@ class BuildPool {
   std::condition_variable_any ended_;
   std::vector<Slot> slots_;
   unsigned max_slots_;
+  Bytes memory_budget_{UINT64_MAX};
   int started_ = 0, used_ = 0;
   std::list<Run> runs_;  // last, so that their threads are stopped first
 };

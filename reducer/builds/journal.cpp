@@ -3,13 +3,24 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "oracle/base/json_fields.h"
 #include "oracle/json.h"
 #include "reducer/storage/digest.h"
+#include "reducer/storage/migrations.h"
 
 namespace clshrink {
+
+void json_fields(Is<Journal::Entry> auto& entry, const auto& field) {
+  field("verdict", entry.verdict);
+  field("build", entry.build);
+  field("kernel", entry.kernel);
+  field("command", entry.command);
+  field("jobs", entry.jobs);
+  field("profiled", entry.profiled);
+}
+
 namespace {
 
 constexpr int journal_format = 1;
@@ -24,48 +35,85 @@ std::string key_of(const oracle::Build& build) {
   return fmt::format("{:016x}-{}", digest_of(settings + build.source), build.source.size());
 }
 
-}  // namespace
-
-Journal::Journal(const std::filesystem::path& file, Compiler compiler, unsigned jobs)
-    : compiler_(std::move(compiler)), file_(file, O_WRONLY | O_CREAT | O_APPEND), jobs_(jobs) {
-  const std::string text = read_file(file);
-  // A kill or a full disk can cut the last line short.
-  std::filesystem::resize_file(file, text.rfind('\n') + 1);
-  std::istringstream lines(text.substr(0, text.rfind('\n') + 1));
-  for (std::string line; std::getline(lines, line);) {
-    auto entry = from_text(line);
-    if (!entry.is_object() || entry["format"] != journal_format || !entry["verdict"].is_object()) continue;
-    const auto verdict = entry["verdict"].get<oracle::Verdict>();
-    // A coarse signature may stand for another failure than ours, so that build is made again.
-    if (!verdict.signature.is_coarse) unreplayed_[entry.value("build", "")].push_back(verdict);
-    earlier_jobs_.push_back(entry.value("jobs", 1U));
-    ++builds_;
-    compiler_time_ += verdict.cost.wall_time;
-  }
+std::string key_without_limits(oracle::Build build) {
+  build.limits = {};
+  build.cold = true;
+  return key_of(build);
 }
 
-unsigned Journal::jobs() const { return earlier_jobs_.empty() ? jobs_ : earlier_jobs_.front(); }
+// What a build that had other limits would have given under these. Nothing if its verdict does not tell.
+std::optional<oracle::Verdict> under_limits(const oracle::Verdict& verdict, const Limits& limits) {
+  const bool is_over_memory = verdict.cost.memory > limits.memory, is_over_time = verdict.cost.cpu_time > limits.time;
+  if (verdict.warm || (is_over_memory && is_over_time)) return std::nullopt;
+  if (is_over_memory || is_over_time)
+    return cut_off(verdict, is_over_memory ? Resource::memory : Resource::time, limits);
+  return verdict.over_limit ? std::nullopt : std::optional(verdict);
+}
 
-oracle::Verdict Journal::build(const oracle::Build& build, const std::stop_token& stop, const Speculator& guess) {
-  const std::string key = key_of(build);
-  const auto known = unreplayed_.find(key);
-  replaying_ = known != unreplayed_.end() && !known->second.empty();
-  if (replaying_) {
-    oracle::Verdict verdict = std::move(known->second.front());
-    known->second.pop_front();
-    if (!earlier_jobs_.empty()) earlier_jobs_.pop_front();
-    return verdict;
+}  // namespace
+
+Journal::Journal(const std::filesystem::path& file, std::string command, const std::string& compiler)
+    : file_(file, O_WRONLY | O_CREAT | O_APPEND), command_(std::move(command)) {
+  const std::string text = read_file(file);
+  std::string last_compiler;
+  const auto note_compiler = [&](const std::string& name) {
+    if (!last_compiler.empty() && last_compiler != name) unused_.clear();
+    last_compiler = name;
+  };
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    nlohmann::json json = from_text(line);
+    if (!json.is_object() || json["format"] != journal_format) continue;
+    if (json["compiler"].is_string()) note_compiler(json["compiler"]);
+    if (!json["verdict"].is_object()) continue;
+    migrate_journal_entry(json);
+    Entry& entry = unused_.emplace_back();
+    get_fields(json, entry);
+    if (entry.command != command_) continue;
+    ++builds_;
+    compiler_time_ += entry.verdict.cost.wall_time;
   }
-  earlier_jobs_.clear();
+  // A kill or a full disk can cut the last line short.
+  if (!text.empty() && !text.ends_with('\n')) file_.write("\n");
+  if (last_compiler != compiler) file_.write(to_text({{"format", journal_format}, {"compiler", compiler}}) + '\n');
+  note_compiler(compiler);
+}
 
-  oracle::Verdict verdict = compiler_(build, stop, guess);
+const Journal::Entry* Journal::find(const oracle::Build& build) const {
+  if (unused_.empty()) return nullptr;
+  const std::string key = key_of(build), kernel = key_without_limits(build);
+  const Entry* found = nullptr;
+  for (const Entry& entry : unused_) {
+    if (build.profiled && !entry.profiled) continue;
+    if (entry.build == key) return &entry;
+    if (found == nullptr && entry.kernel == kernel && under_limits(entry.verdict, build.limits)) found = &entry;
+  }
+  return found;
+}
+
+std::optional<oracle::Verdict> Journal::take(const oracle::Build& build) {
+  const Entry* entry = find(build);
+  is_replaying_ = is_replaying_ && entry != nullptr;
+  if (entry == nullptr) return std::nullopt;
+  auto verdict = entry->build == key_of(build) ? entry->verdict : under_limits(entry->verdict, build.limits);
+  unused_.remove_if([&](const Entry& each) { return &each == entry; });
+  return verdict;
+}
+
+oracle::Verdict Journal::add(const oracle::Build& build, oracle::Verdict verdict, unsigned jobs) {
   if (verdict.outcome == oracle::Outcome::builds) verdict.log.clear();
-  const nlohmann::json entry{{"format", journal_format}, {"build", key}, {"jobs", jobs_}, {"verdict", verdict}};
   ++builds_;
   compiler_time_ += verdict.cost.wall_time;
-  file_.write(to_text(entry) + '\n');
-  // As a later run will read it, so that both derive the same limits from its cost.
-  return entry.at("verdict").get<oracle::Verdict>();
+  nlohmann::json json{{"format", journal_format}};
+  const Entry entry{std::move(verdict), key_of(build), key_without_limits(build), command_, jobs, build.profiled};
+  put_fields(json, entry);
+  file_.write(to_text(json) + '\n');
+  return json.at("verdict");
+}
+
+std::optional<unsigned> Journal::earlier_jobs() const {
+  const auto next = std::ranges::find(unused_, command_, &Entry::command);
+  return is_replaying_ && next != unused_.end() ? std::optional(next->jobs) : std::nullopt;
 }
 
 }  // namespace clshrink

@@ -1,44 +1,50 @@
-// Every build of a reduction goes through here, and its verdict to disk. A run that is started again makes the same
-// choices, and gets their verdicts from the journal: that is all there is to resuming.
+// The verdicts of earlier runs. A command that is started again makes the same choices, and finds their verdicts here:
+// that is all there is to resuming. The other commands on the same folder find them too.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 
-#include "reducer/builds/build_pool.h"
+#include "oracle/oracle.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink {
 
 class Journal {
  public:
-  using Compiler = std::function<oracle::Verdict(const oracle::Build&, const std::stop_token&, const Speculator&)>;
+  struct Entry {
+    oracle::Verdict verdict;
+    std::string build;   // a digest of the kernel, the options and the limits
+    std::string kernel;  // the same without the limits
+    std::string command = "reduce";
+    unsigned jobs = 1;
+    bool profiled = true;
+  };
 
-  Journal(const std::filesystem::path& file, Compiler compiler, unsigned jobs = 1);
+  // Verdicts hold only for the compiler that gave them, so those from before `compiler` last changed are left out.
+  Journal(const std::filesystem::path& file, std::string command, const std::string& compiler);
 
-  // The search's choices depend on the jobs. So while an earlier run's builds are replayed, these are that run's.
-  unsigned jobs() const;
-  void set_jobs(unsigned jobs) { jobs_ = jobs; }
+  // An earlier run's verdict on this build, which may have had other limits. Null if there is none.
+  const Entry* find(const oracle::Build& build) const;
+  // Each verdict is given out once, since a build that is asked for again is meant to confirm the first.
+  std::optional<oracle::Verdict> take(const oracle::Build& build);
+  // Gives the verdict as a later run will read it, so that both runs derive the same limits from its cost.
+  oracle::Verdict add(const oracle::Build& build, oracle::Verdict verdict, unsigned jobs);
 
-  // The same build, asked for again, is built again: that is how a failure is confirmed.
-  oracle::Verdict build(const oracle::Build& build, const std::stop_token& stop, const Speculator& guess = {});
+  // The jobs that the earlier run had at this point, as long as its builds are being replayed.
+  std::optional<unsigned> earlier_jobs() const;
 
-  // Over all runs.
+  // Of this command, over all its runs.
   int builds() const { return builds_; }
   Seconds compiler_time() const { return compiler_time_; }
 
-  // Whether the last verdict came from an earlier run.
-  bool is_replaying() const { return replaying_; }
-
  private:
-  Compiler compiler_;
   OpenFile file_;
-  std::map<std::string, std::deque<oracle::Verdict>> unreplayed_;
-  std::deque<unsigned> earlier_jobs_;  // for each build that is still to be replayed
-  unsigned jobs_;
+  std::string command_;
+  std::list<Entry> unused_;
+  bool is_replaying_ = true;
   int builds_ = 0;
   Seconds compiler_time_{};
-  bool replaying_ = false;
 };
 
 }  // namespace clshrink

@@ -9,6 +9,7 @@
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "oracle/capture_layer/protocol.h"
+#include "oracle/compilers/device.h"
 #include "oracle/diagnose/classify.h"
 #include "oracle/diagnose/status_names.h"
 #include "oracle/worker/protocol/launch_mistake.h"
@@ -26,10 +27,10 @@ using Json = nlohmann::json;
 oracle::Device device_to_replay_on(oracle::DeviceInfo facts) {
   // PoCL names its device after the processor, and has the same compiler on any other.
   const bool pocl_cpu = facts["platform"] == "Portable Computing Language" && facts["type"] == "CPU";
-  oracle::Device device{pocl_cpu ? "pocl" : facts["device"].empty() ? facts["platform"] : facts["device"]};
+  oracle::DeviceInfo like;
   for (const char* fact : {"platform", "type", "device"})
-    if (!facts[fact].empty() && facts[fact] != "other") device.like[fact] = facts[fact];
-  return device;
+    if (!facts[fact].empty() && facts[fact] != "other") like[fact] = facts[fact];
+  return oracle::Device(pocl_cpu ? "pocl" : facts["device"].empty() ? facts["platform"] : facts["device"], like);
 }
 
 // A path of the machine that captured means nothing where it is missing.

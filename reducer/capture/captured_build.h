@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "oracle/oracle.h"
-#include "reducer/input/build_spec.h"
+#include "reducer/builds/build_spec.h"
 
 namespace clshrink {
 

@@ -9,6 +9,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
+#include "oracle/compilers/command.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/linker_trace.h"
 #include "reducer/input/input.h"
@@ -33,11 +34,11 @@ Environment preloading(const Libraries& libraries) {
 class Replay {
  public:
   Replay(const CapturedBuild& captured, std::stop_token stop) : captured_(captured), stop_(std::move(stop)) {
-    oracle::Oracle oracle(captured.target);
+    Runner runner(captured.target);
     ParserClient passes;
     const Input input =
-        read_input({captured.kernel, captured.options, captured.target}, Reading::to_build, passes, oracle, stop_);
-    build_ = {input.source.text, without_headers(captured.options), oracle.default_limits(stop_)};
+        read_input({captured.kernel, captured.options, captured.target}, Reading::to_build, passes, runner, stop_);
+    build_ = {input.source.text, without_headers(captured.options), runner.default_limits(stop_)};
   }
 
   oracle::Verdict build(const Environment& environment = {}) {
@@ -45,7 +46,7 @@ class Replay {
     target.environment.insert(environment.begin(), environment.end());
     ++builds_;
     try {
-      return oracle::Oracle(target).build(build_, stop_);
+      return Runner(target).build(build_, stop_);
     } catch (const UnusableTarget&) {
       if (!captured_.failed_at_devices) throw;
       const std::string message = "the driver offers no device";
@@ -81,7 +82,7 @@ class Replay {
   bool can_preload(const std::string& library) const {
     std::error_code ignored;
     if (library.find_first_of(" :") != std::string::npos || !fs::is_regular_file(library, ignored)) return false;
-    oracle::Oracle loader({.compiler = oracle::Command{{"true", "{}"}}, .environment = preloading({library})});
+    Runner loader({.compiler = oracle::Command{{"true", "{}"}}, .environment = preloading({library})});
     return loader.build({.limits = build_.limits}, stop_).outcome == Outcome::builds;
   }
 
@@ -201,10 +202,10 @@ LibraryClash confirm_library_clash(const fs::path& folder, const std::stop_token
   Replay replay(captured, stop);
   replay.limit_time_after(replay.build());
   const oracle::Build whole = replay.settings();
-  for (const oracle::Build& build : {oracle::Build{oracle::empty_kernel, {}, whole.limits}, whole}) {
+  for (const oracle::Build& build : {oracle::empty_build({}, whole.limits), whole}) {
     replay.settings() = build;
     if (const auto verdict = replay.failure_with(guilty))
-      return {guilty, captured.target, oracle::Oracle(captured.target).facts(stop), build, *verdict};
+      return {guilty, captured.target, Runner(captured.target).facts(stop), build, *verdict};
   }
   throw BadInput(fmt::format("the libraries in {} no longer bring the failure back. Run `clshrink explain` again.",
                              file.string()));

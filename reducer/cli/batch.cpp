@@ -54,6 +54,19 @@ void warn_of_risks(const Batch& batch) {
     fmt::print(stderr, "Warning: {}\n", protection);
 }
 
+// Under Slurm only a node can tell which compiler it has, so there each witness is checked by a task.
+void recheck_compilers(Batch& batch, const BatchFlags& flags, const StopTokens& stops) {
+  Batch witnesses = batch::witnesses_of(batch);
+  if (flags.uses_slurm) {
+    batch::Schedule schedule(witnesses, resources_for(flags));
+    run_on_slurm(witnesses, schedule, flags.slurm, [] {}, stops);
+    batch::resume(batch);
+  } else {
+    batch::ask_for_fingerprints(witnesses, stops.search);
+  }
+  batch::forget_replaced_compilers(batch, witnesses);
+}
+
 std::string work_through(Batch& batch, batch::Schedule& schedule, const BatchFlags& flags, const StopTokens& stops) {
   batch::Slurm slurm = flags.slurm;
   slurm.max_tasks = flags.jobs.value_or(slurm.max_tasks);
@@ -81,6 +94,7 @@ int run(const BatchFlags& flags, const StopTokens& stops) {
   const auto lock = batch::hold_folder(batch.folder);
   if (flags.uses_slurm) batch::cancel_slurm_jobs(batch.folder, flags.slurm, stops.search);
   batch::resume(batch);
+  recheck_compilers(batch, flags, stops);
   if (!flags.uses_slurm) warn_of_risks(batch);
   const fs::path page = flags.folder / batch::batch_file::page;
   fmt::print(stderr, "{} is kept current from here on.\n", page.string());

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include "oracle/base/errors.h"
+#include "reducer/builds/runner.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/input/launch_file.h"
 #include "reducer/input/sim_file.h"
@@ -16,29 +17,24 @@ namespace fs = std::filesystem;
 namespace {
 
 bool is_gpu(const oracle::Target& target) try {
-  return oracle::Oracle(target).facts()["type"] == "GPU";
+  return Runner(target).facts({})["type"] == "GPU";
 } catch (const UnusableTarget&) {
   return false;
 }
 
 }  // namespace
 
+void declare_compilers(CLI::App& command, std::vector<oracle::AnyCompiler>& named) {
+  for (const oracle::CompilerKind& kind : oracle::compiler_kinds()) {
+    command.add_option(fmt::format("--{}", kind.name))
+        ->description(kind.help)
+        ->type_name(kind.value_name)
+        ->each([&](const std::string& value) { named.push_back(kind.parse(value, fs::current_path())); });
+  }
+}
+
 void BuildFlags::declare(CLI::App& command) {
-  command
-      .add_option("--device", "A driver, by index or part of its name. Default: the first GPU, else the first device")
-      ->type_name("NAME")
-      ->each([this](const std::string& name) { compilers_.emplace_back(oracle::Device{name}); });
-  command.add_option("--ocloc", "Intel's GPU compiler, for a device such as skl or dg2. It needs no GPU")
-      ->type_name("DEVICE")
-      ->each([this](const std::string& device) { compilers_.emplace_back(oracle::Ocloc{device}); });
-  command.add_option("--command", "Any offline compiler. {} is the kernel's file. No shell runs it")
-      ->type_name("'CC {options} {}'")
-      ->each([this](const std::string& text) {
-        compilers_.emplace_back(oracle::parse_command(text, fs::current_path()));
-      });
-  command.add_option("--test", "A C-Reduce script: it exits 0 if the file in its working directory is interesting")
-      ->type_name("SCRIPT")
-      ->each([this](const std::string& file) { compilers_.emplace_back(oracle::Script{absolute_path(file)}); });
+  declare_compilers(command, compilers_);
   command.add_option("--options", "Build options, as for clBuildProgram")
       ->type_name("'-I.. -D..'")
       ->each([this](const std::string& text) { given_.options = given_.options + parse_typed_options(text); });
@@ -113,7 +109,7 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
     const CapturedBuild captured = read_captured_build(kernel);
     spec.kernel = captured.kernel;
     spec.options = captured.options + spec.options;
-    if (compilers_.empty() || std::holds_alternative<oracle::Device>(compilers_.front())) spec.target = captured.target;
+    if (compilers_.empty() || compilers_.front()->traits().is_device) spec.target = captured.target;
     if (!compilers_.empty()) forget_stored_drivers(spec.target);
     spec.target.match = given_.target.match;
     spec.target.worker = given_.target.worker;
@@ -128,7 +124,7 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
         "--launch needs a build that `clshrink capture` saved together with a launch, to know the work sizes.");
   }
   if (!compilers_.empty()) spec.target.compiler = compilers_.front();
-  if (auto* script = std::get_if<oracle::Script>(&spec.target.compiler)) script->kernel_name = spec.kernel.filename();
+  if (spec.target.is_script()) spec.target.kernel_name = spec.kernel.filename();
   if (spec.kernel.has_extension()) spec.target.extension = spec.kernel.extension();
   for (const auto& [name, value] : variables_) {
     spec.target.environment[name] = value;
@@ -147,8 +143,7 @@ std::vector<std::string> warnings_for(const BuildSpec& spec) {
         "Warning: --wrong-result runs kernels on this GPU. Each has ended cleanly on Oclgrind first, but one that "
         "is miscompiled can still hang the GPU.");
   }
-  const bool is_command = std::holds_alternative<oracle::Command>(spec.target.compiler);
-  if (is_command && !takes_options(spec.target) && !without_headers(spec.options).empty())
+  if (!spec.target.is_script() && !spec.target.takes_options() && !without_headers(spec.options).empty())
     warnings.emplace_back("Warning: the command has no {options}, so the compiler does not get your build options.");
   static const RE2 drivers_prefix("(?:IGC|POCL|RUSTICL|CLOVER|CL_CONFIG)_.*"),
       for_output(".*(?:CACHE|DEBUG|DUMP|Dump).*");

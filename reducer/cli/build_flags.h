@@ -19,13 +19,16 @@ class BuildFlags {
   bool names_a_target() const { return !compilers_.empty(); }
 
  private:
-  std::vector<decltype(oracle::Target::compiler)> compilers_;
+  std::vector<oracle::AnyCompiler> compilers_;
   BuildSpec given_;
   Environment variables_;
   oracle::ResultCheck check_;
   std::string kernel_name_;
   bool no_sandbox_ = false, launch_ = false, checks_result_ = false;
 };
+
+// A flag for each kind of compiler. `named` must stay where it is until the flags are read.
+void declare_compilers(CLI::App& command, std::vector<oracle::AnyCompiler>& named);
 
 // The launches with data that come with a captured build or a .sim file.
 std::vector<std::filesystem::path> launches_of(const std::filesystem::path& kernel);

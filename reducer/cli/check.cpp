@@ -20,9 +20,8 @@ struct CheckFlags {
 };
 
 // Part of a name can lead to another device than the user had in mind.
-std::string name_of_target(const oracle::Target& target, oracle::Oracle& oracle, const std::stop_token& stop) try {
-  return describe(target,
-                  std::holds_alternative<oracle::Device>(target.compiler) ? oracle.facts(stop) : oracle::DeviceInfo());
+std::string name_of_target(const oracle::Target& target, Runner& runner, const std::stop_token& stop) try {
+  return describe(target, target.is_device() ? runner.facts(stop) : oracle::DeviceInfo());
 } catch (const UnusableTarget&) {  // the build has brought it down
   return to_string(target);
 }
@@ -46,21 +45,21 @@ void print(const oracle::Verdict& verdict, const std::string& target, const std:
   fmt::print("Cost:       {}, {}\n", to_string(verdict.cost.cpu_time), to_string(verdict.cost.memory));
 }
 
-void warn_of_tight_limit(const BuildSpec& spec, oracle::Oracle& oracle, const std::stop_token& stop) {
-  const oracle::Verdict empty = oracle.build(control_build(spec, oracle.default_limits(stop)), stop);
+void warn_of_tight_limit(const BuildSpec& spec, Runner& runner, const std::stop_token& stop) {
+  const oracle::Verdict empty = runner.build(control_build(spec, runner.default_limits(stop)), stop);
   if (const auto complaint = too_tight_limit(spec, empty.cost); complaint && empty.outcome == oracle::Outcome::builds)
     fmt::print(stderr, "Warning: {}\n", *complaint);
 }
 
 int run(const CheckFlags& flags, const std::stop_token& stop) {
-  auto [given, spec, oracle, input, verdict] = first_failure(flags.spec.specs_for(flags.kernel), stop);
+  auto [given, spec, runner, input, verdict] = first_failure(flags.spec.specs_for(flags.kernel), stop);
   refuse_missing_header(input, verdict);
-  print(verdict, name_of_target(spec.target, oracle, stop), spec.target.check ? spec.target.check->launch->kernel : "",
+  print(verdict, name_of_target(spec.target, *runner, stop), spec.target.check ? spec.target.check->launch->kernel : "",
         flags.json);
   std::fflush(stdout);
   if (const std::string cause = cause_of_source_error(input, verdict); !cause.empty())
     fmt::print(stderr, "{}\n", cause);
-  if (verdict.over_limit && (spec.max_memory || spec.timeout)) warn_of_tight_limit(spec, oracle, stop);
+  if (verdict.over_limit && (spec.max_memory || spec.timeout)) warn_of_tight_limit(spec, *runner, stop);
   if (verdict.outcome != oracle::Outcome::builds) return 1;
   if (const std::string advice = captured_failure_advice(flags.kernel, spec); !advice.empty())
     fmt::print(stderr, "{}\n", advice);

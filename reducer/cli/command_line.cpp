@@ -40,7 +40,8 @@ int run(const Action& action) {
     const int status = action(signals.stops());
     return signals.received() != 0 ? after_signal + signals.received() : status;
   } catch (const Interrupted& error) {
-    return complain(error, after_signal + signals.received());
+    if (signals.received() != 0) return complain(error, after_signal + signals.received());
+    return complain(std::runtime_error("the budget ended too early for a result. Give a larger --budget."), no_failure);
   } catch (const NoFailure& error) {
     return complain(error, no_failure);
   } catch (const UnusableTarget& error) {

@@ -4,9 +4,11 @@
 
 #include <iostream>
 
+#include <fmt/ranges.h>
 #include "oracle/base/text.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/library_search.h"
+#include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/terminal/status_line.h"
@@ -17,12 +19,17 @@ namespace {
 struct ExplainFlags {
   std::string folder;
   FurtherTargets further;
+  unsigned jobs = 1;
+  std::optional<Seconds> budget;
 };
 
 Explanation explain_with_status(const ExplainFlags& flags, const std::stop_token& stop) {
   StatusLine line;
   ParserClient passes;
-  return explain(flags.folder, flags.further, passes, [&](const std::string& step) { line.show(step, true); }, stop);
+  const DeadlineStop alarm(stop, DeadlineStop::Clock::now(), flags.budget);
+  return explain(
+      flags.folder, flags.further, flags.jobs, passes, [&](const std::string& step) { line.show(step, true); },
+      alarm.token());
 }
 
 int run(const ExplainFlags& flags, const std::stop_token& stop) {
@@ -37,6 +44,11 @@ int run(const ExplainFlags& flags, const std::stop_token& stop) {
     fmt::print("\n{}\n", topic.heading);
     for (const std::string& line : topic.lines) fmt::print("  {}\n", printable(line));
   }
+  if (result.law) {
+    const Resource resource = failure_of(result.spec.target, result.verdict)->resource();
+    fmt::print("\nCost of the reduced kernel\n  {}\n  {}\n", fmt::join(table_of(*result.law, resource), "\n  "),
+               in_words(*result.law, resource));
+  }
   fmt::print("\nSaved in {}. `clshrink report {}` puts it in the report.\n", (folder / explanation_file).string(),
              shell_quote({folder}));
   for (const std::string& note : explanation.notes) fmt::print("{}\n", note);
@@ -49,26 +61,18 @@ Action explain_command(CLI::App& command) {
   const auto given = std::make_shared<ExplainFlags>();
   FurtherTargets& further = given->further;
   command.add_option("DIR", given->folder, "The folder that `clshrink reduce` wrote, or a captured build")->required();
-  command.add_option("--ocloc", "Also try Intel's GPU compiler for this device")
-      ->type_name("DEVICE")
-      ->each([&further](const std::string& device) { further.compilers.emplace_back(oracle::Ocloc{device}); });
-  command.add_option("--command", "Also try this offline compiler")
-      ->type_name("'CC {options} {}'")
-      ->each([&further](const std::string& text) {
-        further.compilers.emplace_back(oracle::parse_command(text, std::filesystem::current_path()));
-      });
-  command.add_option("--device", "Also try this device. Those beside the reduction's target are tried anyway")
-      ->type_name("NAME")
-      ->each([&further](const std::string& name) { further.compilers.emplace_back(oracle::Device{name}); });
+  declare_compilers(command, further.compilers);
   command.add_option("--worker", "Also try the same target through this worker, such as on another driver version")
       ->type_name("'COMMAND'")
       ->each([&further](const std::string& text) { further.workers.push_back(split_words(text)); });
+  declare_effort(command, given->jobs, given->budget);
   command.footer(R"(Examples:
   clshrink explain kernel.shrink
   clshrink explain kernel.shrink --ocloc tgllp --ocloc dg2
   clshrink explain kernel.shrink --worker 'ssh newer-driver clshrink-worker'
 
-Each flag may be given many times. Workarounds are saved as patches in DIR/workarounds; your files are not changed.)");
+The reduced kernel is also built on every other device, and on each compiler that you name; these flags may be repeated.
+Workarounds are saved as patches in DIR/workarounds; your files are not changed.)");
   return [given](const StopTokens& stops) { return run(*given, stops.search); };
 }
 

@@ -14,13 +14,13 @@ namespace {
 CheckedSpec build_once(const BuildSpec& given, ParserClient& passes, StatusLine& line, const std::stop_token& stop) {
   BuildSpec spec = given;
   load_launch(spec, stop);
-  oracle::Oracle oracle(spec.target);
-  Input input = read_input(spec, Reading::to_build, passes, oracle, stop);
-  oracle.on_activity([&](const std::string& activity) { line.show_detail(activity); });
-  oracle::Verdict verdict =
-      oracle.build({input.source.text, without_headers(spec.options), spec.limits(oracle.default_limits(stop))}, stop);
-  oracle.on_activity({});  // the oracle outlives the line
-  return {given, std::move(spec), std::move(oracle), std::move(input), std::move(verdict)};
+  auto runner = std::make_unique<Runner>(
+      spec.target, 1,
+      Runner::Listeners{.on_activity = [&](const std::string& activity) { line.show_detail(activity); }});
+  Input input = read_input(spec, Reading::to_build, passes, *runner, stop);
+  oracle::Verdict verdict = runner->build(
+      {input.source.text, without_headers(spec.options), spec.limits(runner->default_limits(stop))}, stop);
+  return {given, std::move(spec), std::move(runner), std::move(input), std::move(verdict)};
 }
 
 void print_warnings(const BuildSpec& spec) {

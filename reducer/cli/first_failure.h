@@ -8,7 +8,7 @@ namespace clshrink {
 struct CheckedSpec {
   BuildSpec given;
   BuildSpec spec;  // with its launch loaded
-  oracle::Oracle oracle;
+  std::unique_ptr<Runner> runner;
   Input input;
   oracle::Verdict verdict;
 };

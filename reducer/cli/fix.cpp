@@ -25,22 +25,35 @@ struct FixFlags {
   std::optional<Seconds> budget;
 };
 
-Problem problem_for(const FixFlags& flags, ParserClient& passes, const std::stop_token& stop) {
-  if (!is_result_folder(flags.kernel)) {
-    BuildSpec spec = choose_spec(flags.spec.specs_for(flags.kernel), stop);
-    spec.blow_up = flags.blow_up;
-    Problem problem = problem_of(spec, passes, stop);
-    problem.launch_files = launches_of(flags.kernel);
-    return problem;
-  }
-  Problem problem = problem_of(read_saved_result(flags.kernel, stop), passes, stop);
+// The kernel to fix, and the runner that builds it.
+struct Job {
+  Problem problem;
+  std::unique_ptr<Runner> runner;
+  fs::path journal;
+};
+
+Job job_for_kernel(const FixFlags& flags, const fs::path& folder, ParserClient& passes, const std::stop_token& stop) {
+  BuildSpec spec = choose_spec(flags.spec.specs_for(flags.kernel), stop);
+  spec.blow_up = flags.blow_up;
+  load_launch(spec, stop);
+  auto runner = std::make_unique<Runner>(target_for_fixes(spec.target), flags.jobs);
+  Problem problem = problem_of(spec, *runner, passes, stop);
+  problem.launch_files = launches_of(flags.kernel);
+  return {std::move(problem), std::move(runner), journal_for(spec.target, folder)};
+}
+
+Job job_for_result(const FixFlags& flags, ParserClient& passes, const std::stop_token& stop) {
+  const SavedResult reduced = read_saved_result(flags.kernel, stop);
+  Problem problem = problem_of(reduced, passes, stop);
   const BuildSpec given = flags.spec.given_spec(flags.kernel);
   // The user's own limits take the place of the reduction's.
   if (given.max_memory || given.timeout)
     problem.spec = {problem.spec.kernel, problem.spec.options, problem.spec.target};
   problem.spec = overlay(problem.spec, given, flags.spec.names_a_target());
-  if (flags.spec.names_a_target()) problem.facts = oracle::Oracle(problem.spec.target).facts(stop);
-  return problem;
+  auto runner = std::make_unique<Runner>(target_for_fixes(problem.spec.target), flags.jobs);
+  problem.facts = runner->facts(stop);
+  const fs::path journal = reduced.journal(problem.spec.target);
+  return {std::move(problem), std::move(runner), journal};
 }
 
 [[noreturn]] void refuse_to_fix(const Problem& problem, const oracle::Verdict& verdict) {
@@ -53,13 +66,15 @@ Problem problem_for(const FixFlags& flags, ParserClient& passes, const std::stop
       verdict);
 }
 
-void print_table(const std::vector<Fix>& fixes) {
+void print_table(const Fixes& found) {
+  const std::vector<Fix>& fixes = found.fixes;
   constexpr const char* row = "{:>2}  {:<17} {:<19} {:<17} {:<9} {}\n";
   fmt::print("\n");
   fmt::print(row, "", "Output", "Run time on PoCL", "Build", "Patch", "Fix");
   for (const Fix& fix : fixes) {
     fmt::print(row, &fix - fixes.data() + 1, to_string(fix.output.outcome), run_time_in_words(fix.output),
-               to_string(fix.cost), fix.patch.diff.empty() ? "" : counted(fix.patch.lines, "line"),
+               found.is_judged_by_script ? "" : to_string(fix.cost),
+               fix.has_patch() ? counted(fix.patch.lines, "line") : "",
                printable(fix.change.what + (fix.change.where.empty() ? "" : ": " + fix.change.where)));
   }
   std::map<std::string, std::vector<std::size_t>> ranks_by_detail;
@@ -78,7 +93,8 @@ void print(const Problem& problem, const Fixes& found, const fs::path& folder) {
   if (problem.spec.blow_up)
     fmt::print("  A fix had to build within {} and {}.\n", to_string(found.limits.memory),
                to_string(found.limits.time));
-  if (!found.fixes.empty()) print_table(found.fixes);
+  if (!found.fixes.empty()) print_table(found);
+  if (!found.fixes.empty() && found.is_judged_by_script) fmt::print("{}\n", script_caveat);
   if (std::ranges::none_of(found.fixes, &Fix::is_usable)) fmt::print("\nNo fix was found.\n");
   if (!found.tried_in_vain.empty()) fmt::print("Did not help: {}.\n", fmt::join(found.tried_in_vain, "; "));
   if (!found.advice.empty()) fmt::print("\nWhat the host program can do:\n");
@@ -91,29 +107,31 @@ void print(const Problem& problem, const Fixes& found, const fs::path& folder) {
                  best->guarded_patch.how(folder / (best->name + "-guarded.patch")));
     }
   }
-  if (!found.is_complete) fmt::print("\nStopped early, so not all was tried.\n");
-  fmt::print("\nSaved in {}.\n", (folder / fixes_file).string());
+  if (!found.is_complete) fmt::print("\nStopped early, so not all was tried. The same command goes on from here.\n");
+  fmt::print("\nSaved in {}, after {}.\n", (folder / fixes_file).string(), counted(found.builds, "build"));
 }
 
-Fixes find_with_status(const Problem& problem, const FixFlags& flags, const fs::path& folder, ParserClient& passes,
-                       const std::stop_token& stop) {
+Fixes find_with_status(Job& job, const fs::path& folder, ParserClient& passes, const std::stop_token& stop) {
   StatusLine line;
-  Fixes found;
+  const Fixes earlier = read_fixes(folder);
+  Fixes found, saved;
   const auto save = [&] {
-    for (const std::string& note : write_fixes(folder, found)) line.note(note);
+    saved = found;
+    if (!found.is_complete) saved.take_over(earlier, folder);
+    for (const std::string& note : write_fixes(folder, saved)) line.note(note);
   };
   try {
-    find_fixes(problem, flags.jobs,
+    job.runner->keep_journal(job.journal, "fix", stop);
+    find_fixes(job.problem, *job.runner,
                {[&](const std::string& step) { line.show(step, false); },
                 [&](const std::string& verdict) { line.note(printable(verdict)); }, save},
                passes, stop, found);
   } catch (const Interrupted&) {
     if (found.original.outcome == oracle::Outcome::builds) throw;
   }
-  if (!found.original_fails) refuse_to_fix(problem, found.original);
-  // An earlier run's fixes are worth more than nothing.
-  if (found.is_complete || !exists(folder / fixes_file) || !found.fixes.empty()) save();
-  return found;
+  if (!found.original_fails) refuse_to_fix(job.problem, found.original);
+  save();
+  return saved;
 }
 
 int run(const FixFlags& flags, const StopTokens& stops) try {
@@ -123,10 +141,13 @@ int run(const FixFlags& flags, const StopTokens& stops) try {
                                                            : default_folder(flags.kernel, ".fix");
   refuse_input_within(flags.kernel, folder);
   ParserClient passes;
-  const Problem problem = while_showing("reading", [&] { return problem_for(flags, passes, alarm.token()); });
+  Job job = while_showing("reading", [&] {
+    return is_result_folder(flags.kernel) ? job_for_result(flags, passes, alarm.token())
+                                          : job_for_kernel(flags, folder, passes, alarm.token());
+  });
   const auto lock = hold_folder(folder, "a folder of fixes", ".clshrink-fix-lock");
-  const Fixes found = find_with_status(problem, flags, folder, passes, alarm.token());
-  print(problem, found, folder);
+  const Fixes found = find_with_status(job, folder, passes, alarm.token());
+  print(job.problem, found, folder);
   return std::ranges::any_of(found.fixes, &Fix::is_usable) ? 0 : 1;
 } catch (const Interrupted&) {
   if (stops.search.stop_requested()) throw;

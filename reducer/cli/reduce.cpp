@@ -95,7 +95,8 @@ Result reduce_with_status(const BuildSpec& spec, const fs::path& folder, const R
   const Progress progress{
       .status = show,
       .note = [&](const std::string& note) { line.note(note); },
-      .on_running_build = [&](const Cost& cost) { line.show_detail("this build: " + to_string(cost)); }};
+      .on_builds = {.on_running_build = [&](const Cost& cost) { line.show_detail("this build: " + to_string(cost)); },
+                    .on_activity = [&](const std::string& activity) { line.show_detail(activity); }}};
   return reduce(spec, folder, options, progress, stops);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "oracle/base/text.h"
+#include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/terminal/status_line.h"
@@ -13,6 +14,7 @@ namespace {
 struct ReportFlags {
   std::string folder;
   ReportSettings settings;
+  std::optional<Seconds> budget;
 };
 
 void print_anonymity(const WrittenReport& report) {
@@ -24,8 +26,9 @@ void print_anonymity(const WrittenReport& report) {
 
 int run(const ReportFlags& flags, const std::stop_token& stop) {
   ParserClient passes;
-  const WrittenReport report =
-      while_showing("writing the report", [&] { return write_report(flags.folder, flags.settings, passes, stop); });
+  const DeadlineStop alarm(stop, DeadlineStop::Clock::now(), flags.budget);
+  const WrittenReport report = while_showing(
+      "writing the report", [&] { return write_report(flags.folder, flags.settings, passes, alarm.token()); });
   fmt::print(R"({}
 
 Saved in {}; nothing was sent.
@@ -51,6 +54,7 @@ Action report_command(CLI::App& command) {
       ->required();
   command.add_flag("--anonymise,--anonymize", given->settings.anonymise,
                    "Take out your names, strings and paths, and prove that the failure remains");
+  declare_effort(command, given->settings.jobs, given->budget);
   command.footer(R"(Examples:
   clshrink report kernel.shrink
   clshrink report kernel.shrink --anonymise      for code that may not leave the company

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "oracle/base/errors.h"
+#include "oracle/compilers/device.h"
 #include "reducer/explain/context.h"
 
 namespace clshrink {
@@ -15,10 +16,10 @@ using oracle::Verdict;
 
 Remark name_of(const Target& target, oracle::DeviceInfo facts) {
   const std::string worker = shell_quote(target.worker);
-  if (const auto* command = std::get_if<oracle::Command>(&target.compiler))
+  if (!target.compiler->traits().has_driver)
     return {facts.contains("compiler_version") ? facts["compiler_version"] : "an offline compiler",
-            shell_quote(command->words)};
-  if (!std::holds_alternative<oracle::Device>(target.compiler) || !facts.contains("device"))
+            target.compiler->full_name()};
+  if (!target.is_device() || !facts.contains("device"))
     return {
         fmt::format("{}{}", to_string(target), facts.contains("driver_version") ? ", " + facts["driver_version"] : ""),
         worker};
@@ -29,12 +30,12 @@ Remark in_words(const Verdict& verdict, const Target& target, const SavedResult&
   if (verdict.outcome == Outcome::builds && reduced.result.spec.target.check)
     return {target.check ? "computes the right results" : "builds, and was not run"};
   if (verdict.outcome == Outcome::builds)
-    return {reduced.failure()->policy().searches_by_cost ? "builds in " + to_string(verdict.cost) : "builds"};
+    return {reduced.failure()->policy().comes_from_size ? "builds in " + to_string(verdict.cost) : "builds"};
   if (verdict.signature.resembles(reduced.result.verdict.signature)) return {"fails in the same way"};
   return {fmt::format("fails in another way, {}", to_string(verdict.outcome)), verdict.message};
 }
 
-// Each compiler needs a different amount for nothing, so it gets the same room above that.
+// An empty kernel costs each compiler a different amount, so each gets the same room above that amount.
 Limits same_room(const SavedResult& reduced, const Cost& empty, Limits limits) {
   const Result& result = reduced.result;
   if (result.spec.max_memory && result.empty_cost.memory < *result.spec.max_memory)
@@ -44,29 +45,30 @@ Limits same_room(const SavedResult& reduced, const Cost& empty, Limits limits) {
 }
 
 // Throws UnusableTarget.
-Verdict build_on(oracle::Oracle& oracle, const ExplainContext& context) {
+Verdict build_on(Runner& runner, const ExplainContext& context) {
   const SavedResult& reduced = context.reduced;
   const BuildOptions& options = reduced.result.needed_options;
-  const Limits defaults = oracle.default_limits(context.stop);
-  const Verdict empty = oracle.build({oracle::empty_kernel, options, defaults}, context.stop);
+  const Limits defaults = runner.default_limits(context.stop);
+  const Verdict empty = runner.build(oracle::empty_build(options, defaults), context.stop);
   if (empty.outcome != Outcome::builds) throw UnusableTarget("it fails on an empty kernel too: " + empty.message);
-  Verdict verdict;
-  for (int attempt = 0; attempt < reduced.rate().builds_to_be_sure() && verdict.outcome == Outcome::builds; ++attempt)
-    verdict = oracle.build({reduced.kernel, options, same_room(reduced, empty.cost, defaults)}, context.stop);
-  return verdict;
+  const auto fails = [](const Verdict& verdict) { return verdict.outcome != Outcome::builds; };
+  return runner
+      .repeat({reduced.kernel, options, same_room(reduced, empty.cost, defaults)}, reduced.rate().builds_to_be_sure(),
+              fails, context.stop)
+      .last;
 }
 
 std::optional<Verdict> compare(const ExplainContext& context, const Target& target, Explanation& explanation) {
   context.announce("building on " + to_string(target));
   Comparison& comparison = explanation.comparisons.emplace_back(Comparison{name_of(target, {})});
   try {
-    oracle::Oracle oracle(target);
+    const auto runner = context.runner_for(target);
     if (target.via_spirv) {
       comparison.target = {"the same target, by way of SPIR-V"};
     } else {
-      comparison.target = name_of(target, oracle.facts(context.stop));
+      comparison.target = name_of(target, runner->facts(context.stop));
     }
-    const Verdict verdict = build_on(oracle, context);
+    const Verdict verdict = build_on(*runner, context);
     comparison.verdict = in_words(verdict, target, context.reduced);
     return verdict;
   } catch (const UnusableTarget& error) {
@@ -78,7 +80,7 @@ std::optional<Verdict> compare(const ExplainContext& context, const Target& targ
 std::vector<Target> other_devices(const Result& result) {
   const Target& own = result.spec.target;
   std::vector<Target> targets;
-  bool has_met_own = !std::holds_alternative<oracle::Device>(own.compiler);
+  bool has_met_own = !own.is_device();
   oracle::DeviceInfo known = result.facts;
   for (oracle::DeviceInfo& facts : oracle::list_devices(own.worker).devices) {
     const bool is_own = facts["device"] == known["device"] && facts["platform"] == known["platform"] &&
@@ -93,16 +95,17 @@ void compare_route(const ExplainContext& context, Explanation& explanation) {
   const Result& result = context.reduced.result;
   Target target = result.spec.target;
   const bool takes_spirv =
-      std::holds_alternative<oracle::Ocloc>(target.compiler) ||
+      target.compiler->traits().makes_spirv ||
       (result.facts.contains("il_version") && result.facts.at("il_version").find("SPIR-V") != std::string::npos);
   if (!takes_spirv || target.check) return;
   target.via_spirv = true;
   const std::optional<Verdict> verdict = compare(context, target, explanation);
   if (!verdict) return;
   if (verdict->outcome == Outcome::builds) {
-    explanation.route = context.reduced.failure()->policy().searches_by_cost
-                            ? "The front end adds to the cost: each half alone stays within bounds."
-                            : "That points at the front end, which this route replaces.";
+    explanation.route =
+        context.reduced.failure()->policy().comes_from_size
+            ? "By way of SPIR-V, neither the front end nor the back end crosses the limit by itself."
+            : "It builds when another front end makes the SPIR-V, which points at the target's own front end.";
   } else if (!verdict->signature.resembles(result.verdict.signature)) {
     explanation.route =
         "That is another failure, so it does not tell whether the front end or the back end is at fault.";

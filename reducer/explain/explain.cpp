@@ -3,6 +3,7 @@
 #include "oracle/base/errors.h"
 #include "reducer/explain/context.h"
 #include "reducer/explain/own_faults.h"
+#include "reducer/fix/find_fixes.h"
 #include "reducer/input/parser_client.h"
 
 namespace clshrink {
@@ -11,19 +12,50 @@ namespace {
 std::vector<oracle::Target> targets_of(const FurtherTargets& further, const oracle::Target& own) {
   std::vector<oracle::Target> targets;
   for (const auto& compiler : further.compilers)
-    targets.push_back({.compiler = compiler, .match = own.match, .sandbox = own.sandbox, .extension = own.extension});
+    targets.push_back({.compiler = compiler,
+                       .match = own.match,
+                       .sandbox = own.sandbox,
+                       .extension = own.extension,
+                       .kernel_name = own.kernel_name});
   // A device that the user has named may run the kernel too.
   for (oracle::Target& target : targets)
-    if (std::holds_alternative<oracle::Device>(target.compiler)) target.check = own.check;
+    if (target.is_device()) target.check = own.check;
   for (const Argv& worker : further.workers) targets.emplace_back(own).worker = worker;
-  for (const oracle::Target& target : targets) oracle::Oracle refuses_bad_input(target);
+  for (const oracle::Target& target : targets) const Runner refuses_bad_input(target);
   return targets;
+}
+
+void find_workarounds(const ExplainContext& context, Explanation& explanation) {
+  const oracle::Target& target = context.problem.spec.target;
+  Runner runner(target_for_fixes(target), context.jobs);
+  runner.keep_journal(context.reduced.journal(target), "explain", context.stop);
+  Fixes& found = explanation.fixes;
+  find_fixes(context.problem, runner, {context.announce, [](const std::string& /*verdict*/) {}, [] {}}, context.passes,
+             context.stop, found);
+  if (!found.original_fails)
+    explanation.caveat =
+        "The original kernel builds here now, so no workaround could be tested. Has the driver changed?";
+
+  const auto is_blamed = [&](const passes::Outline::Function& function) {
+    return function.lacks_definition && found.original.message.find(function.name) != std::string::npos;
+  };
+  const auto fix = std::ranges::find_if(found.fixes, &Fix::defines_inline);
+  if (fix != found.fixes.end() && std::ranges::any_of(context.original.outline().functions, is_blamed) &&
+      std::ranges::count(explanation.own_faults, inline_without_definition, &Remark::what) == 0)
+    explanation.own_faults.push_back({inline_without_definition, fix->change.where});
 }
 
 }  // namespace
 
-Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, ParserClient& passes,
-                    const std::function<void(const std::string&)>& announce, const std::stop_token& stop) {
+std::unique_ptr<Runner> ExplainContext::runner_for(const oracle::Target& target) const {
+  auto runner = std::make_unique<Runner>(target, jobs);
+  runner->keep_journal(reduced.journal(target), "explain", stop);
+  return runner;
+}
+
+Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, unsigned jobs,
+                    ParserClient& passes, const std::function<void(const std::string&)>& announce,
+                    const std::stop_token& stop) {
   const SavedResult reduced = read_saved_result(folder, stop);
   const std::vector<oracle::Target> named = targets_of(further, reduced.result.spec.target);
   announce("reading");
@@ -37,9 +69,10 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
                                traits.value_or(passes::Traits{}),
                                passes,
                                announce,
-                               stop};
+                               stop,
+                               jobs};
 
-  Explanation explanation{.kernel = reduced.kernel};
+  Explanation explanation{.kernel = reduced.kernel, .folder = folder};
   find_sources(context, explanation);
   explanation.own_faults = find_own_faults(reduced, passes, stop, [&](const std::vector<passes::Index>& offsets) {
     std::set<OriginalSource::Line> lines;
@@ -47,20 +80,17 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
     return original.in_words(lines);
   });
   try {
-    find_multipliers(context, explanation);
+    find_workarounds(context, explanation);
     find_needed_constructs(context, explanation);
     compare_targets(context, named, explanation);
-    find_workarounds(context, explanation);
-    measure_growth(context, explanation);
+    explanation.is_complete = explanation.fixes.is_complete;
   } catch (const UnusableTarget& error) {
     explanation.caveat = "The target cannot be reached here, so not all could be tested.";
     explanation.comparisons.push_back({{"the reduction's own target"}, {"could not be tried", error.what()}});
-    explanation.is_complete = false;
   } catch (const Interrupted&) {
     explanation.caveat = "The diagnosis was stopped early, so not all was tested.";
     std::erase_if(explanation.comparisons,
                   [](const Comparison& comparison) { return comparison.verdict.what.empty(); });
-    explanation.is_complete = false;
   }
   write_explanation(folder, explanation);
   return explanation;

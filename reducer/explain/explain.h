@@ -13,13 +13,14 @@ class ParserClient;
 
 // Beside the devices, which are all tried.
 struct FurtherTargets {
-  std::vector<decltype(oracle::Target::compiler)> compilers;
+  std::vector<oracle::AnyCompiler> compilers;
   std::vector<Argv> workers;  // through each, the result's own compiler
 };
 
 // Saves the explanation and its patches in the result folder. `announce` is told each step as it begins.
 // After a stop it saves what it has found. Throws the errors of oracle/base/errors.h.
-Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, ParserClient& passes,
-                    const std::function<void(const std::string&)>& announce, const std::stop_token& stop = {});
+Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, unsigned jobs,
+                    ParserClient& passes, const std::function<void(const std::string&)>& announce,
+                    const std::stop_token& stop = {});
 
 }  // namespace clshrink

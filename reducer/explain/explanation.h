@@ -17,46 +17,24 @@ struct Comparison {
   Remark verdict;
 };
 
-struct Workaround {
-  Remark change;
-  Cost cost;          // of the original kernel with the change
-  std::string patch;  // its file, within the folder; empty for an option
-  std::string how;    // to apply it
-  Remark output;      // beside the original's
-};
-
-// What the reduced kernel costs as one count in it changes.
-struct Growth {
-  struct Row {
-    std::uint64_t count = 0;
-    std::string cost;
-    bool is_reduced_kernel = false;
-  };
-  Remark count;
-  std::vector<Row> rows;
-};
-
 struct Explanation {
   std::string kernel;                // the reduced kernel that this is about
   std::vector<Remark> own_faults;    // reasons why the compiler may not be to blame, each with its cure
   std::vector<std::string> sources;  // each function or file that the kernel came from, with its lines
-  std::vector<Remark> multipliers;   // of the original's cost, each shown by a build without it
-  std::vector<Remark> constructs;    // of the reduced kernel, likewise
+  std::vector<Remark> constructs;    // of the reduced kernel, each shown to be needed by a build without it
   std::vector<Comparison> comparisons;
-  std::string route;  // what the way through SPIR-V tells
-  std::vector<Workaround> workarounds;
-  std::vector<Remark> advice;  // for the host program
-  std::vector<std::string> tried_in_vain;
-  std::string caveat;  // on the workarounds
-  std::vector<Growth> growth;
+  std::string route;   // what the way through SPIR-V tells
+  Fixes fixes;         // as `clshrink fix` finds them
+  std::string caveat;  // why not all was tested
 
   // These are not in explanation.json.
-  FileSet patches;
-  bool is_complete = true;
+  std::filesystem::path folder;
+  bool is_complete = false;
   std::vector<std::string> notes;  // on files that were moved aside
 };
 
 constexpr const char* explanation_file = "explanation.json";
+constexpr const char* workarounds_folder = "workarounds/";
 
 // With its patches. One that is not complete first takes over what it lacks from the folder's earlier one.
 void write_explanation(const std::filesystem::path& folder, Explanation& explanation);

@@ -87,29 +87,28 @@ class ConstructRemover {
   passes::Faults faults_;
 };
 
-// Nothing if the kernel is rejected. For a blow-up, the cost in the hot spot at the smallest size that shows it, since
-// the full size is slow. For any other failure, 1 if it shows, and 0 if not.
-std::optional<double> strength_of(const ExplainContext& context, oracle::Oracle& oracle,
-                                  const ConstructRemover& remover, const Kernel& kernel) {
+// How strongly a kernel shows the failure, or nothing if the compiler rejects it. For a blow-up, that is the cost in
+// the hot spot at the smallest size that shows it, since the full size is slow. For any other failure it is 1 or 0.
+std::optional<double> strength_of(const ExplainContext& context, Runner& runner, const ConstructRemover& remover,
+                                  const Kernel& kernel) {
   const SavedResult& reduced = context.reduced;
-  const auto build = [&](const std::string& text) {
-    return oracle.build(reduced.build_of(text, reduced.result.needed_options), context.stop);
+  const auto build = [&](const std::string& text, int attempts) {
+    const oracle::Build build = reduced.build_of(text, reduced.result.needed_options);
+    return &kernel == &remover.whole() ? runner.repeat_control(build, attempts, reduced.shows_failure(), context.stop)
+                                       : runner.repeat(build, attempts, reduced.shows_failure(), context.stop);
   };
   if (const std::optional<GrowthLaw>& law = reduced.result.law) {
     const HotSpot spot = reduced.failure()->hot_spot();
     const GrowthLaw::Row& row = *std::find_if(law->rows.begin(), law->rows.end() - 1, [&](const GrowthLaw::Row& each) {
       return each.in_hot_spot >= min_measurable(spot.resource);
     });
-    const oracle::Verdict verdict = build(remover.repeated(kernel, row.copies));
+    const oracle::Verdict verdict = build(remover.repeated(kernel, row.copies), 1).last;
     if (verdict.outcome != oracle::Outcome::builds && !verdict.over_limit) return std::nullopt;
     return cost_in(spot, verdict.profile).amount;
   }
-  for (int attempt = 0; attempt < reduced.builds_to_be_sure(); ++attempt) {
-    const oracle::Verdict verdict = build(render(kernel).text);
-    if (reduced.failure()->is_shown_by(verdict)) return 1;
-    if (verdict.outcome == oracle::Outcome::source_error) return std::nullopt;
-  }
-  return 0;
+  const auto [shown, last] = build(render(kernel).text, reduced.builds_to_be_sure());
+  if (!shown && last.outcome == oracle::Outcome::source_error) return std::nullopt;
+  return shown ? 1 : 0;
 }
 
 }  // namespace
@@ -120,19 +119,20 @@ void find_needed_constructs(const ExplainContext& context, Explanation& explanat
   std::vector<std::string> names;
   std::map<std::string, std::set<OriginalSource::Line>> places;
   for (const auto& [name, offset] : context.traits.constructs) {
+    if (context.reduced.result.law && context.is_made_up(offset)) continue;
     if (!places.contains(name)) names.push_back(name);
     if (places[name].size() < max_places) places[name].insert(context.origin_of(offset));
   }
 
   const ConstructRemover remover(context);
-  oracle::Oracle oracle(context.reduced.result.spec.target);
+  const auto runner = context.runner_for(context.reduced.result.spec.target);
   // The control: after a driver update, everything would seem to be needed.
-  const double whole = strength_of(context, oracle, remover, remover.whole()).value_or(0);
+  const double whole = strength_of(context, *runner, remover, remover.whole()).value_or(0);
   if (whole == 0) return;
   for (const std::string& name : names) {
     context.announce("trying without " + name);
     const std::optional<Kernel> kernel = remover.without(name);
-    if (kernel && strength_of(context, oracle, remover, *kernel).value_or(whole) < whole / 2)
+    if (kernel && strength_of(context, *runner, remover, *kernel).value_or(whole) < whole / 2)
       explanation.constructs.push_back({name, context.original.in_words(places[name])});
   }
 }

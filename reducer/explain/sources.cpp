@@ -27,6 +27,13 @@ OriginalSource::Line ExplainContext::origin_of(passes::Index offset) const {
   return nearest;
 }
 
+bool ExplainContext::is_made_up(passes::Index offset) const {
+  std::ptrdiff_t before = non_space_bytes(std::string_view(reduced.kernel).substr(0, offset));
+  const auto origin =
+      std::ranges::find_if(origins, [&](const Origin& each) { return (before -= non_space_bytes(each.code)) < 0; });
+  return origin != origins.end() && origin->line == 0;
+}
+
 void find_sources(const ExplainContext& context, Explanation& explanation) {
   const OriginalSource& original = context.original;
   LineSet rest = context.problem.surviving_lines;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "oracle/base/errors.h"
+#include "reducer/builds/limits.h"
 #include "reducer/failure/runaway.h"
 
 namespace clshrink {
@@ -15,31 +16,25 @@ namespace {
 using oracle::Outcome;
 using oracle::Verdict;
 
-bool counts_as_failure(const BuildSpec& spec, const Verdict& verdict) {
-  if (!spec.target.match.empty()) return verdict.matched;
-  return blames_compiler(verdict.outcome);
-}
-
 // A failure may come only now and then, so a kernel that builds is tried again, for as long as that is quick.
 Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Speculator& next, Rate& rate,
-                    Journal& journal, const std::stop_token& stop) {
+                    Runner& runner, const std::stop_token& stop) {
   constexpr int max_attempts = 10;
   constexpr Seconds patience(5);
   Seconds spent{};
   std::vector<Cost> misses;
-  while (true) {
-    Verdict verdict = journal.build(build, stop, next);
-    if (counts_as_failure(spec, verdict)) {
-      rate = {1, 1};
-      for (const Cost& miss : misses) rate.add_miss(*failure_of(spec.target, verdict), miss);
-      return verdict;
-    }
+  const auto is_settled = [&](const Verdict& verdict) {
+    if (counts_as_failure(spec.target, verdict)) return true;
     misses.push_back(verdict.cost);
     spent += verdict.cost.wall_time;
-    const bool is_patient = ++rate.attempts < max_attempts && spent < (rate.attempts < 2 ? 4 : 1) * patience;
-    const bool is_settled = verdict.outcome == Outcome::source_error || verdict.outcome == Outcome::inconclusive;
-    if (is_settled || !is_patient || spec.blow_up) return verdict;
-  }
+    return spec.blow_up || verdict.outcome == Outcome::inconclusive || spent >= (misses.size() < 2 ? 4 : 1) * patience;
+  };
+  const Verdict verdict = runner.repeat(build, max_attempts, is_settled, stop, next).last;
+  rate = {0, static_cast<int>(misses.size())};
+  if (!counts_as_failure(spec.target, verdict)) return verdict;
+  rate = {1, 1};
+  for (const Cost& miss : misses) rate.add_miss(*failure_of(spec.target, verdict), miss);
+  return verdict;
 }
 
 [[noreturn]] void refuse_no_failure(const BuildSpec& spec, const Input& input, const Verdict& verdict,
@@ -47,7 +42,7 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
   const std::string name = spec.kernel.string();
   const std::string target = to_string(spec.target);
   refuse_mistake(spec, input, verdict);
-  if (std::holds_alternative<oracle::Script>(spec.target.compiler)) {
+  if (spec.target.is_script()) {
     throw NoFailure(fmt::format("the test script does not find {} interesting. It must exit with 0 for the kernel that "
                                 "fails, which it finds under its own name in the working directory.",
                                 name),
@@ -70,22 +65,18 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
                   verdict);
 }
 
-// A candidate that costs many times what the input did shows another failure, and should not hold up the run.
-Limits later_limits(const BuildSpec& spec, const Limits& first, const Failure& failure) {
-  const Cost& cost = failure.verdict().cost;
-  Limits limits = first;
-  if (!spec.timeout && failure.limit_crossed() != Resource::time)
-    limits.time = std::min(first.time, Seconds(std::ceil(1 + 4 * cost.longer_time().count())));
-  if (!spec.max_memory && failure.limit_crossed() != Resource::memory)
-    limits.memory = std::min(first.memory, Bytes{(1U << 30) + 2 * cost.memory.count});
-  return limits;
+// A default limit that the input has crossed is the failure, and is not lowered.
+Limits limits_for_cuts(BuildSpec spec, const Limits& defaults, const Failure& failure) {
+  if (failure.limit_crossed() == Resource::time) spec.timeout = spec.limits(defaults).time;
+  if (failure.limit_crossed() == Resource::memory) spec.max_memory = spec.limits(defaults).memory;
+  return limits_after(Alteration::cut, failure.verdict().cost, spec, defaults);
 }
 
 // A huge kernel can be slower still when it is not optimised. With a hot spot for evidence, that is not waited for.
 Limits limits_for_cure(const Baseline& baseline) {
   const Failure& failure = *baseline.failure;
   if (failure.hot_spot().stack.empty()) return baseline.limits;
-  const Seconds patience = std::max(Seconds(10), Seconds(std::ceil(failure.verdict().cost.longer_time().count())));
+  const Seconds patience = std::max(slow_build, Seconds(std::ceil(failure.verdict().cost.longer_time().count())));
   return {baseline.limits.memory, std::min(baseline.limits.time, patience)};
 }
 
@@ -103,7 +94,7 @@ bool choose_limit(BuildSpec& spec, Verdict& watched, const Cost& empty) {
 
 std::shared_ptr<const Failure> located_failure(const oracle::Target& target, Verdict verdict, const Cost& empty) {
   auto plain = failure_of(target, verdict);
-  if (!plain->policy().searches_by_cost) return plain;
+  if (!plain->policy().comes_from_size) return plain;
   const HotSpot spot = find_hot_spot(verdict, plain->resource(), empty);
   verdict.signature.hot_spot = spot.stack;
   verdict.hot_share = whole_share(spot, verdict.profile);
@@ -111,10 +102,12 @@ std::shared_ptr<const Failure> located_failure(const oracle::Target& target, Ver
   return located->is_shown_by(verdict) ? located : plain;
 }
 
+bool counts_as_failure(const oracle::Target& target, const Verdict& verdict) {
+  return target.match.empty() ? blames_compiler(verdict.outcome) : verdict.matched;
+}
+
 oracle::Build control_build(const BuildSpec& spec, const Limits& defaults) {
-  const Limits own = spec.limits(defaults);
-  const Limits generous{std::max(own.memory, defaults.memory), std::max(own.time, Seconds(60))};
-  return {oracle::empty_kernel, without_headers(spec.options), generous};
+  return oracle::empty_build(without_headers(spec.options), limits_for_empty_kernel(spec, defaults));
 }
 
 std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& empty) {
@@ -154,22 +147,22 @@ void refuse_mistake(const BuildSpec& spec, const Input& input, const Verdict& ve
   }
 }
 
-Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
+Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defaults, Runner& runner,
                         const std::stop_token& stop_input, const std::stop_token& stop) {
   const BuildOptions options = without_headers(spec.options);
   if (spec.blow_up) spec.max_memory.reset(), spec.timeout.reset();  // an earlier run's choice is made again
   const Limits first = spec.blow_up ? limits_for_watching(defaults) : spec.limits(defaults);
-  const bool can_sample = !std::holds_alternative<oracle::Script>(spec.target.compiler);
+  const bool can_sample = !spec.target.is_script();
   const oracle::Build control = control_build(spec, defaults);
   Baseline baseline;
   Verdict verdict = build_input(spec, {input.source.text, options, first, true, can_sample}, speculate_on(control),
-                                baseline.rate, journal, stop_input);
+                                baseline.rate, runner, stop_input);
   refuse_missing_header(input, verdict);
   if ((verdict.outcome == Outcome::builds && !spec.blow_up) ||
       (baseline.rate.failed == 0 && (verdict.stage == "launch" || verdict.stage == "reference")))
     refuse_no_failure(spec, input, verdict, baseline.rate);
 
-  const Verdict empty = journal.build(control, stop);
+  const Verdict empty = runner.build(control, stop);
   if (empty.outcome != Outcome::builds) {
     throw UnusableTarget(
         fmt::format("{} fails on an empty kernel too, so {} is not the cause: {}\n\n{}\nCheck the "
@@ -186,33 +179,14 @@ Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defau
   if (baseline.rate.failed == 0) refuse_no_failure(spec, input, verdict, baseline.rate);
 
   baseline.failure = located_failure(spec.target, verdict, empty.cost);
-  baseline.limits = later_limits(spec, spec.limits(defaults), *baseline.failure);
+  baseline.limits = limits_for_cuts(spec, defaults, *baseline.failure);
   baseline.users_time_limit = spec.limits(defaults).time;
   baseline.with_margin = baseline.failure->with_margin(baseline.limits);
   const BuildOptions cure = baseline.failure->policy().cure_to_try;
-  if (!cure.empty() && takes_options(spec.target) &&
-      journal.build({input.source.text, options + cure, limits_for_cure(baseline)}, stop).outcome == Outcome::builds)
+  if (!cure.empty() && spec.target.takes_options() &&
+      runner.build({input.source.text, options + cure, limits_for_cure(baseline)}, stop).outcome == Outcome::builds)
     baseline.cure = cure;
   return baseline;
-}
-
-std::string warning_of_slow_builds(const Baseline& baseline) {
-  constexpr Seconds slow(10);
-  constexpr double usual_builds = 100;
-  const Verdict& verdict = baseline.failure->verdict();
-  const Cost& cost = verdict.cost;
-  // Other failures get cheaper as the kernel shrinks.
-  if (!baseline.failure->policy().searches_by_cost || cost.wall_time < slow) return "";
-  const std::uint64_t megabytes = (baseline.empty_cost.memory * 3).count >> 20;
-  const double seconds = std::ceil(3 + 4 * baseline.empty_cost.cpu_time.count());
-  const bool is_memory = verdict.outcome == Outcome::memory;
-  const bool is_lower = is_memory ? Bytes{megabytes << 20} < std::min(cost.memory, baseline.limits.memory) * 0.75
-                                  : seconds < 0.75 * baseline.limits.time.count();
-  const std::string lower =
-      is_memory ? fmt::format("--max-memory {}M", megabytes) : fmt::format("--timeout {}s", seconds);
-  return fmt::format("Each failing build takes {}, so the reduction may take {}.{}", to_string(cost.wall_time),
-                     to_string(cost.wall_time * usual_builds),
-                     is_lower ? " A lower limit is reached sooner: try " + lower + "." : "");
 }
 
 }  // namespace clshrink

@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "reducer/builds/journal.h"
+#include "reducer/builds/runner.h"
 #include "reducer/failure/flakiness.h"
 #include "reducer/input/input.h"
 
@@ -32,6 +32,10 @@ struct Baseline {
 std::shared_ptr<const Failure> located_failure(const oracle::Target& target, oracle::Verdict verdict,
                                                const Cost& empty);
 
+// Whether a first build shows the failure that the user means: with --match, a log that matches, and otherwise any
+// failure that is the compiler's.
+bool counts_as_failure(const oracle::Target& target, const oracle::Verdict& verdict);
+
 // An empty kernel with the user's options, under limits that it should not meet.
 oracle::Build control_build(const BuildSpec& spec, const Limits& defaults);
 
@@ -44,10 +48,7 @@ void refuse_mistake(const BuildSpec& spec, const Input& input, const oracle::Ver
 // Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
 // `stop_input` ends only the builds of the input as given.
 // With `spec.blow_up`, the limit that is chosen is set in `spec`.
-Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defaults, Journal& journal,
+Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defaults, Runner& runner,
                         const std::stop_token& stop_input, const std::stop_token& stop);
-
-// For the plain search: a warning if each failing build is slow, with a lower limit to try. Else empty.
-std::string warning_of_slow_builds(const Baseline& baseline);
 
 }  // namespace clshrink

@@ -11,7 +11,7 @@ std::shared_ptr<const Failure> failure_of(const oracle::Target& target, const or
   if (verdict.over_limit) return std::make_shared<OverLimit>(verdict);
   if (verdict.outcome == oracle::Outcome::wrong_result) return std::make_shared<WrongResult>(verdict);
   if (verdict.outcome == oracle::Outcome::memory) return std::make_shared<OutOfMemory>(verdict);
-  if (std::holds_alternative<oracle::Script>(target.compiler)) return std::make_shared<ScriptFailure>(verdict);
+  if (target.is_script()) return std::make_shared<ScriptFailure>(verdict);
   return std::make_shared<Crash>(verdict);
 }
 

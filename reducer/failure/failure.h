@@ -1,5 +1,5 @@
-// A kind of failure: how to recognise it in a candidate, how to search for it, and how to describe it. Code outside
-// this folder asks these questions, and never which kind it has. docs/architecture.md says how to add one.
+// A kind of failure: how to recognise it in a candidate, which strategies reduce it, and how to describe it.
+// docs/architecture.md says how to add one.
 #pragma once
 
 #include <memory>
@@ -7,12 +7,13 @@
 
 #include "oracle/target.h"
 #include "reducer/failure/hot_spot.h"
+#include "reducer/failure/strategies.h"
 
 namespace clshrink {
 
 // The defaults suit a failure that one construct causes.
 struct Policy {
-  bool searches_by_cost = false;      // the amount of code causes it, so cuts are weighed by the work that they remove
+  bool comes_from_size = false;       // the amount of code causes it, so what a build costs is worth telling
   bool trusts_warm_builds = true;     // false if what a process has built before could change the verdict
   bool watches_for_flakiness = true;  // with control builds during the search
   int confirmations = 10;             // builds that a kernel gets to fail again, before it is given up
@@ -36,6 +37,7 @@ class Failure {
   // Whether a candidate with this verdict is interesting.
   virtual bool is_shown_by(const oracle::Verdict& other) const { return verdict_.signature.matches(other.signature); }
   virtual Policy policy() const { return {}; }
+  virtual std::vector<Strategy> strategies() const { return {cut_code, drop_options}; }
   // Words that may name the guilty function or built-in.
   virtual std::string hints() const { return ""; }
 
@@ -47,7 +49,7 @@ class Failure {
     other.hot_share = verdict_.hot_share;
     return other;
   }
-  // What runs away, if the search is by cost.
+  // What runs away, if the failure comes from the size.
   Resource resource() const { return verdict_.outcome == oracle::Outcome::time ? Resource::time : Resource::memory; }
 
   // Set if we ended the build at a limit. A reproducer must then watch that limit too.

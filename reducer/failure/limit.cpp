@@ -11,7 +11,7 @@ namespace {
 
 // Memory that a warm process holds from earlier builds would count towards a limit.
 Policy by_cost() {
-  return {.searches_by_cost = true, .trusts_warm_builds = false, .cure_to_try = parse_options("-cl-opt-disable")};
+  return {.comes_from_size = true, .trusts_warm_builds = false, .cure_to_try = parse_options("-cl-opt-disable")};
 }
 
 // A kernel that is expensive in another part of the compiler shows another failure. Every slow kernel spends some time

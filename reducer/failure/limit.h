@@ -13,6 +13,7 @@ class OutOfMemory : public Crash {
   bool is_shown_by(const oracle::Verdict& other) const override;
 
   Policy policy() const override;
+  std::vector<Strategy> strategies() const override { return {repeat_unit, cut_code_against_limit, drop_options}; }
   std::string summary(const Circumstances& circumstances) const override;
 };
 
@@ -24,6 +25,7 @@ class OverLimit : public Failure {
   bool is_shown_by(const oracle::Verdict& other) const override;
 
   Policy policy() const override;
+  std::vector<Strategy> strategies() const override { return {repeat_unit, cut_code_against_limit, drop_options}; }
   std::optional<Resource> limit_crossed() const override { return resource(); }
   Limits with_margin(const Limits& limits) const override;
   bool is_near_miss(const Cost& cost) const override;

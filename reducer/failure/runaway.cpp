@@ -5,11 +5,6 @@
 
 namespace clshrink {
 
-// Past these, the hot spot is plain to see, and waiting for more is not worth the time.
-Limits limits_for_watching(const Limits& defaults) {
-  return {std::min(defaults.memory, Bytes{3ULL << 30}), std::min(defaults.time, Seconds(100))};
-}
-
 std::optional<Runaway> find_runaway(const oracle::Verdict& watched, const Cost& empty) {
   constexpr double megabyte = 1 << 20;
   const auto excess_of = [&](Resource resource) {

@@ -7,8 +7,6 @@
 
 namespace clshrink {
 
-Limits limits_for_watching(const Limits& defaults);
-
 struct Runaway {
   Resource resource = Resource::memory;
   Limits limits;  // only that of the resource counts

@@ -8,21 +8,15 @@ namespace clshrink {
 using oracle::Outcome;
 using oracle::Verdict;
 
-FailureTester::FailureTester(Journal& journal, Baseline baseline, BuildOptions options)
-    : journal_(journal),
+FailureTester::FailureTester(Runner& runner, Baseline baseline, BuildOptions options)
+    : runner_(runner),
       baseline_(std::move(baseline)),
       options_(std::move(options)),
       is_warm_trusted_(failure().policy().trusts_warm_builds) {}
 
 Trial FailureTester::repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const {
-  Trial trial;
-  const Speculator further_attempts = attempts > 1 ? speculate_on(build, attempts - 1) : Speculator{};
-  for (int attempt = 0; attempt < attempts && !trial.shown; ++attempt) {
-    trial.last = journal_.build(build, stop, attempts == 1 ? guess_ : further_attempts);
-    if (failure().is_shown_by(trial.last)) trial.shown = trial.last;
-    if (trial.last.outcome == Outcome::source_error) break;
-  }
-  return trial;
+  const auto shows_failure = [&](const Verdict& verdict) { return failure().is_shown_by(verdict); };
+  return runner_.repeat(build, attempts, shows_failure, stop, attempts == 1 ? guess_ : Speculator());
 }
 
 bool FailureTester::relocate(const Verdict& of_input) {
@@ -65,7 +59,7 @@ Trial FailureTester::confirm(const std::string& text, const std::stop_token& sto
   auto& [shown, verdict] = trial;
   Rate rate = baseline_.rate;
   for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
-    verdict = journal_.build(build_of(text, options_, baseline_.limits), stop, guess_);
+    verdict = runner_.build(build_of(text, options_, baseline_.limits), stop, guess_);
     if (!failure().is_shown_by(verdict)) {
       rate.add_miss(failure(), verdict.cost);
       continue;
@@ -94,32 +88,10 @@ std::optional<Verdict> FailureTester::try_launch(const std::string& text, const 
   return repeat(build, baseline_.rate.builds_to_be_sure(), stop).shown;
 }
 
-// All at once, then the definitions together, then one at a time.
-BuildOptions FailureTester::needed_options(const std::string& text, const std::stop_token& stop) const {
-  BuildOptions needed = options_;
-  std::set<std::string> tried{to_string(needed)};
-  const auto try_without = [&](const auto& is_dropped) {
-    BuildOptions fewer = needed;
-    std::erase_if(fewer, is_dropped);
-    if (tried.insert(to_string(fewer)).second && try_variant(text, fewer, stop)) needed = std::move(fewer);
-  };
-  try_without([](const BuildOption& /*option*/) { return true; });
-  try_without([](const BuildOption& option) { return option.is_about_a_macro(); });
-  for (const BuildOption& dropped : options_) try_without([&](const BuildOption& option) { return option == dropped; });
-  return needed;
-}
-
 bool FailureTester::is_cured(const std::string& text, const std::stop_token& stop) const {
   if (baseline_.cure.empty()) return true;
   const oracle::Build build{text, options_ + baseline_.cure, baseline_.limits, !is_warm_trusted_};
-  return journal_.build(build, stop, guess_).outcome == Outcome::builds;
-}
-
-Cost FailureTester::measure(const std::string& text, const Limits& most, const std::stop_token& stop) const {
-  const Limits& limits = baseline_.limits;
-  const Limits twice{std::max(limits.memory, std::min(limits.memory * 2, most.memory)),
-                     std::max(limits.time, std::min(limits.time * 2, most.time))};
-  return journal_.build({text, options_, twice}, stop).cost;
+  return runner_.build(build, stop, guess_).outcome == Outcome::builds;
 }
 
 }  // namespace clshrink

@@ -5,16 +5,11 @@
 
 namespace clshrink {
 
-struct Trial {
-  std::optional<oracle::Verdict> shown;  // the verdict with the failure, if there was one
-  oracle::Verdict last;
-};
-
 enum class Warmth : bool { any, cold };
 
 class FailureTester {
  public:
-  FailureTester(Journal& journal, Baseline baseline, BuildOptions options);
+  FailureTester(Runner& runner, Baseline baseline, BuildOptions options);
 
   const Baseline& baseline() const { return baseline_; }
   const Failure& failure() const { return *baseline_.failure; }
@@ -55,19 +50,13 @@ class FailureTester {
     quick_launch_ = std::make_shared<const oracle::LaunchData>(std::move(launch));
   }
 
-  // The fewest of the options with which the text still fails.
-  BuildOptions needed_options(const std::string& text, const std::stop_token& stop) const;
-
   // Whether the options that cure the input cure this too.
   bool is_cured(const std::string& text, const std::stop_token& stop) const;
-
-  // How far past the limit the text goes, up to twice the limit.
-  Cost measure(const std::string& text, const Limits& most, const std::stop_token& stop) const;
 
  private:
   Trial repeat(const oracle::Build& build, int attempts, const std::stop_token& stop) const;
 
-  Journal& journal_;
+  Runner& runner_;
   Baseline baseline_;
   BuildOptions options_;
   bool is_warm_trusted_;

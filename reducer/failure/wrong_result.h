@@ -18,6 +18,10 @@ class WrongResult : public Failure {
 
   Policy policy() const override { return {.cure_to_try = parse_options("-cl-opt-disable")}; }
 
+  std::vector<Strategy> strategies() const override {
+    return {choose_quick_launch, cut_code, drop_options, shrink_launch};
+  }
+
   std::string headline(const Circumstances& /*circumstances*/) const override {
     return verdict().mismatch ? "a kernel computes wrong values" : verdict().signature.message;
   }

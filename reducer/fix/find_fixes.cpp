@@ -1,148 +1,180 @@
 #include "reducer/fix/find_fixes.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <re2/re2.h>
 
-#include <future>
+#include <deque>
 #include <ranges>
 
 #include "reducer/fix/advice.h"
+#include "reducer/fix/goal.h"
 #include "reducer/fix/output_checker.h"
 #include "reducer/fix/sites.h"
-#include "reducer/fix/trial_builder.h"
 #include "reducer/fix/vendors.h"
-#include "reducer/input/parser_client.h"
 #include "reducer/search/ddmin.h"
 
 namespace clshrink {
 namespace {
 
-using oracle::Outcome;
 using passes::Refactoring;
-using Tasks = std::vector<std::function<void()>>;
 
-void run_in_parallel(const Tasks& tasks, unsigned jobs) {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> threads;
-  while (threads.size() < jobs) {
-    threads.push_back(std::async(std::launch::async, [&] {
-      for (std::size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
-    }));
-  }
-  for (std::future<void>& thread : threads) thread.get();
-}
-
-// "noinline-no-unroll", and "noinline together with no unrolling"
-Fix named_after(const FixSites& sites) {
-  std::set<const Refactoring*> used;
-  for (const FixSite& each : sites) used.insert(each.refactoring);
+// "noinline-no-unroll", and "noinline together with no unrolling". With a `factor`, loops are unrolled that often.
+Fix named_after(const FixSites& sites, std::uint64_t factor = 1) {
+  std::map<const Refactoring*, bool> is_partial;
+  for (const FixSite& each : sites) is_partial[each.refactoring] |= factor > 1 && !each.site->unrolled.empty();
   Fix fix;
-  for (const Refactoring* refactoring : used) {
-    fix.name += (fix.name.empty() ? "" : "-") + refactoring->name;
-    fix.change.what += (fix.change.what.empty() ? "" : " together with ") + refactoring->title;
-    fix.turns_optimiser_off |= refactoring->name == "optnone";
+  for (const auto& [refactoring, partly] : is_partial) {
+    fix.name += (fix.name.empty() ? "" : "-") + (partly ? "partial-unroll" : refactoring->name);
+    fix.change.what += (fix.change.what.empty() ? "" : " together with ") +
+                       (partly ? fmt::format("unrolling only {} times", factor) : refactoring->title);
+    fix.turns_optimiser_off |= refactoring->role == Refactoring::Role::turns_optimiser_off;
+    fix.defines_inline |= refactoring->role == Refactoring::Role::defines_inline;
   }
   return fix;
 }
 
+// The sets of sites to try: the most suspect ones first, then more and more.
+std::vector<FixSites> growing_sets(FixSites sites) {
+  sites = compatible(sites);
+  std::set<std::ptrdiff_t> counts{std::ssize(sites)};
+  for (const int least : {sites.back().suspicion, 3, 1})
+    counts.insert(std::ranges::count_if(sites, [&](const FixSite& each) { return each.suspicion >= least; }));
+  counts.erase(0);
+  std::vector<FixSites> sets;
+  for (const std::ptrdiff_t count : counts) sets.emplace_back(sites.end() - count, sites.end());
+  return sets;
+}
+
+// "without the 16 inlined calls, it builds in...". Nothing unless the sites are all of one of the original's
+// multipliers.
+std::optional<Remark> as_multiplier(const FixSites& sites, const Cost& cost, const OriginalSource& source) {
+  const passes::Outline::Multiplier* multiplier = sites.front().multiplier;
+  const auto is_part = [&](const FixSite& each) {
+    return each.multiplier == multiplier && each.refactoring->role == Refactoring::Role::hint;
+  };
+  if (multiplier == nullptr || !std::ranges::all_of(sites, is_part)) return std::nullopt;
+  std::set<OriginalSource::Line> lines;
+  for (const passes::Index offset : multiplier->offsets) lines.insert(source.line_at(offset));
+  const bool is_loop = multiplier->callee.empty();
+  return Remark{
+      fmt::format("{} {}: with {}, it builds in {}", multiplier->count, is_loop ? "unrolled trips" : "inlined calls",
+                  sites.front().refactoring->title, to_string(cost)),
+      fmt::format("{}in {}() at {}", is_loop ? "" : "of " + multiplier->callee + "(), ", multiplier->function,
+                  source.in_words(lines))};
+}
+
 class FixFinder {
  public:
-  FixFinder(const Problem& problem, const TrialBuilder& builder, const FixProgress& progress, ParserClient& passes,
+  FixFinder(const Problem& problem, const Goal& goal, Runner& runner, const FixProgress& progress, ParserClient& passes,
             const std::stop_token& stop, Fixes& found)
       : problem_(problem),
-        builder_(builder),
+        goal_(goal),
+        runner_(runner),
         progress_(progress),
         passes_(passes),
         stop_(stop),
         found_(found),
-        failure_(failure_of(builder.target(), builder.original())),
-        checker_(problem, passes, stop),
-        are_builds_quick_(builder.original().cost.wall_time < Seconds(5)) {
-    refactorings_ = passes.ask(passes::FindRefactorings{problem.source.text(), problem.parse_options}, stop)
-                        .value_or(refactorings_);
-  }
+        checker_(problem, passes, stop) {}
 
-  void run(unsigned jobs) {
-    Tasks first, second;
-    if (failure_->policy().searches_by_cost || builder_.original().outcome == Outcome::resource_limit)
-      first.emplace_back([this] { advise(); });
-    if (takes_options(builder_.target())) {
-      for (const OptionChange& change : option_changes(builder_.options(), problem_.facts))
-        first.emplace_back([this, change] { try_options(change); });
+  void run() {
+    const auto failure = failure_of(runner_.target(), goal_.original);
+    const auto refactorings =
+        passes_.ask(passes::FindRefactorings{problem_.source.text(), problem_.parse_options}, stop_);
+    if (!refactorings) progress_.on_verdict("Clang cannot get through this kernel, so only build options are tried.");
+    std::vector<FixSites> hints, rewrites;
+    for (std::size_t at = 0; refactorings && at < refactorings->size(); ++at) {
+      const Refactoring& refactoring = (*refactorings)[at];
+      if (FixSites sites = sites_of(refactoring, problem_, *failure); !sites.empty())
+        (refactoring.is_hint() ? hints : rewrites).push_back(std::move(sites));
     }
-    FixSites hints, all;
-    for (const Refactoring& refactoring : refactorings_) {
-      const FixSites sites = sites_of(refactoring, problem_, *failure_);
-      if (sites.empty()) continue;
-      if (refactoring.name == "one-kernel") {
-        second.emplace_back([this, sites] { try_single_kernels(sites); });
-        continue;
-      }
-      (refactoring.is_hint ? first : second).emplace_back([this, sites, &refactoring] {
-        try_sites(sites, refactoring.title);
-      });
-      if (refactoring.is_hint) hints.insert(hints.end(), sites.begin(), sites.end());
-      if (refactoring.name != "optnone") all.insert(all.end(), sites.begin(), sites.end());
-    }
-    run_in_parallel(first, jobs);
+    const auto changes =
+        runner_.target().takes_options() ? option_changes(options_, problem_.facts) : std::vector<OptionChange>();
+    for (const OptionChange& change : changes) ahead_.push_back(build_of({}, change.options));
+    plan(hints);
+
+    if (failure->policy().comes_from_size || goal_.original.outcome == oracle::Outcome::resource_limit) advise();
+    for (const OptionChange& change : changes) try_options(change);
+    std::ranges::for_each(hints, std::bind_front(&FixFinder::try_refactoring, this));
     try_together(hints, "the hints together");
-    if (builder_.original().cost.wall_time < Seconds(1) || found_.best_source_fix() == nullptr)
-      run_in_parallel(second, jobs);
-    if (all.size() > hints.size()) try_together(all, "all rewrites together");
+    if (!rewrites.empty() && (goal_.original.cost.wall_time < Seconds(1) || found_.best_source_fix() == nullptr)) {
+      plan(rewrites);
+      std::ranges::for_each(rewrites, std::bind_front(&FixFinder::try_refactoring, this));
+      std::erase_if(rewrites, [](const FixSites& sites) {
+        return sites.front().refactoring->role >= Refactoring::Role::turns_optimiser_off;
+      });
+      if (!rewrites.empty()) rewrites.insert(rewrites.end(), hints.begin(), hints.end());
+      try_together(rewrites, "all rewrites together");
+    }
     guard_best();
     found_.is_complete = true;
   }
 
  private:
-  void announce(const std::string& step) {
-    const std::scoped_lock lock(mutex_);
-    progress_.on_step(step);
+  oracle::Build build_of(const passes::TextEdits& edits, const BuildOptions& options) const {
+    return {problem_.source.text(edits), options, goal_.limits};
+  }
+
+  // The first build of each refactoring is needed whatever the others give, so idle slots can make it early.
+  void plan(const std::vector<FixSites>& refactorings) {
+    for (const FixSites& sites : refactorings)
+      if (sites.front().refactoring->role != Refactoring::Role::splits_program)
+        ahead_.push_back(build_of(edits_of(growing_sets(sites).front()), options_));
+  }
+
+  oracle::Verdict build(const passes::TextEdits& edits, const BuildOptions& options) {
+    const oracle::Build build = build_of(edits, options);
+    std::erase_if(ahead_, [&](const oracle::Build& planned) {
+      return planned.source == build.source && planned.options == options;
+    });
+    const Speculator guess = [&]() -> std::optional<oracle::Build> {
+      if (ahead_.empty()) return std::nullopt;
+      oracle::Build next = std::move(ahead_.front());
+      ahead_.pop_front();
+      return next;
+    };
+    const auto fails = [](const oracle::Verdict& verdict) { return verdict.outcome != oracle::Outcome::builds; };
+    const oracle::Verdict verdict = runner_.repeat(build, goal_.rate.builds_to_be_sure(), fails, stop_, guess).last;
+    found_.builds = runner_.new_builds() + runner_.unused_builds();
+    return verdict;
+  }
+
+  std::optional<Cost> cost_of(const passes::TextEdits& edits, const BuildOptions& options) {
+    const oracle::Verdict verdict = build(edits, options);
+    return verdict.outcome == oracle::Outcome::builds ? std::optional(verdict.cost) : std::nullopt;
   }
 
   void note_miss(const std::string& change) {
-    const std::scoped_lock lock(mutex_);
     found_.tried_in_vain.push_back(change);
     progress_.on_verdict(change + ": no help");
   }
 
   void note_fix(Fix fix) {
-    const std::scoped_lock lock(mutex_);
     progress_.on_verdict(
-        fmt::format("{}: builds in {}; {}", fix.change.what, to_string(fix.cost), to_string(fix.output.outcome)));
+        fmt::format("{}: {}; {}", fix.change.what, found_.effect_of(fix), to_string(fix.output.outcome)));
     found_.add(std::move(fix));
     progress_.on_fix();
-  }
-
-  std::optional<Cost> cost_of(const passes::TextEdits& edits, const BuildOptions& options) const {
-    const oracle::Verdict verdict = builder_.build(edits, options);
-    return verdict.outcome == Outcome::builds ? std::optional(verdict.cost) : std::nullopt;
   }
 
   void offer(Fix fix, const FixSites& sites, const passes::TextEdits& edits, const Cost& cost) {
     std::set<std::string> functions;
     for (const FixSite& each : sites) functions.insert(each.site->function);
-    announce("running the kernel with " + fix.change.what);
+    progress_.on_step("running the kernel with " + fix.change.what);
     fix.change.where = in_words(sites, problem_.source);
     fix.cost = cost;
-    fix.options = builder_.options();
+    fix.options = options_;
     fix.patch = problem_.source.patch(fix.edits = edits);
     fix.output = checker_.check(edits, functions);
     note_fix(std::move(fix));
   }
 
-  // Only this task uses the parser while others run.
   void advise() {
-    announce("looking for what is too large");
-    const auto advice =
-        find_advice(problem_, [&](const BuildOptions& options) { return builder_.build({}, options); }, passes_, stop_);
-    const std::scoped_lock lock(mutex_);
-    found_.advice = advice;
-    for (const auto& [what, where] : advice) progress_.on_verdict(fmt::format("advice: {} ({})", what, where));
+    progress_.on_step("looking for what is too large");
+    found_.advice =
+        find_advice(problem_, [&](const BuildOptions& options) { return build({}, options); }, passes_, stop_);
+    for (const auto& [what, where] : found_.advice) progress_.on_verdict(fmt::format("advice: {} ({})", what, where));
   }
 
   void try_options(const OptionChange& change) {
-    announce("trying " + change.title);
+    progress_.on_step("trying " + change.title);
     const auto cost = cost_of({}, change.options);
     if (!cost) return note_miss(change.title);
     note_fix({.name = change.title,
@@ -154,32 +186,35 @@ class FixFinder {
               .output = {.detail = "the source stays as it is"}});
   }
 
-  // The most suspect sites first, then more and more; and then as few of those as will do.
-  void try_sites(FixSites sites, const std::string& title) {
-    announce("trying " + title);
-    sites = compatible(sites);
-    int builds_left = are_builds_quick_ ? 40 : 14;
+  void try_refactoring(const FixSites& sites) {
+    const Refactoring& refactoring = *sites.front().refactoring;
+    refactoring.role == Refactoring::Role::splits_program ? try_single_kernels(sites)
+                                                          : try_sites(sites, refactoring.title);
+  }
+
+  // Finds a set of sites that builds, and then as few of those as will do.
+  void try_sites(const FixSites& all, const std::string& title) {
+    progress_.on_step("trying " + title);
+    int builds_left = goal_.original.cost.wall_time < Seconds(5) ? 40 : 14;
     Cost cost;
     const auto works = [&](const FixSites& chosen) {
-      const auto found =
-          chosen.empty() || --builds_left < 0 ? std::nullopt : cost_of(edits_of(chosen), builder_.options());
+      const auto found = chosen.empty() || --builds_left < 0 ? std::nullopt : cost_of(edits_of(chosen), options_);
       cost = found.value_or(cost);
       return found.has_value();
     };
-    std::set<std::size_t> counts{sites.size()};
-    for (const int least : {sites.back().suspicion, 3, 1})
-      counts.insert(std::ranges::count_if(sites, [&](const FixSite& each) { return each.suspicion >= least; }));
-    const auto enough =
-        std::ranges::find_if(counts, [&](std::size_t count) { return works({sites.end() - count, sites.end()}); });
-    if (enough == counts.end()) return note_miss(title);
-    sites = smallest_subset(FixSites(sites.end() - *enough, sites.end()), works);
+    const std::vector<FixSites> sets = growing_sets(all);
+    const auto enough = std::ranges::find_if(sets, works);
+    if (enough == sets.end()) return note_miss(title);
+    const FixSites sites = smallest_subset(*enough, works);
+    if (const auto remark = as_multiplier(sites, cost, problem_.source)) found_.multipliers.push_back(*remark);
     offer(named_after(sites), sites, edits_of(sites), cost);
     try_partial_unrolling(sites);
   }
 
-  void try_together(FixSites sites, const std::string& title) {
-    const auto is_other = [&](const FixSite& each) { return each.refactoring != sites.front().refactoring; };
-    if (found_.best_source_fix() != nullptr || std::ranges::none_of(sites, is_other)) return;
+  void try_together(const std::vector<FixSites>& refactorings, const std::string& title) {
+    if (found_.best_source_fix() != nullptr || refactorings.size() < 2) return;
+    FixSites sites;
+    for (const FixSites& own : refactorings) sites.insert(sites.end(), own.begin(), own.end());
     // Of sites that collide, the one whose refactoring comes first in the table stays.
     std::ranges::stable_sort(sites, std::greater(), &FixSite::refactoring);
     sites = compatible(sites);
@@ -195,7 +230,7 @@ class FixFinder {
     std::optional<std::tuple<std::uint64_t, passes::TextEdits, Cost>> best;
     const std::vector factors(distinct.begin(), distinct.end());
     std::ignore = std::ranges::partition_point(factors, [&](std::uint64_t factor) {
-      announce(fmt::format("trying to unroll {} times", factor));
+      progress_.on_step(fmt::format("trying to unroll {} times", factor));
       passes::TextEdits edits;
       for (const FixSite& each : sites) {
         const auto larger = each.site->unrolled.upper_bound(factor);
@@ -203,25 +238,22 @@ class FixFinder {
             larger == each.site->unrolled.begin() ? each.site->edits : std::prev(larger)->second;
         edits.insert(edits.end(), own.begin(), own.end());
       }
-      const auto cost = cost_of(edits, builder_.options());
+      const auto cost = cost_of(edits, options_);
       if (cost) best = {factor, edits, *cost};
       return cost.has_value();
     });
     if (!best) return;
     const auto& [factor, edits, cost] = *best;
-    Fix fix = named_after(sites);
-    RE2::Replace(&fix.name, "no-unroll", "partial-unroll");
-    RE2::Replace(&fix.change.what, "no unrolling", fmt::format("unrolling only {} times", factor));
-    offer(fix, sites, edits, cost);
+    offer(named_after(sites, factor), sites, edits, cost);
   }
 
   // Every kernel has to build alone, or the user would lose one.
   void try_single_kernels(const FixSites& kernels) {
-    if (kernels.size() < 2 || !takes_options(builder_.target())) return;
+    if (kernels.size() < 2 || !runner_.target().takes_options()) return;
     Fix fix = named_after(kernels);
     for (const FixSite& kernel : std::views::reverse(kernels)) {
-      announce(fmt::format("trying {}: {}", fix.change.what, kernel.site->function));
-      fix.options = builder_.options() + options_from({"-DONE_KERNEL", "-DKERNEL_" + kernel.site->function});
+      progress_.on_step(fmt::format("trying {}: {}", fix.change.what, kernel.site->function));
+      fix.options = options_ + options_from({"-DONE_KERNEL", "-DKERNEL_" + kernel.site->function});
       const auto cost = cost_of(edits_of(kernels), fix.options);
       if (!cost) return note_miss(fix.change.what);
       fix.cost = {std::max(fix.cost.memory, cost->memory), std::max(fix.cost.cpu_time, cost->cpu_time),
@@ -237,40 +269,40 @@ class FixFinder {
   void guard_best() {
     const auto best = std::ranges::find_if(found_.fixes, &Fix::is_source_fix);
     if (best == found_.fixes.end()) return;
-    announce("trying the best fix under the vendor's macro");
-    const std::string macro = vendor_macro(builder_.target(), builder_.options(), stop_);
+    progress_.on_step("trying the best fix under the vendor's macro");
+    const std::string macro = vendor_macro(runner_, options_, stop_);
     const passes::TextEdits edits = macro.empty() ? passes::TextEdits() : problem_.source.guarded(best->edits, macro);
-    if (edits.empty() || !cost_of(edits, builder_.options())) return;
+    if (edits.empty() || !cost_of(edits, options_)) return;
     best->guard = macro;
     best->guarded_patch = problem_.source.patch(edits);
   }
 
   const Problem& problem_;
-  const TrialBuilder& builder_;
+  const Goal& goal_;
+  Runner& runner_;
   const FixProgress& progress_;
   ParserClient& passes_;
   std::stop_token stop_;
   Fixes& found_;
-  std::shared_ptr<const Failure> failure_;
   OutputChecker checker_;
-  bool are_builds_quick_;
-  std::vector<Refactoring> refactorings_;
-  std::mutex mutex_;
+  const BuildOptions options_ = problem_.options();
+  std::deque<oracle::Build> ahead_;
 };
 
 }  // namespace
 
-void find_fixes(const Problem& problem, unsigned jobs, const FixProgress& progress, ParserClient& passes,
+void find_fixes(const Problem& problem, Runner& runner, const FixProgress& progress, ParserClient& passes,
                 const std::stop_token& stop, Fixes& found) {
   progress.on_step("building the original");
-  const TrialBuilder builder(problem, stop);
-  found.original = builder.original();
-  found.original_fails = builder.original_fails();
-  found.limits = builder.limits();
-  if (!found.original_fails) return;
-  const std::uint64_t each = std::max(builder.original().cost.memory * 2, Bytes{1 << 30}).count;
-  FixFinder(problem, builder, progress, passes, stop, found)
-      .run(std::clamp<std::uint64_t>(problem.default_limits.memory.count / each, 1, jobs));
+  const Goal goal = learn_goal(problem, runner, stop);
+  found = {.original = goal.original,
+           .original_fails = goal.original_fails,
+           .is_judged_by_script = runner.target().is_script(),
+           .limits = goal.limits};
+  if (!goal.original_fails) return;
+  runner.fit_jobs(goal.limits.memory, stop);
+  FixFinder(problem, goal, runner, progress, passes, stop, found).run();
+  found.builds = runner.new_builds() + runner.unused_builds();
 }
 
 }  // namespace clshrink

@@ -8,14 +8,14 @@
 
 namespace clshrink {
 
-// These are called by one thread at a time.
 struct FixProgress {
   std::function<void(const std::string&)> on_step, on_verdict;
   std::function<void()> on_fix;
 };
 
-// Adds to `found` as it goes, so that it keeps all when this throws Interrupted or UnusableTarget.
-void find_fixes(const Problem& problem, unsigned jobs, const FixProgress& progress, ParserClient& passes,
+// `runner` is for target_for_fixes(). Adds to `found` as it goes, so that it keeps all when this throws Interrupted or
+// UnusableTarget.
+void find_fixes(const Problem& problem, Runner& runner, const FixProgress& progress, ParserClient& passes,
                 const std::stop_token& stop, Fixes& found);
 
 }  // namespace clshrink

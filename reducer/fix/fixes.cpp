@@ -5,12 +5,69 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "oracle/base/json_fields.h"
 #include "oracle/json.h"
 #include "reducer/storage/file_set.h"
 #include "reducer/storage/files.h"
 #include "reducer/storage/version.h"
 
 namespace clshrink {
+NLOHMANN_JSON_SERIALIZE_ENUM(OutputCheck::Outcome, {{OutputCheck::Outcome::not_run, "not run"},
+                                                    {OutputCheck::Outcome::same, "same output"},
+                                                    {OutputCheck::Outcome::differs, "different output"}})
+
+void json_fields(Is<Remark> auto& remark, const auto& field) {
+  field("what", remark.what);
+  field("where", remark.where);
+}
+CLSHRINK_JSON(Remark)
+
+void json_fields(Is<Fix> auto& fix, const auto& field) {
+  field("name", fix.name);
+  field("change", fix.change.what);
+  field("where", fix.change.where);
+  field("cost", fix.cost);
+  field("changed_lines", fix.patch.lines);
+  field("needs_other_options", fix.needs_other_options);
+  field("turns_optimiser_off", fix.turns_optimiser_off);
+  field("output", fix.output.outcome);
+  field("output_detail", fix.output.detail);
+  field("run_seconds", fix.output.time);
+  field("original_run_seconds", fix.output.original_time);
+}
+
+void to_json(nlohmann::json& json, const Fix& fix) {
+  put_fields(json, fix);
+  oracle::put_options(json, "options", fix.options);
+  if (fix.has_patch())
+    json.update({{"patch", fix.name + ".patch"},
+                 {"patch_folder", fix.patch.folder},
+                 {"patch_needs_utf8", fix.patch.needs_utf8}});
+  if (!fix.guard.empty()) json.update({{"guard", fix.guard}, {"guarded_patch", fix.name + "-guarded.patch"}});
+}
+
+void from_json(const nlohmann::json& json, Fix& fix) {
+  fix.patch = {.folder = json.value("patch_folder", ""), .needs_utf8 = json.value("patch_needs_utf8", false)};
+  fix.guarded_patch = fix.patch;
+  fix.guard = json.value("guard", "");
+  fix.options = oracle::options_in(json, "options");
+  fix.needs_other_options = !fix.has_patch();
+  get_fields(json, fix);
+}
+
+void json_fields(Is<Fixes> auto& fixes, const auto& field) {
+  field("complete", fixes.is_complete);
+  field("builds", fixes.builds);
+  field("judged_by_script", fixes.is_judged_by_script);
+  field("original", fixes.original);
+  field("limits", fixes.limits);
+  field("fixes", fixes.fixes);
+  field("advice", fixes.advice);
+  field("multipliers", fixes.multipliers);
+  field("tried_in_vain", fixes.tried_in_vain);
+}
+CLSHRINK_JSON(Fixes)
+
 namespace {
 
 constexpr int fixes_format = 1;
@@ -22,23 +79,6 @@ auto rank_of(const Fix& fix) {
   const double steps =
       time ? std::trunc(std::log(*time / original_time.value_or(Seconds(1))) / std::log(noise)) : INFINITY;
   return std::tuple(outcome, steps, fix.turns_optimiser_off, fix.patch.lines, fix.cost.cpu_time);
-}
-
-nlohmann::json json_of(const Fix& fix) {
-  nlohmann::json json{{"name", fix.name},
-                      {"change", fix.change.what},
-                      {"where", fix.change.where},
-                      {"cost", fix.cost},
-                      {"changed_lines", fix.patch.lines},
-                      {"turns_optimiser_off", fix.turns_optimiser_off},
-                      {"output", to_string(fix.output.outcome)},
-                      {"output_detail", fix.output.detail},
-                      {"run_seconds", fix.output.time},
-                      {"original_run_seconds", fix.output.original_time}};
-  oracle::put_options(json, "options", fix.options);
-  if (!fix.patch.diff.empty()) json["patch"] = fix.name + ".patch", json["patch_folder"] = fix.patch.folder.string();
-  if (!fix.guard.empty()) json["guard"] = fix.guard, json["guarded_patch"] = fix.name + "-guarded.patch";
-  return json;
 }
 
 // Under their own names, unless two have the same.
@@ -62,10 +102,31 @@ const Fix* Fixes::best_source_fix() const {
   return best == fixes.end() ? nullptr : &*best;
 }
 
-std::string to_string(OutputCheck::Outcome outcome) {
-  constexpr std::array names{"same output", "not run", "different output"};
-  return names.at(static_cast<std::size_t>(outcome));
+void Fixes::take_over(const Fixes& earlier, const std::filesystem::path& folder) {
+  for (const Fix& old : earlier.fixes) {
+    const bool has_lost_patch = old.has_patch() && !std::filesystem::is_regular_file(folder / (old.name + ".patch"));
+    if (!has_lost_patch && std::ranges::count(fixes, old.name, &Fix::name) == 0 &&
+        std::ranges::count(tried_in_vain, old.change.what) == 0)
+      add(old);
+  }
+  if (advice.empty()) advice = earlier.advice;
+  if (multipliers.size() < earlier.multipliers.size()) multipliers = earlier.multipliers;
 }
+
+FileSet Fixes::patch_files(const std::string& prefix) const {
+  FileSet files;
+  for (const Fix& fix : fixes) {
+    if (!fix.patch.diff.empty()) files[prefix + fix.name + ".patch"] = fix.patch.diff;
+    if (!fix.guarded_patch.diff.empty()) files[prefix + fix.name + "-guarded.patch"] = fix.guarded_patch.diff;
+  }
+  return files;
+}
+
+std::string Fixes::effect_of(const Fix& fix) const {
+  return is_judged_by_script ? "the test script no longer exits with 0" : "builds in " + to_string(fix.cost);
+}
+
+std::string to_string(OutputCheck::Outcome outcome) { return nlohmann::json(outcome); }
 
 std::string run_time_in_words(const OutputCheck& output) {
   if (!output.time) return "";
@@ -73,24 +134,21 @@ std::string run_time_in_words(const OutputCheck& output) {
   return output.original_time ? fmt::format("{} ({:.2f}x)", time, *output.time / *output.original_time) : time;
 }
 
+Fixes read_fixes(const std::filesystem::path& folder) {
+  finish_writes(folder);
+  return exists(folder / fixes_file) ? read_json(folder / fixes_file, fixes_format).get<Fixes>() : Fixes();
+}
+
 std::vector<std::string> write_fixes(const std::filesystem::path& folder, const Fixes& fixes) {
-  FileSet files = fixes.best_source_fix() != nullptr ? best_files(fixes.best_source_fix()->patch) : FileSet();
-  nlohmann::json json{{"format", fixes_format},
-                      {"clshrink", version()},
-                      {"complete", fixes.is_complete},
-                      {"original", fixes.original},
-                      {"limits", fixes.limits},
-                      {"fixes", nlohmann::json::array()},
-                      {"advice", nlohmann::json::array()},
-                      {"tried_in_vain", fixes.tried_in_vain}};
-  for (const Fix& fix : fixes.fixes) {
-    json["fixes"].push_back(json_of(fix));
-    if (!fix.patch.diff.empty()) files[fix.name + ".patch"] = fix.patch.diff;
-    if (!fix.guard.empty()) files[fix.name + "-guarded.patch"] = fix.guarded_patch.diff;
-  }
-  for (const auto& [what, where] : fixes.advice) json["advice"].push_back({{"what", what}, {"where", where}});
+  const FileSet best = fixes.best_source_fix() != nullptr ? best_files(fixes.best_source_fix()->patch) : FileSet();
+  FileSet files = fixes.patch_files();
+  files.insert(best.begin(), best.end());
+  nlohmann::json json = fixes;
+  json.update({{"format", fixes_format}, {"clshrink", version()}});
   files[fixes_file] = to_text(json, 2) + '\n';
-  return replace_own_files(folder, "fixes", files, Earlier::removed);
+  return replace_own_files(folder, "fixes", files, [&](const std::string& name) {
+    return !fixes.is_complete && (best.empty() || !name.starts_with("best/"));
+  });
 }
 
 }  // namespace clshrink

@@ -1,9 +1,11 @@
 // What `fix` finds. docs/fix.md describes it.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include "oracle/base/build_options.h"
 #include "oracle/verdict.h"
 #include "reducer/fix/original_source.h"
+#include "reducer/storage/file_set.h"
 
 namespace clshrink {
 
@@ -32,6 +34,9 @@ struct Fix {
   std::string guard;  // a macro that only this compiler defines, if there is a patch that uses it
   Patch guarded_patch;
 
+  bool defines_inline = false;  // it shows that the failure is the kernel's own fault
+
+  bool has_patch() const { return !patch.folder.empty(); }
   bool is_usable() const { return output.outcome != OutputCheck::Outcome::differs; }
   // Its files alone make the kernel build.
   bool is_source_fix() const { return is_usable() && !needs_other_options; }
@@ -40,23 +45,47 @@ struct Fix {
 struct Fixes {
   oracle::Verdict original;
   bool original_fails = true;
+  bool is_judged_by_script = false;
   Limits limits;           // that a fix must build within
   std::vector<Fix> fixes;  // the best first
   std::vector<Remark> advice;
+  std::vector<Remark> multipliers;  // of the original's cost, each shown by a fix that switches it off
   std::vector<std::string> tried_in_vain;
   bool is_complete = false;
+  int builds = 0;  // in this run
 
   void add(Fix fix);
   const Fix* best_source_fix() const;
+
+  // For a search that has not come to its end: adds what an earlier one found, as far as its patches are still in
+  // `folder`.
+  void take_over(const Fixes& earlier, const std::filesystem::path& folder);
+  // The patches of this run, by their names after `prefix`.
+  FileSet patch_files(const std::string& prefix = "") const;
+  // "builds in 183 MB, 1.2 s". All that is known of a test script is that it no longer exits with 0.
+  std::string effect_of(const Fix& fix) const;
 };
 
-// "same output", "not run"; and "1.1 times the run time", which is empty if it is not known.
+constexpr const char* script_caveat =
+    "Your test script no longer exits with 0 for these. That need not mean that the kernel builds, so try a fix on the "
+    "compiler.";
+
+// A fix that is read back has no edits, and its patch is only in its file.
+void to_json(nlohmann::json& json, const Fixes& fixes);
+void from_json(const nlohmann::json& json, Fixes& fixes);
+void to_json(nlohmann::json& json, const Remark& remark);
+void from_json(const nlohmann::json& json, Remark& remark);
+
+// "same output", "not run"; and "0.11 ms (1.05x)", which is empty if it is not known.
 std::string to_string(OutputCheck::Outcome outcome);
 std::string run_time_in_words(const OutputCheck& output);
 
 constexpr const char* fixes_file = "fixes.json";
 
-// Writes fixes.json, the patches and best/. Gives notes on files that were moved aside.
+// Writes fixes.json, the patches and best/. Until the fixes are complete, an earlier run's files stay.
+// Gives notes on files that were moved aside.
 std::vector<std::string> write_fixes(const std::filesystem::path& folder, const Fixes& fixes);
+// Empty if there are none.
+Fixes read_fixes(const std::filesystem::path& folder);
 
 }  // namespace clshrink

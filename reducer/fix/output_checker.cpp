@@ -6,6 +6,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/comparison.h"
+#include "oracle/compilers/device.h"
 #include "oracle/numbers.h"
 #include "reducer/fix/made_up_launch.h"
 #include "reducer/input/launch_file.h"

@@ -1,22 +1,29 @@
 #include "reducer/fix/problem.h"
 
 #include "oracle/capture_layer/protocol.h"
+#include "oracle/compilers/command.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink {
 
-Problem problem_of(BuildSpec spec, ParserClient& passes, const std::stop_token& stop) {
-  load_launch(spec, stop);
-  oracle::Oracle oracle(spec.target);
-  const Input input = read_input(spec, Reading::to_expand, passes, oracle, stop);
+oracle::Target target_for_fixes(oracle::Target target) {
+  Argv words = target.compiler->users_words();
+  if (words.empty() || target.takes_options()) return target;
+  words.emplace_back("{options}");
+  target.compiler = oracle::Command(words, target.compiler->users_folder());
+  return target;
+}
+
+Problem problem_of(const BuildSpec& spec, Runner& runner, ParserClient& passes, const std::stop_token& stop) {
+  const Input input = read_input(spec, Reading::to_expand, passes, runner, stop);
   std::vector<OriginalSource::File> files;
   for (const passes::SourceFile& file : input.source.files) files.push_back({file.path, file.path});
   const passes::Options options = with_macros(input.predefined);
   return {.spec = spec,
           .source = {files, input.source.text, options, passes, stop},
           .parse_options = options,
-          .facts = oracle.facts(stop),
-          .default_limits = oracle.default_limits(stop),
+          .facts = runner.facts(stop),
+          .default_limits = runner.default_limits(stop),
           .input = input};
 }
 

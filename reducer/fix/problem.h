@@ -19,10 +19,15 @@ struct Problem {
   std::set<OriginalSource::Line> surviving_lines;
   // Without one.
   Input input;
+
+  BuildOptions options() const { return spec.target.takes_options() ? without_headers(spec.options) : BuildOptions(); }
 };
 
+// A command without {options} never got the user's options, but has to get those that a fix adds.
+oracle::Target target_for_fixes(oracle::Target target);
+
 // These throw the errors of oracle/base/errors.h.
-Problem problem_of(BuildSpec spec, ParserClient& passes, const std::stop_token& stop);
+Problem problem_of(const BuildSpec& spec, Runner& runner, ParserClient& passes, const std::stop_token& stop);
 Problem problem_of(const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop);
 
 }  // namespace clshrink

@@ -23,11 +23,12 @@ bool collide(const TextEdit& one, const TextEdit& other) {
   return one.offset <= other.offset + other.length && other.offset <= one.offset + one.length;
 }
 
-// Each of these changes what a break leaves, or relies on that.
 bool disturb_each_other(const FixSite& one, const FixSite& other) {
-  static const std::set<std::string> names{"single-exit", "switch-to-if", "if-to-switch"};
-  return one.refactoring != other.refactoring && one.site->function == other.site->function &&
-         names.contains(one.refactoring->name) && names.contains(other.refactoring->name);
+  const auto rewrites_jumps = [](const FixSite& each) {
+    return each.refactoring->role == passes::Refactoring::Role::rewrites_jumps;
+  };
+  return one.refactoring != other.refactoring && one.site->function == other.site->function && rewrites_jumps(one) &&
+         rewrites_jumps(other);
 }
 
 }  // namespace
@@ -43,17 +44,18 @@ FixSites sites_of(const passes::Refactoring& refactoring, const Problem& problem
   FixSites sites;
   for (const auto& site : refactoring.sites) {
     // A header that is included twice may mean something else each time.
-    if (!refactoring.is_hint && source.is_pasted_twice(site.offset)) continue;
+    if (!refactoring.is_hint() && source.is_pasted_twice(site.offset)) continue;
     int suspicion = suspects.contains(site.function) ? 1 : 0;
     if (problem.surviving_lines.contains(source.line_at(site.offset))) suspicion = 2;
     if (site.subject.ends_with(')') && is_named_in(hints, site.subject)) suspicion = 3;
-    for (const auto& [count, callee, function, offsets, removal] : source.outline().multipliers) {
-      const bool multiplies =
-          callee.empty() ? std::ranges::count(offsets, site.offset) > 0 : site.subject == callee + "()";
-      if (multiplies && failure.policy().searches_by_cost)
-        suspicion = std::max<int>(suspicion, 3 + std::bit_width(count));
+    FixSite& added = sites.emplace_back(FixSite{suspicion, &refactoring, &site});
+    for (const auto& multiplier : source.outline().multipliers) {
+      const bool multiplies = multiplier.callee.empty() ? std::ranges::count(multiplier.offsets, site.offset) > 0
+                                                        : site.subject == multiplier.callee + "()";
+      if (!multiplies || !failure.policy().comes_from_size) continue;
+      added.suspicion = 3 + static_cast<int>(std::bit_width(multiplier.count));
+      added.multiplier = &multiplier;
     }
-    sites.push_back({suspicion, &refactoring, &site});
   }
   std::ranges::sort(sites);
   return sites;

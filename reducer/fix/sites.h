@@ -9,6 +9,7 @@ struct FixSite {
   int suspicion = 0;
   const passes::Refactoring* refactoring = nullptr;
   const passes::Refactoring::Site* site = nullptr;
+  const passes::Outline::Multiplier* multiplier = nullptr;  // that the site is a part of
   auto operator<=>(const FixSite&) const = default;
 };
 using FixSites = std::vector<FixSite>;  // the most suspect last

@@ -34,12 +34,12 @@ std::vector<OptionChange> option_changes(const BuildOptions& options, oracle::De
   return changes;
 }
 
-std::string vendor_macro(const oracle::Target& target, const BuildOptions& options, const std::stop_token& stop) {
+std::string vendor_macro(Runner& runner, const BuildOptions& options, const std::stop_token& stop) {
   // Intel's compiler has no macro of its own, but only it has this extension.
   const std::vector<std::string> macros{
       "POCL_DEVICE_ADDRESS_BITS", "__NV_CL_C_VERSION", "__AMDGCN__", "__R600__", "__NVPTX__", "__APPLE__",
       "cl_intel_spirv_subgroups"};
-  const auto defined = oracle::Oracle(target).predefined_macros(macros, options, stop);
+  const auto defined = runner.predefined_macros(macros, options, stop);
   const auto found =
       std::ranges::find_if(macros, [&](const std::string& macro) { return defined && defined->contains(macro); });
   return found == macros.end() ? "" : *found;

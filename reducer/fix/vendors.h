@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "oracle/target.h"
+#include "reducer/builds/runner.h"
 
 namespace clshrink {
 
@@ -17,6 +18,6 @@ struct OptionChange {
 std::vector<OptionChange> option_changes(const BuildOptions& options, oracle::DeviceInfo facts);
 
 // A macro that this compiler defines, and those of other vendors do not. Empty if none is known.
-std::string vendor_macro(const oracle::Target& target, const BuildOptions& options, const std::stop_token& stop);
+std::string vendor_macro(Runner& runner, const BuildOptions& options, const std::stop_token& stop);
 
 }  // namespace clshrink

@@ -21,8 +21,7 @@ using OptionKind = BuildOption::Kind;
 BuildOptions preprocessor_options(const BuildSpec& spec) {
   BuildOptions options;
   if (spec.target.extension == ".clcpp") options = parse_options("-cl-std=CLC++2021");
-  if (const auto* command = std::get_if<oracle::Command>(&spec.target.compiler))
-    options = options + options_from(command->words);
+  options = options + options_from(spec.target.compiler->users_words());
   // The command will include these again by itself.
   std::erase_if(options, [](const BuildOption& option) { return option.kind == OptionKind::forced_header; });
   return options + spec.options;
@@ -64,7 +63,7 @@ passes::Options with_macros(const passes::Predefined& predefined) {
   return options;
 }
 
-Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, oracle::Oracle& oracle,
+Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, Runner& runner,
                  const std::stop_token& stop) {
   constexpr int max_probes = 3;  // the answer can bring in a header that tests further names
   Input input{.preprocessor_options = preprocessor_options(spec)};
@@ -74,8 +73,8 @@ Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, o
     std::vector<std::string> names;
     std::ranges::set_difference(input.source.target_macros, input.predefined.asked, std::back_inserter(names));
     if (names.empty()) break;
-    auto defined = oracle.predefined_macros(names, without_headers(spec.options), stop);
-    if (!std::holds_alternative<oracle::Script>(spec.target.compiler)) ++input.probes;
+    auto defined = runner.predefined_macros(names, without_headers(spec.options), stop);
+    if (!spec.target.is_script()) ++input.probes;
     if (!defined) break;
     input.predefined.asked.insert(names.begin(), names.end());
     input.predefined.defined.merge(*defined);

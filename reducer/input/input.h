@@ -3,9 +3,9 @@
 
 #include <stop_token>
 
-#include "oracle/oracle.h"
 #include "passes/protocol/requests.h"
-#include "reducer/input/build_spec.h"
+#include "reducer/builds/build_spec.h"
+#include "reducer/builds/runner.h"
 
 namespace clshrink {
 
@@ -22,7 +22,7 @@ struct Input {
 enum class Reading { to_build, to_expand };
 
 // Throws BadInput for a file that is missing or no kernel.
-Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, oracle::Oracle& oracle,
+Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, Runner& runner,
                  const std::stop_token& stop);
 
 passes::Options parser_options(const BuildOptions& options);

@@ -43,7 +43,8 @@ bool fails_without_unused_code(Prepared& prepared, const FailureTester& tester, 
   std::vector<Step> steps;
   for (const passes::Change& change : whole.analysis.changes) {
     const auto only_removes = [](const passes::Edit& edit) { return edit.pieces.empty(); };
-    if (change.pass == "declarations" && std::ranges::all_of(change.edits, only_removes)) steps.push_back({&change});
+    if (change.role == passes::PassRole::removes_unused && std::ranges::all_of(change.edits, only_removes))
+      steps.push_back({&change});
   }
   if (steps.empty()) return false;
   Candidate cut = whole.apply(steps);
@@ -87,9 +88,8 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
     prepared.tolerant_parser =
         std::make_unique<TolerantParser>(passes, prepared.kernel, input.predefined.options, warn, stop);
     // An offline compiler also compiles a plain function, which the vendor's driver would drop.
-    if (std::holds_alternative<oracle::Ocloc>(target.compiler) ||
-        std::holds_alternative<oracle::Command>(target.compiler))
-      prepared.tolerant_parser->skip("plain-function");
+    if (!target.is_device() && !target.is_script())
+      prepared.tolerant_parser->skip(passes::PassRole::makes_plain_function);
     if (fails_without_unused_code(prepared, tester, stop) || fails(prepared, tester, stop)) return prepared;
   }
   const oracle::Verdict& once = tester.failure().verdict();

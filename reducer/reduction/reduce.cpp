@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +10,8 @@
 #include "oracle/base/errors.h"
 #include "oracle/base/stop.h"
 #include "reducer/input/parser_client.h"
-#include "reducer/reduction/reducer.h"
+#include "reducer/reduction/prepare.h"
+#include "reducer/reduction/reduction.h"
 
 namespace clshrink {
 namespace {
@@ -22,18 +22,8 @@ std::string describe(const oracle::Verdict& verdict) {
   return to_string(verdict.signature) + (verdict.over_limit || verdict.mismatch ? " (" + verdict.message + ")" : "");
 }
 
-unsigned jobs_that_fit(unsigned jobs, const Baseline& baseline, const Limits& defaults, const Progress& progress) {
-  const auto room = static_cast<unsigned>(
-      std::clamp<std::uint64_t>(defaults.memory.count / baseline.with_margin.memory.count, 1, jobs));
-  if (room < jobs) {
-    progress.note(fmt::format("Running {} at a time, not {}: each build may take {}.", room, jobs,
-                              to_string(baseline.with_margin.memory)));
-  }
-  return room;
-}
-
 // With these a vendor can turn the offsets in a stack into names.
-void identify_libraries(const oracle::Verdict& verdict, const oracle::Target& target, oracle::DeviceInfo& facts,
+void identify_libraries(const oracle::Verdict& verdict, Runner& runner, oracle::DeviceInfo& facts,
                         const std::stop_token& stop) {
   std::set<std::string> files = verdict.profile.files;
   static const RE2 library(R"((/[^\s()]+\.so[\w.-]*))");
@@ -48,101 +38,144 @@ void identify_libraries(const oracle::Verdict& verdict, const oracle::Target& ta
     const std::string name = std::filesystem::path(file).filename();
     if (std::ranges::none_of(frames, [&](const std::string& frame) { return frame.starts_with(name + "+0x"); }))
       continue;
-    if (const std::string identity = oracle::Oracle(target).identify(file, stop); !identity.empty())
+    if (const std::string identity = runner.identify(file, stop); !identity.empty())
       facts[fmt::format("library_{}", ++count)] = fmt::format("{} ({})", name, identity);
   }
 }
 
-Bytes own_peak_memory() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return {static_cast<std::uint64_t>(usage.ru_maxrss) << 10};
+// A result that has no fingerprint can only be told by the compiler's version.
+bool has_another_compiler(const Result& result, Runner& runner, const std::stop_token& stop) {
+  if (!result.compiler_fingerprint.empty()) return result.compiler_fingerprint != runner.fingerprint(stop);
+  return oracle::versions_in(result.facts) != oracle::versions_in(runner.facts(stop));
 }
 
-Result::Status search_within_budget(Reducer& reduction, const ReduceOptions& options, Clock::time_point start,
-                                    const std::stop_token& stop) try {
-  const DeadlineStop alarm(stop, start, options.budget);
-  // Growing a unit back to the limit takes the rest.
-  const DeadlineStop hurry({}, start, options.budget ? std::optional(0.6 * *options.budget) : std::nullopt);
-  if (reduction.search_blow_up(hurry.token(), alarm.token()))
-    return reduction.was_hurried() ? Result::Status::stopped : Result::Status::finished;
-  reduction.search(options.is_quick, alarm.token());
-  return Result::Status::finished;
+// A finished result can be read on a machine that lacks its compiler.
+bool is_still_finished(const Result& result, const ReduceOptions& options, const std::stop_token& stop) try {
+  if (result.status != Result::Status::finished || (result.was_quick && !options.is_quick)) return false;
+  Runner runner(result.spec.target);
+  return !has_another_compiler(result, runner, stop);
+} catch (const UnusableTarget&) {
+  return true;
+}
+
+Result::Status run_strategies(Reduction& reduction, const std::stop_token& at_once) try {
+  for (const Strategy strategy : reduction.tester.failure().strategies())
+    if (strategy(reduction) == Rest::needless) break;
+  return reduction.was_hurried ? Result::Status::stopped : Result::Status::finished;
 } catch (const Interrupted&) {
+  reduction.best.wrap_up(at_once);
   return Result::Status::stopped;
 }
 
-void run(ResultFolder& folder, const ReduceOptions& options, const Progress& progress, const StopTokens& stops) {
-  const Clock::time_point start = Clock::now();
-  // With less than these, not even a quick kernel would be saved.
-  const auto budget_or = [&](Seconds least, Seconds more = {}) {
-    return options.budget ? std::optional(std::max(*options.budget, least) + more) : std::nullopt;
-  };
-  constexpr Seconds min_for_the_input(5), min_for_the_controls(15);
-  const DeadlineStop first_builds(stops.search, start, budget_or(min_for_the_input));
-  const DeadlineStop controls(stops.search, start, budget_or(min_for_the_controls));
-  Result& result = folder.result();
-  folder.load_launch(stops.search);
-  const BuildSpec& spec = result.spec;
-  const Seconds earlier_time = result.time;
-  ParserClient passes;
-  std::vector<oracle::Oracle> oracles;
-  while (oracles.size() < options.jobs) oracles.emplace_back(spec.target).on_progress(progress.on_running_build);
+// One run of the command, from the first build to the last.
+class Run {
+ public:
+  Run(ResultFolder& folder, const ReduceOptions& options, const Progress& progress, const StopTokens& stops)
+      : folder_(folder),
+        result_(folder.result()),
+        options_(options),
+        progress_(progress),
+        stops_(stops),
+        runner_(result_.spec.target, options.jobs, progress.on_builds) {}
 
-  progress.status({.activity = "reading"});
-  const Input input = folder.is_resumed()
-                          ? folder.stored_input(passes)
-                          : read_input(spec, Reading::to_expand, passes, oracles[0], first_builds.token());
-  if (folder.is_resumed()) {
-    progress.note(fmt::format("Resuming in {}.", folder.path().string()));
-  } else {
-    result.facts = oracles[0].facts(stops.search);
-    folder.begin(input, oracles[0].default_limits(stops.search));
+  void reduce() {
+    const Input input = open_input();
+    FailureTester tester(runner_, learn_failure(input), without_headers(result_.spec.options));
+    // If the budget ends here, the check of the prepared input is the last check.
+    const DeadlineStop preparation(stops_.search, start_,
+                                   budget_or(min_for_the_controls, 2 * tester.failure().verdict().cost.wall_time));
+    if (is_saved_kernel_in_doubt_) {
+      const auto verdict = tester.try_variant(folder_.saved_text(), tester.options(), preparation.token());
+      folder_.reconfirm(verdict ? std::optional(tester.failure().located(*verdict)) : std::nullopt);
+    }
+
+    // These are counted again as the journal is replayed.
+    result_.passes.clear();
+    result_.history.clear();
+    Reporter reporter(result_, runner_, tester, passes_, progress_, start_);
+    const auto warn = [&](const std::string& warning) { progress_.note("Warning: " + warning + "."); };
+    const Prepared prepared = prepare(input, result_.spec.target, tester, passes_, warn, preparation.token());
+    const bool is_expanded = prepared.preparation == passes::Preparation::expanded;
+    if (!is_expanded) progress_.note("The failure disappears when macros are expanded, so they are left unexpanded.");
+    result_.before = prepared.before;
+    result_.history.emplace_back(0, prepared.before.tokens);
+    Best best(folder_, tester, passes_, reporter, prepared.preparation == passes::Preparation::lines);
+    best.save(prepared.kernel, render(prepared.kernel).text, prepared.verdict);
+
+    const DeadlineStop alarm(stops_.search, start_, options_.budget);
+    const DeadlineStop hurry({}, start_, options_.budget ? std::optional(0.6 * *options_.budget) : std::nullopt);
+    Reduction reduction{best,         tester,  runner_,     *prepared.tolerant_parser, passes_,
+                        reporter,     folder_, is_expanded, options_.is_quick,         alarm.token(),
+                        hurry.token()};
+    result_.status = run_strategies(reduction, stops_.at_once);
+    reporter.show("done");
+    folder_.write();
   }
-  progress.note("Target: " + describe(spec.target, result.facts));
-  for (const std::string& protection : oracle::missing_protections(spec.target))
-    progress.note("Warning: " + protection);
 
-  BuildPool pool(options.jobs, [&](unsigned at, const oracle::Build& build, const std::stop_token& stop) {
-    return oracles[at].build(build, stop);
-  });
-  const int unused_earlier = result.unused_builds;
-  Journal journal(
-      folder.path() / result_file::journal,
-      [&](const oracle::Build& build, const std::stop_token& stop, const Speculator& guess) {
-        oracle::Verdict verdict = pool.build(build, stop, guess);
-        result.unused_builds = unused_earlier + pool.unused();
-        if (progress.on_verdict) progress.on_verdict(verdict);
-        return verdict;
-      },
-      options.jobs);
-  const Progress timed{[&](const Status& status) {
-                         result.time = earlier_time + (Clock::now() - start);
-                         result.own_peak_memory = std::max(result.own_peak_memory,
-                                                           Bytes{own_peak_memory().count + passes.peak_memory().count});
-                         progress.status(status);
-                       },
-                       progress.note};
-  result.status = Result::Status::running;
-  progress.status({.activity = "first builds"});
-  const Baseline baseline =
-      learn_baseline(result.spec, input, result.default_limits, journal, first_builds.token(), controls.token());
-  if (spec.blow_up)
-    progress.note(fmt::format("The input takes {}{}.", baseline.was_input_stopped ? "over " : "",
-                              to_string(baseline.input_cost)));
-  progress.note("The failure: " + describe(baseline.failure->verdict()));
-  identify_libraries(baseline.failure->verdict(), spec.target, result.facts, stops.search);
-  const unsigned jobs = jobs_that_fit(options.jobs, baseline, result.default_limits, progress);
-  pool.use_at_most(jobs);
-  journal.set_jobs(jobs);
-  // If the budget ends here, the check of the prepared input is the last check.
-  const DeadlineStop preparation(stops.search, start,
-                                 budget_or(min_for_the_controls, 2 * baseline.failure->verdict().cost.wall_time));
-  Reducer reduction(folder, input, baseline, pool, journal, passes, timed, preparation.token());
+ private:
+  // With less than these, not even a quick kernel would be saved.
+  static constexpr Seconds min_for_the_input{5}, min_for_the_controls{15};
+  std::optional<Seconds> budget_or(Seconds least, Seconds more = {}) const {
+    return options_.budget ? std::optional(std::max(*options_.budget, least) + more) : std::nullopt;
+  }
 
-  reduction.finish(search_within_budget(reduction, options, start, stops.search), stops.at_once);
-  folder.write();
-}
+  Input open_input() {
+    const std::stop_token& stop = stops_.search;
+    progress_.status({.activity = "reading"});
+    Input input = folder_.is_resumed()
+                      ? folder_.stored_input(passes_)
+                      : read_input(result_.spec, Reading::to_expand, passes_, runner_, first_builds_.token());
+    const bool is_replaced = folder_.is_resumed() && has_another_compiler(result_, runner_, stop);
+    is_saved_kernel_in_doubt_ =
+        !folder_.saved_text().empty() && result_.compiler_fingerprint != runner_.fingerprint(stop);
+    // The journal may not say which compiler gave its verdicts.
+    if (is_replaced) std::ignore = Journal(folder_.path() / result_file::journal, "reduce", "replaced");
+    result_.facts = runner_.facts(stop);
+    result_.compiler_fingerprint = runner_.fingerprint(stop);
+    if (!folder_.is_resumed()) folder_.begin(input, runner_.default_limits(stop));
+    runner_.keep_journal(folder_.path() / result_file::journal, "reduce", stop);
+
+    if (is_replaced) {
+      progress_.note(fmt::format("The compiler has changed since {} was written, so its builds are made again.",
+                                 folder_.path().string()));
+    } else if (folder_.is_resumed()) {
+      progress_.note(fmt::format("Resuming in {}.", folder_.path().string()));
+    }
+    progress_.note("Target: " + describe(result_.spec.target, result_.facts));
+    for (const std::string& protection : oracle::missing_protections(result_.spec.target))
+      progress_.note("Warning: " + protection);
+    return input;
+  }
+
+  Baseline learn_failure(const Input& input) {
+    result_.status = Result::Status::running;
+    progress_.status({.activity = "first builds"});
+    const DeadlineStop controls(stops_.search, start_, budget_or(min_for_the_controls));
+    Baseline baseline =
+        learn_baseline(result_.spec, input, result_.default_limits, runner_, first_builds_.token(), controls.token());
+    if (result_.spec.blow_up)
+      progress_.note(fmt::format("The input takes {}{}.", baseline.was_input_stopped ? "over " : "",
+                                 to_string(baseline.input_cost)));
+    progress_.note("The failure: " + describe(baseline.failure->verdict()));
+    identify_libraries(baseline.failure->verdict(), runner_, result_.facts, stops_.search);
+    if (const unsigned jobs = runner_.fit_jobs(baseline.with_margin.memory, stops_.search); jobs < options_.jobs) {
+      progress_.note(fmt::format("Running {} at a time, not {}: each build may take {}.", jobs, options_.jobs,
+                                 to_string(baseline.with_margin.memory)));
+    }
+    return baseline;
+  }
+
+  ResultFolder& folder_;
+  Result& result_;
+  const ReduceOptions& options_;
+  const Progress& progress_;
+  const StopTokens& stops_;
+  const Clock::time_point start_ = Clock::now();
+  const DeadlineStop first_builds_{stops_.search, start_, budget_or(min_for_the_input)};
+  ParserClient passes_;
+  Runner runner_;
+  bool is_saved_kernel_in_doubt_ = false;  // it failed on another compiler, or on an unknown one
+};
 
 }  // namespace
 
@@ -152,10 +185,10 @@ Result reduce(const BuildSpec& spec, const std::filesystem::path& folder, const 
   if (!heard.status) heard.status = [](const Status& /*status*/) {};
   if (!heard.note) heard.note = [](const std::string& /*note*/) {};
   ResultFolder held(folder, spec, heard.note);
-  const bool wants_sweep = held.result().was_quick && !options.is_quick;
-  if (held.result().status == Result::Status::finished && !wants_sweep) return held.result();
+  if (is_still_finished(held.result(), options, stops.search)) return held.result();
   try {
-    run(held, options, heard, stops);
+    held.load_launch(stops.search);
+    Run(held, options, heard, stops).reduce();
   } catch (const Interrupted&) {
     // The journal has the first builds, which may have been slow.
     if (stops.search.stop_requested()) throw;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/base/stop.h"
+#include "reducer/builds/runner.h"
 #include "reducer/failure/baseline.h"
 #include "reducer/result/result.h"
 
@@ -23,13 +24,11 @@ struct Status {
 struct Progress {
   std::function<void(const Status&)> status;
   std::function<void(const std::string&)> note;
-  // Sees each new verdict before it is recorded. It may throw to reject it.
-  std::function<void(const oracle::Verdict&)> on_verdict;
-  // Is told every second what a running build has used, on that build's thread.
-  std::function<void(const Cost&)> on_running_build;
+  Runner::Listeners on_builds;
 };
 
-// Starts or resumes the reduction in `folder`; a finished one is only read. After a stop or at the end of the budget,
+// Starts or resumes the reduction in `folder`; a finished one is only read, unless the compiler has been
+// replaced since. After a stop or at the end of the budget,
 // the result's status says so. Throws NoFailure, BadInput or UnusableTarget to refuse, and Interrupted for a stop that
 // leaves no time to confirm. A budget that ends before any kernel has failed is a NoFailure too.
 Result reduce(const BuildSpec& spec, const std::filesystem::path& folder, const ReduceOptions& options,

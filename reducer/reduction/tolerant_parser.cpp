@@ -30,6 +30,7 @@ Analysed TolerantParser::analyse(ParserState state, const passes::Kernel& kernel
 
   const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
   passes::Analysis analysis = run_passes(std::move(request), allowed && !in_whole_lines, state.skipped_passes);
+  std::erase_if(analysis.changes, [&](const passes::Change& change) { return skipped_roles_.contains(change.role); });
   return {kernel, std::move(analysis),
           [this, allowed](const Candidate& candidate) { return validate(candidate, allowed); },
           analyser(std::move(state))};
@@ -77,10 +78,8 @@ std::optional<DroppedCode> TolerantParser::validate(const Candidate& candidate,
   if (std::ranges::includes(*allowed, found->faults)) return std::move(found->optimised_away);
   // For work on the passes: a change that does not parse by itself lacks a repair. Several together may still conflict.
   static const bool is_strict = std::getenv("CLSHRINK_STRICT") != nullptr;
-  // The passes on lines and tokens only guess.
-  const bool is_a_guess = candidate.pass.ends_with("lines") || candidate.pass.ends_with("tokens");
-  if (is_strict && candidate.steps.size() == 1 && !is_a_guess && allowed->empty() &&
-      found->faults.begin()->starts_with("error"))
+  if (is_strict && candidate.steps.size() == 1 && candidate.steps[0].change->role != passes::PassRole::deletes_text &&
+      allowed->empty() && found->faults.begin()->starts_with("error"))
     throw std::logic_error("a change of the pass " + candidate.pass + " does not parse: " + *found->faults.begin() +
                            '\n' + render(kernel).text);
   return std::nullopt;

@@ -19,15 +19,16 @@ class TolerantParser {
                  std::stop_token stop);
 
   // Valid for as long as this object is.
-  Analyser analyser() { return analyser({.skipped_passes = skipped_passes_}); }
-  void skip(const std::string& pass) { skipped_passes_.insert(pass); }
+  Analyser analyser() { return analyser({}); }
+  void skip(passes::PassRole role) { skipped_roles_.insert(role); }
 
   const passes::Dialect& dialect() const { return dialect_; }
 
  private:
-  // What one kernel teaches about those that are made from it. A merge that misses must teach nothing.
+  // What has been learnt of one kernel, and holds for the candidates that are made from it. It travels with the kernel,
+  // so that the search forgets it when it gives a kernel up.
   struct ParserState {
-    bool is_clean = false;
+    bool is_clean = false;  // it has no fault
     std::set<std::string> skipped_passes;
   };
 
@@ -42,7 +43,8 @@ class TolerantParser {
   Warn warn_;
   std::stop_token stop_;
   passes::Dialect dialect_;
-  std::set<std::string> skipped_passes_, warnings_;
+  std::set<passes::PassRole> skipped_roles_;
+  std::set<std::string> warnings_;
 };
 
 }  // namespace clshrink

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "oracle/base/errors.h"
+#include "oracle/compilers/command.h"
+#include "oracle/compilers/script.h"
 #include "reducer/failure/small_launch.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/report/renamer.h"
@@ -50,6 +52,14 @@ std::string safe_log(const oracle::Verdict& verdict) {
   return log;
 }
 
+// Changes the words of a command that the user wrote, if the target is one.
+void edit_command(oracle::Target& target, const std::function<void(Argv&)>& edit) {
+  Argv words = target.compiler->users_words();
+  if (words.empty()) return;
+  edit(words);
+  target.compiler = oracle::Command(words, target.compiler->users_folder());
+}
+
 ReportData renamed(ReportData data, const Names& names) {
   if (auto& launch = data.target.launch) {
     const auto is_left = [&](const std::string& name) {
@@ -75,11 +85,11 @@ ReportData renamed(ReportData data, const Names& names) {
   }
   // A command may name its kernel: "-entry blur", or "-entry=blur". A shorter word, like the cl of "-x cl", is no name.
   static const RE2 argument(R"((-[\w-]+=|)(\w{3,}))");
-  if (auto* command = std::get_if<oracle::Command>(&data.target.compiler)) {
+  edit_command(data.target, [&](Argv& words) {
     std::string flag, name;
-    for (auto word = command->words.begin() + 1; word != command->words.end(); ++word)
+    for (auto word = words.begin() + 1; word != words.end(); ++word)
       if (RE2::FullMatch(*word, argument, &flag, &name) && names.contains(name)) *word = flag + names.at(name);
-  }
+  });
   if (data.law) {
     data.law->knob = replace_words(data.law->knob, names);
     for (GrowthLaw::Row& row : data.law->rows) row.setting = replace_words(row.setting, names);
@@ -91,14 +101,14 @@ ReportData renamed(ReportData data, const Names& names) {
 
 class Anonymiser {
  public:
-  Anonymiser(const ReportData& plain, const SavedResult& reduced, ParserClient& passes, const std::stop_token& stop)
-      : plain_(plain), reduced_(reduced), passes_(passes), stop_(stop), scrubber_(reduced.result) {}
+  Anonymiser(const ReportData& plain, const SavedResult& reduced, unsigned jobs, ParserClient& passes,
+             const std::stop_token& stop)
+      : plain_(plain), reduced_(reduced), jobs_(jobs), passes_(passes), stop_(stop), scrubber_(reduced.result) {}
 
   Anonymous run() {
     ReportData bare = plain_;
     std::string definitions = take_definitions(bare.options);
-    if (auto* command = std::get_if<oracle::Command>(&bare.target.compiler))
-      definitions.insert(0, take_definitions(command->words));
+    edit_command(bare.target, [&](Argv& words) { definitions.insert(0, take_definitions(words)); });
     if (bare.target.link_options) take_definitions(*bare.target.link_options);
     for (auto& [name, value] : bare.target.environment) value = without_definitions(value);
 
@@ -134,16 +144,16 @@ class Anonymiser {
     const Names names = disguise.new_names(kept);
     candidate.kernel = disguise.kernel(kept);
     candidate = renamed(std::move(candidate), names);
-    oracle::Oracle oracle(candidate.target);
-    for (int attempt = 0; attempt < reduced_.builds_to_be_sure(); ++attempt) {
-      candidate.verdict = oracle.build(reduced_.build_of(candidate.kernel, candidate.options), stop_);
-      if (!is_same(candidate.verdict, names)) continue;
-      candidate.verdict = plain_.failure()->located(candidate.verdict);
-      result_ = {.data = std::move(candidate), .kept = disguise.shown(kept)};
-      for (const auto& [name, stand_in] : names) result_.names[stand_in] = name;
-      return true;
-    }
-    return false;
+    Runner runner(candidate.target, jobs_);
+    runner.keep_journal(reduced_.journal(candidate.target), "report", stop_);
+    const auto is_same = [&](const oracle::Verdict& verdict) { return this->is_same(verdict, names); };
+    const Trial trial = runner.repeat_control(reduced_.build_of(candidate.kernel, candidate.options),
+                                              reduced_.builds_to_be_sure(), is_same, stop_);
+    if (!trial.shown) return false;
+    candidate.verdict = plain_.failure()->located(*trial.shown);
+    result_ = {.data = std::move(candidate), .kept = disguise.shown(kept)};
+    for (const auto& [name, stand_in] : names) result_.names[stand_in] = name;
+    return true;
   }
 
   // The last candidate that failed is the one with the fewest secrets, and is left in result_.
@@ -161,11 +171,11 @@ class Anonymiser {
 
   void withhold_data() {
     ReportData& data = result_.data;
-    oracle::Oracle oracle(data.target);
+    Runner runner(data.target);
     const auto fails = [&](const oracle::LaunchData& launch) {
       oracle::Build build = reduced_.build_of(data.kernel, data.options);
       build.launch = std::make_shared<const oracle::LaunchData>(launch);
-      const oracle::Verdict verdict = oracle.build(build, stop_);
+      const oracle::Verdict verdict = runner.build(build, stop_);
       if (!data.failure()->is_shown_by(verdict)) return false;
       data.verdict = verdict;
       data.target.check->launch = build.launch;
@@ -178,20 +188,23 @@ class Anonymiser {
       result_.kept.push_back("data, of which the failure needs at least a part: " + held);
   }
 
-  void scrub_command(ReportData& data) {
+  // Without a folder, so that no word of it is ever made into a path again.
+  oracle::AnyCompiler anonymous_compiler(const oracle::Target& target) {
     static const RE2 compiler(R"((clang|ocloc|ioc|clspv|spirv|llvm|opencl|sh$|bash$|env$)(-?\d+|-[a-z]+)*(\.exe)?)");
-    data.command = offline_command(data.target, data.options);
-    if (!std::holds_alternative<oracle::Command>(data.target.compiler)) return;
-    std::string program = std::filesystem::path(data.command.front()).filename();
-    for (std::size_t at = 1; at < data.command.size(); ++at) data.command[at] = scrubber_.word(data.command[at]);
-    if (data.command.front() != program && !is_system_path(data.command.front()) && !RE2::FullMatch(program, compiler))
-      program = "./" + scrubber_.word(data.command.front());
-    data.command.front() = data.facts["compiler"] = program;
-    result_.kept.push_back("the command: " + shell_quote(data.command));
+    if (target.is_script()) return oracle::Script("script");
+    Argv words = target.compiler->users_words();
+    if (words.empty()) return target.compiler;
+    const std::filesystem::path program = words.front();
+    const bool is_public =
+        !program.has_parent_path() || is_system_path(program) || RE2::FullMatch(program.filename().string(), compiler);
+    words.front() = is_public ? program.filename().string() : "./" + scrubber_.word(program);
+    for (auto word = words.begin() + 1; word != words.end(); ++word) *word = scrubber_.word(*word);
+    return oracle::Command(words);
   }
 
-  void scrub_environment(Names& environment) {
-    for (auto& [name, value] : std::exchange(environment, {})) {
+  Environment anonymous_environment(const Environment& given) {
+    Environment environment;
+    for (const auto& [name, value] : given) {
       if (!private_path_in(value).empty()) {
         result_.warnings.push_back(
             fmt::format("{} holds a path, and is left out. The failure may depend on it.", name));
@@ -200,6 +213,21 @@ class Anonymiser {
         result_.kept.push_back(fmt::format("the variable {}={}", name, environment[name]));
       }
     }
+    return environment;
+  }
+
+  oracle::Target anonymous_target(const oracle::Target& given) {
+    oracle::Target target{.compiler = anonymous_compiler(given),
+                          .environment = anonymous_environment(given.environment),
+                          .launch = given.launch,
+                          .extension = scrubber_.text(given.extension),
+                          .kernel_name = "kernel.cl"};
+    if (given.link_options) {
+      Argv& options = target.link_options.emplace();
+      for (const std::string& option : *given.link_options) options.push_back(scrubber_.word(option));
+    }
+    if (given.check) target.check.emplace().launch = given.check->launch;
+    return target;
   }
 
   // The verdict is that of the disguised kernel, so it has none of the user's identifiers.
@@ -211,29 +239,40 @@ class Anonymiser {
     std::ranges::for_each(verdict.signature.hot_spot, scrub);
     std::ranges::for_each(verdict.stack, scrub);
     verdict.log = safe_log(verdict);
+    verdict.profile = {};
     result_.kept.push_back("the failure's message: " + verdict.message);
     if (!verdict.stack.empty() || !verdict.signature.hot_spot.empty())
       result_.kept.emplace_back("the names of the libraries and functions in the compiler's stack");
   }
 
+  // The writers of the report see only this. It is built field by field, so that a new field of ReportData or of a
+  // target stays out of an anonymous report until it is added here.
   void scrub() {
-    ReportData& data = result_.data;
-    data.script.clear();
-    if (auto* script = std::get_if<oracle::Script>(&data.target.compiler)) *script = {"script", "kernel.cl"};
-    for (BuildOption& option : data.options) {
-      if (const std::string word = scrubber_.word(option.value); word != option.value)
-        option = options_from({word}).front();
+    const ReportData given = std::move(result_.data);
+    ReportData& data = result_.data = {.kernel = given.kernel,
+                                       .target = anonymous_target(given.target),
+                                       .verdict = given.verdict,
+                                       .limits = given.limits,
+                                       .empty_cost = given.empty_cost,
+                                       .input_cost = given.input_cost,
+                                       .was_input_stopped = given.was_input_stopped,
+                                       .law = given.law,
+                                       .rate = given.rate};
+    for (const BuildOption& option : given.options) {
+      const std::string word = scrubber_.word(option.value);
+      data.options.push_back(word == option.value ? option : options_from({word}).front());
     }
     if (!data.options.empty()) result_.kept.push_back("the options: " + to_string(data.options));
-    if (data.target.link_options)
-      for (std::string& option : *data.target.link_options) option = scrubber_.word(option);
-    scrub_command(data);
-    scrub_environment(data.target.environment);
-    const auto scrub = [&](std::string& text) { text = scrubber_.text(text); };
+    if (!data.target.compiler->users_words().empty())
+      result_.kept.push_back("the command: " + shell_quote(data.command()));
     scrub_verdict(data.verdict);
-    for (auto& [name, value] : data.facts) scrub(value);
+    for (const auto& [name, value] : given.facts) data.facts[name] = scrubber_.text(value);
+    if (!data.target.compiler->traits().has_driver) data.facts["compiler"] = to_string(data.target);
     result_.kept.emplace_back("the names and versions of the device, the compiler and the system");
-    for (Topic& topic : data.diagnosis) std::ranges::for_each(topic.lines, scrub);
+    for (const auto& [heading, lines] : given.diagnosis) {
+      Topic& topic = data.diagnosis.emplace_back(Topic{heading});
+      for (const std::string& line : lines) topic.lines.push_back(scrubber_.text(line));
+    }
     for (const auto& [path, stand_in] : scrubber_.files()) {
       result_.names[stand_in] = path;
       result_.warnings.push_back(
@@ -243,6 +282,7 @@ class Anonymiser {
 
   const ReportData& plain_;
   const SavedResult& reduced_;
+  unsigned jobs_;
   ParserClient& passes_;
   std::stop_token stop_;
   Scrubber scrubber_;
@@ -251,9 +291,9 @@ class Anonymiser {
 
 }  // namespace
 
-Anonymous anonymise(const ReportData& plain, const SavedResult& reduced, ParserClient& passes,
+Anonymous anonymise(const ReportData& plain, const SavedResult& reduced, unsigned jobs, ParserClient& passes,
                     const std::stop_token& stop) {
-  return Anonymiser(plain, reduced, passes, stop).run();
+  return Anonymiser(plain, reduced, jobs, passes, stop).run();
 }
 
 }  // namespace clshrink

@@ -16,7 +16,7 @@ struct Anonymous {
 };
 
 // Builds to prove that the failure remains. Throws UnusableTarget if not even the reduced kernel fails any more.
-Anonymous anonymise(const ReportData& plain, const SavedResult& reduced, ParserClient& passes,
+Anonymous anonymise(const ReportData& plain, const SavedResult& reduced, unsigned jobs, ParserClient& passes,
                     const std::stop_token& stop);
 
 }  // namespace clshrink

@@ -69,7 +69,7 @@ std::string excerpt(const std::string& text, std::size_t max_lines, std::string_
 std::string on_what(const ReportData& data) {
   std::string target = fact(data.facts, "device");
   static const RE2 flag(R"((?:^| )(?:--?target[ =]|-mcpu=|-march=|-device )([\w.-]+))");
-  const std::string command = target.empty() ? shell_quote(data.command) : "";
+  const std::string command = target.empty() ? shell_quote(data.command()) : "";
   std::string value;
   for (re2::StringPiece rest(command); RE2::FindAndConsume(&rest, flag, &value);)
     target += (target.empty() ? "" : " ") + value;

@@ -32,7 +32,6 @@ std::vector<Topic> diagnosis_of(const SavedResult& reduced, const ReportSettings
                                 const std::stop_token& stop, WrittenReport& written) {
   const Audience audience = settings.anonymise ? Audience::vendor_of_secret_code : Audience::vendor;
   std::optional<Explanation> explanation = read_explanation(reduced.folder);
-  if (explanation && reduced.result.law) explanation->growth.clear();  // the report leads with it
   const bool is_current = explanation && explanation->kernel == reduced.kernel;
   if (explanation && !is_current)
     written.warnings.emplace_back(
@@ -47,11 +46,8 @@ std::vector<Topic> diagnosis_of(const SavedResult& reduced, const ReportSettings
 }
 
 std::string text_of_script(const SavedResult& reduced) {
-  const auto* script = std::get_if<oracle::Script>(&reduced.result.spec.target.compiler);
-  if (script == nullptr) return "";
-  // Not every folder of this format has a copy.
   const fs::path copy = reduced.folder / result_file::script;
-  const fs::path file = fs::exists(copy) ? copy : script->file;
+  const fs::path file = fs::exists(copy) ? copy : reduced.result.spec.target.compiler->script();
   const std::string text = fs::is_regular_file(file) ? read_file(file) : "";
   return text.find('\0') == std::string::npos ? text : "";
 }
@@ -65,7 +61,6 @@ ReportData data_of(const SavedResult& reduced, const std::stop_token& stop) {
   ReportData data{.kernel = reduced.kernel,
                   .options = result.needed_options,
                   .target = result.spec.target,
-                  .command = offline_command(result.spec.target, result.needed_options),
                   .script = text_of_script(reduced),
                   .verdict = result.verdict,
                   .facts = result.facts,
@@ -94,7 +89,7 @@ void warn_of_contents(const ReportData& data, const Result& result, Warnings& wa
   }
   if (result.status != Result::Status::finished)
     warnings.emplace_back("The reduction has not finished. Its command goes on to a smaller kernel.");
-  if (std::holds_alternative<oracle::Script>(data.target.compiler)) {
+  if (data.target.is_script()) {
     warnings.emplace_back(
         data.script.empty()
             ? "Your test script is not in the report. Add the compiler's command and version to the steps."
@@ -103,7 +98,7 @@ void warn_of_contents(const ReportData& data, const Result& result, Warnings& wa
   }
   if (const std::string held = data_held_by(data); !held.empty())
     warnings.push_back(fmt::format("repro.zip holds data from your program: {}.", held));
-  Argv words = data.command;
+  Argv words = data.command();
   for (const auto& [name, value] : data.target.environment) words.push_back(value);
   for (const std::string& word : words) {
     if (const std::string path = private_path_in(word); !path.empty() && !word.starts_with("-I"))
@@ -120,7 +115,7 @@ void write_files(const fs::path& folder, const ReportData& data, WrittenReport& 
                       {"report/forum.txt", as_plain_text(document)},
                       {"report/email.eml", as_email(document, {{"kernel.cl.txt", data.kernel}, {"repro.zip", zip}})},
                       {"report/report.md", as_markdown(document)}};
-  append(written.warnings, replace_own_files(folder, "report", files, Earlier::removed));
+  append(written.warnings, replace_own_files(folder, "report", files));
   for (const fs::path& file : fs::directory_iterator(written.folder)) {
     if (!files.contains("report" / file.filename()))
       written.warnings.push_back(fmt::format("{} is not ours, and no part of the report.", file.string()));
@@ -160,8 +155,8 @@ WrittenReport write_report(const fs::path& result_folder, const ReportSettings& 
   data.diagnosis = diagnosis_of(reduced, settings, passes, stop, written);
   if (settings.anonymise) {
     // First, so that a plain report is never taken for an anonymous one that could not be made.
-    append(written.warnings, replace_own_files(result_folder, "report", {}, Earlier::removed, report_files));
-    Anonymous anonymous = anonymise(data, reduced, passes, stop);
+    append(written.warnings, replace_own_files(result_folder, "report", {}, {}, report_files));
+    Anonymous anonymous = anonymise(data, reduced, settings.jobs, passes, stop);
     write_json(result_folder / name_map_file, {{"names", anonymous.names}}, 1);
     data = std::move(anonymous.data);
     written.kept = std::move(anonymous.kept);

@@ -12,6 +12,7 @@ class ParserClient;
 
 struct ReportSettings {
   bool anonymise = false;
+  unsigned jobs = 1;
 };
 
 struct WrittenReport {

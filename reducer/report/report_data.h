@@ -18,7 +18,6 @@ struct ReportData {
   std::string kernel;
   BuildOptions options;
   oracle::Target target;  // its environment has all the variables that matter
-  Argv command;           // for an offline compiler: what builds kernel.cl in the working directory
   std::string script;     // the text of a test script, if it may be sent
   oracle::Verdict verdict;
   oracle::DeviceInfo facts;
@@ -38,14 +37,15 @@ struct ReportData {
     return {static_cast<std::size_t>(std::ranges::count(kernel, '\n')), limits, empty_cost};
   }
   std::string kernel_file() const {
-    return std::holds_alternative<oracle::Command>(target.compiler) ? "kernel" + target.extension : "kernel.cl";
+    return target.is_script() ? "kernel.cl" : target.compiler->invoke(target, {}).kernel_file;
+  }
+  // For an offline compiler: what builds the kernel's file in the working directory.
+  Argv command(const BuildOptions& more = {}) const {
+    return target.compiler->command_for_vendor(target, options + more);
   }
 };
 
 // The arguments of the launch that are not all zeros: "weights (64 bytes), n (4 bytes)".
 std::string data_held_by(const ReportData& data);
-
-// A command's words as the oracle runs them, for kernel.cl in the working directory. Empty for a device or a script.
-Argv offline_command(const oracle::Target& target, const BuildOptions& options);
 
 }  // namespace clshrink

@@ -13,9 +13,9 @@ namespace fs = std::filesystem;
 
 Scrubber::Scrubber(const Result& result) {
   for (const std::string& file : result.files) hide_file(file, file == result.files.front() ? "kernel.cl" : "header.h");
-  if (const auto* script = std::get_if<oracle::Script>(&result.spec.target.compiler)) hide_file(script->file, "script");
-  if (const auto* command = std::get_if<oracle::Command>(&result.spec.target.compiler))
-    folders_.insert(command->typed_in);
+  const oracle::Target& target = result.spec.target;
+  if (target.is_script()) hide_file(target.compiler->script(), "script");
+  folders_.insert(target.compiler->users_folder());
   if (const char* home = std::getenv("HOME")) folders_.insert(home);
   std::erase_if(folders_, [](const std::string& folder) { return folder.size() < 2; });
   hide_people_and_machines(result.spec.target.worker);
@@ -76,7 +76,7 @@ std::string Scrubber::text(std::string text) const {
 std::string Scrubber::word(const std::string& word) {
   static const RE2 file(R"((-[A-Z]|@|-[\w-]+=|)([^\s-]*/[^;|&<>]*|[^\s-]\S*\.[a-z]\w{0,4}))");
   std::string flag, path;
-  if (word.find("kernel.cl") != std::string::npos || !RE2::FullMatch(word, file, &flag, &path)) return text(word);
+  if (word.find("{}") != std::string::npos || !RE2::FullMatch(word, file, &flag, &path)) return text(word);
   if (is_system_path(path)) return word;
   const std::string stand_in = fmt::format("file{}{}", files_.size() + 1, fs::path(path).extension().string());
   names_.try_emplace(fs::path(path).has_filename() ? fs::path(path).filename().string() : path, stand_in);

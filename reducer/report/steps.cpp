@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "oracle/client/worker_requests.h"
-
 namespace clshrink {
 namespace {
 
@@ -26,9 +24,9 @@ Argv on_device(const ReportData& data, Steps& steps) {
   return {"env", fmt::format("LD_PRELOAD={}", fmt::join(data.libraries, ":")), "./repro"};
 }
 
-Argv with_script(const ReportData& data, const oracle::Script& script, Steps& steps) {
-  if (script.kernel_name != "kernel.cl")
-    steps.commands += shell_quote({"cp", "kernel.cl", "./" + script.kernel_name}) + '\n';
+Argv with_script(const ReportData& data, Steps& steps) {
+  if (data.target.kernel_name != "kernel.cl")
+    steps.commands += shell_quote({"cp", "kernel.cl", "./" + data.target.kernel_name}) + '\n';
   steps.files.push_back({"test-script.txt", data.script});
   steps.commands += "cp test-script.txt test-script && chmod +x test-script\n";
   if (data.failure()->reproducer_exits_with_0()) steps.remarks += "The script exits with 0 when the failure shows. ";
@@ -36,9 +34,9 @@ Argv with_script(const ReportData& data, const oracle::Script& script, Steps& st
 }
 
 Argv offline(const ReportData& data) {
-  Argv command = data.command;
+  Argv command = data.command();
   // ocloc prints its stack to a buffer, and then aborts.
-  const bool loses_stack = std::holds_alternative<oracle::Ocloc>(data.target.compiler) && !data.verdict.stack.empty() &&
+  const bool loses_stack = data.target.compiler->traits().buffers_output && !data.verdict.stack.empty() &&
                            data.facts.contains("os") && data.facts.at("os").find("Linux") != std::string::npos;
   if (loses_stack) command.insert(command.begin(), {"stdbuf", "-o0"});
   return command;
@@ -62,26 +60,13 @@ Argv in_environment(const oracle::Target& target, const Argv& command) {
 
 // Empty if the compiler takes no options.
 std::string at_other_size(const ReportData& data) {
-  if (!data.law || data.law->rows.size() < 2 || !takes_options(data.target)) return "";
+  if (!data.law || data.law->rows.size() < 2 || !data.target.takes_options()) return "";
   const std::string option = fmt::format("-D{}={}", data.law->knob, data.law->rows.end()[-2].setting);
-  const Argv command = offline_command(data.target, data.options + parse_options(option));
+  const Argv command = data.command(parse_options(option));
   return shell_quote(in_environment(data.target, command.empty() ? Argv{"./repro", option} : command));
 }
 
 }  // namespace
-
-Argv offline_command(const oracle::Target& target, const BuildOptions& options) {
-  if (const auto* ocloc = std::get_if<oracle::Ocloc>(&target.compiler)) {
-    Argv words{"ocloc", "compile", "-file", "kernel.cl", "-device"};
-    for (const std::string& word : split_words(ocloc->device)) words.push_back(word);
-    if (!options.empty()) words.insert(words.end(), {"-options", to_string(options)});
-    return words;
-  }
-  if (!std::holds_alternative<oracle::Command>(target.compiler)) return {};
-  Argv words = oracle::command_line(target, options);
-  for (std::string& word : words) word = worker::replace_all(word, fmt::format("{}/", worker::scratch_marker), "");
-  return words;
-}
 
 Steps steps_for(const ReportData& data) {
   Steps steps{
@@ -89,15 +74,14 @@ Steps steps_for(const ReportData& data) {
       "unzip repro.zip\n"};
   if (data.intermediate) steps.files.push_back(*data.intermediate);
   steps.other_size = at_other_size(data);
-  const auto* script = std::get_if<oracle::Script>(&data.target.compiler);
-  if (script != nullptr && data.script.empty()) {
+  if (data.target.is_script() && data.script.empty()) {
     steps.remarks = "Then build kernel.cl. A test script of the reporter's judged it, which is not attached.";
     return steps;
   }
-  const bool is_device = std::holds_alternative<oracle::Device>(data.target.compiler);
-  Argv command = is_device           ? on_device(data, steps)
-                 : script != nullptr ? with_script(data, *script, steps)
-                                     : offline(data);
+  const bool is_device = data.target.is_device();
+  Argv command = is_device                 ? on_device(data, steps)
+                 : data.target.is_script() ? with_script(data, steps)
+                                           : offline(data);
   if (!is_device && data.failure()->limit_crossed()) command = under_limit(data, command, steps);
 
   std::string line = shell_quote(in_environment(data.target, command));

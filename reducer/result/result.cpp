@@ -11,6 +11,7 @@
 #include "reducer/input/launch_file.h"
 #include "reducer/storage/file_set.h"
 #include "reducer/storage/files.h"
+#include "reducer/storage/migrations.h"
 #include "reducer/storage/version.h"
 
 namespace clshrink {
@@ -37,6 +38,7 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("timeout_seconds", result.spec.timeout);
   field("default_limits", result.default_limits);
   field("facts", result.facts);
+  field("compiler_fingerprint", result.compiler_fingerprint);
   field("environment", result.environment);
   field("files", result.files);
   field("input_digests", result.input_digests);
@@ -106,17 +108,17 @@ Result read_result(const fs::path& folder) {
                     "batch's results/NAME.\nA kernel or a captured build has to be reduced first.",
                     folder.string()));
   }
-  const json from = read_json(file, result_format);
+  json from = read_json(file, result_format);
   Result result;
   try {
     std::ignore = from.at("status");
+    migrate_result(from);
     get_fields(from, result);
     each_option_list(result, [&](const char* name, auto& options) { options = oracle::options_in(from, name); });
   } catch (const json::exception& error) {
     refuse_damaged(file, error);
   }
   result.predefined.options = parser_options(result.preprocessor_options);
-  result.environment = only_driver_variables(result.environment);  // older files may hold others
   if (fs::exists(folder / result_file::log)) result.verdict.log = read_file(folder / result_file::log);
   return result;
 }

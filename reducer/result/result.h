@@ -5,7 +5,7 @@
 
 #include "oracle/oracle.h"
 #include "passes/protocol/requests.h"
-#include "reducer/input/build_spec.h"
+#include "reducer/builds/build_spec.h"
 #include "reducer/result/growth_law.h"
 #include "reducer/storage/digest.h"
 
@@ -39,6 +39,7 @@ struct Result {
   BuildSpec spec;                               // with the kernel's absolute path
   Limits default_limits;                        // as they were when the reduction began
   oracle::DeviceInfo facts;                     // of the compiler or device
+  std::string compiler_fingerprint;             // empty if it was not recorded
   std::vector<std::string> files;               // the kernel and its headers, where the user had them
   std::map<std::string, Digest> input_digests;  // of the copies under input/, by their paths within the folder
   Environment environment;                      // the variables of ours that steer a driver

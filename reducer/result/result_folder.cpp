@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "oracle/base/errors.h"
+#include "oracle/json.h"
 #include "reducer/input/launch_file.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/storage/file_set.h"
@@ -16,14 +17,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* lock_file = ".clshrink-lock";
 
-// Older folders do not say some of these things. A launch is compared by its contents, wherever it lies.
-oracle::Target in_outline(oracle::Target target) {
-  target.extension.clear();
+// Without what only says where to look: a launch is compared by its contents, and a device by its name.
+nlohmann::json identity_of(oracle::Target target) {
   if (target.check) target.check->launch_file.clear();
-  if (auto* device = std::get_if<oracle::Device>(&target.compiler)) device->like.clear();
-  if (auto* command = std::get_if<oracle::Command>(&target.compiler))
-    std::ranges::replace(command->words, std::string(oracle::options_as_one_word), "{options}");
-  return target;
+  nlohmann::json json = target;
+  json.erase("device_like");
+  json.erase("extension");
+  return json;
 }
 
 bool holds_the_launch_of(oracle::ResultCheck given, const fs::path& folder, Result stored) {
@@ -78,7 +78,7 @@ void ResultFolder::refuse_another_spec(const BuildSpec& spec) const {
       refuse(fmt::format("{} is not the text that it began with", now.string()));
     }
   }
-  if (in_outline(spec.target) != in_outline(stored.target)) refuse("it has another target, or other settings for it");
+  if (identity_of(spec.target) != identity_of(stored.target)) refuse("it has another target, or other settings for it");
   if (without_headers(spec.options) != without_headers(stored.options)) refuse("it has other build options");
   if (spec.blow_up ? !stored.blow_up : spec.max_memory != stored.max_memory || spec.timeout != stored.timeout)
     refuse("it has other limits");
@@ -103,9 +103,8 @@ void ResultFolder::begin(const Input& input, const Limits& default_limits) {
     files[input_copy(result_, result_.files.size() - 1)] = read_file(file.path);
   }
   for (const auto& [name, bytes] : files) result_.input_digests[name] = digest_of(bytes);
-  if (const auto* script = std::get_if<oracle::Script>(&result_.spec.target.compiler);
-      script != nullptr && fs::is_regular_file(script->file))
-    files[result_file::script] = read_file(script->file);
+  if (const fs::path script = result_.spec.target.compiler->script(); fs::is_regular_file(script))
+    files[result_file::script] = read_file(script);
   if (const auto& check = result_.spec.target.check) {
     FileSet launch = launch_files(*check->launch, result_file::launch);
     result_.launch_digests[result_file::launch] = digest_of_launch(launch);
@@ -152,8 +151,7 @@ void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, c
 }
 
 void ResultFolder::save_launch(const oracle::LaunchData& smallest, const oracle::Verdict& verdict) {
-  std::ranges::for_each(
-      replace_own_files(path_, "launch", launch_files(smallest, result_file::small_launch), Earlier::removed), note_);
+  std::ranges::for_each(replace_own_files(path_, "launch", launch_files(smallest, result_file::small_launch)), note_);
   result_.launch_digests[result_file::small_launch] = digest_of_launch(path_ / result_file::small_launch);
   result_.small_launch_verdict = verdict;
 }

@@ -40,6 +40,12 @@ class ResultFolder {
   // The saved kernel has stopped failing, so that the next one replaces it whatever its size.
   void distrust() { is_trusted_ = false; }
 
+  // Takes the verdict of a new build of the saved kernel: nothing if that did not show the failure.
+  void reconfirm(const std::optional<oracle::Verdict>& verdict) {
+    is_trusted_ = verdict.has_value();
+    if (verdict) result_.verdict = *verdict;
+  }
+
   void keep_other_failure(const std::string& text, const oracle::Verdict& verdict);
 
   // Removes what begin() and the first builds wrote, unless a kernel has been saved.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "oracle/base/errors.h"
+#include "reducer/builds/limits.h"
 #include "reducer/input/input.h"
 #include "reducer/storage/files.h"
 
@@ -12,12 +13,10 @@ namespace {
 // `result` has the launch to build under. Throws BadInput if the failure has gone with the edit to `edited`.
 oracle::Verdict confirm_edit(const SavedResult& reduced, const Result& result, const char* edited,
                              std::string_view advice, const std::stop_token& stop) {
-  oracle::Oracle oracle(result.spec.target);
-  oracle::Verdict verdict;
-  for (int attempt = 0; attempt < reduced.builds_to_be_sure(); ++attempt) {
-    verdict = oracle.build(reduced.build_of(reduced.kernel, result.needed_options), stop);
-    if (reduced.failure()->is_shown_by(verdict)) return reduced.failure()->located(verdict);
-  }
+  const auto [shown, verdict] = Runner(result.spec.target)
+                                    .repeat(reduced.build_of(reduced.kernel, result.needed_options),
+                                            reduced.builds_to_be_sure(), reduced.shows_failure(), stop);
+  if (shown) return reduced.failure()->located(*shown);
   const char* success = result.spec.target.check ? "the results are right" : "it builds";
   throw BadInput(fmt::format(
       "{} has been edited, and no longer shows the failure: {}. Undo the edit{}.", (reduced.folder / edited).string(),
@@ -47,9 +46,14 @@ void confirm_edits(SavedResult& reduced, const std::stop_token& stop) {
 }  // namespace
 
 Limits SavedResult::patient_limits() const {
-  Limits limits = result.limits();
-  if (!result.spec.timeout) limits.time = std::min(limits.time, Seconds(120) + 10 * result.verdict.cost.longer_time());
-  return limits;
+  const Limits own = result.limits(),
+               patient = limits_after(Alteration::rewrite, result.verdict.cost, result.spec, result.default_limits);
+  return {failure()->limit_crossed() == Resource::memory ? own.memory : patient.memory, patient.time};
+}
+
+// The reduction's journal does not tell one launch from another.
+std::filesystem::path SavedResult::journal(const oracle::Target& target) const {
+  return target == result.spec.target && !target.check ? folder / result_file::journal : journal_for(target, folder);
 }
 
 passes::Options SavedResult::parse_options() const {
@@ -66,7 +70,7 @@ SavedResult read_saved_result(const std::filesystem::path& folder, const std::st
         fmt::format("{} has no reduced kernel yet. Run its `clshrink reduce` command again.", folder.string()));
   }
   // The shell may be another one by now. ocloc needs no loader.
-  const bool uses_loader = !std::holds_alternative<oracle::Ocloc>(result.spec.target.compiler);
+  const bool uses_loader = result.spec.target.is_device() || !result.spec.target.compiler->traits().has_driver;
   for (const auto& [name, value] : result.environment)
     if (uses_loader || !name.starts_with("OCL_ICD_")) result.spec.target.environment.try_emplace(name, value);
   load_stored_launch(folder, result_file::launch, result, stop);

@@ -1,6 +1,7 @@
 // A result folder that has a kernel to explain or to report.
 #pragma once
 
+#include "reducer/builds/runner.h"
 #include "reducer/failure/flakiness.h"
 #include "reducer/result/result.h"
 
@@ -14,14 +15,19 @@ struct SavedResult {
 
   Rate rate() const { return {result.reproduced, result.attempts}; }
   std::shared_ptr<const Failure> failure() const { return failure_of(result.spec.target, result.verdict); }
-  // Times and samples are noisy, so one build near a limit decides nothing.
-  int builds_to_be_sure() const { return std::max(rate().builds_to_be_sure(), failure()->limit_crossed() ? 3 : 1); }
-  // The user's limits. Where they set no time, a changed kernel that hangs is still not waited for for long.
+  // The user's limits. Where they set none, a changed kernel that hangs is still not waited for for long.
   Limits patient_limits() const;
   // A build that can show the failure: under those limits, and profiled if it has a hot spot.
   oracle::Build build_of(std::string text, BuildOptions options) const {
     return {std::move(text), std::move(options), patient_limits(), true, !result.verdict.signature.hot_spot.empty()};
   }
+  // Times and samples are noisy, so one build near a limit decides nothing.
+  int builds_to_be_sure() const { return std::max(rate().builds_to_be_sure(), failure()->limit_crossed() ? 3 : 1); }
+  VerdictTest shows_failure() const {
+    return [failure = failure()](const oracle::Verdict& verdict) { return failure->is_shown_by(verdict); };
+  }
+  // Where the folder keeps the verdicts of a target. For the result's own, that is the journal of the reduction.
+  std::filesystem::path journal(const oracle::Target& target) const;
   // With which Clang sees the macros that the target saw.
   passes::Options parse_options() const;
 };

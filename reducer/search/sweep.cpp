@@ -12,7 +12,7 @@ Sweep::Sweep(const Analysed& base, const std::unordered_set<std::uint64_t>& trie
   passes::Draft draft(base.kernel, base.analysis.removable);
   for (const passes::Change& change : base.analysis.changes) {
     // What the deletion of a line or a token leaves dead must stay, or that deletion itself would not be tested.
-    const bool is_literal = change.pass.ends_with("lines") || change.pass.ends_with("tokens");
+    const bool is_literal = change.role == passes::PassRole::deletes_text;
     const Step step{&change, is_literal ? passes::CleanUp::no : passes::CleanUp::yes};
     if (draft.add(change, step.clean_up))
       ordered.emplace(std::tuple(tried.contains(base.key_of(step)), change.risk, draft.losses_since({}).size()), step);

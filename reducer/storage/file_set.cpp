@@ -64,7 +64,8 @@ std::string move_aside(const fs::path& folder, const std::string& name) {
   return fmt::format("{} may hold changes of yours, so it is now {}.", (folder / name).string(), kept.string());
 }
 
-std::vector<std::string> replace_own_files(const fs::path& folder, const std::string& set, FileSet files, Earlier fate,
+std::vector<std::string> replace_own_files(const fs::path& folder, const std::string& set, FileSet files,
+                                           const std::function<bool(const std::string&)>& is_kept,
                                            const std::vector<std::string>& unwanted) {
   finish_writes(folder);
   const std::string list = fmt::format(".clshrink-{}.json", set);
@@ -82,7 +83,7 @@ std::vector<std::string> replace_own_files(const fs::path& folder, const std::st
   std::vector<std::string> notes, outdated;
   for (const auto& [name, digest] : earlier) {
     if (!fs::exists(folder / name)) continue;
-    if (fate == Earlier::kept && digests.try_emplace(name, digest).second) continue;
+    if (is_kept && is_kept(name) && digests.try_emplace(name, digest).second) continue;
     const Digest found = fs::is_regular_file(folder / name) ? digest_of(read_file(folder / name)) : ~digest;
     if (found != digest && !(digests.contains(name) && found == digests[name])) {
       notes.push_back(move_aside(folder, name));

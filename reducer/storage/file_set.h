@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,11 +21,10 @@ void finish_writes(const std::filesystem::path& folder);
 // Moves a file that we did not write, or that has changed since, into kept/. Gives a sentence that says so.
 std::string move_aside(const std::filesystem::path& folder, const std::string& name);
 
-// What becomes of the files that the last call for a set wrote, and this one does not.
-enum class Earlier : bool { removed, kept };
-
-// Writes `files` together, and removes the `unwanted`. Any of these that is not as we wrote it is moved aside first.
+// Writes `files` together, and removes those of the last call for this set unless `is_kept` holds for their name. It
+// also removes the `unwanted`. A file that is not as we wrote it is moved aside instead.
 std::vector<std::string> replace_own_files(const std::filesystem::path& folder, const std::string& set, FileSet files,
-                                           Earlier earlier, const std::vector<std::string>& unwanted = {});
+                                           const std::function<bool(const std::string&)>& is_kept = {},
+                                           const std::vector<std::string>& unwanted = {});
 
 }  // namespace clshrink

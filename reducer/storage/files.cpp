@@ -126,12 +126,6 @@ void write_file(const fs::path& file, std::string_view bytes) {
   if (error) fail("write", file, error.value());
 }
 
-fs::path absolute_path(const fs::path& path) {
-  const fs::path whole = fs::absolute(path);
-  if (std::find(whole.begin(), whole.end(), "..") == whole.end()) return whole.lexically_normal();
-  return (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_normal();
-}
-
 void refuse_input_within(const fs::path& input, const fs::path& output_folder) {
   if (!is_within(fs::weakly_canonical(fs::absolute(input)), fs::weakly_canonical(fs::absolute(output_folder)))) return;
   throw BadInput(fmt::format("{} lies in the output folder {}. Name another folder with -o.", input.string(),

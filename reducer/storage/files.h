@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include "oracle/base/errors.h"
+#include "oracle/base/paths.h"
 
 namespace clshrink {
 
@@ -19,8 +20,6 @@ struct DiskFull : BadInput {
 std::string read_file(const std::filesystem::path& file);
 void write_file(const std::filesystem::path& file, std::string_view bytes);  // all or nothing; makes its folder
 
-// Without "." and "..", and still the same file where a folder on the way is a link.
-std::filesystem::path absolute_path(const std::filesystem::path& path);
 bool is_within(const std::filesystem::path& file, const std::filesystem::path& folder);
 
 // Throws BadInput if it lies there, links followed.

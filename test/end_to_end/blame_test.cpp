@@ -104,4 +104,21 @@ TEST_CASE("a bug of our own says so, and has an exit status of its own") {
   CHECK(contains(crashed.output, "a bug in clshrink"));
 }
 
+TEST_CASE("a stored verdict holds only for the compiler that gave it") {
+  const ReportFixture desk;
+  Argv spec = desk.sample_job();
+  // What is replaced may be the program that a wrapper calls.
+  desk.write_script("wrapper", "exec " + (desk / "compiler").string() + " \"$@\"");
+  if (GENERATE(false, true)) spec[2] = "./wrapper {}";
+  desk.reduce(spec);
+  desk.clshrink(Argv{"batch", "-o", "night"} + spec);
+  CHECK(desk.json("night/summary.json")["findings"].size() == 1);
+
+  desk.compiler("exit 0");
+  CHECK(contains(desk.clshrink(Argv{"reduce", "-o", "result"} + spec, 1), "The compiler has changed"));
+  CHECK(contains(read(desk / "result/reduced.cl"), "popcount"));
+  desk.clshrink(Argv{"batch", "-o", "night"} + spec);
+  CHECK(desk.json("night/summary.json")["findings"].empty());
+}
+
 }  // namespace clshrink::test

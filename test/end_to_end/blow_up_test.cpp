@@ -21,6 +21,7 @@ TEST_CASE("a blow-up becomes a repeated unit with a law, which the report leads 
   desk.clshrink(
       {"check", "result/reduced.cl", "--ocloc", "skl", "--max-memory", "250M", "--options=-D" + knob + "=" + smallest});
 
+  CHECK_FALSE(contains(desk.clshrink({"explain", "result", "--budget", "20s"}), "a loop with an unroll hint"));
   desk.clshrink({"report", "result"});
   for (const char* part : {"The reporter's own kernel", "Doubling the size", "The hot spot", "For another size"})
     CHECK(contains(desk.report_file("report.md"), part));

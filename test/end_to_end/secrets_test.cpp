@@ -42,4 +42,39 @@ TEST_CASE("an anonymous report takes only known lines from the log") {
   CHECK_FALSE((contains(report, "zz_") || contains(report, "ZZ_")));
 }
 
+TEST_CASE("marked names, paths and values reach no anonymous report, for any kind of failure") {
+  ReportFixture desk;
+  const auto [failure, flags] = GENERATE(table<std::string, Argv>({
+      {"echo \"LLVM ERROR: boom in $0 $*\"; exit 1", {}},
+      {"kill -SEGV $$", {}},
+      {"echo 'error: out of memory'; exit 1", {}},
+      {"echo \"error: too much local memory in $0\"; exit 1", {}},
+      {"sleep 100", {"--timeout", "200ms"}},
+      {"echo 'warning: odd'", {"--match", "odd"}},
+  }));
+  desk.write("zz_home/zz_api.h",
+             "#pragma OPENCL EXTENSION cl_intel_zz_nda : enable\ntypedef struct { int zz_price; } zz_Row;\n");
+  desk.write("zz_home/zz_pricing.cl",
+             "// clshrink: keep\n#include \"zz_api.h\"\n// zz_comment\nconstant char zz_text[] = \"zz_string\";\n"
+             "__attribute__((zz_bank)) kernel void zz_quote(global zz_Row *zz_rows) { zz_rows->zz_price = "
+             "popcount(ZZ_KEY); }\n");
+  desk.write("zz_home/zz_library.bc", "");
+  desk.write_script("zz_home/zz_cc", "grep -q popcount $1 || exit 0\n" + failure);
+  desk.reduce_nothing(Argv{"zz_home/zz_pricing.cl", "--options=-DZZ_KEY=7 -Izz_home", "--env", "MINE=/zz_home/bin",
+                           "--command", "zz_home/zz_cc {} --lib=zz_home/zz_library.bc {options}"} +
+                      flags);
+  desk.clshrink({"explain", "result", "--budget", "1s"});
+  // With a growth law, the report has a second command.
+  nlohmann::json result = desk.json("result/result.json");
+  const nlohmann::json row{{"copies", 1}, {"setting", "1"}};
+  if (flags.size() == 2 && flags[0] == "--timeout")
+    result["law"] = {{"knob", "COPIES"}, {"one_copy", "1"}, {"rows", {row, row}}};
+  desk.write("result/result.json", result.dump());
+
+  desk.clshrink({"report", "result", "--anonymise"});
+  const std::string report = desk.whole_report();
+  INFO(report);
+  CHECK_FALSE((contains(report, "zz_") || contains(report, "ZZ_") || contains(report, desk.path().string())));
+}
+
 }  // namespace clshrink::test

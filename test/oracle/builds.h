@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "oracle/base/errors.h"
+#include "oracle/compilers/command.h"
 #include "oracle/oracle.h"
 #include "test/support/catch.h"
 #include "test/support/fake_driver.h"

@@ -15,7 +15,10 @@ Message answer(const Message& request) {
   const bool ocloc = request.has("ocloc");
   try {
     if (task == "build") return ocloc ? build_with_ocloc(request) : build_on_device(request);
-    if (task == "describe") return ocloc ? describe_ocloc(request) : describe(choose_device(request));
+    if (task == "describe") {
+      Message description = ocloc ? describe_ocloc(request) : describe(choose_device(request));
+      return description.add_all("library", loaded_libraries());
+    }
     Message reply;
     for (const Device& device : all_devices()) reply.add("device", describe(device).encode());
     return reply.add_all("complaint", drivers_that_do_not_load());

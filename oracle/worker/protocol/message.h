@@ -14,7 +14,7 @@ namespace clshrink::worker {
 
 // The worker's first line is the greeting and the version. Frames follow, and an empty one only shows that it is alive.
 inline constexpr std::string_view greeting = "clshrink-worker protocol ";
-inline constexpr int protocol_version = 1;
+inline constexpr int protocol_version = 2;
 
 // In a command or an environment, this stands for the scratch folder, which only the worker knows.
 inline constexpr std::string_view scratch_marker = "<scratch>";

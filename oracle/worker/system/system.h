@@ -82,7 +82,7 @@ std::vector<std::string> missing_protections();
 void* load_library(const std::vector<std::string>& names);
 void* find_symbol(void* library, const char* name);
 std::filesystem::path file_holding(void* symbol);
-// The files of the libraries in this process.
+// The files of the libraries in this process. On Windows, this and the next function find nothing.
 std::vector<std::string> loaded_libraries();
 // A sentence for each installed driver that the OpenCL loader has passed over, with the system's reason.
 std::vector<std::string> drivers_that_do_not_load();

@@ -13,6 +13,7 @@
 #include "reducer/batch/inputs/manifest.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/result/result.h"
+#include "reducer/storage/migrations.h"
 
 namespace clshrink::batch {
 namespace {
@@ -88,7 +89,8 @@ class Gatherer {
 
   // A driver may be mended for the reduced kernel and still fail on the input, so both are rechecked.
   void add_earlier_batch(const fs::path& folder) {
-    const nlohmann::json summary = read_json(folder / batch_file::summary, batch_file::summary_format);
+    nlohmann::json summary = read_json(folder / batch_file::summary, batch_file::summary_format);
+    migrate_batch_summary(summary);
     for (const nlohmann::json& finding : summary.at("findings")) {
       const BuildSpec before = spec_from_json(finding.at("job"));
       const BuildSpec given = given_.specs_for(before.kernel).front();

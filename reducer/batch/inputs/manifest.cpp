@@ -17,23 +17,21 @@ constexpr int manifest_format = 1;
 
 void set(ManifestItem& item, const std::string& key, const std::string& text, const fs::path& folder) {
   BuildSpec& spec = item.changes;
-  const auto use = [&](auto compiler) {
-    if (item.changes_compiler) throw BadInput(R"(give only one of "device", "ocloc", "command" and "test".)");
-    item.changes_compiler = true;
-    spec.target.compiler = std::move(compiler);
-  };
-  const std::map<std::string, std::function<void()>> setters{
+  std::map<std::string, std::function<void()>> setters{
       {"kernel", [&] { spec.kernel = folder / text; }},
       {"options", [&] { spec.options = anchored(parse_typed_options(text), folder); }},
-      {"device", [&] { use(oracle::Device{text}); }},
-      {"ocloc", [&] { use(oracle::Ocloc{text}); }},
-      {"command", [&] { use(oracle::parse_command(text, fs::absolute(folder / ""))); }},
-      {"test", [&] { use(oracle::Script{absolute_path(folder / text)}); }},
       {"match", [&] { spec.target.match = text; }},
       {"worker", [&] { spec.target.worker = split_words(text); }},
       {"max_memory", [&] { spec.max_memory = parse_bytes(text); }},
       {"timeout", [&] { spec.timeout = parse_seconds(text); }},
   };
+  for (const oracle::CompilerKind& kind : oracle::compiler_kinds()) {
+    setters[kind.name] = [&] {
+      if (std::exchange(item.changes_compiler, true))
+        throw BadInput(fmt::format("it names two compilers. Remove \"{}\".", key));
+      spec.target.compiler = kind.parse(text, fs::absolute(folder / ""));
+    };
+  }
   if (const auto setter = setters.find(key); setter != setters.end()) return setter->second();
   std::string known;
   for (const auto& [name, setter] : setters) known += ' ' + name;

@@ -31,7 +31,7 @@ State state_after(const BuildSpec& spec, const Verdict& verdict) {
 }  // namespace
 
 Record EntryRunner::take_turn(const WorkItem& turn, const Entry& entry, Record record, const StopTokens& stops) {
-  if (turn.is_retry) oracle_.reset();
+  if (turn.is_retry) runner_.reset();
   record.outage.clear();
   record.began_healthy = false;
   Record before = record;
@@ -53,18 +53,17 @@ Record EntryRunner::take_turn(const WorkItem& turn, const Entry& entry, Record r
           fmt::format("it fails ({}), but cannot be reduced: {}", to_string(record.signature), record.skip_reason);
     if (!stops.search.stop_requested()) return record;
   }
-  oracle_.reset();
+  runner_.reset();
   // A shutdown or a cancelled task signals our children too, and their deaths say nothing about the entry.
   return stops.search.stop_requested() ? before : record;
 }
 
 void EntryRunner::connect(const Entry& entry, const std::stop_token& stop) {
   BuildSpec spec = entry.spec();
-  if (!oracle_ || target_ != spec.target) {
+  if (!runner_ || runner_->target() != spec.target) {
     load_launch(spec, stop);
     is_healthy_ = false;
-    target_ = spec.target;
-    oracle_.emplace(target_);
+    runner_.emplace(spec.target);
   }
   if (!is_healthy_) build_empty_kernel(spec, stop);
   is_healthy_ = true;
@@ -72,15 +71,15 @@ void EntryRunner::connect(const Entry& entry, const std::stop_token& stop) {
 
 void EntryRunner::check(const WorkItem& turn, const Entry& entry, Record& record, const std::stop_token& stop) {
   const BuildSpec spec = entry.spec();
-  const Input input = read_input(spec, Reading::to_build, passes_, *oracle_, stop);
+  const Input input = read_input(spec, Reading::to_build, passes_, *runner_, stop);
   std::vector<std::string> headers;
   for (std::size_t file = 1; file < input.source.files.size(); ++file) headers.push_back(input.source.files[file].path);
   const Digest stamp = stamp_of(entry, headers);
 
-  Limits limits = spec.limits(oracle_->default_limits(stop));
+  Limits limits = spec.limits(runner_->default_limits(stop));
   const bool is_capped = !spec.max_memory && turn.is_capped && turn.memory < limits.memory;
   if (is_capped) limits.memory = turn.memory;
-  const Verdict verdict = oracle_->build({input.source.text, without_headers(spec.options), limits}, stop);
+  const Verdict verdict = runner_->build({input.source.text, without_headers(spec.options), limits}, stop);
   if (is_capped && verdict.over_limit && verdict.outcome == Outcome::memory) {
     record.needs_all_memory = true;
     return;
@@ -95,6 +94,7 @@ void EntryRunner::check(const WorkItem& turn, const Entry& entry, Record& record
             .message = clipped(cause.empty() ? verdict.message : cause),
             .headers = std::move(headers),
             .stamp = stamp,
+            .compiler_fingerprint = runner_->fingerprint(stop),
             .bytes = input.source.text.size(),
             .cost = verdict.cost,
             .began_healthy = true};
@@ -106,7 +106,7 @@ void EntryRunner::reduce(const Entry& entry, Record& record, const StopTokens& s
   // One build at a time, so that the result does not depend on how busy the batch is.
   const Result result = clshrink::reduce(
       spec, folder, {.jobs = 1},
-      {.on_verdict = [&](const Verdict& verdict) { check_target_alive(spec, verdict, stops.at_once); }}, stops);
+      {.on_builds = {[&](const Verdict& verdict) { check_target_alive(spec, verdict, stops.at_once); }}}, stops);
   record.own_faults = write_report(folder, {}, passes_, stops.at_once).own_faults;
   if (result.status == Result::Status::finished) record.state = State::reduced;
   record.outcome = result.verdict.outcome;
@@ -127,10 +127,12 @@ void EntryRunner::check_target_alive(const BuildSpec& spec, const Verdict& verdi
 
 void EntryRunner::build_empty_kernel(const BuildSpec& spec, const std::stop_token& stop) {
   // The user's limits may be too tight for any kernel, which is no fault of the target.
-  Limits limits = oracle_->default_limits(stop);
+  Limits limits = runner_->default_limits(stop);
   limits.time = std::clamp(spec.timeout.value_or(limits.time), Seconds(10), Seconds(60));
   const auto build = [&](const BuildOptions& options) {
-    return oracle_->build({oracle::empty_kernel, options, limits, false}, stop);
+    oracle::Build control = oracle::empty_build(options, limits);
+    control.cold = false;
+    return runner_->build(control, stop);
   };
   const BuildOptions options = without_headers(spec.options);
   const Verdict verdict = build(options);

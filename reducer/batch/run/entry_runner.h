@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reducer/batch/run/schedule.h"
+#include "reducer/builds/runner.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/reduction/reduce.h"
 
@@ -26,8 +27,7 @@ class EntryRunner {
 
   std::filesystem::path batch_folder_;
   ParserClient passes_;
-  std::optional<oracle::Oracle> oracle_;
-  oracle::Target target_;  // of oracle_
+  std::optional<Runner> runner_;
   bool is_healthy_ = false;
 };
 

@@ -11,4 +11,11 @@ std::unique_ptr<OpenFile> hold_folder(const std::filesystem::path& folder);
 // Takes over what earlier runs have learnt, but for entries whose files have changed since.
 void resume(Batch& batch);
 
+// A verdict holds only for the compiler that gave it. So before a batch goes on, each target is asked once which
+// compiler it has now. witnesses_of() has an unchecked copy of one quick entry for each target that has verdicts.
+Batch witnesses_of(const Batch& batch);
+// Asks from this machine, with no build. A target that does not answer keeps its verdicts.
+void ask_for_fingerprints(Batch& witnesses, const std::stop_token& stop);
+void forget_replaced_compilers(Batch& batch, const Batch& witnesses);
+
 }  // namespace clshrink::batch

@@ -3,6 +3,10 @@
 #include <random>
 
 #include "oracle/base/text.h"
+#include "oracle/compilers/command.h"
+#include "oracle/compilers/device.h"
+#include "oracle/compilers/ocloc.h"
+#include "oracle/compilers/script.h"
 #include "oracle/diagnose/classify.h"
 #include "oracle/json.h"
 #include "oracle/worker/protocol/message.h"
@@ -53,8 +57,8 @@ TEST_CASE("every form of -D and -U becomes a directive") {
 
 TEST_CASE("what only a shell can do is refused in a command, unless it is quoted") {
   for (const char* text : {"a {} && b", "a {} | b", "a {}; b", "a {} >log", "a {} 2>&1"})
-    CHECK(contains(message_of<BadInput>([&] { parse_command(text, ""); }), "sh -c"));
-  CHECK(parse_command("sh -c 'a {} && b' -DT=a<b", "").words.size() == 4);
+    CHECK(contains(message_of<BadInput>([&] { Command::parse(text, ""); }), "sh -c"));
+  CHECK(Command::parse("sh -c 'a {} && b' -DT=a<b", "").users_words().size() == 4);
 }
 
 TEST_CASE("any words survive being joined and split") {
@@ -147,8 +151,8 @@ TEST_CASE("any log gives a verdict with a one-line signature, which JSON can hol
 TEST_CASE("targets and verdicts survive being stored") {
   const Target full{Device{"pocl", {{"type", "CPU"}}},  "x+", {"ssh", "box"}, {{"A", "b"}}, false, Argv{},
                     Launch{"k", {8}, {4}, {{"p", 64}}}, true, {"A"},          ".clcpp"};
-  for (const Target& target :
-       {full, Target{Ocloc{"skl"}}, Target{Command{{"cc", "{}"}, "/a"}}, Target{Script{"/t", "k.cl"}}})
+  for (const Target& target : {full, Target{Ocloc{"skl"}}, Target{Command{{"cc", "{}"}, "/a"}},
+                               Target{.compiler = Script{"/t"}, .kernel_name = "k.cl"}})
     CHECK(nlohmann::json(target).get<Target>() == target);
   const nlohmann::json verdict =
       Verdict{Outcome::time,         {Outcome::time, "link", "s", {"f"}}, "build", "m", "l", {"f"}, true, true, true,

@@ -1,5 +1,7 @@
 // Offline compilers and scripts, and the processes that the oracle runs for others.
+#include "oracle/compilers/command.h"
 #include "oracle/client/process.h"
+#include "oracle/compilers/script.h"
 #include "test/oracle/builds.h"
 
 namespace clshrink::test {
@@ -21,7 +23,7 @@ const std::string take_memory = "printf -v x '%20000000s' ''";
 TEST_CASE("a command gets the options as words, and no shell reads them") {
   const Target target{Command{{"printf", "[%s]", "{options}", "-in={}", "$HOME"}}};
   CHECK(build_once(target, "", ample, {"-DA=a b", "-w"}).log == "[-DA=a b][-w][-in=kernel.cl][$HOME]");
-  CHECK_THROWS_AS(Oracle({Command{{"cc"}}}), BadInput);
+  CHECK_THROWS_AS(Command::parse("cc", "."), BadInput);
   CHECK(contains(message_of<UnusableTarget>([] { build_once({Command{{"no-such-cc", "{}"}}}); }), "no-such-cc"));
 }
 
@@ -42,7 +44,8 @@ TEST_CASE("each build has an empty folder, with caches off") {
 
 TEST_CASE("a script finds the kernel under its own name, and says yes with 0") {
   const Folder folder;
-  Oracle oracle({Script{write_script(folder, "test.sh", "test $# = 0 && grep -q bad 'my blur.cl'"), "my blur.cl"}});
+  Oracle oracle({.compiler = Script{write_script(folder, "test.sh", "test $# = 0 && grep -q bad 'my blur.cl'")},
+                 .kernel_name = "my blur.cl"});
   CHECK(oracle.build({"bad", {}, ample}).outcome == Outcome::internal_error);
   CHECK(oracle.build({"good", {}, ample}).outcome == Outcome::builds);
   CHECK_FALSE(oracle.predefined_macros({"X"}, {}));

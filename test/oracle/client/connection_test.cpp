@@ -26,14 +26,14 @@ TEST_CASE("a worker that cannot serve is refused, with the reason") {
   CHECK(contains(refusal("echo 'Permission denied (publickey)' >&2"), "Permission denied (publickey)"));
   CHECK(contains(refusal("exit 7"), "It exited with status 7."));
   CHECK(contains(refusal("kill -KILL $$"), "It was ended by SIGKILL."));
-  CHECK(contains(refusal(R"(printf 'clshrink-worker protocol 1\r\n')"), "garbled"));
-  CHECK(contains(refusal("echo clshrink-worker protocol 1; read -rn1; echo some text"), "garbled"));
-  CHECK(contains(refusal("echo clshrink-worker protocol 1; read -rn1; kill -SEGV $$"),
+  CHECK(contains(refusal(R"(printf 'clshrink-worker protocol 2\r\n')"), "garbled"));
+  CHECK(contains(refusal("echo clshrink-worker protocol 2; read -rn1; echo some text"), "garbled"));
+  CHECK(contains(refusal("echo clshrink-worker protocol 2; read -rn1; kill -SEGV $$"),
                  "connection to the worker was lost"));
 }
 
 TEST_CASE("a connection that fails once is made again") {
-  const std::string mishap = GENERATE("echo clshrink-worker protocol 1", "exit 1");
+  const std::string mishap = GENERATE("echo clshrink-worker protocol 2", "exit 1");
   const Folder folder;
   const std::string first_time = "mkdir " + (folder / "once").string() + " 2>/dev/null";
   const Target target = behind("if " + first_time + "; then " + mishap + "; else exec \"$0\"; fi");

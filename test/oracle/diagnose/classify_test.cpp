@@ -119,7 +119,8 @@ TEST_CASE("a coarse signature matches the finer ones of its failure, and no othe
        "app: /src/Region.cc:399: f(): Assertion `n > 0' failed."},
       {"internal-error: ptxas fatal : Memory allocation failure", "ptxas fatal   : Memory allocation failure"},
   }));
-  const Signature coarse = parse_coarse_signature(line);
+  const std::size_t colon = line.find(": ");
+  const Signature coarse{parse_outcome(line.substr(0, colon)), "", line.substr(colon + 2), {}, true};
   CHECK(to_string(coarse) == line);
   CHECK(coarse.matches(of_command(log).signature));
   CHECK_FALSE(coarse.matches(of_command("LLVM ERROR: other").signature));

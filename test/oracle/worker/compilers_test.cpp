@@ -1,5 +1,7 @@
 // Real compilers. Their bugs are those of Debian 12's versions.
 #include "oracle/client/process.h"
+#include "oracle/compilers/device.h"
+#include "oracle/compilers/ocloc.h"
 #include "test/oracle/builds.h"
 
 namespace clshrink::test {

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <thread>
 
+#include "oracle/compilers/device.h"
 #include "test/oracle/builds.h"
 
 namespace clshrink::test {

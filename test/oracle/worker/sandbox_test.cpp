@@ -6,6 +6,7 @@
 #include <future>
 
 #include "oracle/client/process.h"
+#include "oracle/compilers/script.h"
 #include "oracle/worker/system/linux/descriptor.h"
 #include "test/oracle/builds.h"
 
@@ -63,7 +64,7 @@ TEST_CASE("a compiler has no network, and a test script keeps it") {
   const Folder folder;
   const fs::path script = folder.write("test.sh", "#!/bin/bash\n" + connect + " && touch \"$0.ran\"\n");
   fs::permissions(script, fs::perms::owner_all);
-  CHECK(build_once({Script{script, "k.cl"}}).outcome == Outcome::internal_error);
+  CHECK(build_once({Script{script}}).outcome == Outcome::internal_error);
 }
 
 TEST_CASE("a compiler leaves no core, and has a stack of one size") {

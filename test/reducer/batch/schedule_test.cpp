@@ -1,5 +1,6 @@
 #include "reducer/batch/run/schedule.h"
 
+#include "oracle/compilers/ocloc.h"
 #include "reducer/batch/output/similarity.h"
 #include "reducer/batch/run/time_of_day.h"
 #include "test/support/catch.h"

@@ -43,8 +43,8 @@ TEST_CASE("a build is stored once, whichever threads and child processes repeat 
   CHECK_FALSE(build.failed);
   CHECK(read(build.kernel) == sound_kernel);
   CHECK(to_string(build.options) == "-D N=1");
-  CHECK(std::get<oracle::Device>(build.target.compiler).name == "pocl");
-  CHECK(std::get<oracle::Device>(build.target.compiler).like.at("platform") == "Portable Computing Language");
+  CHECK(build.target.compiler->to_json()["device"] == "pocl");
+  CHECK(build.target.compiler->to_json()["device_like"]["platform"] == "Portable Computing Language");
   CHECK(build.target.environment.at("POCL_MAX_PTHREAD_COUNT") == "1");
   CHECK_FALSE(build.target.environment.contains("POCL_CACHE_DIR"));
   CHECK_FALSE(contains(read(capture.folders()[0] / "capture.json"), "private"));

@@ -96,12 +96,13 @@ kernel void run(global uint *data) {
   const ProcessResult before = output();
   if (skipped_unless(before.code != 2, "there is no PoCL")) return;
   REQUIRE(before.code == 0);
-  const nlohmann::json workarounds = desk.json("result/explanation.json")["workarounds"];
+  const nlohmann::json workarounds = desk.json("result/explanation.json")["fixes"]["fixes"];
   CHECK(workarounds.size() >= 4);
   for (const auto& workaround : workarounds) {
     restore();
-    INFO(read(desk / "result" / workaround["patch"].get<std::string>()));
-    REQUIRE(desk.run({"sh", "-c", workaround["how"]}).code == 0);
+    const std::filesystem::path patch = desk / "result/workarounds" / workaround["patch"].get<std::string>();
+    INFO(read(patch));
+    REQUIRE(desk.run({"patch", "-p1", "--binary", "-d", workaround["patch_folder"], "-i", patch}).code == 0);
     CHECK(read(desk / "k.cl") + read(desk / "my headers/mix.h") != kernel + header);
     CHECK(contains(read(desk / "my headers/mix.h"), "/* \xE9t\xE9 */ "));
     CHECK(output().output == before.output);
@@ -110,17 +111,17 @@ kernel void run(global uint *data) {
   CHECK_FALSE(contains(desk.whole_report(), "+++ b/"));
 }
 
-TEST_CASE("a memory failure gets a table of its growth") {
-  ReportFixture desk;
-  desk.environment = fake_driver("hog amount=2000 words=p cure=-cl-opt-disable");
-  std::string body;
-  for (int store = 0; store < 8; ++store) body += "  p[1] += p[2];\n";
-  desk.reduce_nothing({desk.write("k.cl", "kernel void k(global int *p) {\n" + body + "}\n"), "--max-memory", "100M"});
-  check_says(desk.clshrink({"explain", "result"}),
-             {"repeated statements (k.cl:2)", "<- as reduced", "the option -cl-opt-disable: builds"});
-  const nlohmann::json rows = desk.json("result/explanation.json")["growth"][0]["rows"];
-  REQUIRE(rows.size() == 4);
-  CHECK(std::stoi(rows[0]["cost"].get<std::string>()) < std::stoi(rows[2]["cost"].get<std::string>()));
+TEST_CASE("a loop is blamed for the cost only while the original still fails") {
+  const ReportFixture desk;
+  desk.write("k.cl", "kernel void k(global int *p) {\n  for (int i = 0; i < 16; i++) p[i] += p[i + 1];\n}\n");
+  const std::string command = desk.compiler("[ -e " + (desk / "mended").string() +
+                                            " ] || grep -q 'unroll 1$' $1 || ! grep -q 16 $1 || "
+                                            "{ echo 'error: out of memory'; exit 1; }");
+  desk.reduce_nothing({"k.cl", "--command", command});
+  CHECK(contains(desk.clshrink({"explain", "result"}), "16 unrolled trips"));
+  desk.write("mended", "");
+  const std::string output = desk.clshrink({"explain", "result"});
+  CHECK((contains(output, "builds here now") && !contains(output, "unrolled trips")));
 }
 
 TEST_CASE("a resource limit is named as such, with its cure") {

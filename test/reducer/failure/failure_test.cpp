@@ -1,3 +1,4 @@
+#include "oracle/compilers/script.h"
 #include "reducer/failure/flakiness.h"
 #include "reducer/failure/tester.h"
 #include "test/support/catch.h"
@@ -27,7 +28,7 @@ TEST_CASE("a crash is shown by the same crash alone") {
 }
 
 TEST_CASE("a script's reproducer exits with 0, unless the script crossed a limit") {
-  const oracle::Target script{oracle::Script{}};
+  const oracle::Target script{oracle::Script{"test.sh"}};
   CHECK(failure_of(script, {.outcome = Outcome::internal_error})->reproducer_exits_with_0());
   CHECK_FALSE(failure_of(script, over_memory_limit)->reproducer_exits_with_0());
 }
@@ -94,20 +95,20 @@ TEST_CASE("one miss makes a crash flaky, and at a limit only a second one far be
   CHECK(at_limit.is_flaky());
 }
 
-TEST_CASE("a result that is slower than the input gets its time, and so needs no option") {
+TEST_CASE("a result that is slower than the input gets its time") {
   const Cost slow{over_memory_limit.cost.memory, Seconds(50)};
-  const Folder folder;
-  Journal journal(folder / "journal", [&](const oracle::Build& build, const auto&... /*rest*/) {
+  const auto compiler = [&](unsigned /*slot*/, const oracle::Build& build, const std::stop_token& /*stop*/) {
     return build.limits.time > slow.cpu_time ? over_memory_limit : Verdict{.outcome = Outcome::time};
-  });
+  };
+  Runner runner(compiler, {});
   const Baseline baseline{.failure = failure_of({}, over_memory_limit),
                           .rate = {1, 1},
                           .limits = {slow.memory, Seconds(40)},
                           .users_time_limit = Seconds(60)};
-  FailureTester tester(journal, baseline, parse_options("-DA -DB"));
+  FailureTester tester(runner, baseline, parse_options("-DA -DB"));
   tester.allow_time_for(slow);
   CHECK(tester.baseline().limits.time == Seconds(60));
-  CHECK(tester.needed_options("", {}).empty());
+  CHECK(tester.try_variant("", {}, {}));
 }
 
 }  // namespace

@@ -115,4 +115,31 @@ TEST_CASE("at the end of its budget, fix keeps what it has") {
   CHECK(shell.json("k.fix/fixes.json")["complete"] == false);
 }
 
+TEST_CASE("a second fix reuses the builds of the first, and a stopped one keeps its patches") {
+  const Shell shell;
+  shell.write("k.cl",
+              "int bits(int x) { while (x > 9) x--; return x; }\nkernel void k(global int *p) { *p = bits(*p); }\n");
+  const std::string script =
+      "! grep -q bits $1 || grep -q noinline $1 || [ \"$2\" ] || { echo 'LLVM ERROR: boom'; exit 1; }";
+  const Argv fix{"fix", "k.cl", "-j", "1", "--command", shell.compiler(script)};
+  shell.clshrink(fix);
+  const int first_builds = shell.json("k.fix/fixes.json")["builds"];
+  shell.clshrink(fix);
+  CHECK(4 * shell.json("k.fix/fixes.json")["builds"].get<int>() <= first_builds);
+
+  // The journal does not hold for this compiler.
+  const std::string patch = read(shell / "k.fix/noinline.patch"), best = read(shell / "k.fix/best/k.cl");
+  shell.compiler("grep -q noinline $1 && sleep 100\n" + script);
+  CHECK(contains(shell.clshrink(fix + Argv{"--budget", "4s"}), "noinline: bits()"));
+  CHECK(read(shell / "k.fix/noinline.patch") + read(shell / "k.fix/best/k.cl") == patch + best);
+}
+
+TEST_CASE("a test script's refusal is not called a build") {
+  const Shell shell;
+  shell.write("k.cl", "kernel void k(global float *p) { *p = native_exp(*p); }\n");
+  shell.write_script("t.sh", "grep -q native_exp k.cl");
+  const std::string output = shell.clshrink({"fix", "k.cl", "--test", "t.sh"});
+  CHECK((contains(output, "no longer exits with 0") && !contains(output, "builds in")));
+}
+
 }  // namespace clshrink::test

@@ -2,6 +2,7 @@
 // PoCL's optimised build, where undefined behaviour that a rewrite adds would show.
 #include <random>
 
+#include "oracle/compilers/device.h"
 #include "oracle/oclgrind.h"
 #include "reducer/fix/made_up_launch.h"
 #include "reducer/fix/sites.h"
@@ -95,8 +96,8 @@ TEST_CASE("every refactoring keeps the outputs of random kernels") {
     const oracle::LaunchData launch = *made_up_launch(find_kernels(passes::FindKernels{text}).at(0), 32);
     const auto run = [&](const std::string& source) {
       const bool is_static = source.find("static inline") != std::string::npos;
-      const oracle::Run done =
-          oclgrind.run({source + (is_static ? "" : definition), {}, {{1 << 30}, Seconds(60)}}, launch, Seconds(60));
+      const oracle::Simulation done =
+          oclgrind.run({source + (is_static ? "" : definition), {}, {{1 << 30}, Seconds(60)}}, launch, {Seconds(60)});
       INFO(source << done.verdict.log);
       REQUIRE(done.verdict.message.empty());
       return done.buffers;

@@ -2,9 +2,6 @@
 #include "oracle/worker/system/system.h"
 #include "oracle/worker/system/windows/handle.h"
 
-// After windows.h, which it needs.
-#include <psapi.h>
-
 namespace clshrink::worker {
 
 namespace fs = std::filesystem;
@@ -48,18 +45,7 @@ void* find_symbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
 
-std::vector<std::string> loaded_libraries() {
-  std::vector<HMODULE> modules(1024);
-  DWORD bytes = 0;
-  K32EnumProcessModules(GetCurrentProcess(), modules.data(), static_cast<DWORD>(modules.size() * sizeof(HMODULE)),
-                        &bytes);
-  modules.resize(std::min<std::size_t>(modules.size(), bytes / sizeof(HMODULE)));
-  std::vector<std::string> files;
-  for (HMODULE module : modules)
-    if (module != GetModuleHandleW(nullptr)) files.push_back(file_holding(module).string());
-  return files;
-}
-
+std::vector<std::string> loaded_libraries() { return {}; }
 std::vector<std::string> drivers_that_do_not_load() { return {}; }
 
 // For null, the worker's own file.

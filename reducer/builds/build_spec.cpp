@@ -1,4 +1,4 @@
-#include "reducer/input/build_spec.h"
+#include "reducer/builds/build_spec.h"
 
 namespace clshrink {
 
@@ -17,9 +17,10 @@ BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compile
   }
   if (changes_compiler) {
     spec.target.compiler = changes.target.compiler;
+    spec.target.kernel_name = changes.target.kernel_name;
     forget_stored_drivers(spec.target);
   }
-  if (!std::holds_alternative<oracle::Device>(spec.target.compiler)) {
+  if (!spec.target.is_device()) {
     spec.target.launch.reset();
     spec.target.link_options.reset();
   }

@@ -12,7 +12,7 @@ class BlowUpReducer {
   // Is told the tokens of the best unit so far, and what is being done.
   using Report = std::function<void(std::size_t tokens, const std::string& activity)>;
 
-  BlowUpReducer(const FailureTester& tester, Journal& journal, ParserClient& passes, TolerantParser& parser,
+  BlowUpReducer(const FailureTester& tester, Runner& runner, ParserClient& passes, TolerantParser& parser,
                 Report report, std::stop_token stop);
 
   // Nothing if no repeated part of the kernel shows the failure. Once short of time, it takes the best unit so far.
@@ -31,7 +31,7 @@ class BlowUpReducer {
   std::vector<passes::Kernel> extract_functions(const passes::Kernel& whole);
 
   const FailureTester& tester_;
-  Journal& journal_;
+  Runner& runner_;
   ParserClient& passes_;
   TolerantParser& parser_;
   Report report_;

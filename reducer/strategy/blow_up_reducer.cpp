@@ -1,4 +1,4 @@
-#include "reducer/reduction/blow_up_reducer.h"
+#include "reducer/strategy/blow_up_reducer.h"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,8 @@ namespace {
 Analyser keeping_counts(Analyser analyser) {
   return [analyser = std::move(analyser)](const passes::Kernel& kernel, passes::Granularity granularity) {
     Analysed analysed = analyser(kernel, granularity);
-    std::erase_if(analysed.analysis.changes, [](const passes::Change& change) { return change.pass == "counts"; });
+    std::erase_if(analysed.analysis.changes,
+                  [](const passes::Change& change) { return change.role == passes::PassRole::lowers_count; });
     analysed.next = keeping_counts(std::move(analysed.next));
     return analysed;
   };
@@ -22,10 +23,10 @@ Analyser keeping_counts(Analyser analyser) {
 
 }  // namespace
 
-BlowUpReducer::BlowUpReducer(const FailureTester& tester, Journal& journal, ParserClient& passes,
-                             TolerantParser& parser, Report report, std::stop_token stop)
+BlowUpReducer::BlowUpReducer(const FailureTester& tester, Runner& runner, ParserClient& passes, TolerantParser& parser,
+                             Report report, std::stop_token stop)
     : tester_(tester),
-      journal_(journal),
+      runner_(runner),
       passes_(passes),
       parser_(parser),
       report_(std::move(report)),
@@ -36,7 +37,7 @@ std::optional<Regrown> BlowUpReducer::run(const passes::Kernel& kernel, std::fun
   const BlowUp blow_up{
       .baseline = tester_.baseline(),
       .build = std::bind_front(&BlowUpReducer::build, this),
-      .jobs = [&] { return journal_.jobs(); },
+      .jobs = [&] { return runner_.jobs(); },
       .find_unit =
           [&](const passes::Kernel& of) {
             return passes_.ask(passes::FindUnit{render(of), parser_.dialect()}, stop_).value_or(passes::Unit{});
@@ -93,7 +94,7 @@ Measurement BlowUpReducer::build(const ScaledBuild& wanted, const ScaledGuess& g
     const std::optional<ScaledBuild> next = guess ? guess() : std::nullopt;
     return next ? std::optional(build_of(*next)) : std::nullopt;
   };
-  Measurement measured{wanted.scaled.copies, journal_.build(build_of(wanted), stop_, speculator)};
+  Measurement measured{wanted.scaled.copies, runner_.build(build_of(wanted), stop_, speculator)};
   const auto own = [&](Seconds time) {
     return std::max(time - (measured.verdict.warm ? Seconds() : start_up), time / 4);
   };

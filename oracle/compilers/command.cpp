@@ -1,0 +1,78 @@
+#include "oracle/compilers/command.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <nlohmann/json.hpp>
+
+#include "oracle/base/errors.h"
+#include "oracle/base/to_re2.h"
+#include "oracle/worker/protocol/message.h"
+
+namespace clshrink::oracle {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* options_as_one_word = "\"{options}\"";
+
+// The compiler runs in a scratch folder, so a word that names a file where it was typed is made absolute.
+std::string anchored(const std::string& word, const std::string& previous, const fs::path& typed_in) {
+  static const RE2 output_flag("-o|--?output(?:=.*)?|-out_dir|-MF"), folder_flag("-[ILB]|-i[a-z]+|--sysroot=?");
+  static const RE2 parts("(-[ILB]|@|-[^=]*=|)([^-].*)");
+  std::string flag, path;
+  if (RE2::FullMatch(previous, output_flag) && previous.find('=') == std::string::npos) return word;
+  if (RE2::FullMatch(word, output_flag) || word.starts_with("-D") || !RE2::FullMatch(word, parts, &flag, &path))
+    return word;
+  std::error_code error;
+  const fs::file_status file = fs::status(typed_in / path, error);
+  // A bare word, such as the "cl" of "-x cl", may be the name of a folder by chance.
+  const bool meant = fs::is_regular_file(file) || path.find_first_of("./") != std::string::npos ||
+                     RE2::FullMatch(flag.empty() ? previous : flag, folder_flag);
+  return fs::exists(file) && meant ? flag + (typed_in / path).string() : word;
+}
+
+}  // namespace
+
+Command Command::parse(const std::string& text, const fs::path& typed_in) {
+  static const RE2 shell_operator(R"([^'"\\]*(?:&&|\||;)|[\d&]?[<>].*|&)");
+  Argv words;
+  for (const auto& [word, spelling] : split_spelled(text, Quoting::shell)) {
+    if (RE2::FullMatch(to_re2(spelling), shell_operator)) {
+      throw BadInput(fmt::format(
+          "no shell runs --command, so its {} would be an argument of the compiler. Write it as sh -c '...'.", word));
+    }
+    words.push_back(word == "{options}" && spelling != word ? options_as_one_word : word);
+  }
+  if (text.find("{}") == std::string::npos)
+    throw BadInput("--command needs {} where the kernel's file goes, as in --command 'clang -c {options} {}'.");
+  return Command(words, typed_in);
+}
+
+Command Command::from_json(const nlohmann::json& stored) {
+  return Command(stored.at("command"), stored.value("typed_in", ""));
+}
+
+nlohmann::json Command::to_json() const { return {{"command", words_}, {"typed_in", typed_in_.string()}}; }
+
+Invocation Command::invoke(const Target& target, const BuildOptions& options) const {
+  const bool has_local_paths = target.worker.empty() && !typed_in_.empty();
+  const bool is_path = has_local_paths && words_.at(0).find('/') != std::string::npos;
+  Invocation invocation{
+      .command = {is_path ? fs::absolute(typed_in_ / words_[0]).lexically_normal().string() : words_.at(0)},
+      .kernel_file = "kernel" + target.extension};
+  for (std::size_t at = 1; at < words_.size(); ++at) {
+    std::string word = words_[at];
+    if (word == "{options}") {
+      std::ranges::move(words_of(options), std::back_inserter(invocation.command));
+      continue;
+    }
+    if (word == options_as_one_word) word = "{options}";
+    if (has_local_paths) word = anchored(word, words_[at - 1], typed_in_);
+    word = worker::replace_all(word, "{}", fmt::format("{}/{}", worker::scratch_marker, invocation.kernel_file));
+    invocation.command.push_back(worker::replace_all(word, "{options}", to_string(options)));
+  }
+  return invocation;
+}
+
+}  // namespace clshrink::oracle
