@@ -93,9 +93,10 @@ class Builder {
  public:
   explicit Builder(Target target) : target_(std::move(target)), connection_(target_.worker), classify_(target_.match) {}
 
-  std::pair<Verdict, Message> build(const Build& build, const Message& extra, const std::stop_token& stop) {
+  std::pair<Verdict, Message> build(const Build& build, Message extra, const std::stop_token& stop) {
     const auto start = Clock::now();
     Message request = build_request(target_, build, extra).add("fresh", restart_policy_.needs_new_process(build));
+    extra = {};  // the request has its own copy, and a launch can be large
     if (build.profiled) request.add("sample_period", build.sample_period.count());
     Message reply = connection_.ask(request.add("progress", 1), stop);
     Verdict verdict = classify_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);

@@ -28,7 +28,7 @@ TEST_CASE("images, samplers and overlapping sub-buffers go from a program into t
   CHECK(contains(reduced, "data race"));
   const nlohmann::json smallest = desk.json("result/launch/launch.json");
   CHECK(smallest["kernel"] == "shade");
-  CHECK(smallest["arguments"][0]["image"]["width"] < 8);
+  CHECK(smallest["arguments"][0]["image"]["width"] == 1);
   CHECK(smallest["arguments"][1]["sampler"]["addressing"] == "CL_ADDRESS_CLAMP_TO_EDGE");
   CHECK(smallest["arguments"][4]["sub_buffer"]["offset"] == 128);
 

@@ -18,7 +18,7 @@ kernel void tally(global uint *sums) { sums[0] = 1; }
 
 kernel void waiting(global uint *sums) { sums[1] = 1; }
 """
-WIDTH, HEIGHT = 8, 4
+WIDTH, HEIGHT = 2, 1
 
 device = next(each for each in cl.get_platforms() if "Portable" in each.name).get_devices()[0]
 context = cl.Context([device])
@@ -33,7 +33,7 @@ result = cl.Image(context, flags.WRITE_ONLY, rgba, shape=(WIDTH, HEIGHT))
 sampler = cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE, cl.filter_mode.NEAREST)
 whole = cl.Buffer(context, flags.COPY_HOST_PTR, hostbuf=numpy.arange(256, dtype=numpy.uint32))
 low, high = whole.get_sub_region(256, 256), whole.get_sub_region(384, 256)
-program.shade(queue, (WIDTH, HEIGHT), (4, 1), photo, sampler, result, low, high)
+program.shade(queue, (WIDTH, HEIGHT), (1, 1), photo, sampler, result, low, high)
 program.move(queue, (64,), (8,), low, high)
 
 sums = cl.Buffer(context, flags.READ_WRITE, 64)
