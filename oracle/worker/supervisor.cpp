@@ -92,7 +92,9 @@ void supervise() {
   Supervisor supervisor;
   for (FrameReader requests;; requests.feed(read_stream())) {
     while (const auto request = requests.next()) {
-      write_stream(frame(supervisor.answer(Message::decode(*request)).encode()));
+      // In two statements, so that a reply's buffers are freed before their encoded copy is sent.
+      std::string reply = supervisor.answer(Message::decode(*request)).encode();
+      write_stream(frame(std::move(reply)));
       supervisor.tidy();
     }
   }

@@ -41,7 +41,9 @@ void serve_builds() {
     for (FrameReader requests;; requests.feed(read_stream())) {
       while (const auto request = requests.next()) {
         print_stack_on_crash();
-        write_stream(frame(answer(Message::decode(*request)).add("done", 1).encode()));
+        // In two statements, so that a reply's buffers are freed before their encoded copy is sent.
+        std::string reply = answer(Message::decode(*request)).add("done", 1).encode();
+        write_stream(frame(std::move(reply)));
       }
     }
   } catch (const Abandoned&) {
