@@ -31,7 +31,7 @@ std::string without_positions(std::string cause) {
   return cause;
 }
 
-// A finer signature only adds to a coarse one's words, and may know better what kind of error it was.
+// A detailed signature contains the words of the coarse signature for the same failure, but may have another outcome.
 bool is_same_cause(const Signature& one, const Signature& other, std::string (*normalise)(std::string)) {
   if (other.is_coarse && !one.is_coarse) return is_same_cause(other, one, normalise);
   const std::string cause = normalise(cause_of(one)), other_cause = normalise(cause_of(other));
@@ -40,7 +40,8 @@ bool is_same_cause(const Signature& one, const Signature& other, std::string (*n
          other_cause.find(cause.substr(0, cause.find_last_not_of(" !") + 1)) != std::string::npos;
 }
 
-// One kernel's cost may be held by a frame or two more than another's. A stack that was not sampled fits any.
+// The same hot spot may be up to two frames deeper for one kernel than for another. An empty stack was not sampled, and
+// matches any hot spot.
 bool is_same_hot_spot(const std::vector<std::string>& one, const std::vector<std::string>& other) {
   if (one.size() > other.size()) return is_same_hot_spot(other, one);
   constexpr std::size_t frames_compared = 2, max_deeper = 2;
@@ -60,7 +61,8 @@ std::string_view to_string(Outcome outcome) { return outcome_names.at(static_cas
 Outcome parse_outcome(std::string_view name) {
   const auto* known = std::ranges::find(outcome_names, name);
   if (known == outcome_names.end())
-    throw BadInput(fmt::format("'{}' is no outcome that this clshrink knows. Use the version that wrote it.", name));
+    throw BadInput(
+        fmt::format("'{}' is not an outcome that this clshrink knows. Use the version that wrote the file.", name));
   return static_cast<Outcome>(known - outcome_names.begin());
 }
 

@@ -20,7 +20,7 @@ constexpr std::pair<std::string_view, Kind> flags_with_a_value[] = {
     {"-include", Kind::forced_header},
 };
 
-// Drivers know double quotes best, and some only around the value: -I"my kernels" -DT="unsigned int"
+// Double quotes work on most drivers, and some accept them only around the value: -I"my kernels" -DT="unsigned int"
 std::string quote_for_driver(const std::string& word) {
   const std::size_t special = word.find_first_of(" \t\n\v\f\r\"'\\");
   const bool plain = word.find_first_of(" \t\n\v\f\r\"'") == std::string::npos && !word.ends_with('\\');

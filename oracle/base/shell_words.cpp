@@ -21,13 +21,13 @@ bool is_escaped(char c, char quote, Quoting quoting) {
   return c == '"' || (quote == 0 && (c == '\'' || c == ' '));
 }
 
-// Of the 'a' or '\n' that `text` starts with; else 0.
+// The length of the character literal, such as 'a' or '\n', at the start of `text`; 0 if there is none.
 std::size_t character_constant_length(std::string_view text) {
   const std::size_t length = text.starts_with("'\\") ? 4 : 3;
   return text.size() >= length && text[0] == '\'' && text[1] != '\'' && text[length - 1] == '\'' ? length : 0;
 }
 
-// Takes the word that `text` starts with off it.
+// Removes the first word from `text`, and returns it.
 std::string take_word(std::string_view& text, Quoting quoting) {
   std::string word;
   char quote = 0;

@@ -14,7 +14,8 @@ namespace {
 
 using Notify = void(CL_CALLBACK*)(const char*, const void*, size_t, void*);
 
-// Programs ask each platform for a GPU to learn whether it has one. Such a "no" is a failure only until one says yes.
+// Programs ask each platform for a GPU to learn whether it has one. So "no such device" counts as a failure only until
+// some platform returns a device.
 struct DeviceSearch {
   std::mutex mutex;
   bool has_found_one = false;

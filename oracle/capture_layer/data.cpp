@@ -27,7 +27,7 @@ const Wanted wanted = [] {
   return read;
 }();
 
-// To wait for a queue that waits for one of these would hang the program.
+// A queue may be blocked on one of these user events. Waiting for that queue would then hang the program.
 std::atomic<int> pending_user_events = 0;
 
 cl_event create_user_event(cl_context context, cl_int* error) {

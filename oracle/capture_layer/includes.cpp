@@ -142,7 +142,7 @@ std::set<std::string> Macros::file_names(std::string_view operand) const {
     return {std::string(operand.substr(1, operand.find_first_of("\">", 1) - 1))};
   }
 
-  // Every order of expansion is tried: a wrong one only gives a name that no file has.
+  // Every order of expansion is tried. A wrong order is harmless: it gives the name of a file that does not exist.
   std::set<std::string> names;
   size_t expansions = 0;
   std::set<Tokens> seen{tokens_in(operand)};

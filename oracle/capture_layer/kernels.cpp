@@ -36,7 +36,7 @@ void watch_creation(cl_program program, const char* function, const std::string&
     for (const auto& [device, folder] : folders_of(program)) calls.push_back(start_call(folder, function));
   });
   const cl_int status = create();
-  // Programs ask for a name to learn whether it is there.
+  // An unknown name is not a failure: programs call clCreateKernel to test whether a kernel exists.
   const bool drivers_fault = status != CL_INVALID_KERNEL_NAME && status != CL_INVALID_VALUE;
   for (const Call& call : calls) guarded([&] { finish_call(call, drivers_fault ? status : CL_SUCCESS); });
 }
@@ -156,7 +156,8 @@ void end_launch(cl_event event, cl_int state, void* /*data*/) {
   });
 }
 
-// A program may exit without waiting for its kernels, and that is no failure. A driver's thread that gives up is one.
+// A program may exit without waiting for its kernels, which is not a failure. An exit from one of the driver's threads
+// is a failure.
 void end_launches_at_exit(int status, void* /*data*/) {
   if (status != 0 && gettid() != getpid()) return;
   guarded([] {

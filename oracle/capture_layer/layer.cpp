@@ -17,7 +17,7 @@ cl_int clGetLayerInfo(cl_layer_info name, size_t size, void* value, size_t* size
 }
 
 cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* next, cl_uint* own_entries, const cl_icd_dispatch** own) {
-  static cl_icd_dispatch table;  // The loader passes on by itself the calls that are null here.
+  static cl_icd_dispatch table;  // Where an entry is null, the loader forwards the call to the driver.
   // With two loaders in one program, the second would send the first one's calls to the wrong place.
   const bool in_use = driver.clBuildProgram != nullptr && driver.clBuildProgram != next->clBuildProgram;
   if (!std::getenv(folder_variable) || in_use) return CL_INVALID_VALUE;

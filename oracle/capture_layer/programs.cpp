@@ -53,7 +53,7 @@ std::optional<Build> describe(cl_program program, const char* options,
 }
 
 // A reduction works on one text, so the units of a link follow one another, and the worker takes them apart again.
-// A definition that not all of them have goes into the text.
+// A -D option that only some units have becomes a #define in the text.
 Build joined(const std::vector<Build>& units) {
   if (units.size() == 1) return units.front();
   const auto has = [](const auto& list, const auto& item) { return std::ranges::find(list, item) != list.end(); };
@@ -133,7 +133,8 @@ cl_int compile_program(cl_program program, cl_uint count, const cl_device_id* de
     for (cl_uint i = 0; headers && names && i < header_count; ++i) embedded.emplace(names[i], source_of(headers[i]));
     auto build = describe(program, options, std::move(embedded));
     if (!build) return remember(program, {});
-    build->link_options = "-create-library";  // until its link is seen, which may bring what it calls
+    // Until a link is seen, since another unit may define the functions that this unit calls.
+    build->link_options = "-create-library";
     calls = start_on_each(chosen(count, devices, program), *build, "clCompileProgram");
     remember(program, calls, {*build});
   });
@@ -154,7 +155,7 @@ std::vector<Build> units_of(cl_uint count, const cl_program* inputs) {
   return units;
 }
 
-// The folder of the link stands for them from here on.
+// Removes the folders of the compiled units, since the link's folder now holds their sources.
 void discard_units(cl_uint count, const cl_program* inputs) {
   for (cl_uint i = 0; i < count; ++i)
     for (const auto& [device, folder] : folders_of(inputs[i])) discard(folder);

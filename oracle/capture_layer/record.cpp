@@ -63,7 +63,7 @@ Json read_record(const fs::path& folder) { return Json::parse(read_regular_file(
 
 Call add_call(const fs::path& folder, Json record, Json call, const std::vector<std::string>& libraries) {
   static std::atomic<unsigned> calls;
-  // Process numbers alone come round again, and repeat across containers.
+  // A process id alone is not unique: ids are reused, and repeat across containers.
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
   const std::string id = std::to_string(now) + "-" + std::to_string(getpid()) + "-" + std::to_string(++calls);
   if (!record.contains("failure")) record["libraries"] = libraries;

@@ -30,7 +30,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t longest_complaint = 1 << 14;
 
-// Apart from the terminal, since there is a last build to make after Ctrl-C.
+// The child is detached from the terminal, so that it survives Ctrl-C and can run the last confirming build.
 pid_t start_child(const Argv& command, const std::array<int, 3>& streams) try {
   return spawn_apart(command, streams);
 } catch (const std::system_error& error) {

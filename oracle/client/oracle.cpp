@@ -65,7 +65,7 @@ Attempt attempt_in(const Message& reply, const Target& target, const Limits& lim
 class RestartPolicy {
  public:
   bool needs_new_process(const Build& build) const {
-    // What leaks may use only half of the room under the limit, so that it is not blamed on a kernel.
+    // Restart the driver once its leaks fill half of the room under the limit, or a kernel would be blamed for them.
     const std::uint64_t limit = build.limits.memory.count > 0 ? build.limits.memory.count : UINT64_MAX;
     const std::uint64_t room = limit - std::min(limit, min_resident_);
     const bool grown = resident_ >= min_resident_ + std::min(tolerated_growth, room / 2);

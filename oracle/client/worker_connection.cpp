@@ -12,7 +12,8 @@
 namespace clshrink::oracle {
 namespace {
 
-// A busy worker speaks every second. A first start under Wine, or a large kernel on a slow line, takes longer.
+// A busy worker sends a heartbeat every second. A first start under Wine, or a large kernel on a slow line, takes
+// longer.
 constexpr std::chrono::seconds patience{60};
 constexpr std::size_t longest_banner = 1 << 16;
 
@@ -49,9 +50,10 @@ Message Connection::ask(const Message& request, const std::stop_token& stop) {
     pipeline_.reset();
     throw;
   }
-  if (!reply) fail("the connection to the worker was lost", "Run the same command again once it is back.");
+  if (!reply)
+    fail("the connection to the worker was lost", "Run the same command again once the worker can be reached.");
   if (reply->has("error")) throw UnusableTarget(printable(reply->text("error")));
-  // Under Wine a driver is a library of the host, and prints past the worker.
+  // Under Wine a driver is a library of the host, and its output bypasses the worker's pipes.
   if (const std::string stray = pipeline_->take_complaints(); !stray.empty())
     reply->add("log", stray + "\n" + reply->text("log"));
   return *reply;
@@ -79,7 +81,7 @@ bool Connection::connect(const std::stop_token& stop) {
 }
 
 std::optional<Message> Connection::exchange(const Message& request, const std::stop_token& stop) {
-  // A launcher can fail by chance, as a line can.
+  // Starting the worker can fail by chance, just as a connection can drop.
   if (!pipeline_ && !connect(stop) && !connect(stop)) fail_to_connect("");
   pipeline_->write(worker::frame(request.encode()));
   for (;;) {
@@ -115,7 +117,7 @@ void Connection::fail(const std::string& what, const std::string& advice, const 
 
 Message work_request(std::string_view kind, const Limits& limits,
                      const std::map<std::string, std::string>& environment) {
-  // No limit, or one too large to count in, is no limit.
+  // A limit that is unset, or too large to represent, is treated as no limit.
   constexpr std::uint64_t max_bytes = std::uint64_t{1} << 60;
   constexpr double max_seconds = 1e8;
   const std::uint64_t bytes = limits.memory.count == 0 ? max_bytes : std::min(limits.memory.count, max_bytes);

@@ -101,7 +101,8 @@ Message run_request(const LaunchData& launch, const RunPlan& plan) {
   };
   if (has(&Argument::sub_buffer)) run.add("has_sub_buffers", 1);
   run.add("deadline", std::llround(plan.deadline.count() * 1e6)).add("timed", plan.is_timed);
-  // An older worker would run these with other arguments. It ignores the new name, and is then refused as too old.
+  // An older worker would ignore these kinds of argument and run the kernel wrongly. So the request has another name,
+  // which such a worker does not answer, and it is then refused as too old.
   const bool has_objects = has(&Argument::sub_buffer) || has(&Argument::image) || has(&Argument::sampler);
   return Message().add(has_objects ? "run_with_objects" : "run", run.encode());
 }

@@ -39,8 +39,10 @@ Command Command::parse(const std::string& text, const fs::path& typed_in) {
   Argv words;
   for (const auto& [word, spelling] : split_spelled(text, Quoting::shell)) {
     if (RE2::FullMatch(to_re2(spelling), shell_operator)) {
-      throw BadInput(fmt::format(
-          "no shell runs --command, so its {} would be an argument of the compiler. Write it as sh -c '...'.", word));
+      throw BadInput(
+          fmt::format("no shell runs --command, so its {} would be passed to the compiler as an argument. Wrap the "
+                      "command in sh -c '...'.",
+                      word));
     }
     words.push_back(word == "{options}" && spelling != word ? options_as_one_word : word);
   }

@@ -21,11 +21,11 @@ constexpr CompilerKind row(const char* name, const char* value_name, const char*
 
 constexpr std::array table{
     row<Device>("device", "NAME",
-                "A driver, by index or part of its name. Default: the first GPU, else the first device"),
+                "An OpenCL device, by index or part of its name. Default: the first GPU, else the first device"),
     row<Ocloc>("ocloc", "DEVICE", "Intel's GPU compiler, for a device such as skl or dg2. It needs no GPU"),
-    row<Command>("command", "'CC {options} {}'", "Any offline compiler. {} is the kernel's file. No shell runs it"),
+    row<Command>("command", "'CC {options} {}'", "Any offline compiler. {} is the kernel's file. No shell is used"),
     row<Script>("test", "SCRIPT",
-                "A script that exits with 0 if the kernel in its working directory fails, as for C-Reduce"),
+                "Your own test script, as for C-Reduce. It exits with 0 if the kernel in its working directory fails"),
 };
 
 }  // namespace

@@ -56,7 +56,7 @@ std::optional<int> fatal_signal(const Attempt& attempt) {
 Cause crash(const Attempt& attempt, const ParsedLog& reading, std::string_view source) {
   const auto signal = fatal_signal(attempt);
   std::string how = signal ? signal_name(*signal) : "";
-  // The signal that started it all, where the driver turns it into another.
+  // A driver's handler may turn one signal into another, so take the original signal from the log.
   if (reading.death) {
     static const RE2 heading(std::string(worker::stack_heading) + "([^:]+)");
     RE2::PartialMatch(reading.death->line, heading, &how);
@@ -64,7 +64,8 @@ Cause crash(const Attempt& attempt, const ParsedLog& reading, std::string_view s
   Cause cause = plainly(Outcome::crash, how);
   if (!reading.stack.empty() || !reading.running_pass.empty()) return cause;
   if (how.empty()) cause = {Outcome::crash, normalise_message(reading.death->line, source), reading.death->line};
-  // With no place, only what the compiler said tells this crash from others. It says why before it aborts.
+  // When the crash has no known location, only the log tells it from other crashes. A compiler usually prints the
+  // reason just before it aborts.
   const bool has_error = reading.complaint && reading.complaint->outcome != Outcome::source_error;
   const std::string said = has_error ? reading.complaint->line : how == "SIGABRT" ? reading.last_words : "";
   if (!said.empty()) cause.normalised = fmt::format("{}: {}", normalise_message(said, source), cause.normalised);
@@ -122,7 +123,8 @@ Cause by_log(const Attempt& attempt, const ParsedLog& reading, std::string_view 
   return reading.remark && status.outcome == Outcome::internal_error ? quoting(*reading.remark) : status;
 }
 
-// A build crosses a limit in whichever step it happens to be, so only the steps before and after it are told apart.
+// The stage in which a build crosses a limit is a matter of chance. So at a limit, the signature names only the stages
+// outside the build: "context" and "launch".
 std::string stage_to_name(const std::string& stage, bool over_limit) {
   const bool apart = stage == "context" || stage == "launch";
   return (over_limit ? apart : stage != "build") ? stage : "";
@@ -176,7 +178,7 @@ Verdict Classifier::operator()(const Attempt& attempt, std::string_view source) 
     verdict.stack = reading.stack;
   }
 
-  // A script's log can narrow its answer, but not overrule it.
+  // --match can reject a failure that the script reports, but cannot turn the script's "no" into a failure.
   const bool may_match = match_ && (attempt.kind != Attempt::Kind::script || cause.outcome != Outcome::builds);
   re2::StringPiece found;
   verdict.matched = may_match && match_->Match(verdict.log, 0, verdict.log.size(), RE2::UNANCHORED, &found, 1);

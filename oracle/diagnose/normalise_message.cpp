@@ -18,7 +18,7 @@ struct Substitution {
   const char* replacement;
 };
 
-// Forms whose telling part is known. The first that fits is the whole gist.
+// Messages whose identifying part is known. The first pattern that matches gives the whole normalised message.
 const Substitution known_forms[] = {
     {R"(([\w.+-]+:\d+): .*?( \[.*\])?: Assertion [`'"](.*)['"] failed)", R"(assertion `\3` failed in \1\2)"},
     {R"(([\w.+-]+:\d+): .*Assertion [`'"](.*)['"] failed)", R"(assertion `\2` failed in \1)"},

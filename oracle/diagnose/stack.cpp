@@ -18,7 +18,7 @@
 namespace clshrink::oracle {
 namespace {
 
-// More would tie a crash to the path that led there, which changes as the kernel shrinks.
+// More frames would tie a crash to the path that led there, which changes as the kernel shrinks.
 constexpr std::size_t telling_frames = 3;
 // Stacks are printed up to 256 frames.
 constexpr std::size_t overflowing_frames = 240;
@@ -61,7 +61,8 @@ bool is_runtime(const Frame& frame) {
   return RE2::PartialMatch(frame.library, runtime);
 }
 
-// LLVM also prints a stack as it gives up, with no signal. Its way out is the same for every failure.
+// LLVM also prints a stack on a fatal error, with no signal. The frames of its error handling are the same for every
+// failure.
 void drop_llvm_exit(std::vector<std::string>& stack) {
   static const RE2 way_out(
       R"(llvm::(?:report_fatal_error|llvm_unreachable_internal|sys::(?:CleanupOnSignal|PrintStackTrace|RunSignalHandlers)))"

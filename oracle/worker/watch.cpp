@@ -57,7 +57,8 @@ class Ticker {
   Clock::time_point last_ = Clock::now();
 };
 
-// Load must not fake a hang, so the wall clock counts only while next to no CPU is used, and as a distant backstop.
+// A busy machine must not look like a hang. So wall time counts only while the compiler uses almost no CPU, and against
+// a much higher limit as a last resort.
 class Deadline {
  public:
   explicit Deadline(Duration limit) : limit_(limit) {}

@@ -109,7 +109,7 @@ bool Configuration::may_change(const NamedDecl* declared) const {
 }
 
 bool Configuration::may_change(const Stmt* expression) const {
-  // An index has no say in the type.
+  // The index of a subscript does not affect the expression's type.
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(expression)) return may_change(element->getBase());
   const NamedDecl* named = nullptr;
   if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) named = reference->getDecl();

@@ -71,13 +71,14 @@ std::optional<Captures> captures_of(const UserSource& source, const CompoundStmt
     if (variable != nullptr && variable->isLocalVarDeclOrParm() && !inside.contains(program.declaration_of(variable)))
       captures.is_written[variable] |= use_at(program, node) != Use::read;
   }
-  // Outside the function, the name of a type or of its constants could mean another.
+  // A type that is declared in the function, or one of its enumerators, could name something else outside it.
   for (const Stmt* node : program.within(program.function_of(block)->getBody())) {
     const auto* declaration = dyn_cast<DeclStmt>(node);
     if (declaration != nullptr && !inside.contains(node) && !llvm::all_of(declaration->decls(), llvm::IsaPred<VarDecl>))
       return std::nullopt;
   }
-  // A copy would differ from a variable that can also be reached in another way.
+  // A variable that is also reachable through a pointer cannot be copied, since the copy and the original could
+  // diverge.
   for (const auto& [variable, is_written] : captures.is_written) {
     const QualType type = variable->getType();
     const auto is_unsafe = [&](const Stmt* use) {

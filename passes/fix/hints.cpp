@@ -10,7 +10,8 @@ using namespace clang;
 
 namespace {
 
-// Nowhere, unless text that is put before the macro, if there is one, comes straight before this token.
+// The place for text that must come straight before this token. For a token from a macro, that place exists only if the
+// token starts the expansion.
 Index start_of(const Program& program, SourceLocation place) {
   const bool is_reachable =
       place.isFileID() ||

@@ -29,7 +29,7 @@ struct Equivalent {
   const char* plain;
 };
 
-// A built-in whose precision is left to the device may have that of the plain form.
+// The precision of these built-ins is implementation-defined, so the plain form is a valid replacement.
 constexpr Equivalent equivalents[] = {
     {"(native|half)_divide", ".*", "{0} / {1}"},
     {"(native|half)_recip", ".*", "1.0f / {0}"},

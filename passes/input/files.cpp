@@ -24,7 +24,7 @@ constexpr std::array binaries{
     Binary{"\x03\x02\x23\x07", "a SPIR-V module", use_llvm_reduce},
     Binary{"\x07\x23\x02\x03", "a SPIR-V module", use_llvm_reduce},
     Binary{"; SPIR-V", "SPIR-V assembly", use_llvm_reduce},
-    Binary{"BC\xC0\xDE", "LLVM bitcode (SPIR)", "llvm-reduce reduces that"},
+    Binary{"BC\xC0\xDE", "LLVM bitcode (SPIR)", "use llvm-reduce for this kind of file"},
     Binary{"\177ELF", "an ELF binary", need_source},
     Binary{"poclbin", "a PoCL binary", need_source},
     Binary{"PK\x03\x04", "a ZIP archive", "unpack it first"},

@@ -100,7 +100,8 @@ void read_records(const fs::path& file, std::size_t& offset, const TakeRecord& t
     try {
       json from = from_text(line);
       if (from.at("format") > record_format)
-        throw BadInput(fmt::format("{} is from a newer clshrink. Upgrade to go on with it.", file.string()));
+        throw BadInput(
+            fmt::format("{} is from a newer clshrink. Upgrade clshrink to resume this batch.", file.string()));
       migrate_batch_record(from);
       take(from.at("key"), from.get<Record>());
     } catch (const json::exception&) {

@@ -32,7 +32,8 @@ oracle::Verdict BuildPool::build(const oracle::Build& build, const std::stop_tok
     std::optional<oracle::Build> next = guess();
     lock.lock();
     may_guess = next && has_memory_for(*next);
-    // Only the needed build is worth having twice: a flaky failure takes several attempts.
+    // A guess that is already running is not started again, unless it is the needed build: a flaky failure takes
+    // several attempts at that.
     if (may_guess && (find(*next) == runs_.end() || find(*next) == needed)) start(std::move(*next));
   }
 
@@ -58,7 +59,7 @@ std::list<BuildPool::Run>::iterator BuildPool::find(const oracle::Build& build) 
 }
 
 std::list<BuildPool::Run>::iterator BuildPool::start(oracle::Build build) {
-  // A cold build would throw a warm driver away.
+  // A cold build restarts its slot's process, which would waste a driver that is already loaded.
   Slot* slot = &*std::ranges::min_element(
       usable_slots(), {}, [&](const Slot& each) { return std::pair(each.is_busy, each.is_warm == build.cold); });
   slot->is_busy = true;

@@ -101,7 +101,8 @@ std::string describe_failure(const Json& failure) {
   return text;
 }
 
-// A call that returned an error, else one that never returned. A launch may only have been running when another died.
+// The call that returned an error, or else a call that never returned. An unfinished launch is the weakest suspect: it
+// may merely have been running when another call crashed.
 Json failed_call(const Json& record) {
   if (record.contains("failure")) return record["failure"];
   Json found;
@@ -212,7 +213,7 @@ std::string captured_failure_advice(const fs::path& kernel, const BuildSpec& spe
   }
   return fmt::format(
       "The program's failure ({}) does not happen in a clean process, so the kernel is not at fault.\n"
-      "`clshrink explain {}` looks for the library that is.",
+      "`clshrink explain {}` looks for the library that causes the failure.",
       captured.failure, shell_quote({kernel}));
 }
 

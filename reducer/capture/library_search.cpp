@@ -59,13 +59,14 @@ class Replay {
   // A clash of libraries can be a deadlock, and there is no need to wait ten minutes for each.
   void limit_time_after(const oracle::Verdict& clean) { build_.limits.time = clean.cost.cpu_time * 10 + Seconds(10); }
 
-  // A clash damages memory and ends in one way or another, so any failure at the captured step counts.
+  // A clash of libraries corrupts memory, and its symptom varies from run to run. So any failure at the captured step
+  // counts.
   std::optional<oracle::Verdict> failure_with(const Libraries& libraries) {
     try {
       const oracle::Verdict verdict = build(preloading(libraries));
       const bool same_step = (verdict.stage == "context") == captured_.failed_at_context;
       if (verdict.outcome != Outcome::builds && same_step) return verdict;
-    } catch (const UnusableTarget&) {  // They hide the device, which the program could see.
+    } catch (const UnusableTarget&) {  // The preloaded libraries hide a device that the program could see.
     }
     return std::nullopt;
   }
@@ -106,10 +107,12 @@ LibraryDiagnosis search(Replay& replay, const CapturedBuild& captured, std::ostr
   if (clean.outcome != Outcome::builds)
     return {clean.stage == "context" ? "installation" : "kernel", to_string(clean.signature)};
   if (captured.failed_at_launch) {
-    throw BadInput(fmt::format("the kernel builds, and explain runs none. This does, and so can hang a GPU: {}",
-                               shell_quote({"clshrink", "reduce", captured.kernel.parent_path(), "--launch"})));
+    throw BadInput(
+        fmt::format("the kernel builds, and failed only when it was launched. explain never launches a kernel. The "
+                    "following command does, and so can hang a GPU: {}",
+                    shell_quote({"clshrink", "reduce", captured.kernel.parent_path(), "--launch"})));
   }
-  out << "It does not happen in a clean process, so the kernel alone is not at fault." << std::endl;
+  out << "The failure does not happen in a clean process, so the kernel alone is not at fault." << std::endl;
   replay.limit_time_after(clean);
 
   LibraryDiagnosis finding{"unknown"};
@@ -141,7 +144,7 @@ void print_list(std::ostream& out, std::string_view heading, const Libraries& li
 
 int print(const LibraryDiagnosis& finding, const fs::path& folder, std::ostream& out) {
   if (finding.cause == "installation") {
-    fmt::print(out, "A clean process gets no context either ({}). Check the driver's installation.\n",
+    fmt::print(out, "A clean process cannot create a context either ({}). Check the driver's installation.\n",
                finding.signature);
     return 3;
   }
@@ -151,16 +154,21 @@ int print(const LibraryDiagnosis& finding, const fs::path& folder, std::ostream&
     return 0;
   }
   if (finding.cause == "libraries") {
-    print_list(out, finding.guilty.size() == 1 ? "\nThis library brings it back:" : "\nTogether, these bring it back:",
+    print_list(out,
+               finding.guilty.size() == 1 ? "\nThis library brings the failure back:"
+                                          : "\nTogether, these libraries bring the failure back:",
                finding.guilty);
     fmt::print(out, "The failure is then: {}\nKeep {} out of the process that uses OpenCL, or try another version.\n",
                finding.signature, finding.guilty.size() == 1 ? "it" : "one of them");
     fmt::print(out, "`{}` writes the report for the vendor.\n", shell_quote({"clshrink", "report", folder}));
     return 0;
   }
-  out << "\nNo set of them brings it back reliably. Look at what else the program does: other threads, earlier OpenCL\n"
-         "calls, the memory that it holds, or code that is linked into it.\n";
-  print_list(out, "These are missing here, or cannot be loaded outside the program:", finding.not_tried);
+  out << "\nNo set of these libraries brings the failure back reliably.\n"
+         "Look at what else the program does: other threads, earlier OpenCL calls, the memory that it holds,\n"
+         "or code that is linked into it.\n";
+  print_list(out,
+             "These libraries were not tried, since they are missing here or cannot be loaded outside the program:",
+             finding.not_tried);
   return 1;
 }
 
@@ -175,7 +183,7 @@ int explain_captured_build(const fs::path& folder, std::ostream& out, const std:
   out << "In the program: " << captured.failure << std::endl;
 
   if (captured.is_launch_mistake) {
-    out << "That is a mistake in the program, and none of the compiler's.\n";
+    out << "That is a mistake in the program, not in the compiler.\n";
     return 0;
   }
   Replay replay(captured, stop);

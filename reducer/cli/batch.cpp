@@ -40,7 +40,7 @@ batch::Resources resources_for(const BatchFlags& flags) {
 
 void warn_of_risks(const Batch& batch) {
   std::set<std::string> warnings;
-  // A warning may take a question to the driver, so entries that would get the same are asked about once.
+  // warnings_for() may query the driver, so it is called once for each set of entries that would get the same warnings.
   std::set<std::pair<std::string, bool>> asked;
   for (const batch::Entry& entry : batch.entries) {
     const batch::BuildSettings& settings = *entry.settings;
@@ -97,7 +97,7 @@ int run(const BatchFlags& flags, const StopTokens& stops) {
   recheck_compilers(batch, flags, stops);
   if (!flags.uses_slurm) warn_of_risks(batch);
   const fs::path page = flags.folder / batch::batch_file::page;
-  fmt::print(stderr, "{} is kept current from here on.\n", page.string());
+  fmt::print(stderr, "{} is updated as the batch runs.\n", page.string());
 
   batch::Schedule schedule(batch, resources_for(flags));
   const std::string text = work_through(batch, schedule, flags, stops);
@@ -106,7 +106,7 @@ int run(const BatchFlags& flags, const StopTokens& stops) {
     throw UnusableTarget(schedule.outages().front());
 
   fmt::print("\n{}", text);
-  if (!schedule.is_done()) fmt::print("Stopped early. The same command goes on from here.\n");
+  if (!schedule.is_done()) fmt::print("Stopped early. Run the same command again to resume.\n");
   fmt::print("Open {}\n", page.string());
   return 0;
 }
@@ -125,7 +125,8 @@ Action batch_command(CLI::App& command) {
       ->type_name("DIR");
   command
       .add_option("-j,--jobs", given->jobs,
-                  "Kernels at a time. Default: the cores. With --slurm, tasks in an array: 100")
+                  "Kernels to work on in parallel. Default: one for each core. With --slurm, the most tasks in a job "
+                  "array; default 100")
       ->type_name("N")
       ->check(job_count);
   command.add_option("--until", "Stop at this time of day")->type_name("07:00")->each([given](const std::string& text) {
@@ -140,7 +141,8 @@ Action batch_command(CLI::App& command) {
       ->each([given](const std::string& text) {
         for (std::string& word : split_words(text)) given->slurm.sbatch_arguments.push_back(std::move(word));
       });
-  command.add_flag("--task", given->is_task, "For the job scripts of --slurm: PATH is the work of one task");
+  command.add_flag("--task", given->is_task,
+                   "Used by the job scripts of --slurm: PATH is a file that lists one task's work");
   command.footer(R"(Examples:
   clshrink batch fuzzed/ --device nvidia --until 07:00 -o night
   clshrink batch manifest.json --budget 8h -o night           each kernel with its own options and target

@@ -39,18 +39,22 @@ void BuildFlags::declare(CLI::App& command) {
       ->type_name("'-I.. -D..'")
       ->each([this](const std::string& text) { given_.options = given_.options + parse_typed_options(text); });
   command
-      .add_option("--match", given_.target.match, "Only a log that matches is the failure, even if the build succeeds")
+      .add_option("--match", given_.target.match,
+                  "Count a build as failed only if its log matches, and then even if it succeeds")
       ->type_name("REGEX");
-  command.add_option("--max-memory", "A build that needs more has failed. Default: 75% of the free memory")
+  command
+      .add_option("--max-memory", "A build that needs more memory counts as failed. Default: 75% of the free memory")
       ->type_name("800M")
       ->each([this](const std::string& text) { given_.max_memory = parse_bytes(text); });
-  command.add_option("--timeout", "A build that needs more CPU time has failed. Default: 10 minutes")
+  command.add_option("--timeout", "A build that needs more CPU time counts as failed. Default: 10 minutes")
       ->type_name("10s")
       ->each([this](const std::string& text) { given_.timeout = parse_seconds(text); });
-  command.add_option("--worker", "Build elsewhere, such as through 'ssh gpu-box clshrink-worker'")
+  command.add_option("--worker", "Build on another machine, through a command such as 'ssh gpu-box clshrink-worker'")
       ->type_name("'COMMAND'")
       ->each([this](const std::string& text) { given_.target.worker = split_words(text); });
-  command.add_option("--env", "A further variable that the failure needs. It is stored, and goes into the report")
+  command
+      .add_option("--env",
+                  "An extra environment variable that the failure needs. It is stored, and goes into the report")
       ->type_name("NAME[=VALUE]")
       ->each([this](const std::string& text) { variables_.insert(parse_variable(text)); });
   command.add_flag("--no-sandbox", no_sandbox_, "Let the compiler use the network, and write anywhere");
@@ -58,17 +62,21 @@ void BuildFlags::declare(CLI::App& command) {
                    "For a captured build: also enqueue it as the program did. A reduced kernel can hang a GPU");
   auto* wrong = command
                     .add_flag("--wrong-result", checks_result_,
-                              "Run it, on the data of `capture --data` or of a .sim file, and compare the results")
+                              "Run the kernel on the data of `capture --data` or of a .sim file, and compare its "
+                              "results with a reference")
                     ->excludes("--launch", "--match");
-  command.add_option("--kernel", kernel_name_, "Which kernel's launch. Default: the first that is wrong")
+  command.add_option("--kernel", kernel_name_, "The kernel function to check. Default: the first with wrong results")
       ->type_name("NAME")
       ->needs(wrong);
-  command.add_option("--reference", check_.reference_device, "The device that is right. Default: Oclgrind")
+  command
+      .add_option("--reference", check_.reference_device,
+                  "The device whose results are taken as correct. Default: Oclgrind")
       ->type_name("NAME")
       ->needs(wrong);
   command
       .add_option("--reference-options", check_.reference_options,
-                  "Further options for that device, or else for the target's own")
+                  "Extra build options for the reference. Without --reference, the reference is the target's device "
+                  "with these options")
       ->type_name("-cl-opt-disable")
       ->needs(wrong);
   command
@@ -173,10 +181,11 @@ fs::path default_folder(const fs::path& kernel, const char* extension) {
 
 void declare_effort(CLI::App& command, unsigned& jobs, std::optional<Seconds>& budget) {
   jobs = usable_cores();
-  command.add_option("-j,--jobs", jobs, "Builds at a time. Default: the cores, as far as memory allows")
+  command
+      .add_option("-j,--jobs", jobs, "Builds to run in parallel. Default: one for each core, as far as memory allows")
       ->type_name("N")
       ->check(job_count);
-  command.add_option("--budget", "Stop after this long, with the best so far")
+  command.add_option("--budget", "Stop after this long, and keep what has been found so far")
       ->type_name("5m")
       ->each([&budget](const std::string& text) { budget = parse_seconds(text); });
 }

@@ -45,7 +45,7 @@ void prepare(const fs::path& folder) {
 std::string next_step(const fs::path& folder, const CapturedBuild& build) {
   const auto command = [&](const char* name) { return shell_quote({"clshrink", name, folder}); };
   if (has_source_error(build)) return command("check") + "   # a mistake in the source: this shows the whole log";
-  if (build.is_launch_mistake) return "This is a mistake in the program, and none of the compiler's.";
+  if (build.is_launch_mistake) return "This is a mistake in the program, not in the compiler.";
   if (build.failed_at_launch && !build.status && !launch_files_in(folder).empty())
     return command("reduce") + " --wrong-result";
   if (build.failed_at_launch) return command("reduce") + " --launch   # runs reduced kernels, which can hang a GPU";
@@ -56,8 +56,8 @@ int list_failures(const fs::path& capture_folder) {
   const std::vector<fs::path> folders = captured_builds_in(capture_folder);
   if (folders.empty()) {
     fmt::print(
-        "No build from source was seen. If the program keeps compiled kernels, clear its cache. It must reach OpenCL\n"
-        "through a loader that has layers, such as ocl-icd 2.3.\n");
+        "No build from source was seen. If the program keeps compiled kernels, clear its cache.\n"
+        "The program must reach OpenCL through a loader that has layers, such as ocl-icd 2.3.\n");
     return 1;
   }
   size_t failures = 0;
@@ -72,7 +72,7 @@ int list_failures(const fs::path& capture_folder) {
              failures == 0 ? "none" : std::to_string(failures), list);
   if (failures > max_listed) fmt::print("\n... and {} more.\n", failures - max_listed);
   if (failures > 1) {
-    fmt::print("\nTo sort them by kind, and reduce each kind:\n  {}\n",
+    fmt::print("\nTo group the failures by kind, and reduce each kind:\n  {}\n",
                shell_quote({"clshrink", "batch", capture_folder, "-o", "failures"}));
   }
   return 0;
@@ -105,7 +105,7 @@ void list_launches(const CaptureFlags& flags, const std::vector<SavedLaunches>& 
                kernel.empty() ? "" : " named " + kernel, number > 1 ? fmt::format(" {} times", number) : "",
                kernel.empty() && number == 1 ? "" : " Check --kernel and --launch-number.");
   } else if (number > 1 && kernel.empty()) {
-    fmt::print("\nAny other kernel had fewer than the {} launches of --launch-number.\n", number);
+    fmt::print("\nNo other kernel was launched {} times, which --launch-number requires.\n", number);
   }
   print_list("These kernels still have their launch from an earlier run, which `check` will use:", earlier);
 }
@@ -131,17 +131,20 @@ Action capture_command(CLI::App& command) {
   command.add_option("PROGRAM", given->command, "The program and its arguments, after --")->required()->take_all();
   command.add_option("-o,--output", given->folder, "Where each build gets a folder. Default: captured")
       ->type_name("DIR");
-  command.add_option("--env", "A further variable that a failure needs. It is stored, and goes into reports")
+  command
+      .add_option("--env", "An extra environment variable that a failure needs. It is stored, and goes into reports")
       ->type_name("NAME[=VALUE]")
       ->each([given](const std::string& text) { given->variables.insert(parse_variable(text)); });
   auto* data = command.add_flag("--data", given->wants_data,
                                 "Also save a launch of each kernel with its buffers, for --wrong-result and fix");
-  command.add_option("--kernel", given->data.kernel, "Only of this kernel")->type_name("NAME")->needs(data);
-  command.add_option("--launch-number", given->data.launch_number, "Which of a kernel's launches. Default: 1")
+  command.add_option("--kernel", given->data.kernel, "Save a launch of this kernel only")
+      ->type_name("NAME")
+      ->needs(data);
+  command.add_option("--launch-number", given->data.launch_number, "Save each kernel's Nth launch. Default: 1")
       ->type_name("N")
       ->check(CLI::PositiveNumber.description(""))
       ->needs(data);
-  command.add_option("--max-data", "The most to save of one launch. Default: 250M, which is also the limit")
+  command.add_option("--max-data", "The most data to save for one launch. Default: 250M, which is also the limit")
       ->type_name("SIZE")
       ->needs(data)
       ->each([given](const std::string& text) { given->data.max_bytes = parse_bytes(text); });

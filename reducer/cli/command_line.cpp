@@ -41,7 +41,9 @@ int run(const Action& action) {
     return signals.received() != 0 ? after_signal + signals.received() : status;
   } catch (const Interrupted& error) {
     if (signals.received() != 0) return complain(error, after_signal + signals.received());
-    return complain(std::runtime_error("the budget ended too early for a result. Give a larger --budget."), no_failure);
+    return complain(
+        std::runtime_error("the time that --budget allows ran out before there was a result. Give a larger --budget."),
+        no_failure);
   } catch (const NoFailure& error) {
     return complain(error, no_failure);
   } catch (const UnusableTarget& error) {

@@ -23,7 +23,7 @@ int run(const DevicesFlags& flags) {
     return 0;
   }
   if (devices.empty())
-    fmt::print("No OpenCL device. Install a driver, or use --ocloc or --command, which need none.\n");
+    fmt::print("No OpenCL device. Install a driver, or use --ocloc or --command, which need no device.\n");
   for (std::size_t index = 0; index < devices.size(); ++index) {
     oracle::DeviceInfo& facts = devices[index];
     fmt::print("{}  {} ({})\n   {}, driver {}\n", index, facts["device"], facts["type"], facts["platform"],
@@ -36,8 +36,9 @@ int run(const DevicesFlags& flags) {
 
 Action devices_command(CLI::App& command) {
   const auto given = std::make_shared<DevicesFlags>();
-  command.add_flag("--json", given->json, "Print all that is known of each, as JSON");
-  command.add_option("--worker", "List the devices elsewhere, such as through 'ssh gpu-box clshrink-worker'")
+  command.add_flag("--json", given->json, "Print all details of each device as JSON");
+  command
+      .add_option("--worker", "List another machine's devices, through a command such as 'ssh gpu-box clshrink-worker'")
       ->type_name("'COMMAND'")
       ->each([given](const std::string& text) { given->worker = split_words(text); });
   command.footer("Examples:\n  clshrink devices\n  clshrink reduce kernel.cl --device 1");

@@ -58,12 +58,10 @@ Job job_for_result(const FixFlags& flags, ParserClient& passes, const std::stop_
 
 [[noreturn]] void refuse_to_fix(const Problem& problem, const oracle::Verdict& verdict) {
   refuse_mistake(problem.spec, problem.input, verdict);
-  throw NoFailure(
-      fmt::format(
-          "{} builds on {}, in {}, so there is nothing to fix.\nIf that is too much, say what you can afford with "
-          "--timeout or --max-memory.",
-          problem.spec.kernel.string(), to_string(problem.spec.target), to_string(verdict.cost)),
-      verdict);
+  throw NoFailure(fmt::format("{} builds on {}, in {}, so there is nothing to fix.\nIf the build is too slow or too "
+                              "large, set a limit with --timeout or --max-memory.",
+                              problem.spec.kernel.string(), to_string(problem.spec.target), to_string(verdict.cost)),
+                  verdict);
 }
 
 void print_table(const Fixes& found) {
@@ -100,14 +98,15 @@ void print(const Problem& problem, const Fixes& found, const fs::path& folder) {
   if (!found.advice.empty()) fmt::print("\nWhat the host program can do:\n");
   for (const auto& [what, where] : found.advice) fmt::print("  {}: {}.\n", what, printable(where));
   if (const Fix* best = found.best_source_fix()) {
-    fmt::print("\nThe files with the best source fix, {}, are in {}. To change your own:\n  {}\n", best->change.what,
-               (folder / "best").string(), best->patch.how(folder / (best->name + ".patch")));
+    fmt::print("\nThe files with the best source fix, {}, are in {}. To patch your own files:\n  {}\n",
+               best->change.what, (folder / "best").string(), best->patch.how(folder / (best->name + ".patch")));
     if (!best->guard.empty()) {
-      fmt::print("Or under #ifdef {}, so that other compilers see the old code:\n  {}\n", best->guard,
+      fmt::print("Or apply the fix under #ifdef {}, so that other compilers see the old code:\n  {}\n", best->guard,
                  best->guarded_patch.how(folder / (best->name + "-guarded.patch")));
     }
   }
-  if (!found.is_complete) fmt::print("\nStopped early, so not all was tried. The same command goes on from here.\n");
+  if (!found.is_complete)
+    fmt::print("\nStopped early, so some fixes were not tried. Run the same command again to resume.\n");
   fmt::print("\nSaved in {}, after {}.\n", (folder / fixes_file).string(), counted(found.builds, "build"));
 }
 

@@ -3,9 +3,9 @@
 int main(int argc, char** argv) {
   using namespace clshrink;
   const std::vector<Subcommand> commands{
-      {"reduce", "Cut a failing kernel down", reduce_command},
+      {"reduce", "Shrink a failing kernel to a few lines that fail in the same way", reduce_command},
       {"fix", "Find changes that make your own kernel build", fix_command},
-      {"check", "Build a kernel once, and say how it went", check_command},
+      {"check", "Build a kernel once, and show whether and how it fails", check_command},
       {"explain", "Find the cause of a reduced failure, and workarounds", explain_command},
       {"report", "Write the report for the vendor", report_command},
       {"devices", "List the OpenCL devices", devices_command},

@@ -58,14 +58,16 @@ void print(const Result& result, const fs::path& folder) {
   }
   print_failure(result);
   fmt::print("Size:     {} -> {}\n", describe(result.before), describe(result.after));
-  if (result.is_minimal) fmt::print("Minimal:  yes; no single change and no line can go\n");
+  if (result.is_minimal)
+    fmt::print("Minimal:  yes; no single change or deleted line gives a smaller kernel that still fails\n");
   if (result.was_quick && !result.is_minimal)
-    fmt::print("Minimal:  not checked; the same command without --quick goes on\n");
-  if (result.input_cost && !result.law) fmt::print("Minimal:  no; near a limit the search ends once it gains little\n");
+    fmt::print("Minimal:  not checked; run the same command without --quick to check\n");
+  if (result.input_cost && !result.law)
+    fmt::print("Minimal:  no; builds near a limit are slow, so the search stops once it removes little\n");
   fmt::print("Spent:    {} builds, {}\n", result.builds, to_string(result.time));
   fmt::print("Saved:    {}\n", kernel.string());
   if (result.small_launch_verdict)
-    fmt::print("Launch:   it fails under your own; the smallest is in {}\n",
+    fmt::print("Launch:   it fails under your own launch; the smallest launch that fails is in {}\n",
                (folder / result_file::small_launch).string());
   if (!result.other_failures.empty()) {
     fmt::print("Found on the way: {}, in {}\n", counted(result.other_failures.size(), "other failure"),
@@ -74,7 +76,7 @@ void print(const Result& result, const fs::path& folder) {
   ParserClient passes;
   for (const Remark& fault : find_own_faults(read_saved_result(folder), passes, {}))
     fmt::print("\nThe compiler may not be at fault. {}.\n", fault.what);
-  if (result.status != Result::Status::finished) fmt::print("\nStopped early. The same command goes on from here.\n");
+  if (result.status != Result::Status::finished) fmt::print("\nStopped early. Run the same command again to resume.\n");
   fmt::print(
       "\nNext: `clshrink explain {0}` finds the cause and workarounds,\n      `clshrink report {0}` writes the report "
       "for the vendor.\n",
@@ -107,7 +109,7 @@ int run(const ReduceFlags& flags, const StopTokens& stops) {
   try {
     print(reduce_with_status(spec, folder, flags.options, stops), folder);
   } catch (const Interrupted&) {
-    fmt::print(stderr, "The builds so far are kept in {}. The same command goes on from there.\n", folder.string());
+    fmt::print(stderr, "The builds so far are kept in {}. Run the same command again to resume.\n", folder.string());
     throw;
   } catch (const NoFailure& refusal) {
     const std::string advice =
@@ -130,7 +132,8 @@ Action reduce_command(CLI::App& command) {
   command.add_option("-o,--output", given->folder, "The result folder. Default: KERNEL's name with .shrink")
       ->type_name("DIR");
   declare_effort(command, given->options.jobs, given->options.budget);
-  command.add_flag("--quick", given->options.is_quick, "Skip the last sweep, which proves the result minimal");
+  command.add_flag("--quick", given->options.is_quick,
+                   "Skip the last phase, which tries each change alone to prove the result minimal");
   command.footer(R"(Examples:
   clshrink reduce kernel.cl                                   it fails on your GPU
   clshrink reduce kernel.cl --device pocl --options='-Iinclude -DN=4'

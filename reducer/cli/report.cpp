@@ -21,7 +21,8 @@ void print_anonymity(const WrittenReport& report) {
   fmt::print("\nThe anonymous kernel was built again, and fails in the same way.\n");
   fmt::print("Besides the shape of the code, the report holds:\n");
   for (const std::string& kept : report.kept) fmt::print("  {}\n", printable(kept));
-  fmt::print("Keep {} to yourself: it maps the names back.\n", (report.folder.parent_path() / name_map_file).string());
+  fmt::print("Keep {} to yourself: it maps the anonymous names to your own.\n",
+             (report.folder.parent_path() / name_map_file).string());
 }
 
 int run(const ReportFlags& flags, const std::stop_token& stop) {
@@ -49,8 +50,9 @@ Saved in {}; nothing was sent.
 Action report_command(CLI::App& command) {
   const auto given = std::make_shared<ReportFlags>();
   command
-      .add_option("DIR", given->folder,
-                  "The folder that `clshrink reduce` wrote, or a captured build that a library breaks")
+      .add_option(
+          "DIR", given->folder,
+          "The folder that `clshrink reduce` wrote, or a captured build whose failure `explain` traced to a library")
       ->required();
   command.add_flag("--anonymise,--anonymize", given->settings.anonymise,
                    "Take out your names, strings and paths, and prove that the failure remains");
@@ -59,7 +61,7 @@ Action report_command(CLI::App& command) {
   clshrink report kernel.shrink
   clshrink report kernel.shrink --anonymise      for code that may not leave the company
 
-The report goes to DIR/report. Run `clshrink explain DIR` first, and it holds the diagnosis too.)");
+The report goes to DIR/report. Run `clshrink explain DIR` first, to include its diagnosis.)");
   return [given](const StopTokens& stops) { return run(*given, stops.search); };
 }
 

@@ -35,7 +35,7 @@ Remark in_words(const Verdict& verdict, const Target& target, const SavedResult&
   return {fmt::format("fails in another way, {}", to_string(verdict.outcome)), verdict.message};
 }
 
-// An empty kernel costs each compiler a different amount, so each gets the same room above that amount.
+// An empty kernel costs each compiler a different amount, so each compiler's limit is that amount plus the same margin.
 Limits same_room(const SavedResult& reduced, const Cost& empty, Limits limits) {
   const Result& result = reduced.result;
   if (result.spec.max_memory && result.empty_cost.memory < *result.spec.max_memory)

@@ -76,7 +76,7 @@ Lines workarounds(const Explanation& explanation, Audience audience) {
 // Workarounds were tested on the original, so they hold for any reduced kernel.
 void take_over(const std::filesystem::path& folder, const Explanation& earlier, Explanation& explanation) {
   if (!explanation.fixes.is_complete) explanation.fixes.take_over(earlier.fixes, folder / workarounds_folder);
-  // What was blamed on an earlier compiler says nothing of one that builds the original.
+  // If the compiler now builds the original, causes that were found with an earlier compiler no longer apply.
   if (!explanation.fixes.original_fails) return explanation.fixes.multipliers.clear();
   if (earlier.kernel != explanation.kernel) return;
   if (explanation.constructs.size() < earlier.constructs.size()) explanation.constructs = earlier.constructs;

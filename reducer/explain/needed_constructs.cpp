@@ -126,7 +126,8 @@ void find_needed_constructs(const ExplainContext& context, Explanation& explanat
 
   const ConstructRemover remover(context);
   const auto runner = context.runner_for(context.reduced.result.spec.target);
-  // The control: after a driver update, everything would seem to be needed.
+  // Check first that the unchanged kernel still fails. If a driver update has fixed it, every construct would seem to
+  // be needed.
   const double whole = strength_of(context, *runner, remover, remover.whole()).value_or(0);
   if (whole == 0) return;
   for (const std::string& name : names) {

@@ -31,7 +31,8 @@ Goal repeat_original(const Problem& problem, Runner& runner, const std::stop_tok
   return goal;
 }
 
-// A reduction needs a low limit. For the user, a build that costs half as much is a gain already.
+// A reduction's limit is set far below the original's cost, and would be too strict for a fix. So the original is
+// measured, and a fix has to halve its cost.
 Goal watch_original(const Problem& problem, Runner& runner, const std::stop_token& stop) {
   const BuildSpec& spec = problem.spec;
   const Limits low = spec.limits(problem.default_limits), most = limits_for_watching(problem.default_limits);

@@ -38,7 +38,8 @@ std::optional<oracle::LaunchData> made_up_launch(const passes::KernelFunction& k
   std::mt19937 random(1);
   const auto random_real = [&] { return 0.1 + static_cast<double>(random() % 900) / 1000; };
   const auto random_index = [&] { return random() % side; };
-  double real = 0.125;  // they rise, since a lower bound comes before an upper one
+  // The values increase, since a parameter for a lower bound usually comes before that for the upper bound.
+  double real = 0.125;
   for (const auto& parameter : kernel.parameters) {
     oracle::Argument& argument = launch.arguments.emplace_back(argument_for(parameter));
     if (parameter.kind == "value") {

@@ -79,7 +79,8 @@ const OutputChecker::Reference& OutputChecker::reference_for(const passes::Kerne
       // Made-up data may still do.
     }
   }
-  // A small one may lie wholly in the margin that the kernel leaves out, and shows little even if it runs.
+  // Launches of growing size are tried. Many kernels skip the work-items at the border, so a small launch may write
+  // nothing, and it tests little even if it does write.
   for (const unsigned side : {2, 8, 14, 32}) {
     const std::optional<oracle::LaunchData> launch = made_up_launch(kernel, side);
     const bool is_enough = reference.obstacle.empty() && (side != 8 || reference.run.time > Seconds(0.2));
@@ -110,7 +111,8 @@ OutputCheck OutputChecker::compare(const passes::TextEdits& edits, const Referen
   if (!run.seen.undefined.text.empty() && reference.run.seen.undefined.text.empty())
     return {differs, fmt::format("only with the fix, {} has {}", name, run.seen.undefined.text)};
 
-  // The user expects the same numbers as before, and not any that the standard allows. So rounding has no bounds here.
+  // The user expects the same numbers as before, not just any numbers that the standard allows. So the standard's
+  // bounds on rounding error excuse no difference here.
   const auto difference = [&](const std::vector<std::string>& before, const std::vector<std::string>& after) {
     return compare_buffers(reference.launch, before, after, {.seen = reference.run.seen, .bounds = 0});
   };

@@ -137,7 +137,8 @@ void refuse_missing_header(const Input& input, const oracle::Verdict& verdict) {
     for (const std::string& folder : input.predefined.options.include_folders) {
       std::error_code ignored;
       if (!fs::is_directory(folder, ignored))
-        advice = fmt::format("-I{} names no folder from here. Correct it in --options.", folder);
+        advice =
+            fmt::format("-I{} names no folder, starting from the working directory. Correct it in --options.", folder);
     }
     throw BadInput(fmt::format("cannot find the header \"{}\" that {} needs. {}", header,
                                input.source.files.front().path, advice));

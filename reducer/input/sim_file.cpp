@@ -50,7 +50,7 @@ Attributes attributes_in(const std::string& header) {
   std::string name, value;
   for (re2::StringPiece rest(header); RE2::FindAndConsume(&rest, attribute, &name, &value);) {
     const bool is_type = oracle::with_scalar_type(name, [](auto /*zero*/) {});
-    if (!is_type && !known.contains(name)) throw BadInput(fmt::format("\"{}\" is no type or attribute", name));
+    if (!is_type && !known.contains(name)) throw BadInput(fmt::format("\"{}\" is not a type or an attribute", name));
     if (is_type ? !std::exchange(attributes.type, name).empty() : !attributes.emplace(name, value).second)
       throw BadInput(fmt::format("{} is given twice", is_type ? "its type" : name));
   }
@@ -135,7 +135,7 @@ SimFile::SimFile(std::filesystem::path file) : file_(std::move(file)) {
     if (!found.empty()) words_.push_back(found);
   if (words_.size() < words_before_arguments) {
     throw BadInput(
-        fmt::format("{} is no simulation file. That is a text of up to 32 MB, which starts with a source file, a "
+        fmt::format("{} is no simulation file. Such a file is text of up to 32 MB, and starts with a source file, a "
                     "kernel's name, three global sizes and three local ones.",
                     file_.string()));
   }

@@ -56,7 +56,7 @@ std::string subject(const std::string& title) {
   return words;
 }
 
-// No line of Base64 can be taken for a header or for this.
+// No line of Base64 can be mistaken for a header or for this boundary.
 constexpr const char* boundary = "=_clshrink";
 
 std::string mime_part(std::string_view name, std::string_view bytes) {

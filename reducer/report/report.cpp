@@ -88,7 +88,8 @@ void warn_of_contents(const ReportData& data, const Result& result, Warnings& wa
         result.after.tokens, result.before.tokens));
   }
   if (result.status != Result::Status::finished)
-    warnings.emplace_back("The reduction has not finished. Its command goes on to a smaller kernel.");
+    warnings.emplace_back(
+        "The reduction has not finished. Run its `clshrink reduce` command again to get a smaller kernel.");
   if (data.target.is_script()) {
     warnings.emplace_back(
         data.script.empty()
@@ -118,7 +119,8 @@ void write_files(const fs::path& folder, const ReportData& data, WrittenReport& 
   append(written.warnings, replace_own_files(folder, "report", files));
   for (const fs::path& file : fs::directory_iterator(written.folder)) {
     if (!files.contains("report" / file.filename()))
-      written.warnings.push_back(fmt::format("{} is not ours, and no part of the report.", file.string()));
+      written.warnings.push_back(
+          fmt::format("{} was not written by clshrink, and is not part of the report.", file.string()));
   }
   written.title = document.title;
   written.tracker = tracker_for(data.facts);
@@ -128,7 +130,8 @@ ReportData data_of(const LibraryClash& clash, const ReportSettings& settings, Wr
   const bool has_users_code = clash.build.source != oracle::empty_kernel;
   if (settings.anonymise) {
     throw BadInput(fmt::format(
-        "a report on a library has to name it, so it cannot be anonymous. Leave --anonymise out: it then holds {}.",
+        "a report about a library has to name the library, so it cannot be anonymous. Leave --anonymise out; the "
+        "report then holds {}.",
         has_users_code ? "your whole kernel, which the failure needs" : "the libraries' paths, and none of your code"));
   }
   if (has_users_code) written.warnings.emplace_back("The failure needs your kernel, so the report holds all of it.");
@@ -154,7 +157,8 @@ WrittenReport write_report(const fs::path& result_folder, const ReportSettings& 
   ReportData data = data_of(reduced, stop);
   data.diagnosis = diagnosis_of(reduced, settings, passes, stop, written);
   if (settings.anonymise) {
-    // First, so that a plain report is never taken for an anonymous one that could not be made.
+    // Remove the old report first. If anonymising fails, the user must not find a plain report and take it for
+    // anonymous.
     append(written.warnings, replace_own_files(result_folder, "report", {}, {}, report_files));
     Anonymous anonymous = anonymise(data, reduced, settings.jobs, passes, stop);
     write_json(result_folder / name_map_file, {{"names", anonymous.names}}, 1);

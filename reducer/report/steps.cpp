@@ -75,7 +75,8 @@ Steps steps_for(const ReportData& data) {
   if (data.intermediate) steps.files.push_back(*data.intermediate);
   steps.other_size = at_other_size(data);
   if (data.target.is_script() && data.script.empty()) {
-    steps.remarks = "Then build kernel.cl. A test script of the reporter's judged it, which is not attached.";
+    steps.remarks =
+        "Then build kernel.cl. The reporter detected the failure with a test script, which is not attached.";
     return steps;
   }
   const bool is_device = data.target.is_device();

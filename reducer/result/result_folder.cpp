@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* lock_file = ".clshrink-lock";
 
-// Without what only says where to look: a launch is compared by its contents, and a device by its name.
+// The target without the fields that only locate things: a launch is compared by its contents, and a device by its
+// name.
 nlohmann::json identity_of(oracle::Target target) {
   if (target.check) target.check->launch_file.clear();
   nlohmann::json json = target;
@@ -75,7 +76,7 @@ void ResultFolder::refuse_another_spec(const BuildSpec& spec) const {
   for (std::size_t file = 0; file < result_.files.size(); ++file) {
     const fs::path now = file == 0 ? spec.kernel : fs::path(result_.files[file]);
     if (fs::is_regular_file(now) && read_file(now) != read_file(path_ / input_copy(result_, file))) {
-      refuse(fmt::format("{} is not the text that it began with", now.string()));
+      refuse(fmt::format("{} has changed since that reduction began", now.string()));
     }
   }
   if (identity_of(spec.target) != identity_of(stored.target)) refuse("it has another target, or other settings for it");

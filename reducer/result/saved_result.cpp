@@ -58,7 +58,7 @@ std::filesystem::path SavedResult::journal(const oracle::Target& target) const {
 
 passes::Options SavedResult::parse_options() const {
   passes::Options options = with_macros(result.predefined);
-  // One copy of a blow-up's unit has all that there is to see.
+  // A single copy of a blow-up's unit already contains all of its constructs.
   if (result.law) options.definitions += fmt::format("#define {} {}\n", result.law->knob, result.law->one_copy);
   return options;
 }
@@ -69,7 +69,7 @@ SavedResult read_saved_result(const std::filesystem::path& folder, const std::st
     throw BadInput(
         fmt::format("{} has no reduced kernel yet. Run its `clshrink reduce` command again.", folder.string()));
   }
-  // The shell may be another one by now. ocloc needs no loader.
+  // The user's environment may have changed since the reduction. ocloc needs no loader.
   const bool uses_loader = result.spec.target.is_device() || !result.spec.target.compiler->traits().has_driver;
   for (const auto& [name, value] : result.environment)
     if (uses_loader || !name.starts_with("OCL_ICD_")) result.spec.target.environment.try_emplace(name, value);

@@ -13,9 +13,10 @@ GroupProposer::GroupProposer(const Analysed& base, GroupMemory& memory, const Tu
       memory_(memory),
       tuning_(tuning),
       model_(base.kernel, prior_of(base.kernel, base.analysis, by_cost, tuning), memory.evidence, tuning) {
-  // A group loses about 1 / risk_aversion needs, so `width` of these cover the kernel.
+  // A group destroys about 1 / risk_aversion needed tokens on average. Raising risk_aversion makes the groups small
+  // enough that `width` of them fit into the kernel.
   tuning_.risk_aversion = std::max(tuning.risk_aversion, width / model_.mean_needs());
-  // Near a limit, nearly any cut may be the one too many, and a few tokens are not worth a slow build.
+  // Near a limit, nearly any cut may bring the cost below the limit, and a few tokens are not worth a slow build.
   if (by_cost) tuning_.min_gain *= std::max(1.0, static_cast<double>(base.kernel.tokens.size()) / 100);
 
   passes::Draft draft(base.kernel, base.analysis.removable);
@@ -27,7 +28,8 @@ GroupProposer::GroupProposer(const Analysed& base, GroupMemory& memory, const Tu
       ScoredStep step{{&change, clean_up}, base.key_of({&change, clean_up}), draft.gain()};
       const auto known = memory.known_losses.find(step.key);
       step.lost = model_.lost_in(known != memory.known_losses.end() ? known->second : draft.losses_since({}));
-      // A change that saves no token would use up the room above a limit that cuts need.
+      // Near a limit, a change that saves no token may still lower the cost, and leave less margin for real cuts. So it
+      // is tried alone.
       step.goes_alone = change.scheduling == Scheduling::solo || (by_cost && step.gain == 0);
       draft.undo({});
       const bool is_twin = !steps_.empty() && steps_.back().change == &change && steps_.back().gain == step.gain;

@@ -72,7 +72,7 @@ Group queue_of(const GroupContext& context, const Group& steps) {
 
 }  // namespace
 
-// The passes compete with a group each, since a miss of like changes is easier to read than one of a mixture.
+// The passes compete with a group each, since a miss is easier to attribute when all of its changes are of one kind.
 // Changes of other passes then come along if they are nearly safe.
 Group choose_group(const GroupContext& context, const Group& steps) {
   const Tuning& tuning = context.tuning;

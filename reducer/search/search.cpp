@@ -18,8 +18,9 @@ struct Phase {
   Granularity granularity;  // at least
 };
 
-// Each lasts until it proposes nothing. After a gain, the last two are followed by the first, which then knows nothing
-// but the texts that have missed. So the last time through is just what a new reduction of the result would do.
+// Each phase lasts until it proposes nothing. If the last two phases made a gain, the list starts again, and forgets
+// everything but the texts that have missed. So the final run through the list is exactly what a new reduction of the
+// result would do.
 constexpr std::array phases{
     Phase{Method::probes, Granularity::declarations}, Phase{Method::groups, Granularity::declarations},
     Phase{Method::groups, Granularity::statements},   Phase{Method::groups, Granularity::expressions},
@@ -97,7 +98,8 @@ class Search::State {
   Method method() const { return phases[phase_].method; }
   bool has_missed(const Candidate& candidate) const { return missed_.contains(fingerprint(candidate.kernel)); }
 
-  // The others build on a merge that has missed, or a probe has replaced the whole kernel.
+  // Whether the round's remaining candidates are useless: they assume a merge that has missed, or a probe has replaced
+  // the whole kernel.
   bool is_round_moot() const {
     const std::vector<bool>& answers = round_->answers;
     if (answers.empty()) return false;

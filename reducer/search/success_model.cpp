@@ -64,7 +64,7 @@ class PosteriorSampler {
       if (rng_.fraction() < constraint.trust && std::ranges::none_of(sample, explains))
         sample.push_back(draw_from(constraint, sample));
     }
-    // Some construct is the cause itself, and no value can stand in for it.
+    // Every sample needs a token that causes the failure itself, and so does not survive being replaced by a value.
     if (std::ranges::none_of(sample, is_essential)) {
       const std::size_t need = sample.empty() ? rng_.weighted(sums_, 0, sums_.size())
                                               : draw_near(sample[rng_.below(sample.size())] / levels);
@@ -178,7 +178,7 @@ std::vector<double> prior_of(const passes::Kernel& kernel, const passes::Analysi
     const bool is_filler = !roles[at].is_in_body || text.find_first_of("(){};,]") == 0;
     prior.push_back(is_filler ? tuning.filler_weight : acts(at) ? 1 + tuning.call_weight / std::sqrt(counts[text]) : 1);
   }
-  // The estimated work then weighs as much as all of that.
+  // For a failure of cost, add each token's estimated compile work, scaled to the same total as the weights above.
   const double scale =
       std::reduce(prior.begin(), prior.end()) / std::reduce(analysis.work.begin(), analysis.work.end(), 1.0);
   for (std::size_t token = 0; by_cost && token < analysis.work.size(); ++token)

@@ -7,7 +7,7 @@ namespace clshrink {
 Sweep::Sweep(const Analysed& base, const std::unordered_set<std::uint64_t>& tried,
              std::unordered_set<std::uint64_t> missed)
     : base_(base), seen_(std::move(missed)) {
-  // After a success all must be tried again, so the gentlest go first.
+  // A success restarts the sweep, so the changes with the lowest risk, which succeed most often, go first.
   std::multimap<std::tuple<bool, passes::Risk, std::size_t>, Step> ordered;
   passes::Draft draft(base.kernel, base.analysis.removable);
   for (const passes::Change& change : base.analysis.changes) {

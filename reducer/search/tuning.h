@@ -1,4 +1,6 @@
-// Every tuned number of the search. docs/search.md has the formulas, and docs/benchmarks.md what each is worth.
+// The tuned numbers of the search's model and of its choice of groups. A few fixed thresholds stand beside their code,
+// in search.cpp, group_proposer.cpp and hints.cpp. docs/search.md has the formulas, and docs/benchmarks.md the
+// measurements.
 // None of them decides how small a finished result is, since the sweep uses none.
 #pragma once
 
@@ -26,9 +28,10 @@ struct Tuning {
   // Needs that lie in no function with another. Higher: fewer functions go at once.
   double far_needs = 0.25;
 
-  // That a miss has lost a needed token. Higher: a change is tried again less often. Lower: noise misleads less.
+  // The probability that a miss has lost a needed token. Higher: a change is tried again less often. Lower: noise
+  // misleads less.
   double trust_in_a_miss = 0.97;
-  // That the failure needs a function that the compiler's message hints at.
+  // The probability that the failure needs a function that the compiler's message hints at.
   double trust_in_a_hint = 0.8;
   // How strongly one need that explains several misses is preferred to one for each. At 1, a suspect is found guilty
   // too early; at 0, overlapping misses teach little.

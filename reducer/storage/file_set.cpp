@@ -61,7 +61,7 @@ std::string move_aside(const fs::path& folder, const std::string& name) {
     kept.replace_filename(fmt::format("{}-{}{}", file.stem().string(), copy, file.extension().string()));
   fs::create_directories(kept.parent_path());
   fs::rename(folder / name, kept);
-  return fmt::format("{} may hold changes of yours, so it is now {}.", (folder / name).string(), kept.string());
+  return fmt::format("{} may hold changes of yours, so it was moved to {}.", (folder / name).string(), kept.string());
 }
 
 std::vector<std::string> replace_own_files(const fs::path& folder, const std::string& set, FileSet files,

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
   const std::string message =
       fmt::format("cannot {} {}: {}.", verb, file.string(), std::generic_category().message(error));
   if (error == ENOSPC || error == EDQUOT || error == EFBIG)
-    throw DiskFull(message + " Free some space, and run the same command to go on.");
+    throw DiskFull(message + " Free some space, and run the same command to resume.");
   throw BadInput(message);
 }
 

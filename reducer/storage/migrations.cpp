@@ -59,7 +59,7 @@ void migrate_result(json& result) {
   drop_private_variables(result.at("target"));
 }
 
-// A coarse signature may stand for another failure than ours, so no build may find that verdict.
+// A coarse signature may belong to a different failure, so the entry must not be reused as the verdict of any build.
 void migrate_journal_entry(json& entry) {
   add_signature_parts(entry["verdict"]);
   if (entry.value("/verdict/signature_parts/coarse"_json_pointer, false)) entry["build"] = "";

@@ -85,7 +85,7 @@ TEST_CASE("a library that hides the platform, the device or the context is found
   desk.write("k.cl", "kernel void k() {}");
   desk.capture("Fake", {"load", rival_library(), "build", "k.cl"});
   std::filesystem::rename(desk / desk.captured("context"), desk / "result");
-  CHECK(contains(desk.clshrink({"explain", "result"}), "This library brings it back"));
+  CHECK(contains(desk.clshrink({"explain", "result"}), "This library brings the failure back"));
   desk.clshrink({"report", "result"});
   CHECK(contains(desk.report_file("report.md"), "with libfake-rival.so"));
   CHECK(contains(desk.follow_steps().output, "FAILED"));

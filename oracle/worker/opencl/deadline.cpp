@@ -34,7 +34,8 @@ bool has_waited(microseconds time, const auto& is_over) {
   return !is_over();
 }
 
-// PoCL compiles at the launch, one kernel at a time. This build can therefore end only after that one has.
+// PoCL compiles at the launch, one kernel at a time. So when this build of an empty kernel returns, the launched kernel
+// has been compiled.
 void build_an_empty_kernel(const Context& context) {
   const char* source = "kernel void empty(void) {}\n";
   const Owned<cl_program> program(CL(clCreateProgramWithSource)(context.id, 1, &source, nullptr, nullptr));

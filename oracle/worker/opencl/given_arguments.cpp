@@ -17,7 +17,7 @@ cl_mem_flags access_of(const Message& argument) {
   return argument.has("write_only") ? CL_MEM_WRITE_ONLY : CL_MEM_READ_WRITE;
 }
 
-// OpenCL takes a pointer to what it only copies as if it could write there.
+// OpenCL wants a pointer to non-const, even for data that it only copies.
 void* to_copy(std::string_view bytes) { return const_cast<char*>(bytes.data()); }
 
 Owned<cl_mem> buffer_with(const Context& context, cl_mem_flags access, std::string_view bytes) {

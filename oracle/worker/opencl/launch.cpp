@@ -74,7 +74,8 @@ class Arguments {
     check(CL(clSetKernelArg)(kernel_, index, sizeof(cl_sampler), &sampler));
   }
 
-  // OpenCL cannot tell a value's size, but refuses a wrong one. A driver that does not check gets zeros to spare.
+  // OpenCL has no query for an argument's size, but rejects a wrong size, so sizes are tried in turn. The block of
+  // zeros is large enough for a driver that does not check.
   void set_value(cl_uint index) {
     const std::vector<char> zeros(largest_value_bytes);
     for (std::size_t bytes = zeros.size(); bytes > 0; --bytes)

@@ -87,7 +87,7 @@ class Gatherer {
           std::move(advice);
   }
 
-  // A driver may be mended for the reduced kernel and still fail on the input, so both are rechecked.
+  // A new driver may build the reduced kernel and still fail on the input, so both are rechecked.
   void add_earlier_batch(const fs::path& folder) {
     nlohmann::json summary = read_json(folder / batch_file::summary, batch_file::summary_format);
     migrate_batch_summary(summary);

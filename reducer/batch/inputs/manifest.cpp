@@ -35,7 +35,7 @@ void set(ManifestItem& item, const std::string& key, const std::string& text, co
   if (const auto setter = setters.find(key); setter != setters.end()) return setter->second();
   std::string known;
   for (const auto& [name, setter] : setters) known += ' ' + name;
-  throw BadInput(fmt::format("\"{}\" is no key of a manifest. The keys are:{}.", key, known));
+  throw BadInput(fmt::format("\"{}\" is not a key of a manifest. The keys are:{}.", key, known));
 }
 
 ManifestItem read_item(const json& from, const fs::path& file, std::size_t number) {
@@ -57,7 +57,7 @@ ManifestItem read_item(const json& from, const fs::path& file, std::size_t numbe
 std::vector<ManifestItem> read_manifest(const fs::path& file) {
   constexpr std::uintmax_t max_bytes = 64 << 20;
   if (!fs::is_regular_file(file) || fs::file_size(file) > max_bytes)
-    throw BadInput(fmt::format("{} is no manifest: that is a JSON file of up to 64 MB.", file.string()));
+    throw BadInput(fmt::format("{} is not a manifest. A manifest is a JSON file of up to 64 MB.", file.string()));
   json from;
   try {
     from = json::parse(read_file(file), nullptr, true, true);
@@ -65,8 +65,8 @@ std::vector<ManifestItem> read_manifest(const fs::path& file) {
     throw BadInput(fmt::format("{} is not JSON: {}", file.string(), error.what()));
   }
   if (!from.is_object() || !from["kernels"].is_array()) {
-    throw BadInput(fmt::format(R"({} is no manifest. Write it as {{"format": 1, "kernels": [{{"kernel": "a.cl"}}]}}.)",
-                               file.string()));
+    throw BadInput(fmt::format(
+        R"({} is not a manifest. Write it as {{"format": 1, "kernels": [{{"kernel": "a.cl"}}]}}.)", file.string()));
   }
   if (from.contains("format") && from["format"] != manifest_format)
     throw BadInput(

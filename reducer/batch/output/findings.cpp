@@ -21,7 +21,8 @@ std::optional<Trigrams> reduced_shape(const Batch& batch, std::size_t entry) {
   }
 }
 
-// Each joins the first finding whose smallest kernel it resembles. One that is not reduced yet stands alone.
+// Each entry joins the first finding whose smallest kernel resembles its own. An entry that is not reduced yet is a
+// finding by itself.
 void split_by_likeness(const Batch& batch, const Finding& group, std::vector<Finding>& findings) {
   std::vector<std::pair<Trigrams, std::size_t>> shapes;  // and the place in `findings`
   for (const std::size_t entry : group) {
@@ -45,7 +46,8 @@ std::vector<Finding> findings_of(const Batch& batch) {
     const Record& record = batch.records[entry];
     if (record.is_failure()) groups[{record.signature, batch.entries[entry].settings->target}].push_back(entry);
   }
-  // Unequal signatures may be of one failure: an older release's joins ours, and a hot spot may be a frame deeper.
+  // Two signatures can differ and still be the same failure: an older release wrote coarser signatures, and a hot spot
+  // may be a frame deeper.
   for (auto& [failure, group] : groups) {
     if (!failure.first.is_coarse && failure.first.hot_spot.empty()) continue;
     const auto same = std::ranges::find_if(groups, [&own = failure](const auto& other) {

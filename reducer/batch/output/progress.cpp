@@ -38,7 +38,8 @@ ProgressReporter::Tally ProgressReporter::tally() const {
   }
   tally.work_done = checking + reducing + begun;
   if (checked == 0) return tally;
-  // A reduction costs so many builds of its input: as those did that are done, with one usual case to start from.
+  // A reduction's time is estimated as a multiple of its input's build time. The multiple is averaged over the finished
+  // reductions and one assumed reduction of `usual_builds`.
   constexpr double usual_builds = 50;
   const Seconds build = checking / static_cast<double>(checked) + 1ms;
   const double builds = (reducing + usual_builds * build) / (reduced_builds + build);

@@ -73,7 +73,7 @@ Trigrams trigrams_of(std::string_view code) {
 }
 
 bool are_alike(const Trigrams& one, const Trigrams& other) {
-  // High, since a finding that is hidden in another costs more than one that is listed twice.
+  // The threshold is high, since merging two different failures is worse than listing one failure twice.
   constexpr double min_overlap = 0.75;
   const auto shared =
       static_cast<double>(std::ranges::count_if(one, [&](const auto& run) { return other.contains(run); }));

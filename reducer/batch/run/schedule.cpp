@@ -26,7 +26,8 @@ Schedule::Schedule(Batch& batch, const Resources& resources) : batch_(batch), re
 
 void Schedule::enqueue(std::size_t entry, int round, Rank rank) {
   const Record& record = batch_.records[entry];
-  // Among unknowns, a later night begins with those that got the least.
+  // Entries of Rank::unknown are ordered by the time already spent on them, so a resumed batch starts with those that
+  // have had the least.
   waiting_.insert({round, rank, rank == Rank::unknown ? record.spent : Seconds(), record.bytes, entry});
   ++peers_[{round, rank}];
 }
@@ -40,7 +41,7 @@ void Schedule::rank_failures() {
   }
 }
 
-// Takes the first in line out of it, if its target does not answer.
+// Removes the first entry from the queue if its target does not answer.
 bool Schedule::park_first(Time now) {
   if (waiting_.empty()) return false;
   const Place first = *waiting_.begin();
@@ -107,7 +108,8 @@ std::optional<Seconds> Schedule::slice_for(const WorkItem& turn, Time now) const
     if (turn.is_check) return std::nullopt;
     return std::max<Seconds>(least, 15min) * std::exp2(turn.round);
   }
-  // Equal shares among its peers, and one more for all who come after them.
+  // The time left is split equally among the entries of this round and rank, with one extra share kept for all later
+  // entries.
   const Seconds left = *resources_.deadline - now;
   const Seconds share = left * resources_.slots / static_cast<double>(peers_.at({turn.round, turn.rank}) + 1);
   // A check that is cut short is wasted whole, so it is better to finish some than to begin all.

@@ -50,7 +50,7 @@ class Queue {
     }
   }
 
-  // A controller that does not answer may still have them.
+  // Also true if squeue fails, since the jobs may still exist while the controller is down.
   bool may_have_jobs() const {
     const ProcessResult squeue = call(on_our_jobs({"squeue", "--all", "--noheader", "--format=queued:%i"}));
     return !has_succeeded(squeue) || squeue.output.find("queued:") != std::string::npos;
@@ -117,7 +117,8 @@ class Round {
   // False if no task was heard from.
   bool settle(Schedule& schedule, bool was_cancelled) {
     read_news();
-    // Outages last, so that one dead node does not condemn a target that answers on the others.
+    // Outages are handled after all other results, so that one dead node does not condemn a target that answers on the
+    // others.
     std::vector<std::pair<WorkItem, const Record*>> outages;
     for (const Task& task : tasks_) {
       bool is_explained = was_cancelled;

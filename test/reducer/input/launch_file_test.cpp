@@ -34,7 +34,7 @@ TEST_CASE("each mistake in a simulation file is named") {
       {sizes, "<size=4 fill=0>" + rest + " <size=4> 9", "one too many"},
       {sizes, "<size=32 range=0:1:3>" + rest, "does not have the 8 numbers"},
       {sizes, "<size=32 range=0:0:0>" + rest, "does not have the 8 numbers"},
-      {sizes, "<size=4 flaot fill=0>" + rest, "\"flaot\" is no type"},
+      {sizes, "<size=4 flaot fill=0>" + rest, "\"flaot\" is not a type"},
       {sizes, "<size=4 fill=0> 1" + rest, "only one of"},
       {sizes, "<size=1 uchar> 256" + rest, "not a number of the right type"},
       {sizes, "<size=4 fill=0> <size=0> <size=4> 7", "the argument tile: a size must be at least 1"},

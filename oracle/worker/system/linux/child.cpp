@@ -193,7 +193,8 @@ Child::Updates Child::wait(std::chrono::milliseconds at_most) {
 Usage Child::usage() {
   State& state = *state_;
   const TreeUsage now = measure_descendants();
-  // Processes are read one after another, so a sum counts only once it has been seen twice.
+  // Processes are read one after another, so their sum may never have held at any one moment. It counts only once it
+  // has been seen twice.
   state.peak = std::max({state.peak, now.highest_peak, std::min(now.resident, state.last_resident)});
   state.last_resident = now.resident;
   return {state.peak, now.resident, now.cpu_time - state.cpu_time_before};

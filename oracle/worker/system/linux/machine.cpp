@@ -30,7 +30,7 @@ std::string line_after(const std::string& text, const std::string& start) {
 
 std::uint64_t number_in(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
 
-// The least room in a control group and those above it. Cached files give way, so they count as room.
+// The least free memory in a control group and its ancestors. The page cache can be reclaimed, so it counts as free.
 std::uint64_t room_in_groups(const fs::path& root, fs::path group, const char* limit_file, const char* used_file) {
   std::uint64_t room = UINT64_MAX;
   for (group = group.relative_path();; group = group.parent_path()) {
@@ -44,7 +44,7 @@ std::uint64_t room_in_groups(const fs::path& root, fs::path group, const char* l
   }
 }
 
-// A live worker holds a lock on its folder. A young folder may be about to get one.
+// A live worker holds a lock on its folder. A folder that was just made may not be locked yet.
 void remove_abandoned_folders(const fs::path& parent) {
   std::error_code error;
   for (fs::directory_iterator entry(parent, error), end; entry != end; entry.increment(error)) {

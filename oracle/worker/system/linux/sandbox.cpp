@@ -40,7 +40,7 @@ constexpr std::uint32_t architecture = 0;
 long landlock_version() { return syscall(create_ruleset, nullptr, 0, 1); }
 
 bool has_seccomp() {
-  // A kernel with filters gets as far as finding that there is no program.
+  // A Linux kernel that supports seccomp filters rejects the null filter with EFAULT.
   return architecture != 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, nullptr) != 0 && errno == EFAULT;
 }
 
