@@ -56,7 +56,7 @@ class Findings {
       case Why::division:
         return "the result of a division by zero, or of one that overflows,";
       case Why::padding:
-        return "the padding of a struct";
+        return "the padding of a struct or vector";
     }
     return "";
   }

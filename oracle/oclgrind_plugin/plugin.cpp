@@ -135,7 +135,11 @@ class Watcher : public oclgrind::Plugin {
                    const std::uint8_t* bytes) override {
     const Access access{memory, address, size, true};
     if (!counts(access)) return;
-    if (needs_race_check(access)) watch_->races.write(access, actor(item), bytes);
+    if (needs_race_check(access)) {
+      const Races::Actor writer = actor(item);
+      if (writer.site->lanes_of_target > 0) watch_->races.rewrite(vector_around(access, *item, *writer.site), writer);
+      watch_->races.write(access, writer, bytes);
+    }
     watch_->tracker.note(access);
   }
 
@@ -154,11 +158,20 @@ class Watcher : public oclgrind::Plugin {
     watch_->tracker.note_group_access(access);
   }
 
-  // Every atomic operation has a load, and a failed exchange has no store.
+  // Every atomic operation has a load, and then a store unless it is a comparison that fails.
   void memoryAtomicLoad(const Memory* memory, const WorkItem* item, oclgrind::AtomicOp operation, std::size_t address,
                         std::size_t size) override {
     const Access access{memory, address, size, true};
-    if (counts(access)) watch_->tracker.note_atomic(access, watch_->races.update(access, actor(item), operation));
+    if (!counts(access)) return;
+    watch_->races.read(access, actor(item));
+    watch_->tracker.note(access);
+    watch_->tracker.note_order(operation == oclgrind::AtomicCmpXchg);
+  }
+
+  void memoryAtomicStore(const Memory* memory, const WorkItem* item, oclgrind::AtomicOp operation, std::size_t address,
+                         std::size_t size) override {
+    const Access access{memory, address, size, true};
+    if (counts(access) && watch_->races.update(access, actor(item), operation)) watch_->tracker.note_order(true);
   }
 
   // Oclgrind itself finds bad addresses and barriers that not all work-items reach.

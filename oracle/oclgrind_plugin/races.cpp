@@ -1,5 +1,7 @@
 #include "oracle/oclgrind_plugin/races.h"
 
+#include <bit>
+
 namespace clshrink::oracle::plugin {
 namespace {
 
@@ -14,6 +16,13 @@ unsigned kind_of(oclgrind::AtomicOp operation) {
 }
 
 }  // namespace
+
+Access vector_around(const Access& lane, const oclgrind::WorkItem& item, const Site& store) {
+  const auto* address = llvm::cast<llvm::User>(store.instruction->getOperand(1));
+  const std::uint64_t index = item.getOperand(address->getOperand(address->getNumOperands() - 1)).getUInt();
+  const Access vector{lane.memory, lane.address - index * lane.size, std::bit_ceil(store.lanes_of_target) * lane.size};
+  return lane.memory->isAddressValid(vector.address, vector.size) ? vector : lane;
+}
 
 // The group as a whole acts at its first time, which is ordered before all that its work-items do later.
 void Races::begin_group(std::uint32_t items) {
@@ -67,11 +76,13 @@ void Races::forgive(const Visit& earlier) {
 void Races::read(const Access& access, const Actor& actor) {
   const auto* load = actor.site != nullptr ? llvm::dyn_cast<llvm::LoadInst>(actor.site->instruction) : nullptr;
   const bool is_volatile = load != nullptr && load->isVolatile();
+  const bool is_atomic = actor.site != nullptr && actor.site->precision.role == Role::atomic;
   for_each_cell(access, actor, [&](Cell& cell, std::size_t /*offset*/, unsigned /*size*/) {
     if (is_unordered(cell.write)) report("Read-write", cell.write);
-    if (is_unordered(cell.atomic)) is_volatile ? forgive(cell.atomic) : report("Read-write", cell.atomic);
+    if (is_unordered(cell.atomic) && !is_atomic) is_volatile ? forgive(cell.atomic) : report("Read-write", cell.atomic);
+    if (cell.read.time < space_->since_barrier && !is_unordered(cell.read)) cell.read.detail &= was_first;
     record(cell.read);
-    cell.read.detail |= (cell.write.time == 0 ? was_first : 0) | (is_volatile ? 0 : was_plain);
+    cell.read.detail |= (cell.write.time == 0 ? was_first : 0) | (is_atomic ? 0 : is_volatile ? was_volatile : was_plain);
   });
 }
 
@@ -87,17 +98,24 @@ void Races::write(const Access& access, const Actor& actor, const std::uint8_t* 
   });
 }
 
+// Compilers read the whole vector, change the lane, and write all of it back.
+void Races::rewrite(const Access& vector, const Actor& actor) {
+  for_each_cell(vector, actor, [&](Cell& cell, std::size_t /*offset*/, unsigned /*size*/) {
+    if (is_unordered(cell.write) || is_unordered(cell.atomic))
+      findings_.undefined("a store to one lane of a vector that another work-item writes too", site_);
+  });
+}
+
 bool Races::update(const Access& access, const Actor& actor, oclgrind::AtomicOp operation) {
   bool depends_on_order = false;
   for_each_cell(access, actor, [&](Cell& cell, std::size_t /*offset*/, unsigned /*size*/) {
     if (is_unordered(cell.write)) report("Write-write", cell.write);
-    if (is_unordered(cell.read))
-      (cell.read.detail & was_plain) == 0 ? forgive(cell.read) : report("Read-write", cell.read);
+    if (is_unordered(cell.read) && (cell.read.detail & was_plain) != 0) report("Read-write", cell.read);
+    if (is_unordered(cell.read) && (cell.read.detail & was_volatile) != 0) forgive(cell.read);
     const bool is_alike = cell.atomic.time == 0 || cell.atomic.detail == kind_of(operation);
     cell.atomic.detail = is_alike ? kind_of(operation) : order_matters;
     depends_on_order |= is_unordered(cell.atomic) && cell.atomic.detail == order_matters;
     record(cell.atomic);
-    if (cell.write.time == 0) cell.read.detail |= was_first;
   });
   return depends_on_order;
 }

@@ -18,6 +18,9 @@ struct Access {
   bool is_private() const { return memory->getAddressSpace() == oclgrind::AddrSpacePrivate; }
 };
 
+// For a store to one lane: the whole vector, with its padding.
+Access vector_around(const Access& lane, const oclgrind::WorkItem& item, const Site& store);
+
 class Races {
  public:
   // For the copies that a work-group makes as a whole.
@@ -34,6 +37,8 @@ class Races {
 
   void read(const Access& access, const Actor& actor);
   void write(const Access& access, const Actor& actor, const std::uint8_t* bytes);  // before the bytes are stored
+  // Before a store to one of its lanes.
+  void rewrite(const Access& vector, const Actor& actor);
   // True if what the memory holds afterwards depends on the order of the work-items.
   bool update(const Access& access, const Actor& actor, oclgrind::AtomicOp operation);
 
@@ -48,7 +53,7 @@ class Races {
     std::uint32_t is_shared : 1 = 0;  // other work-items did the same, unordered
     std::uint32_t detail : 5 = 0;     // of a read, the flags below; of an atomic, the kind of operation
   };
-  static constexpr unsigned was_first = 1, was_plain = 2;
+  static constexpr unsigned was_first = 1, was_plain = 2, was_volatile = 4;
   struct Cell {
     Visit read, write, atomic;
   };

@@ -32,6 +32,22 @@ const llvm::Metadata* alias_type_of(const llvm::Instruction& instruction) {
   return name != nullptr && name->getString() != "omnipotent char" ? type : nullptr;
 }
 
+// Clang stores a vector of three lanes through a pointer to one of four.
+unsigned lanes_of_target(const llvm::StoreInst& store) {
+  const auto* lane = llvm::dyn_cast<llvm::GetElementPtrInst>(store.getPointerOperand());
+  if (lane == nullptr || lane->getNumIndices() < 2) return 0;
+  const std::vector<llvm::Value*> path(lane->idx_begin(), lane->idx_end() - 1);
+  const llvm::Type* type = llvm::GetElementPtrInst::getIndexedType(lane->getSourceElementType(), path);
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
+  if (vector == nullptr) return 0;
+  const auto* cast = llvm::dyn_cast<llvm::BitCastInst>(lane->getPointerOperand());
+  if (cast != nullptr && cast->getSrcTy()->getNumContainedTypes() > 0) {
+    const auto* before = llvm::dyn_cast<llvm::FixedVectorType>(cast->getSrcTy()->getContainedType(0));
+    if (before != nullptr && before->getNumElements() == 3 && vector->getNumElements() == 4) return 3;
+  }
+  return vector->getNumElements();
+}
+
 }  // namespace
 
 // The first registers are never written, and serve all constants.
@@ -60,6 +76,7 @@ void Sites::add(const llvm::Instruction& instruction, bool is_relaxed) {
     set_names(call->getCalledFunction()->getName().str(), site);
     site.precision = precision_of(site.built_in, is_relaxed);
   }
+  if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) site.lanes_of_target = lanes_of_target(*store);
   if (const llvm::Metadata* type = alias_type_of(instruction))
     site.alias_type = alias_types_.try_emplace(type, alias_types_.size() + 1).first->second;
 }

@@ -29,6 +29,8 @@ struct Site {
   // For a load or store, a number for its type. The optimiser takes two that differ to be at different addresses.
   // 0 is for the types that may alias any other.
   std::uint8_t alias_type = 0;
+  // Oclgrind splits a store to a vector into stores to its lanes. For such a store, the lanes of that vector.
+  unsigned lanes_of_target = 0;
   bool has_run = false;
 };
 

@@ -64,11 +64,6 @@ Contents& Tracker::contents_of(const Access& access) {
 
 void Tracker::note(const Access& access) { accesses_.push_back(access); }
 
-void Tracker::note_atomic(const Access& access, bool depends_on_order) {
-  accesses_.push_back(access);
-  depends_on_order_ = depends_on_order;
-}
-
 void Tracker::note_group_access(const Access& access) {
   if (!access.is_store) return accesses_.assign(1, access);
   if (accesses_.empty()) return;
@@ -248,6 +243,9 @@ void Tracker::store(const Step& step, Doubt address) {
       doubt.error += ulp_of(step.real(0, lane), 2);
     contents_of(whole).store(access, step.site.operands[0].is_float, doubt, step.site.alias_type);
   }
+  if (step.site.lanes_of_target != 3) return;
+  if (const Access vector = vector_around(whole, step.item, step.site); vector.size > whole.size)
+    contents_of(whole).store(lane_of(vector, 4, 3), false, step.fresh(Why::padding));
 }
 
 // Clang lists the fields of a struct that it copies. A device need not copy what lies between them.

@@ -16,7 +16,7 @@ class Tracker {
 
   // Oclgrind tells of an instruction's accesses first, and then of the instruction.
   void note(const Access& access);
-  void note_atomic(const Access& access, bool depends_on_order);
+  void note_order(bool matters) { depends_on_order_ = matters; }  // of the present atomic operation
   void follow(const oclgrind::WorkItem& work_item, std::size_t index, const Site& site,
               const oclgrind::TypedValue& result);
   // A work-group's own copy, as a load and then a store.

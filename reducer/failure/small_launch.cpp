@@ -74,6 +74,21 @@ void shorten_buffer(LaunchData& launch, std::size_t index, const LaunchTest& fai
   }
 }
 
+// One field in all elements. A kernel that copies a whole struct reads even the fields that it does not use.
+void clear_fields(LaunchData& launch, std::size_t index, const LaunchTest& fails, int max_tries) {
+  const oracle::Argument argument = launch.arguments[index];
+  for (std::size_t at = 0; argument.fields.size() > 1 && at < argument.fields.size() && max_tries > 0; ++at) {
+    const std::uint64_t begin = argument.fields[at].offset;
+    const std::uint64_t end = at + 1 < argument.fields.size() ? argument.fields[at + 1].offset : argument.element_size;
+    LaunchData changed = launch;
+    for (std::uint64_t element = 0; element + end <= argument.bytes.size(); element += argument.element_size)
+      clear_bytes(changed, index, element + begin, end - begin);
+    if (changed.arguments[index].bytes == launch.arguments[index].bytes) continue;
+    --max_tries;
+    if (fails(changed)) launch = std::move(changed);
+  }
+}
+
 // The whole of it, then halves, and so on.
 void clear_data(LaunchData& launch, std::size_t index, const LaunchTest& fails, int max_tries) {
   const std::uint64_t element = std::min<std::uint64_t>(launch.arguments[index].element_size, sizeof(float));
@@ -101,6 +116,17 @@ LaunchData with_fewer_groups(LaunchData launch, const LaunchTest& fails) {
   return launch;
 }
 
+LaunchData without_unread_bytes(LaunchData launch, const std::vector<std::vector<oracle::ByteRange>>& reads) {
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
+    oracle::Argument& argument = launch.arguments[index];
+    if (argument.kind == "value") continue;
+    std::string kept(argument.bytes.size(), '\0');
+    for (const auto& [offset, size] : reads.at(index)) kept.replace(offset, size, argument.bytes, offset, size);
+    argument.bytes = std::move(kept);
+  }
+  return launch;
+}
+
 LaunchData smallest_launch(LaunchData launch, const LaunchTest& fails, int tries) {
   launch = with_fewer_groups(std::move(launch), fails);
   for (std::size_t axis = 0; axis < launch.local_size.size(); ++axis) {
@@ -112,6 +138,7 @@ LaunchData smallest_launch(LaunchData launch, const LaunchTest& fails, int tries
     if (launch.arguments[index].kind == "buffer") shorten_buffer(launch, index, fails);
     if (launch.arguments[index].image && !launch.arguments[index].same_as) crop_image(launch, index, fails);
     clear_data(launch, index, fails, tries);
+    clear_fields(launch, index, fails, tries);
   }
   return launch;
 }

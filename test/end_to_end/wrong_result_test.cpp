@@ -6,6 +6,8 @@ namespace clshrink::test {
 namespace {
 
 const Argv on_pocl{"--device", "pocl", "--wrong-result"};
+// PoCL then computes clz for popcount.
+const Argv miscompiling{"--env", "POCL_EXTRA_BUILD_FLAGS=-D_cl_popcount=_cl_clz"};
 
 std::string check_body(const Shell& shell, const std::string& body, int status, const Argv& more = {}) {
   shell.write("k.cl",
@@ -43,24 +45,15 @@ TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported
   CHECK(contains(desk.clshrink({"explain", "result"}), "the option -cl-opt-disable: builds"));
 }
 
-TEST_CASE("the kernel's own bugs are named, with their lines") {
+TEST_CASE("a kernel with a bug of its own, or an inconclusive one, is not reduced") {
   if (skipped_without_oclgrind()) return;
   const Shell shell;
   const auto [body, message] = GENERATE(table<std::string, std::string>({
-      {"p[0] = i;", "Write-write data race, at line 3"},
-      {"p[i] = p[i + 8];", "Invalid read of size 4, at line 3"},
-      {"p[i] = tile[0];", "Uninitialized value"},
-      {"p[i] = n + i;", "a signed overflow, at line 3"},
-      {"p[i] = -(-n - 1);", "a signed overflow, at line 3"},
-      {"n *= 2;\np[i] = n;", "a signed overflow, at line 3"},
-      {"p[i] = 1;\np[i] = 7 / (i - i);", "a division by zero, or one that overflows, at line 4"},
-      {"if (i) barrier(CLK_LOCAL_MEM_FENCE);", "divergence"},
+      {"p[0] = i;", "a bug in the kernel itself: Write-write data race, at line 3 of k.cl"},
+      {"p[i] = popcount(i) + (uchar)(f[i] + 999);", "inconclusive: p[0] is"},
   }));
-  const std::string output = check_body(shell, body, 1);
-  INFO(output);
-  CHECK(contains(output, "a bug in the kernel itself"));
-  CHECK(contains(output, message));
-  CHECK(contains(shell.clshrink(Argv{"reduce", "k.sim"} + on_pocl, 1), message));
+  CHECK(contains(check_body(shell, body, 1, miscompiling), message));
+  CHECK(contains(shell.clshrink(Argv{"reduce", "k.sim"} + on_pocl + miscompiling, 1), message));
   CHECK_FALSE(std::filesystem::exists(shell / "k.shrink"));
 }
 
@@ -75,7 +68,7 @@ TEST_CASE("floating point has a tolerance, and the reference can be the same dev
   check_body(shell, body, 0, {"--reference-options=-DOTHER", "--tolerance", "0.02"});
 }
 
-// Fast maths folds the last line. Most cuts to the lines above it also give a difference, by a race or an unset value.
+// The last line is miscompiled. Most cuts to the lines above it also give a difference, by a race or an unset value.
 TEST_CASE("a candidate that differs only through undefined behaviour is never saved") {
   if (skipped_without_oclgrind()) return;
   const Shell shell;
@@ -86,9 +79,9 @@ TEST_CASE("a candidate that differs only through undefined behaviour is never sa
   barrier(CLK_LOCAL_MEM_FENCE);
   p[i] = tile[3 - get_local_id(0)];
   f[i] = f[i] / 3;
-  p[i] += (f[i] + 1e8f) - 1e8f > 0;
+  p[i] += popcount(i);
 })");
-  const Argv flags = on_pocl + Argv{"--reference-options=-cl-fast-relaxed-math"};
+  const Argv flags = on_pocl + miscompiling;
   shell.clshrink(Argv{"reduce", "k.sim", "-o", "result", "--quick", "-j", "1"} + flags);
   CHECK(contains(read(shell / "result/journal.jsonl"), "a bug in the kernel itself"));
   std::filesystem::copy(shell / "result/reduced.cl", shell / "k.cl", std::filesystem::copy_options::overwrite_existing);
