@@ -79,6 +79,7 @@ void to_json(Json& json, const Verdict& verdict) {
   if (!verdict.profile.samples.empty()) json["profile"] = verdict.profile;
   if (verdict.hot_share > 0) json["hot_share"] = verdict.hot_share;
   if (verdict.mismatch) json["mismatch"] = *verdict.mismatch;
+  if (verdict.has_harmless_race) json["has_harmless_race"] = *verdict.has_harmless_race;
 }
 
 void from_json(const Json& json, Verdict& verdict) {
@@ -87,6 +88,7 @@ void from_json(const Json& json, Verdict& verdict) {
   verdict.profile = json.value("profile", Profile());
   verdict.hot_share = json.value("hot_share", 0.0);
   verdict.mismatch = json.value("mismatch", std::optional<Mismatch>());
+  verdict.has_harmless_race = json.value("has_harmless_race", std::optional<bool>());
 }
 
 void json_fields(Is<Launch> auto& launch, const auto& field) {

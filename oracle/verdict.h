@@ -27,6 +27,8 @@ struct Verdict {
   Profile profile;       // if the build asked for one
   double hot_share = 0;  // of the input's cost, in the signature's hot spot
   std::optional<Mismatch> mismatch;
+  // Of a wrong result: whether work-items store one value to one place without synchronising. Older files do not say.
+  std::optional<bool> has_harmless_race;
 };
 
 // What the build would have given under a lower limit, which it has crossed.

@@ -199,6 +199,7 @@ class ResultChecker::Inquiry {
       reference.buffers.clear();
       return beyond_sample(launch, reference, actual, std::move(named));
     }
+    verdict.has_harmless_race = reference.seen.has_harmless_race;
     const std::string excuse = excuse_for(verdict, reference.seen);
     const std::string doubt = excuse.empty() ? doubt_of_witnesses(launch, reference, actual) : excuse;
     return doubt.empty() ? verdict : as_inconclusive(verdict, doubt);
@@ -236,7 +237,7 @@ class ResultChecker::Inquiry {
     }
     return unvouched.empty()
                ? ""
-               : "the device is no nearer without optimisation, and the standard fixes no precision for " + unvouched;
+               : "the device is no nearer without optimisation, and the standard does not fix " + unvouched;
   }
 
   // The numbers that Oclgrind has not computed are compared with those of a second witness.

@@ -64,7 +64,8 @@ void follow_image_read(const Step& step, Doubt pixels, Findings& findings) {
 
   // The standard sets no precision for these. Texture units usually place a coordinate to 1/256 of a pixel.
   const bool is_inexact = is_normalised || is_linear;
-  if (is_inexact) findings.unvouched("a sampler that filters, or has normalised coordinates", step.site.index);
+  if (is_inexact)
+    findings.unvouched("the precision of a sampler that filters or has normalised coordinates", step.site.index);
   const Slot slot = step.site.operands[coordinates];
   const std::vector<Doubt> given(step.in(coordinates).begin(), step.in(coordinates).end());
   std::vector<Doubt> registers(step.site.result.lanes + 1 + slot.lanes);

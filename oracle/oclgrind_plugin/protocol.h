@@ -58,9 +58,10 @@ struct Observations {
   Remark fault;          // a bug in the kernel, at which the run was stopped
   std::string obstacle;  // why Oclgrind could not go on
   bool is_endless = false;
+  bool has_harmless_race = false;  // work-items store the same value to one place
 
   Remark undefined;                // something after which a right device may compute anything
-  Remark unvouched;                // a built-in of which the reference is no proof
+  Remark unvouched;                // something that the standard leaves open, and that has no bound
   Remark free_path;                // the first branch or address that may differ on a right device
   std::uint64_t stray_stores = 0;  // the numbers that work-items could overwrite on such other paths
 

@@ -82,7 +82,9 @@ void Races::read(const Access& access, const Actor& actor) {
     if (is_unordered(cell.atomic) && !is_atomic) is_volatile ? forgive(cell.atomic) : report("Read-write", cell.atomic);
     if (cell.read.time < space_->since_barrier && !is_unordered(cell.read)) cell.read.detail &= was_first;
     record(cell.read);
-    cell.read.detail |= (cell.write.time == 0 ? was_first : 0) | (is_atomic ? 0 : is_volatile ? was_volatile : was_plain);
+    cell.read.detail |= (cell.write.time == 0 ? was_first : 0) | (is_atomic     ? 0
+                                                                  : is_volatile ? was_volatile
+                                                                                : was_plain);
   });
 }
 
@@ -92,6 +94,7 @@ void Races::write(const Access& access, const Actor& actor, const std::uint8_t* 
   for_each_cell(access, actor, [&](Cell& cell, std::size_t offset, unsigned size) {
     const std::size_t at = offset - access.offset();
     if (is_unordered(cell.write) && std::memcmp(before + at, bytes + at, size) != 0) report("Write-write", cell.write);
+    findings_.observations.has_harmless_race |= is_unordered(cell.write);
     if (is_unordered(cell.atomic)) report("Write-write", cell.atomic);
     if (is_unordered(cell.read)) report("Read-write", cell.read);
     record(cell.write);

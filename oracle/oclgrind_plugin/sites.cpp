@@ -32,6 +32,20 @@ const llvm::Metadata* alias_type_of(const llvm::Instruction& instruction) {
   return name != nullptr && name->getString() != "omnipotent char" ? type : nullptr;
 }
 
+// Whether an expression calls one of the kernel's functions with a pointer, or makes an atomic operation.
+bool may_have_side_effect(const llvm::Value* value) {
+  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+  if (instruction == nullptr || llvm::isa<llvm::PHINode>(instruction)) return false;
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(instruction);
+      call != nullptr && call->getCalledFunction() != nullptr) {
+    const llvm::Function& callee = *call->getCalledFunction();
+    const auto is_pointer = [](const llvm::Argument& parameter) { return parameter.getType()->isPointerTy(); };
+    if (callee.isDeclaration() ? callee.getName().contains("atom") : llvm::any_of(callee.args(), is_pointer))
+      return true;
+  }
+  return llvm::any_of(instruction->operand_values(), may_have_side_effect);
+}
+
 // Clang stores a vector of three lanes through a pointer to one of four.
 unsigned lanes_of_target(const llvm::StoreInst& store) {
   const auto* lane = llvm::dyn_cast<llvm::GetElementPtrInst>(store.getPointerOperand());
@@ -76,6 +90,8 @@ void Sites::add(const llvm::Instruction& instruction, bool is_relaxed) {
     set_names(call->getCalledFunction()->getName().str(), site);
     site.precision = precision_of(site.built_in, is_relaxed);
   }
+  site.has_open_order =
+      call != nullptr && call->arg_size() > 1 && llvm::count_if(call->args(), may_have_side_effect) > 1;
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) site.lanes_of_target = lanes_of_target(*store);
   if (const llvm::Metadata* type = alias_type_of(instruction))
     site.alias_type = alias_types_.try_emplace(type, alias_types_.size() + 1).first->second;

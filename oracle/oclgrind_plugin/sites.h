@@ -31,6 +31,7 @@ struct Site {
   std::uint8_t alias_type = 0;
   // Oclgrind splits a store to a vector into stores to its lanes. For such a store, the lanes of that vector.
   unsigned lanes_of_target = 0;
+  bool has_open_order = false;  // a call of which two arguments may have side effects
   bool has_run = false;
 };
 

@@ -77,6 +77,7 @@ void Tracker::follow(const oclgrind::WorkItem& work_item, std::size_t index, con
   item_ = &items_[index];
   if (item_->registers.empty()) item_->registers = sites_.first_registers();
   const Step step{work_item, site, result, item_->registers.data()};
+  if (site.has_open_order) findings_.unvouched("the order of a call's arguments", site.index);
   site.built_in.empty() ? follow_instruction(step) : follow_built_in(step);
   for (const Access& access : accesses_) {
     if (!access.is_store) continue;
@@ -129,7 +130,7 @@ void Tracker::follow_instruction(const Step& step) {
 
 void Tracker::follow_built_in(const Step& step) {
   const auto set_result = [&](Doubt doubt) { std::ranges::fill(step.out(), doubt); };
-  if (!step.site.precision.is_vouched) findings_.unvouched(step.site.built_in, step.site.index);
+  if (!step.site.precision.is_vouched) findings_.unvouched("the precision of " + step.site.built_in, step.site.index);
   switch (step.site.precision.role) {
     case Role::harmless:
       return set_result(step.site.built_in == "printf" ? step.fresh(Why::bad_operand) : step.worst().scrambled());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "oracle/numbers.h"
 #include "reducer/failure/failure.h"
 
@@ -10,10 +12,12 @@ class WrongResult : public Failure {
  public:
   using Failure::Failure;
 
-  // A candidate that is wrong in another buffer may well show another bug.
+  // A candidate that is wrong in another buffer may well show another bug. And a vendor may dismiss a kernel for any
+  // race, however harmless, so the reduction adds none.
   bool is_shown_by(const oracle::Verdict& other) const override {
     const auto buffer_of = [](const oracle::Verdict& of) { return of.mismatch ? of.mismatch->argument : 0; };
-    return Failure::is_shown_by(other) && buffer_of(other) == buffer_of(verdict());
+    const bool adds_a_race = verdict().has_harmless_race == false && other.has_harmless_race == true;
+    return Failure::is_shown_by(other) && buffer_of(other) == buffer_of(verdict()) && !adds_a_race;
   }
 
   Policy policy() const override { return {.cure_to_try = parse_options("-cl-opt-disable")}; }
@@ -27,8 +31,10 @@ class WrongResult : public Failure {
   }
 
   std::string summary(const Circumstances& /*circumstances*/) const override {
-    return "The kernel below builds, but does not do what it should. Oclgrind finds no race, unset value or bad "
-           "address in it.";
+    return fmt::format(
+        "The kernel below builds, but does not do what it should. Oclgrind finds no {}race, unset value or bad address "
+        "in it, and neither rounding nor the order of work-items explains the difference.",
+        verdict().has_harmless_race == true ? "harmful " : "");
   }
 };
 

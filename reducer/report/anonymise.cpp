@@ -8,6 +8,7 @@
 #include "oracle/base/errors.h"
 #include "oracle/compilers/command.h"
 #include "oracle/compilers/script.h"
+#include "oracle/oclgrind.h"
 #include "reducer/failure/small_launch.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/report/renamer.h"
@@ -182,6 +183,9 @@ class Anonymiser {
       return true;
     };
     constexpr int tries = 100;
+    const oracle::LaunchData given = *data.target.check->launch;
+    if (const auto reads = oracle::Oclgrind().bytes_read(reduced_.build_of(data.kernel, data.options), given, stop_))
+      fails(without_unread_bytes(given, *reads));
     if (!data_held_by(data).empty()) smallest_launch(*data.target.check->launch, fails, tries);
     result_.kept.emplace_back("the sizes of the launch and of its buffers");
     if (const std::string held = data_held_by(data); !held.empty())

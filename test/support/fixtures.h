@@ -34,8 +34,10 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 // With CLSHRINK_NO_SKIP set, a skip is a failure.
 bool skipped_unless(bool condition, std::string_view reason);
 inline bool skipped_without_oclgrind() {
-  return skipped_unless(std::filesystem::exists(std::filesystem::read_symlink("/proc/self/exe").replace_filename("libclshrink-oclgrind.so")),
-                        "Oclgrind or its headers are not installed");
+  return skipped_unless(
+      std::filesystem::exists(
+          std::filesystem::read_symlink("/proc/self/exe").replace_filename("libclshrink-oclgrind.so")),
+      "Oclgrind or its headers are not installed");
 }
 
 }  // namespace clshrink::test

@@ -21,7 +21,8 @@ bool is_real_type(const std::string& type) { return type == "float" || type == "
 
 // The operands a, b and c have the type and the width, and s and t are scalars with s <= t.
 Argv calls_for(const std::string& type, const std::string& width) {
-  Argv calls{"min(a, b)", "max(a, b)", "min(a, s)", "max(a, s)", "clamp(a, s, t)", "clamp(a, min(b, c), max(b, c))",
+  Argv calls{"min(a, b)",         "max(a, b)",      "min(a, s)",
+             "max(a, s)",         "clamp(a, s, t)", "clamp(a, min(b, c), max(b, c))",
              "bitselect(a, b, c)"};
   const auto add = [&](const Argv& names, const char* operands) {
     for (const std::string& name : names) calls.push_back(name + operands);
@@ -30,7 +31,8 @@ Argv calls_for(const std::string& type, const std::string& width) {
     add({"degrees", "radians", "sign", "isnormal", "isfinite", "isinf", "isnan", "signbit", "fabs", "floor", "ceil",
          "rint", "round", "trunc"},
         "(a)");
-    add({"step", "fmin", "fmax", "copysign", "isless", "isequal", "isnotequal", "islessgreater", "isordered"}, "(a, b)");
+    add({"step", "fmin", "fmax", "copysign", "isless", "isequal", "isnotequal", "islessgreater", "isordered"},
+        "(a, b)");
     add({"step(s, a)", "fmin(a, s)", "fmax(a, s)", "mix(a, b, (T)0.25)", "smoothstep((T)-3, (T)200, a)", "ldexp(a, 3)",
          "select(a, b, isless(b, c))"},
         "");
@@ -67,13 +69,14 @@ std::string edge_values(std::size_t count) {
     }
   }
   if constexpr (std::is_floating_point_v<Number>) {
-    for (const Number size : {Number(0), Number(0.5), Number(1.5), Number(2.5), Number(2.75), Number(0.1), Number(0x1p64),
-                              Range::infinity(), Range::quiet_NaN(), Range::denorm_min()})
+    for (const Number size : {Number(0), Number(0.5), Number(1.5), Number(2.5), Number(2.75), Number(0.1),
+                              Number(0x1p64), Range::infinity(), Range::quiet_NaN(), Range::denorm_min()})
       edges.insert(edges.end(), {size, -size});
   }
   std::mt19937 random(1);
   std::vector<Number> numbers;
-  while (numbers.size() < count) numbers.push_back(edges[numbers.size() < edges.size() ? numbers.size() : random() % edges.size()]);
+  while (numbers.size() < count)
+    numbers.push_back(edges[numbers.size() < edges.size() ? numbers.size() : random() % edges.size()]);
   return {reinterpret_cast<const char*>(numbers.data()), count * sizeof(Number)};
 }
 
@@ -88,11 +91,13 @@ void compare_with_pocl(Oclgrind& oclgrind, Oracle& pocl, const std::string& type
       "  {}{} a = {}, b = {}, c = {};\n  T s = min(in[i], in[i + 7]), t = max(in[i], in[i + 7]);\n",
       type, type, width, operand(0), operand(items), operand(2 * items));
   for (std::size_t at = 0; at < calls.size(); ++at)
-    source += fmt::format("  *(global __typeof__({0}) *)(out + {1} + {2} * i) = {0};\n", calls[at], at * items * slot, slot);
+    source +=
+        fmt::format("  *(global __typeof__({0}) *)(out + {1} + {2} * i) = {0};\n", calls[at], at * items * slot, slot);
   LaunchData launch{"k", {items}, {1}};
   launch.arguments = {{"in", "buffer"}, {"out", "buffer", std::string(calls.size() * items * slot, '\0')}};
   launch.arguments[1].fields = {{0, "uchar"}};
-  with_scalar_type(type, [&]<class Number>(Number) { launch.arguments[0].bytes = edge_values<Number>(3 * items * 16); });
+  with_scalar_type(type,
+                   [&]<class Number>(Number) { launch.arguments[0].bytes = edge_values<Number>(3 * items * 16); });
 
   const Build build{source + "}\n", parse_options("-cl-opt-disable -w"), ample, false};
   const Simulation reference = oclgrind.run(build, launch, {60s});

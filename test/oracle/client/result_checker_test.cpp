@@ -12,7 +12,8 @@ namespace {
 template <class Number>
 Argument buffer_of(const std::string& name, const std::string& type, std::size_t count, Number first, Number step) {
   Argument buffer{.name = name, .kind = "buffer", .element_size = sizeof(Number), .fields = {{0, type}}};
-  for (Number next = first; count-- > 0; next += step) buffer.bytes.append(reinterpret_cast<const char*>(&next), sizeof next);
+  for (Number next = first; count-- > 0; next += step)
+    buffer.bytes.append(reinterpret_cast<const char*>(&next), sizeof next);
   return buffer;
 }
 
@@ -22,14 +23,17 @@ LaunchData small_launch() {
 
 // The body starts on line 3.
 std::string kernel_with(const std::string& body) {
-  return "kernel void k(global int *p, global float *f) {\nint i = get_global_id(0); local int tile[4];\n" + body + "\n}\n";
+  return "kernel void k(global int *p, global float *f) {\nint i = get_global_id(0); local int tile[4];\n" + body +
+         "\n}\n";
 }
 
-Verdict verdict_on(const std::string& body, const std::string& options = "", const LaunchData& launch = small_launch()) {
+Verdict verdict_on(const std::string& body, const std::string& options = "",
+                   const LaunchData& launch = small_launch()) {
   static Oracle oracle({.compiler = Device{"pocl"},
                         .environment = {{"POCL_EXTRA_BUILD_FLAGS", "-D_cl_popcount=_cl_clz -D_cl_tan=_cl_sin"}},
                         .check = ResultCheck{.source_name = "k.cl"}});
-  return oracle.build({kernel_with(body), parse_options(options), ample, false, false, std::make_shared<const LaunchData>(launch)});
+  return oracle.build(
+      {kernel_with(body), parse_options(options), ample, false, false, std::make_shared<const LaunchData>(launch)});
 }
 
 void check_verdict(const Verdict& verdict, Outcome outcome, const std::string& words) {
@@ -62,7 +66,8 @@ TEST_CASE("the kernel's own bugs are named, with their lines") {
 
 TEST_CASE("a race is quoted in the user's own file and line") {
   if (skipped_without_oclgrind()) return;
-  CHECK(verdict_on("p[i] = 1;\n#line 40 \"lib/sum.h\"\n  f[i] = p[7 - i];").log == "k.cl:3: p[i] = 1;\nsum.h:40: f[i] = p[7 - i];\n");
+  CHECK(verdict_on("p[i] = 1;\n#line 40 \"lib/sum.h\"\n  f[i] = p[7 - i];").log ==
+        "k.cl:3: p[i] = 1;\nsum.h:40: f[i] = p[7 - i];\n");
 }
 
 TEST_CASE("what the standard leaves free is never called wrong") {
@@ -71,7 +76,8 @@ TEST_CASE("what the standard leaves free is never called wrong") {
       {"f[i] = (f[i] + 9000.0f) - 9000.0f;", "-cl-fast-relaxed-math"},
       {"if (i < 4) ((global int3 *)p)[i] = convert_int3(vload3(i, f));", ""},
       {"p[i] = f[i] > 0.1;", "-cl-single-precision-constant"},
-      {"#if __OPENCL_VERSION__ >= 200 && defined __FAST_RELAXED_MATH__\np[i] = 0;\n#endif", "-cl-std=CL3.0 -cl-fast-relaxed-math"},
+      {"#if __OPENCL_VERSION__ >= 200 && defined __FAST_RELAXED_MATH__\np[i] = 0;\n#endif",
+       "-cl-std=CL3.0 -cl-fast-relaxed-math"},
       {"p[i] = 4e6f * pow(f[i], 0.3f); p[i + 8] = as_int(exp(f[i]));", ""},
       {"typedef struct { char tag; int value; } Entry; Entry e = {1, 2}; ((global Entry *)p)[i] = e;", ""},
       {"int2 a = (int2)(8, 9), b = (int2)(i + 1, 0); vstore2(b == 0 ? 0 : a / b, i, p);", ""},
@@ -91,12 +97,18 @@ TEST_CASE("a miscompilation is blamed only if nothing else explains it") {
       {"p[i] = popcount(atomic_inc(p + 15));", "depends on the order of atomic operations"},
       {"p[i] = popcount(i) + (int)(size_t)p;", "depends on the address"},
       {"if (exp(f[i] * 0) >= 1) p[i] = popcount(i);", "depends on rounding, at line 3"},
-      {"p[i] = popcount(i); f[i] = native_sin(f[i]);", "no precision for native_sin"},
+      {"p[i] = popcount(i); f[i] = native_sin(f[i]);", "does not fix the precision of native_sin"},
       {"p[i] = popcount(i); f[i] = sin(f[i]); atomic_add(p + 15, i);", ""},
       {"f[i] = tan(f[i]); // first half of the grid", ""},
   }));
   INFO(body);
   check_verdict(verdict_on(body), reason.empty() ? Outcome::wrong_result : Outcome::inconclusive, reason);
+}
+
+TEST_CASE("a wrong result says whether work-items store one value to one place") {
+  if (skipped_without_oclgrind()) return;
+  CHECK(verdict_on("p[0] = popcount(7);").has_harmless_race == true);
+  CHECK(verdict_on("p[i] = popcount(7);").has_harmless_race == false);
 }
 
 TEST_CASE("the launch's own mistakes are not the compiler's") {
@@ -118,11 +130,13 @@ TEST_CASE("the reference runs a sample of a large launch, and tells which bytes 
   CHECK(reads[0][1] == ByteRange{12, 4});
   CHECK(reads[1].empty());
 
-  const LaunchData large{"k", {4096}, {4}, {}, {buffer_of("p", "int", 8192, 1, 1), buffer_of("f", "float", 4096, 0.F, 0.F)}};
+  const LaunchData large{
+      "k", {4096}, {4}, {}, {buffer_of("p", "int", 8192, 1, 1), buffer_of("f", "float", 4096, 0.F, 0.F)}};
   const Simulation sample = oclgrind.run(build, large, {60s, {.max_steps = 20'000}});
   CHECK(sample.seen.groups_run < sample.seen.groups / 4);
   CHECK(sample.buffers[1].substr(4095 * sizeof(float)) != std::string(sizeof(float), '\0'));
-  CHECK(oclgrind.run({kernel_with("for (;;) {}"), {}, ample, false}, large, {60s, {.max_steps_of_item = 1000}}).is_too_slow);
+  CHECK(oclgrind.run({kernel_with("for (;;) {}"), {}, ample, false}, large, {60s, {.max_steps_of_item = 1000}})
+            .is_too_slow);
 }
 
 }  // namespace clshrink::test
