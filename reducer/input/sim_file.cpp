@@ -135,7 +135,7 @@ SimFile::SimFile(std::filesystem::path file) : file_(std::move(file)) {
     if (!found.empty()) words_.push_back(found);
   if (words_.size() < words_before_arguments) {
     throw BadInput(
-        fmt::format("{} is no simulation file. Such a file is text of up to 32 MB, and starts with a source file, a "
+        fmt::format("{} is not a simulation file. Such a file is text of up to 32 MB, and starts with a source file, a "
                     "kernel's name, three global sizes and three local ones.",
                     file_.string()));
   }

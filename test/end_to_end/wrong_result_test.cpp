@@ -136,7 +136,7 @@ TEST_CASE("what cannot be replayed, or lacks data, is refused by name") {
       {"k.cl plain 1 1 1 1 1 1 <size=8> 1", "the argument p: it has 4 bytes of data, and size=8"},
       {"k.cl plain 1 1 1 1 1 1 <size=99999999999 fill=0>", "at most 250 MB"},
       {"k.cl other 1 1 1 1 1 1", "the kernel other"},
-      {"k.cl", "no simulation file"},
+      {"k.cl", "not a simulation file"},
   }));
   CHECK(contains(shell.clshrink(Argv{"check", shell.write("k.sim", sim), "--options=-cl-std=CL2.0"} + on_pocl, 2),
                  message));
