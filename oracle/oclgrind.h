@@ -28,6 +28,7 @@ class Oclgrind {
     plugin::Plan plan;        // its limits; the rest comes from the options and the launch
     std::string source_name;  // for the lines that no #line directive names
     std::map<std::string, std::optional<std::string>> macros;  // as the device has them, or lacks them
+    std::function<void(const std::string&)> on_activity;       // is told how far the run is
   };
 
   // Throws UnusableTarget, and says what to install, if Oclgrind or our plugin for it is missing.
@@ -40,8 +41,6 @@ class Oclgrind {
   // not end cleanly.
   std::optional<std::vector<std::vector<ByteRange>>> bytes_read(const Build& build, const LaunchData& launch,
                                                                 const std::stop_token& stop = {});
-
-  void on_activity(std::function<void(const std::string&)> callback) { oracle_.on_activity(std::move(callback)); }
 
  private:
   Oracle oracle_;

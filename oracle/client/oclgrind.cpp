@@ -130,6 +130,7 @@ Verdict as_refusal(const Verdict& verdict, const std::string& message) {
 Oclgrind::Oclgrind() : oracle_(oclgrind_target()) {}
 
 Simulation Oclgrind::run(const Build& build, const LaunchData& launch, Settings settings, const std::stop_token& stop) {
+  oracle_.on_activity(settings.on_activity);
   settings.plan = completed(std::move(settings.plan), build, launch);
   std::optional<LaunchData> with_groups;
   if (launch.local_size.empty()) with_groups.emplace(launch).local_size = launch.definite_local_size();
@@ -151,6 +152,9 @@ Simulation Oclgrind::run(const Build& build, const LaunchData& launch, Settings 
   if (done.verdict.outcome == Outcome::builds && done.observations.empty())
     throw UnusableTarget("Oclgrind has not loaded clshrink's plugin. Build clshrink again with this Oclgrind.\n" +
                          done.verdict.log);
+
+  // Its process would keep the memory of a large launch while the device needs as much.
+  if (done.verdict.cost.memory > Bytes{400 << 20}) oracle_ = Oracle(oclgrind_target());
 
   Simulation run{std::move(done.verdict), std::move(done.buffers), done.time};
   if (!done.observations.empty()) run.seen = nlohmann::json::from_msgpack(done.observations);

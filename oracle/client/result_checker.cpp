@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "oracle/base/errors.h"
+#include "oracle/client/partial_launch.h"
 #include "oracle/client/reference_source.h"
 #include "oracle/compilers/device.h"
 #include "oracle/numbers.h"
@@ -50,18 +51,6 @@ bool has_crashed_while_running(const Verdict& verdict) {
          std::ranges::none_of(verdict.stack, is_compiler);
 }
 
-// The first work-groups of a launch, at most this many.
-LaunchData with_first_groups(LaunchData launch, std::uint64_t groups) {
-  const std::vector<std::uint64_t> sizes = launch.definite_local_size();
-  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-    const std::uint64_t along =
-        std::clamp<std::uint64_t>(groups, 1, std::max<std::uint64_t>(1, launch.global_size[axis] / sizes[axis]));
-    launch.global_size[axis] = along * sizes[axis];
-    groups /= along;
-  }
-  return launch;
-}
-
 }  // namespace
 
 // The runs that one verdict takes.
@@ -90,31 +79,39 @@ class ResultChecker::Inquiry {
     const Verdict verdict = judge(launch_, sample);
     if (!sample.is_sample()) return verdict;
 
-    // A work-group that has not run may have a bug of its own, and spoil the results of the sample. So the blame needs
-    // a launch that has run in full. The first groups will usually do.
     const bool is_wrong = verdict.outcome == Outcome::wrong_result;
     if (is_wrong ? !build_.cold : !suspicion_) return verdict;
-    const std::uint64_t groups = sample.seen.groups, groups_run = sample.seen.groups_run;
-    const Seconds time_for_all = sample.time * groups / groups_run;
-    sample = {};
-    if (is_wrong && is_wrong_in_full(with_first_groups(launch_, groups_run / 8))) return verdict;
+    sample.buffers = std::vector<std::string>();
+
+    // A work-group that has not run may have a bug of its own, and spoil the results of the others. So the blame needs
+    // a launch that has run in full. A part of the user's launch will usually do.
+    if (is_wrong && wrong_in_full(with_first_groups(launch_, sample.seen.groups_run / 8))) return verdict;
+    if (const std::optional<Mismatch> number = is_wrong ? verdict.mismatch : suspicion_->mismatch) {
+      const std::optional<Verdict> part = wrong_in_full(with_groups_around(launch_, *number, sample.seen));
+      const auto what = [](const Mismatch& of) { return std::tie(of.argument, of.offset, of.actual); };
+      if (part && part->mismatch && what(*part->mismatch) == what(*number)) return is_wrong ? verdict : *part;
+    }
+    return on_all_groups(is_wrong ? verdict : *suspicion_, sample);
+  }
+
+  Verdict on_all_groups(const Verdict& suspect, const Simulation& sample) {
+    const Seconds time_for_all = sample.time * sample.seen.groups / sample.seen.groups_run;
     if (time_for_all < build_.limits.time) {
       Simulation whole = simulate(launch_, 0);
       if (whole.verdict.outcome == Outcome::builds) return judge(launch_, whole);
-      if (!whole.is_too_slow && whole.verdict.message.find("bug in the kernel") != std::string::npos)
-        return whole.verdict;
+      if (!whole.seen.fault.text.empty()) return whole.verdict;
     }
-    const std::string reason = fmt::format(
-        "Oclgrind has run only {} of the {} work-groups, and all would take about {}. Capture a smaller problem, or "
-        "raise --timeout and --max-memory",
-        groups_run, groups, to_string(time_for_all));
-    return is_wrong ? as_inconclusive(verdict, reason) : as_inconclusive(*suspicion_, reason);
+    return as_inconclusive(
+        suspect, fmt::format("Oclgrind has run only {} of the {} work-groups, and all would take about {}. Capture a "
+                             "smaller problem, or raise --timeout and --max-memory",
+                             sample.seen.groups_run, sample.seen.groups, to_string(time_for_all)));
   }
 
-  bool is_wrong_in_full(const LaunchData& launch) {
+  std::optional<Verdict> wrong_in_full(const LaunchData& launch) {
     Simulation run = simulate(launch, steps_of_a_sample);
-    return run.verdict.outcome == Outcome::builds && !run.is_sample() &&
-           judge(launch, run).outcome == Outcome::wrong_result;
+    if (run.verdict.outcome != Outcome::builds || run.is_sample()) return std::nullopt;
+    const Verdict verdict = judge(launch, run);
+    return verdict.outcome == Outcome::wrong_result ? std::optional(verdict) : std::nullopt;
   }
 
   Simulation simulate(const LaunchData& launch, std::uint64_t max_steps) {
@@ -128,9 +125,8 @@ class ResultChecker::Inquiry {
     std::atomic<std::uint64_t>& longest = *check_.longest_work_item;
     const plugin::Plan plan{.max_steps_of_item = build_.cold || longest == 0 ? 0 : 20'000 + 5 * longest,
                             .max_steps = max_steps};
-    const Oclgrind::Settings settings{build_.limits.time, plan, check_.source_name, device_macros()};
+    const Oclgrind::Settings settings{build_.limits.time, plan, check_.source_name, device_macros(), tell_};
     tell("on Oclgrind");
-    checker_.oclgrind_.on_activity(tell_);
     Simulation run = checker_.oclgrind_.run(build, launch, settings, stop_);
     add_cost(run.verdict.cost);
     if (run.verdict.outcome == Outcome::builds && (build_.cold || longest == 0))
@@ -246,15 +242,16 @@ class ResultChecker::Inquiry {
     tell("on the device, without optimisation");
     if (!witness) witness = run_on(device_, "-cl-opt-disable", launch, reference);
     if (witness->verdict.outcome != Outcome::builds) {
-      suspicion_ = "the kernel does not run without optimisation";
+      suspicion_ = as_wrong_result({}, "the kernel fails without optimisation", "");
       return actual.verdict;
     }
     const Comparison found = compare_buffers(launch, witness->buffers, actual.buffers,
                                              {reference.seen, check_.tolerance, 4, Leeway::Part::not_sampled});
-    if (!found.wrong && !found.open) return actual.verdict;
-    const std::string difference = in_neutral_words(found.wrong ? *found.wrong : *found.open);
-    if (!found.wrong) return as_inconclusive(difference, "that number depends on " + found.cause);
-    suspicion_ = difference;
+    if (found.wrong) {
+      suspicion_ = Verdict{.mismatch = found.wrong};
+    } else if (found.open) {
+      return as_inconclusive(in_neutral_words(*found.open), "that number depends on " + found.cause);
+    }
     return actual.verdict;
   }
 
@@ -274,7 +271,7 @@ class ResultChecker::Inquiry {
   const std::stop_token& stop_;
   const LaunchData& launch_;
   Cost cost_;
-  std::optional<std::string> suspicion_;  // a difference outside the sample
+  std::optional<Verdict> suspicion_;  // a difference outside the sample
 };
 
 ResultChecker::ResultChecker(const Target& target) : check_(target.check.value()) {
