@@ -20,5 +20,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # No linker sees these: Clang's OpenCL headers, and the ICD loader and the unwinder, which the worker opens as it runs.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libclang-common-19-dev, ocl-icd-libopencl1 | libopencl1, libdw1")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "intel-opencl-icd, pocl-opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "intel-opencl-icd, oclgrind, pocl-opencl-icd")
 include(CPack)

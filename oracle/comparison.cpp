@@ -201,8 +201,10 @@ Comparison compare_buffers(const LaunchData& launch, const std::vector<std::stri
                            const std::vector<std::string>& actual, const Leeway& leeway) {
   Comparison comparison;
   for (std::size_t index = 0; index < launch.arguments.size(); ++index) {
-    if (expected.at(index) != actual.at(index))
-      ArgumentComparer(launch.arguments[index], index, expected[index], actual[index], leeway).add_to(comparison);
+    const Argument& argument = launch.arguments[index];
+    const std::string& right = expected.at(index).empty() ? argument.bytes : expected[index];
+    const std::string& found = actual.at(index).empty() ? argument.bytes : actual[index];
+    if (right != found) ArgumentComparer(argument, index, right, found, leeway).add_to(comparison);
   }
   return comparison;
 }

@@ -21,6 +21,7 @@ struct Comparison {
   std::string cause;              // of that: "rounding, at line 3"
 };
 
+// An empty buffer stands for one that the run has not changed.
 Comparison compare_buffers(const LaunchData& launch, const std::vector<std::string>& expected,
                            const std::vector<std::string>& actual, const Leeway& leeway);
 

@@ -79,19 +79,21 @@ Build for_oclgrind(const Build& build, const Oclgrind::Settings& settings) {
   source = macro_directives(build.options) + definitions_of(settings.macros) + "#line 1\n" + source;
   if (has_option(build, "-cl-single-precision-constant")) source = with_single_precision_constants(source);
   source.append("\n").append(plugin::plan_marker).append(nlohmann::json(settings.plan).dump());
-  return {std::move(source), parse_options("-O1 -disable-llvm-passes -Wno-everything -Wunsequenced -Winteger-overflow"),
-          build.limits, build.cold};
+  return {
+      std::move(source),
+      parse_options("-O1 -disable-llvm-passes -Wno-everything -Wunsequenced -Winteger-overflow -Wreturn-stack-address"),
+      build.limits, build.cold};
 }
 
 // Undefined behaviour that leaves no trace in the instructions.
 plugin::Remark warning_in(const std::string& log) {
-  static const RE2 warning(R"((?m)^(.*):(\d+):\d+: warning: .*(unsequenced|overflow in expression))");
+  static const RE2 warning(R"((?m)^(.*):(\d+):\d+: warning: .*(unsequenced|overflow in expression|address of stack))");
   plugin::Place place;
   std::string kind;
   if (!RE2::PartialMatch(log, warning, &place.file, &place.line, &kind)) return {};
-  return {kind == "unsequenced" ? "a variable that one expression changes and uses in no defined order"
-                                : "a signed overflow in a constant expression",
-          {place}};
+  if (kind == "unsequenced") return {"a variable that one expression changes and uses in no defined order", {place}};
+  if (kind == "address of stack") return {"a function that returns the address of its own variable", {place}};
+  return {"a signed overflow in a constant expression", {place}};
 }
 
 void put_in_users_terms(Simulation& run, const SourceLines& lines) {

@@ -51,6 +51,12 @@ bool has_crashed_while_running(const Verdict& verdict) {
          std::ranges::none_of(verdict.stack, is_compiler);
 }
 
+// A large launch is mostly input, and several runs are held at once.
+void forget_unchanged(std::vector<std::string>& buffers, const LaunchData& launch) {
+  for (std::size_t index = 0; index < buffers.size(); ++index)
+    if (buffers[index] == launch.arguments.at(index).bytes) std::string().swap(buffers[index]);
+}
+
 }  // namespace
 
 // The runs that one verdict takes.
@@ -129,6 +135,7 @@ class ResultChecker::Inquiry {
     tell("on Oclgrind");
     Simulation run = checker_.oclgrind_.run(build, launch, settings, stop_);
     add_cost(run.verdict.cost);
+    forget_unchanged(run.buffers, launch);
     if (run.verdict.outcome == Outcome::builds && (build_.cold || longest == 0))
       longest = std::max(longest.load(), run.seen.longest_item);
     return run;
@@ -155,6 +162,7 @@ class ResultChecker::Inquiry {
     build.profiled = false;
     Run run = oracle.run(build, launch, plan, stop_);
     add_cost(run.verdict.cost);
+    forget_unchanged(run.buffers, launch);
     return run;
   }
 

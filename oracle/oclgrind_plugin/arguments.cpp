@@ -57,12 +57,12 @@ void Arguments::prepare(const Plan& plan, Contents& contents) const {
       if (other.parameter == parameter || other.start.buffer() != start.buffer()) continue;
       const unsigned index = parameter->getArgNo();
       if (parameter->hasNoAliasAttr()) {
-        buffer.overlap = "a write to a buffer that is passed twice, once as a restrict pointer";
+        buffer.taboo = "a write to a buffer that is passed twice, once as a restrict pointer";
       } else if (kernel_.getArgumentAddressQualifier(index) == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
                  kernel_.getArgumentAccessQualifier(index) == CL_KERNEL_ARG_ACCESS_READ_ONLY) {
-        buffer.overlap = "a write to memory that is also passed as constant or read_only";
+        buffer.taboo = "a write to memory that is also passed as constant or read_only";
       } else if (other.start.address != start.address) {
-        buffer.overlap = "a write to one of two sub-buffers that overlap";
+        buffer.taboo = "a write to one of two sub-buffers that overlap";
       }
     }
   }

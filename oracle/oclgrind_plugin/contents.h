@@ -21,8 +21,8 @@ class Contents {
     Shadow<Cell> cells;
     Doubt at_first;                      // of the bytes that the kernel has not written
     std::vector<Stretch> never_written;  // exceptions to that, in order
-    // Why nothing may be written here, if the kernel reaches the buffer in two ways that it takes to be apart.
-    const char* overlap = nullptr;
+    const char* taboo = nullptr;         // if set, what is wrong with a write to this buffer
+    std::size_t alignment = SIZE_MAX;    // that its declaration promises
   };
 
   // A buffer that is seen for the first time starts with this doubt.

@@ -88,7 +88,7 @@ class Watcher : public oclgrind::Plugin {
     const std::size_t items = size.x * size.y * size.z;
     watch_->steps_of_items.assign(items, 0);
     watch_->races.begin_group(items);
-    watch_->tracker.begin_group(items);
+    watch_->tracker.begin_group(*group, *watch_->launch.getKernel());
   }
 
   // Oclgrind makes a barrier of wait_group_events, which orders nothing but the copy.

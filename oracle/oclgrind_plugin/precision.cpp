@@ -16,10 +16,11 @@ struct PrecisionRow {
 constexpr PrecisionRow precision_rows[] = {
     {{Role::group_query}, "get_local_* get_group_id get_num_groups get_enqueued_local_size"},
     {{Role::harmless},
-     "get_* printf prefetch mem_fence read_mem_fence write_mem_fence wait_group_events llvm.lifetime.end* llvm.assume "
+     "get_* printf prefetch mem_fence read_mem_fence write_mem_fence wait_group_events "
      "__translate_sampler_initializer"},
     {{Role::barrier}, "barrier work_group_barrier"},
-    {{Role::start_of_lifetime}, "llvm.lifetime.start*"},
+    {{Role::lifetime}, "llvm.lifetime.*"},
+    {{Role::assumption}, "llvm.assume"},
     {{Role::copy}, "llvm.memcpy* llvm.memmove*"},
     {{Role::fill}, "llvm.memset*"},
     {{Role::async_copy}, "async_work_group_*"},

@@ -10,7 +10,8 @@ enum class Role {
   harmless,  // it has no result, or one that the launch fixes
   group_query,
   barrier,
-  start_of_lifetime,
+  lifetime,
+  assumption,
   copy,
   fill,
   async_copy,

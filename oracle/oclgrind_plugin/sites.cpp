@@ -24,12 +24,11 @@ void set_names(const std::string& symbol, Site& site) {
   site.overload = symbol.substr(2 + digits + length);
 }
 
-// Null for char, which may alias anything.
-const llvm::Metadata* alias_type_of(const llvm::Instruction& instruction) {
-  const llvm::MDNode* tag = instruction.getMetadata(llvm::LLVMContext::MD_tbaa);
-  const auto* type = tag != nullptr ? llvm::dyn_cast<llvm::MDNode>(tag->getOperand(1)) : nullptr;
-  const auto* name = type != nullptr ? llvm::dyn_cast<llvm::MDString>(type->getOperand(0)) : nullptr;
-  return name != nullptr && name->getString() != "omnipotent char" ? type : nullptr;
+bool holds_type(const llvm::MDNode* outer, const llvm::MDNode* inner) {
+  return outer == inner || llvm::any_of(outer->operands(), [&](const llvm::MDOperand& operand) {
+           const auto* member = llvm::dyn_cast<llvm::MDNode>(operand);
+           return member != nullptr && holds_type(member, inner);
+         });
 }
 
 // Whether an expression calls one of the kernel's functions with a pointer, or makes an atomic operation.
@@ -93,8 +92,20 @@ void Sites::add(const llvm::Instruction& instruction, bool is_relaxed) {
   site.has_open_order =
       call != nullptr && call->arg_size() > 1 && llvm::count_if(call->args(), may_have_side_effect) > 1;
   if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) site.lanes_of_target = lanes_of_target(*store);
-  if (const llvm::Metadata* type = alias_type_of(instruction))
-    site.alias_type = alias_types_.try_emplace(type, alias_types_.size() + 1).first->second;
+
+  const llvm::MDNode* tag = instruction.getMetadata(llvm::LLVMContext::MD_tbaa);
+  if (tag == nullptr) return;
+  const std::pair types(llvm::cast<llvm::MDNode>(tag->getOperand(0)), llvm::cast<llvm::MDNode>(tag->getOperand(1)));
+  if (llvm::cast<llvm::MDString>(types.second->getOperand(0))->getString() == "omnipotent char") return;
+  const auto known = llvm::find(alias_types_, decltype(alias_types_)::value_type(types)) - alias_types_.begin();
+  if (known == std::ssize(alias_types_)) alias_types_.emplace_back(types);
+  site.alias_type = known <= UINT8_MAX ? known : 0;
+}
+
+bool Sites::are_apart(std::uint8_t one, std::uint8_t other) const {
+  if (one == 0 || other == 0 || one == other) return false;
+  const auto &a = alias_types_[one], &b = alias_types_[other];
+  return a.second != b.second || (!holds_type(a.first, b.first) && !holds_type(b.first, a.first));
 }
 
 Slot Sites::slot_of(const llvm::Value* value) {

@@ -26,8 +26,7 @@ struct Site {
   std::vector<Slot> operands;
   std::string built_in, overload;  // "clamp" and "Dv4_iii"
   Precision precision;
-  // For a load or store, a number for its type. The optimiser takes two that differ to be at different addresses.
-  // 0 is for the types that may alias any other.
+  // For a load or store, a number for its type and the struct that it lies in. 0 is for types that alias any other.
   std::uint8_t alias_type = 0;
   // Oclgrind splits a store to a vector into stores to its lanes. For such a store, the lanes of that vector.
   unsigned lanes_of_target = 0;
@@ -44,6 +43,9 @@ class Sites {
   Slot slot_of(const llvm::Value* value);
   const std::vector<Doubt>& first_registers() const { return registers_; }
 
+  // Whether an optimiser takes accesses with these alias types to be at different addresses.
+  bool are_apart(std::uint8_t one, std::uint8_t other) const;
+
   Remark remark(std::string text, std::initializer_list<std::uint32_t> sites) const;
   std::vector<std::pair<Place, bool>> lines() const;
 
@@ -53,7 +55,7 @@ class Sites {
   std::vector<Site> sites_;
   llvm::DenseMap<const llvm::Instruction*, std::uint32_t> indices_;
   llvm::DenseMap<const llvm::Value*, Slot> slots_;
-  llvm::DenseMap<const llvm::Metadata*, std::uint8_t> alias_types_;
+  std::vector<std::pair<const llvm::MDNode*, const llvm::MDNode*>> alias_types_{{}};  // the outer type and the number's
   std::vector<Doubt> registers_;
 };
 

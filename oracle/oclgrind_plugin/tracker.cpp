@@ -1,6 +1,7 @@
 #include "oracle/oclgrind_plugin/tracker.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/GlobalVariable.h>
 
 #include "oracle/oclgrind_plugin/arithmetic.h"
 #include "oracle/oclgrind_plugin/built_ins.h"
@@ -33,9 +34,18 @@ bool is_difference_of_pointers(const Step& step) {
 
 }  // namespace
 
-void Tracker::begin_group(std::size_t items) {
+void Tracker::begin_group(const oclgrind::WorkGroup& group, const oclgrind::Kernel& kernel) {
   local_ = Contents({unbounded, 0, Why::unset_local});
-  items_.assign(items, {});
+  items_.assign(group.m_workItems.size(), {});
+  for (const auto& [value, content] : kernel.m_values) {
+    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(value);
+    if (variable == nullptr || !variable->getAlign() || variable->getAddressSpace() == oclgrind::AddrSpacePrivate)
+      continue;
+    const bool is_local = variable->getAddressSpace() == oclgrind::AddrSpaceLocal;
+    const Access start{is_local ? group.getLocalMemory() : group.m_context->getGlobalMemory(),
+                       is_local ? group.getLocalMemoryAddress(variable) : content.getPointer()};
+    contents_of(start).buffer_of(start).alignment = variable->getAlign()->value();
+  }
 }
 
 // What one work-item has stored on another path, the others may read after the barrier.
@@ -81,7 +91,7 @@ void Tracker::follow(const oclgrind::WorkItem& work_item, std::size_t index, con
   site.built_in.empty() ? follow_instruction(step) : follow_built_in(step);
   for (const Access& access : accesses_) {
     if (!access.is_store) continue;
-    if (const char* overlap = contents_of(access).buffer_of(access).overlap) findings_.undefined(overlap, site.index);
+    if (const char* taboo = contents_of(access).buffer_of(access).taboo) findings_.undefined(taboo, site.index);
     if (access.is_global()) item_->global_stores.push_back(access);
   }
   accesses_.clear();
@@ -101,7 +111,7 @@ void Tracker::follow_instruction(const Step& step) {
     case Instruction::Call:
       return enter_function(step);
     case Instruction::Alloca:
-      return item_->variables.renew(variable_at(step, step.result.getPointer()), step.fresh(Why::unset_private));
+      return renew_variable(step, step.site.instruction);
     case Instruction::Br:
     case Instruction::Switch:
       return decide(step, step.in(0, 0), "decides a branch");
@@ -138,8 +148,11 @@ void Tracker::follow_built_in(const Step& step) {
       return set_result(plan_.has_free_group_size ? step.fresh(Why::group_size) : step.worst().scrambled());
     case Role::barrier:
       return decide(step, plan_.has_free_group_size ? step.fresh(Why::group_size) : step.worst(), "decides a fence");
-    case Role::start_of_lifetime:
-      return item_->variables.renew(variable_at(step, step.value(1).getPointer()), step.fresh(Why::unset_private));
+    case Role::lifetime:
+      return renew_variable(step, step.site.instruction->getOperand(1)->stripPointerCasts());
+    case Role::assumption:
+      if (step.value(0).getUInt() == 0) findings_.undefined("an assumption that is false", step.site.index);
+      return;
     case Role::async_copy:
       return decide(step, step.worst(), "decides what is copied");
     case Role::copy:
@@ -172,6 +185,17 @@ void Tracker::follow_built_in(const Step& step) {
       compute(step);
       store_second_results(step);
   }
+}
+
+// A variable is unset when its lifetime starts, and again when that ends.
+void Tracker::renew_variable(const Step& step, const llvm::Value* variable) {
+  const Access start = variable_at(step, step.item.getOperand(variable).getPointer());
+  item_->variables.renew(start, step.fresh(Why::unset_private));
+  Contents::Buffer& buffer = item_->variables.buffer_of(start);
+  if (const auto* declared = llvm::dyn_cast<llvm::AllocaInst>(variable))
+    buffer.alignment = declared->getAlign().value();
+  if (step.site.built_in.starts_with("llvm.lifetime.end"))
+    buffer.taboo = "a write to a variable whose lifetime has ended";
 }
 
 void Tracker::compute(const Step& step) {
@@ -218,9 +242,19 @@ void Tracker::load(const Step& step, Doubt address) {
   }
   if (out.size() == 1 && out[0].why == Why::unset_private)
     findings_.undefined("a read of an unset variable", step.site.index);
-  if (step.site.alias_type == 0) return;
-  if (const std::uint8_t stored = contents.alias_type_at(whole); stored != 0 && stored != step.site.alias_type)
-    findings_.undefined("a read of memory that was written as another type, against the rules of aliasing",
+  check_access(step, whole, out.size());
+}
+
+// Oclgrind aligns every variable generously, and knows nothing of the rules of aliasing.
+void Tracker::check_access(const Step& step, const Access& whole, std::size_t lanes) {
+  Contents& contents = contents_of(whole);
+  auto* instruction = const_cast<llvm::Instruction*>(step.site.instruction);
+  const std::size_t alignment =
+      step.site.built_in.empty() ? llvm::getLoadStoreAlignment(instruction).value() : whole.size / lanes;
+  if (alignment > contents.buffer_of(whole).alignment || whole.offset() % alignment != 0)
+    findings_.undefined("an access through a pointer that may not be aligned for its type", step.site.index);
+  if (step.site.alias_type != 0 && sites_.are_apart(step.site.alias_type, contents.alias_type_at(whole)))
+    findings_.undefined("an access to memory that was written as another type, against the rules of aliasing",
                         step.site.index);
 }
 
@@ -229,6 +263,7 @@ void Tracker::store(const Step& step, Doubt address) {
   if (accesses_.empty()) return;
   const Access& whole = accesses_[0];
   const std::span<Doubt> in = step.in(0);
+  check_access(step, whole, in.size());
   // Oclgrind splits the store of a vector that was put together from parts, and leaves the types off the pieces.
   // A vector with some unset lanes is everyday code.
   const bool is_a_piece = step.site.built_in.empty() && !step.site.instruction->hasMetadata(llvm::LLVMContext::MD_tbaa);
@@ -314,7 +349,7 @@ void Tracker::enter_function(const Step& step) {
                         step.value(index).getPointer(), 1};
       if (mine.memory->isAddressValid(mine.address) &&
           mine.buffer() == mine.memory->extractBuffer(step.value(other.getArgNo()).getPointer()))
-        contents_of(mine).buffer_of(mine).overlap =
+        contents_of(mine).buffer_of(mine).taboo =
             "a write to memory that a restrict pointer shares with another parameter";
     }
   }

@@ -10,7 +10,7 @@ class Tracker {
   Tracker(const Plan& plan, Sites& sites, Findings& findings, Contents& global)
       : plan_(plan), sites_(sites), findings_(findings), global_(global) {}
 
-  void begin_group(std::size_t items);
+  void begin_group(const oclgrind::WorkGroup& group, const oclgrind::Kernel& kernel);
   void pass_barrier();
   void end_group();
 
@@ -35,7 +35,9 @@ class Tracker {
   void follow_built_in(const Step& step);
   void compute(const Step& step);
   void load(const Step& step, Doubt address);
+  void check_access(const Step& step, const Access& whole, std::size_t lanes);
   void store(const Step& step, Doubt address);
+  void renew_variable(const Step& step, const llvm::Value* variable);
   void copy(const Step& step);
   void update_atomically(const Step& step);
   void store_second_results(const Step& step);

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "oracle/comparison.h"
+#include "oracle/compilers/device.h"
 #include "oracle/numbers.h"
 #include "oracle/oclgrind.h"
 #include "test/oracle/builds.h"

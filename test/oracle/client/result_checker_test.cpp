@@ -2,6 +2,7 @@
 // calls popcount is miscompiled on any version.
 #include <cstring>
 
+#include "oracle/compilers/device.h"
 #include "oracle/oclgrind.h"
 #include "test/oracle/builds.h"
 #include "test/support/fixtures.h"
@@ -92,6 +93,12 @@ TEST_CASE("a miscompilation is blamed only if nothing else explains it") {
       {"p[i] = popcount(i) + (uchar)(f[i] + 999);", "a conversion of a float that is out of range, at line 3"},
       {"f[i] = 3;\np[i] = popcount(((global int *)f)[i]);", "against the rules of aliasing, at line 4"},
       {"((global int4 *)p)[i / 4][i % 4] = popcount(i);", "one lane of a vector"},
+      {"typedef struct A { int a; } A; typedef struct B { int b; } B;\n((global A *)p)[i].a = 3; p[i] = "
+       "popcount(((global "
+       "B *)p)[i].b);",
+       "against the rules of aliasing"},
+      {"char c[8] = {0}; int *q = (int *)c; p[i] = popcount(i) + *q;", "may not be aligned"},
+      {"int *q; { int x = 1; q = &x; } *q = 2; p[i] = popcount(i);", "lifetime has ended"},
       {"int x, y = x + 1; p[i] = popcount(i);", "an unset variable"},
       {"int j = i; p[j++] = popcount(j);", "in no defined order"},
       {"p[i] = popcount(atomic_inc(p + 15));", "depends on the order of atomic operations"},
