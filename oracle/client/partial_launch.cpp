@@ -20,7 +20,7 @@ double place_among_writes(const Mismatch& number, const plugin::Observations& sa
 }  // namespace
 
 LaunchData with_first_groups(LaunchData launch, std::uint64_t groups) {
-  const std::vector<std::uint64_t> sizes = launch.definite_local_size();
+  const std::vector<std::uint64_t>& sizes = launch.local_size = launch.definite_local_size();
   for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
     const std::uint64_t along = std::max<std::uint64_t>(1, std::min(groups, launch.global_size[axis] / sizes[axis]));
     launch.global_size[axis] = along * sizes[axis];
@@ -31,7 +31,7 @@ LaunchData with_first_groups(LaunchData launch, std::uint64_t groups) {
 
 // A layer is all the groups that have one place along the last axis.
 LaunchData with_groups_around(LaunchData launch, const Mismatch& number, const plugin::Observations& sample) {
-  const std::vector<std::uint64_t> sizes = launch.definite_local_size();
+  const std::vector<std::uint64_t>& sizes = launch.local_size = launch.definite_local_size();
   std::size_t axis = sizes.size() - 1;
   while (axis > 0 && launch.global_size[axis] <= sizes[axis]) --axis;
   const std::uint64_t layers = std::max<std::uint64_t>(1, launch.global_size[axis] / sizes[axis]);

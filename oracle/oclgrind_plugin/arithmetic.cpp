@@ -1,5 +1,7 @@
 #include "oracle/oclgrind_plugin/arithmetic.h"
 
+#include <cfloat>
+
 #include "oracle/oclgrind_plugin/variation.h"
 
 namespace clshrink::oracle::plugin {
@@ -23,10 +25,13 @@ Doubt with_cause(const Step& step, const Doubt& inherited, double error) {
   return (inherited.distance() > 0 ? inherited : step.fresh(Why::rounding)).with_error(error);
 }
 
+double largest_of(unsigned size) { return size == sizeof(float) ? FLT_MAX : DBL_MAX; }
+
 // A device may fuse a product with a later sum, which skips the product's rounding.
 double error_of_product(const Real& a, const Real& b, unsigned size) {
   const double product = a.value * b.value;
   const double carried = std::abs(a.value) * b.error + std::abs(b.value) * a.error + a.error * b.error;
+  if (std::abs(product) > largest_of(size)) return unbounded;
   const bool is_exact =
       size == sizeof(float) ? static_cast<float>(product) == product : std::fma(a.value, b.value, -product) == 0;
   return carried > 0 || !is_exact ? carried + ulp_of(product, size) : 0;
@@ -45,7 +50,8 @@ bool follow_basic_operation(const Step& step, unsigned opcode, const Plan& plan)
   for (unsigned lane = 0; lane < step.result.num; ++lane) {
     const Real a(step, 0, lane), b(step, 1, lane);
     const double result = step.result.getFloat(lane);
-    if (!std::isfinite(result) || !std::isfinite(b.value)) return false;
+    const bool overflows = std::isinf(result) && std::isfinite(a.value) && std::isfinite(b.value) && b.value != 0;
+    if (!overflows && (!std::isfinite(result) || !std::isfinite(b.value))) return false;
     Doubt inherited = worse(a.doubt, b.doubt);
     double error = 0;
     if (opcode == Instruction::FMul) {
@@ -60,6 +66,7 @@ bool follow_basic_operation(const Step& step, unsigned opcode, const Plan& plan)
     } else {
       error = error_of_sum(a.error + b.error, a.value, b.value, result, size, plan);
     }
+    if (overflows) error = unbounded;  // in another order, or fused, it might not
     if (error == 0 && result == 0 && !inherited.is_exact()) error = sign_only;
     step.out()[lane] = with_cause(step, inherited, error);
   }
@@ -122,16 +129,29 @@ Doubt doubt_of_integer_lane(const Step& step, unsigned opcode, unsigned lane) {
   return worst.scrambled();
 }
 
+double largest_lane(const Step& step, unsigned operand) {
+  double size = 0;
+  for (unsigned lane = 0; lane < step.site.operands[operand].lanes; ++lane)
+    size = std::max(size, std::abs(step.real(operand, lane)));
+  return size;
+}
+
+// These built-ins are formulas, and a device need not keep their terms from overflowing or vanishing.
+bool has_terms_out_of_range(const Step& step, unsigned lane) {
+  const bool is_geometric = step.site.precision.role == Role::geometric;
+  if (!is_geometric && step.site.built_in != "mix" && step.site.built_in != "smoothstep") return false;
+  const double limit = std::sqrt(largest_of(step.result.size)) / 4;
+  for (unsigned operand = 0; operand < step.site.operands.size(); ++operand) {
+    const double size = is_geometric ? largest_lane(step, operand) : std::abs(step.real(operand, lane));
+    if (size > limit || (is_geometric && size > 0 && size < 1 / limit)) return true;
+  }
+  return false;
+}
+
 // The error of a sum of products is in proportion to the terms, not to the result.
 double scale_of_error(const Step& step, unsigned lane) {
   const std::string& name = step.site.built_in;
-  const auto largest = [&](unsigned operand) {
-    double size = 0;
-    for (unsigned at = 0; at < step.site.operands[operand].lanes; ++at)
-      size = std::max(size, std::abs(step.real(operand, at)));
-    return size;
-  };
-  if (name == "dot" || name == "cross") return largest(0) * largest(1);
+  if (name == "dot" || name == "cross") return largest_lane(step, 0) * largest_lane(step, 1);
   if (name != "mix") return step.result.getFloat(lane);
   return (std::abs(step.real(0, lane)) + std::abs(step.real(1, lane))) * std::max(1.0, std::abs(step.real(2, lane)));
 }
@@ -164,7 +184,7 @@ void follow_function(const Step& step) {
       error += ulp_of(step.result.getFloat(lane), step.result.size);
     }
     const bool is_out_of_range = precision.ulps > 1000 && !std::isfinite(step.result.getFloat(lane));
-    if (is_out_of_range || is_beyond_variation(step, lane)) error = unbounded;
+    if (is_out_of_range || has_terms_out_of_range(step, lane) || is_beyond_variation(step, lane)) error = unbounded;
     doubt = with_cause(step, doubt, error);
   }
 }

@@ -35,7 +35,7 @@ Argv calls_for(const std::string& type, const std::string& width) {
     add({"step", "fmin", "fmax", "copysign", "isless", "isequal", "isnotequal", "islessgreater", "isordered"},
         "(a, b)");
     add({"step(s, a)", "fmin(a, s)", "fmax(a, s)", "mix(a, b, (T)0.25)", "smoothstep((T)-3, (T)200, a)", "ldexp(a, 3)",
-         "select(a, b, isless(b, c))"},
+         fmt::format("select(a, b, as_{}{}(c))", type == "float" ? "int" : "long", width)},
         "");
   } else {
     add({"abs", "clz", "popcount"}, "(a)");
