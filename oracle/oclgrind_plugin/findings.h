@@ -1,6 +1,8 @@
 // What the parts of the plugin find during one run. The first finding of each kind is kept.
 #pragma once
 
+#include <utility>
+
 #include "oracle/oclgrind_plugin/sites.h"
 
 namespace clshrink::oracle::plugin {
@@ -15,13 +17,25 @@ class Findings {
   void fault(const std::string& text, std::initializer_list<std::uint32_t> sites) {
     keep(observations.fault, text, sites);
   }
+  void race(const std::string& text, std::initializer_list<std::uint32_t> sites) {
+    if (observations.fault.text.empty()) unset_local_ = {};
+    fault(text, sites);
+  }
   void undefined(std::string_view text, std::uint32_t site) { keep(observations.undefined, text, {site}); }
   void unvouched(std::string_view text, std::uint32_t site) { keep(observations.unvouched, text, {site}); }
 
   // `use` ends a sentence about a number that has no value: "is written to global memory".
   void misuse(const Doubt& unset, const std::string& use, std::uint32_t site) {
     const std::string text = name_of(unset) + ' ' + use;
+    if (unset.why == Why::unset_local) return keep(unset_local_, text, {site});
     unset.why == Why::division ? fault(text, {unset.site, site}) : fault(text, {site});
+  }
+
+  // Local memory may be unset only because the work-item that sets it has not run yet. That race is the real bug, so
+  // the run goes on for a while to find it.
+  bool awaits_race() const { return !unset_local_.text.empty(); }
+  void stop_awaiting_race() {
+    if (awaits_race()) observations.fault = std::exchange(unset_local_, {});
   }
 
   Remark cause_of(const Doubt& doubt) const {
@@ -63,6 +77,7 @@ class Findings {
 
   const Sites& sites_;
   std::vector<std::string> argument_names_;
+  Remark unset_local_;
 };
 
 }  // namespace clshrink::oracle::plugin

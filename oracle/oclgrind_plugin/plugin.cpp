@@ -73,6 +73,7 @@ class Watcher : public oclgrind::Plugin {
 
   void kernelEnd(const oclgrind::KernelInvocation* /*launch*/) override {
     Watch& watch = *watch_;
+    watch.findings.stop_awaiting_race();
     watch.arguments.list_writes(watch.global, watch.findings);
     if (watch.plan.lists_reads) watch.seen.reads = watch.arguments.first_reads(watch.races);
     watch.seen.lines = watch.sites.lines();
@@ -103,6 +104,7 @@ class Watcher : public oclgrind::Plugin {
     constexpr std::uint64_t steps_of_a_start = 20, steps_of_a_record = 4;
     Watch& watch = *watch_;
     watch.tracker.end_group();
+    watch.findings.stop_awaiting_race();
     for (const std::uint64_t steps : watch.steps_of_items) {
       watch.steps += steps + steps_of_a_start;
       watch.seen.longest_item = std::max(watch.seen.longest_item, steps);
@@ -120,6 +122,8 @@ class Watcher : public oclgrind::Plugin {
     const std::uint32_t index = index_of(item);
     if (watch.seen.fault.text.empty()) watch.tracker.follow(*item, index, site, result);
     watch.seen.is_endless = ++watch.steps_of_items[index] == watch.plan.max_steps_of_item;
+    constexpr std::uint64_t patience = 1'000'000;
+    if (watch.findings.awaits_race() && watch.steps_of_items[index] > patience) watch.findings.stop_awaiting_race();
     watch.has_stopped = watch.seen.is_endless || !watch.seen.fault.text.empty();
     if (watch.has_stopped) throw oclgrind::FatalError("stopped by clshrink", __FILE__, __LINE__);
   }

@@ -65,7 +65,7 @@ void Races::record(Visit& visit) const {
 }
 
 void Races::report(const char* kind, const Visit& earlier) {
-  findings_.fault(std::string(kind) + " data race", {earlier.site, site_});
+  findings_.race(std::string(kind) + " data race", {earlier.site, site_});
 }
 
 // That is how a loop around atomic_cmpxchg usually starts.

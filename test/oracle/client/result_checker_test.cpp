@@ -52,6 +52,7 @@ TEST_CASE("the kernel's own bugs are named, with their lines") {
       {"tile[0] = 0;\nif (i == 2) tile[0] = 1;", "Write-write data race, at line 3 of k.cl and line 4 of k.cl"},
       {"p[i] = 1;\nbarrier(CLK_LOCAL_MEM_FENCE);\nf[i] = p[i ^ 1];", "Read-write data race"},
       {"if (i == 0) p[0] = 0;\nbarrier(CLK_GLOBAL_MEM_FENCE);\natomic_inc(p);", "data race, at line 3"},
+      {"tile[i % 4] = i;\np[i] = tile[3];", "Read-write data race, at line 3 of k.cl and line 4"},
       {"p[i] = p[i + 16];", "Invalid read of size 4, at line 3"},
       {"p[i] = tile[0];", "an unset value from local memory is written to global memory"},
       {"for (int j = 0; j < 2; j++) { int x; if (j == 0) x = 1; p[i] = x; }", "an unset value is written"},
