@@ -17,6 +17,7 @@ void json_fields(Is<Journal::Entry> auto& entry, const auto& field) {
   field("build", entry.build);
   field("kernel", entry.kernel);
   field("command", entry.command);
+  field("compiler", entry.compiler);
   field("jobs", entry.jobs);
   field("profiled", entry.profiled);
 }
@@ -52,20 +53,13 @@ std::optional<oracle::Verdict> under_limits(const oracle::Verdict& verdict, cons
 
 }  // namespace
 
-Journal::Journal(const std::filesystem::path& file, std::string command, const std::string& compiler)
-    : file_(file, O_WRONLY | O_CREAT | O_APPEND), command_(std::move(command)) {
+Journal::Journal(const std::filesystem::path& file, std::string command, std::string compiler)
+    : file_(file, O_WRONLY | O_CREAT | O_APPEND), command_(std::move(command)), compiler_(std::move(compiler)) {
   const std::string text = read_file(file);
-  std::string last_compiler;
-  const auto note_compiler = [&](const std::string& name) {
-    if (!last_compiler.empty() && last_compiler != name) unused_.clear();
-    last_compiler = name;
-  };
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     nlohmann::json json = from_text(line);
-    if (!json.is_object() || json["format"] != journal_format) continue;
-    if (json["compiler"].is_string()) note_compiler(json["compiler"]);
-    if (!json["verdict"].is_object()) continue;
+    if (!json.is_object() || json["format"] != journal_format || !json["verdict"].is_object()) continue;
     migrate_journal_entry(json);
     Entry& entry = unused_.emplace_back();
     get_fields(json, entry);
@@ -75,8 +69,10 @@ Journal::Journal(const std::filesystem::path& file, std::string command, const s
   }
   // A kill or a full disk can cut the last line short.
   if (!text.empty() && !text.ends_with('\n')) file_.write("\n");
-  if (last_compiler != compiler) file_.write(to_text({{"format", journal_format}, {"compiler", compiler}}) + '\n');
-  note_compiler(compiler);
+  // Verdicts that name no compiler are taken for those of the first that is named.
+  const auto first = std::ranges::find_if(unused_, [](const Entry& entry) { return !entry.compiler.empty(); });
+  const std::string unnamed = first == unused_.end() ? compiler_ : first->compiler;
+  std::erase_if(unused_, [&](const Entry& entry) { return (entry.compiler.empty() ? unnamed : entry.compiler) != compiler_; });
 }
 
 const Journal::Entry* Journal::find(const oracle::Build& build) const {
@@ -105,7 +101,7 @@ oracle::Verdict Journal::add(const oracle::Build& build, oracle::Verdict verdict
   ++builds_;
   compiler_time_ += verdict.cost.wall_time;
   nlohmann::json json{{"format", journal_format}};
-  const Entry entry{std::move(verdict), key_of(build), key_without_limits(build), command_, jobs, build.profiled};
+  const Entry entry{std::move(verdict), key_of(build), key_without_limits(build), command_, compiler_, jobs, build.profiled};
   put_fields(json, entry);
   file_.write(to_text(json) + '\n');
   return json.at("verdict");

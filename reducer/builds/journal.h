@@ -17,12 +17,13 @@ class Journal {
     std::string build;   // a digest of the kernel, the options and the limits
     std::string kernel;  // the same without the limits
     std::string command = "reduce";
+    std::string compiler;  // its fingerprint; empty if that was not recorded
     unsigned jobs = 1;
     bool profiled = true;
   };
 
-  // Verdicts hold only for the compiler that gave them, so those from before `compiler` last changed are left out.
-  Journal(const std::filesystem::path& file, std::string command, const std::string& compiler);
+  // Verdicts hold only for the compiler that gave them, so those of any other than `compiler` are left out.
+  Journal(const std::filesystem::path& file, std::string command, std::string compiler);
 
   // An earlier run's verdict on this build, which may have had other limits. Null if there is none.
   const Entry* find(const oracle::Build& build) const;
@@ -40,7 +41,7 @@ class Journal {
 
  private:
   OpenFile file_;
-  std::string command_;
+  std::string command_, compiler_;
   std::list<Entry> unused_;
   bool is_replaying_ = true;
   int builds_ = 0;

@@ -128,8 +128,8 @@ class Run {
     const bool is_replaced = folder_.is_resumed() && has_another_compiler(result_, runner_, stop);
     is_saved_kernel_in_doubt_ =
         !folder_.saved_text().empty() && result_.compiler_fingerprint != runner_.fingerprint(stop);
-    // The journal may not say which compiler gave its verdicts.
-    if (is_replaced) std::ignore = Journal(folder_.path() / result_file::journal, "reduce", "replaced");
+    // Without a fingerprint, the journal's verdicts could not be told from those of the new compiler.
+    if (is_replaced && result_.compiler_fingerprint.empty()) std::filesystem::remove(folder_.path() / result_file::journal);
     result_.facts = runner_.facts(stop);
     result_.compiler_fingerprint = runner_.fingerprint(stop);
     if (!folder_.is_resumed()) folder_.begin(input, runner_.default_limits(stop));

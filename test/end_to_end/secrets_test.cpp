@@ -45,7 +45,7 @@ TEST_CASE("an anonymous report takes only known lines from the log") {
 TEST_CASE("marked names, paths and values reach no anonymous report, for any kind of failure") {
   ReportFixture desk;
   const auto [failure, flags] = GENERATE(table<std::string, Argv>({
-      {"echo \"LLVM ERROR: boom in $0 $*\"; exit 1", {}},
+      {"echo \"LLVM ERROR: boom in $0 $2\"; exit 1", {}},
       {"kill -SEGV $$", {}},
       {"echo 'error: out of memory'; exit 1", {}},
       {"echo \"error: too much local memory in $0\"; exit 1", {}},

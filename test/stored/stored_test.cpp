@@ -5,9 +5,9 @@ namespace {
 
 const Argv target{"--device", "pocl", "--options=-DSTEP=3", "-j", "1"};
 
-struct Version1 : UserShell {
-  Version1() {
-    std::filesystem::copy(in_source("test/stored/version-1"), path(), std::filesystem::copy_options::recursive);
+struct Stored : UserShell {
+  explicit Stored(const std::string& release) {
+    std::filesystem::copy(in_source("test/stored/" + release), path(), std::filesystem::copy_options::recursive);
   }
 
   bool lacks_the_bug() const {
@@ -18,7 +18,7 @@ struct Version1 : UserShell {
 };
 
 TEST_CASE("a finished result is printed and reported with no build, and without the passwords that it holds") {
-  Version1 shell;
+  Stored shell("version-1");
   shell.environment["OCL_ICD_VENDORS"] = "/nowhere";
   const std::string reduced = read(shell / "finished/reduced.cl");
   CHECK(contains(shell.clshrink(Argv{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "finished"} + target), reduced));
@@ -29,14 +29,14 @@ TEST_CASE("a finished result is printed and reported with no build, and without 
 }
 
 TEST_CASE("a finished result is explained and anonymised under its old signature") {
-  const Version1 shell;
+  const Stored shell("version-1");
   if (shell.lacks_the_bug()) return;
   CHECK(contains(shell.clshrink({"explain", "finished"}), "the option -cl-opt-disable: builds"));
   shell.clshrink({"report", "finished", "--anonymise"});
 }
 
 TEST_CASE("a stopped result resumes") {
-  const Version1 shell;
+  const Stored shell(GENERATE("version-1", "673e08c"));
   if (shell.lacks_the_bug()) return;
   CHECK(contains(shell.clshrink(Argv{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped", "--quick"} + target),
                  "Resuming"));
@@ -45,13 +45,13 @@ TEST_CASE("a stopped result resumes") {
 }
 
 TEST_CASE("a batch resumes with nothing to do") {
-  Version1 shell;
+  Stored shell(GENERATE("version-1", "673e08c"));
   shell.environment["OCL_ICD_VENDORS"] = "/nowhere";
   CHECK(contains(shell.clshrink(Argv{"batch", "/proc/self/cwd/in", "-o", "batch"} + target), "1 finding in 2 inputs"));
 }
 
 TEST_CASE("a batch is rechecked, and its old signature is the same failure") {
-  const Version1 shell;
+  const Stored shell(GENERATE("version-1", "673e08c"));
   if (shell.lacks_the_bug()) return;
   // It is stopped once it has checked, since it would go on to reduce.
   shell.run({"bash", "-c", R"("$0" batch batch -o again -j 1 &
@@ -61,7 +61,36 @@ TEST_CASE("a batch is rechecked, and its old signature is the same failure") {
 }
 
 TEST_CASE("a capture is replayed") {
-  CHECK(contains(Version1().clshrink({"check", "capture/k-2548f1907bd5"}), "builds"));
+  CHECK(contains(Stored("version-1").clshrink({"check", "capture/k-2548f1907bd5"}), "builds"));
+}
+
+TEST_CASE("an explanation with its own schema for workarounds is reported, and explained again") {
+  const Stored shell("673e08c");
+  shell.clshrink({"report", "explained"});
+  CHECK(contains(read(shell / "explained/report/report.md"), "noinline: builds in"));
+  CHECK(contains(read(shell / "explained/report/report.md"), "same output"));
+  CHECK(contains(shell.clshrink({"explain", "explained"}), "workarounds/noinline.patch"));
+  CHECK_FALSE(std::filesystem::exists(shell / "explained/kept"));
+}
+
+TEST_CASE("a folder of fixes is written again in place") {
+  const Stored shell("673e08c");
+  shell.clshrink({"fix", "more/bits.cl", "-o", "fixed", "--command", shell.compiler("! grep -q popcount $1 || grep -q noinline $1")});
+  CHECK(contains(read(shell / "fixed/best/bits.cl"), "noinline"));
+  CHECK_FALSE(std::filesystem::exists(shell / "fixed/kept"));
+}
+
+TEST_CASE("a blow-up is reported with its law and its hot spot") {
+  const Stored shell("673e08c");
+  shell.clshrink({"report", "blow-up"});
+  for (const char* part : {"COPIES", "Doubling the size", "libigc"}) CHECK(contains(read(shell / "blow-up/report/report.md"), part));
+}
+
+TEST_CASE("a wrong result is reported, and a capture's launch is run") {
+  const Stored shell("673e08c");
+  shell.clshrink({"report", "wrong-result"});
+  CHECK(contains(read(shell / "wrong-result/report/report.md"), "should be"));
+  if (!skipped_without_oclgrind()) CHECK(contains(shell.clshrink({"check", "capture/k-796084e4deca", "--wrong-result"}), "are right"));
 }
 
 }  // namespace

@@ -1,0 +1,10 @@
+#ifndef COPIES
+#define COPIES 704 // the size
+#endif
+kernel void unit(global ulong *p) {
+#pragma unroll
+  for (int copy = 0; copy < COPIES; copy++) {
+    *p = *p % 7;
+    p++;
+  }
+}

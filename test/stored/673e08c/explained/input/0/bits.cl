@@ -1,0 +1,6 @@
+int bits(int x) {
+  return popcount(x);
+}
+kernel void k(global int *p) {
+  p[get_global_id(0)] = bits(p[get_global_id(0)]);
+}
