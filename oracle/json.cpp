@@ -60,6 +60,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, argument, offset, type, element, ex
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Frame, place, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Sample, cpu_time, growth, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, frames, samples, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, time, memory, start_up, overtime)
 
 void json_fields(Is<Verdict> auto& verdict, const auto& field) {
   field("stage", verdict.stage);
@@ -77,6 +78,7 @@ void to_json(Json& json, const Verdict& verdict) {
   put_fields(json, verdict);
   put_signature(json, verdict.signature);
   if (!verdict.profile.samples.empty()) json["profile"] = verdict.profile;
+  if (!verdict.footprint.empty()) json["footprint"] = verdict.footprint;
   if (verdict.hot_share > 0) json["hot_share"] = verdict.hot_share;
   if (verdict.mismatch) json["mismatch"] = *verdict.mismatch;
   if (verdict.has_harmless_race) json["has_harmless_race"] = *verdict.has_harmless_race;
@@ -86,6 +88,7 @@ void from_json(const Json& json, Verdict& verdict) {
   verdict = {.outcome = parse_outcome(json.value("outcome", "builds")), .signature = signature_in(json)};
   get_fields(json, verdict);
   verdict.profile = json.value("profile", Profile());
+  verdict.footprint = json.value("footprint", Footprint());
   verdict.hot_share = json.value("hot_share", 0.0);
   verdict.mismatch = json.value("mismatch", std::optional<Mismatch>());
   verdict.has_harmless_race = json.value("has_harmless_race", std::optional<bool>());

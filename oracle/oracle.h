@@ -21,8 +21,10 @@ struct Build {
   bool cold = true;  // false lets a worker that has built before take it, which is faster and less sure
   bool profiled = false;
   std::shared_ptr<const LaunchData> launch;  // in the place of that of the target's check
-  // In CPU time, if it is profiled. Each sample stops the compiler for about a millisecond.
-  std::chrono::microseconds sample_period{40'000};
+  // If it is profiled. The innermost few frames tell where the time goes, and are much quicker to sample.
+  int sampled_frames = 512;
+  // How long past its time limit the build may run on, so that its profile is whole. It has failed all the same.
+  Seconds overtime{};
   bool is_run = true;  // false for a kernel of our own, which a target that checks results only builds
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "oracle/base/units.h"
 
 namespace clshrink::oracle {
@@ -24,6 +25,17 @@ struct Profile {
   std::vector<Frame> frames;
   std::vector<Sample> samples;  // in the order of time; none if the worker can get no stacks
   std::set<std::string> files;  // the paths of the frames' libraries
+};
+
+// Where an input's build spent its cost, in a form that is small enough to store. Each map gives shares that add up to
+// 1, and is empty if that cost is not part of the failure, or could not be sampled.
+struct Footprint {
+  std::map<std::string, double> time;    // by 64 KB of the compiler's code, such as "libigc.so.1+0x750000"
+  std::map<std::string, double> memory;  // by the frame that holds one pass's growth
+  Cost start_up;                         // an empty kernel's cost, which is left out
+  Seconds overtime{};                    // see Build; zero if the input was stopped at the limit
+
+  bool empty() const { return time.empty() && memory.empty(); }
 };
 
 }  // namespace clshrink::oracle

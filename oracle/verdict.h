@@ -26,6 +26,7 @@ struct Verdict {
   Cost cost;
   Profile profile;       // if the build asked for one
   double hot_share = 0;  // of the input's cost, in the signature's hot spot
+  Footprint footprint;   // of the input, if this verdict stands for a blow-up
   std::optional<Mismatch> mismatch;
   // Of a wrong result: whether work-items store one value to one place without synchronising. Older files do not say.
   std::optional<bool> has_harmless_race;

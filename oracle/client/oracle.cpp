@@ -95,11 +95,15 @@ class Builder {
 
   std::pair<Verdict, Message> build(const Build& build, Message extra, const std::stop_token& stop) {
     const auto start = Clock::now();
-    Message request = build_request(target_, build, extra).add("fresh", restart_policy_.needs_new_process(build));
-    extra = {};  // the request has its own copy, and a launch can be large
-    if (build.profiled) request.add("sample_period", build.sample_period.count());
+    Build longer = build;
+    longer.limits.time += build.overtime;
+    Message request = build_request(target_, longer, extra).add("fresh", restart_policy_.needs_new_process(build));
+    extra = {};  // a launch's data is large, and the request has a copy
+    if (build.profiled) request.add("sampled_frames", build.sampled_frames);
     Message reply = connection_.ask(request.add("progress", 1), stop);
     Verdict verdict = classify_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);
+    if (build.overtime > Seconds() && verdict.outcome == Outcome::builds && verdict.cost.cpu_time > build.limits.time)
+      verdict = cut_off(verdict, Resource::time, build.limits);
     verdict.profile = profile_in(reply);
     verdict.warm = restart_policy_.was_warm(reply);
     restart_policy_.note(reply, verdict);

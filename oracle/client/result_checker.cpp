@@ -241,7 +241,7 @@ class ResultChecker::Inquiry {
     }
     return unvouched.empty()
                ? ""
-               : "the device is no nearer without optimisation, and the standard does not fix " + unvouched;
+               : "the results also differ without optimisation, and the standard leaves open " + unvouched;
   }
 
   // The numbers that Oclgrind has not computed are compared with those of a second witness.

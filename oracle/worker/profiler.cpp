@@ -1,26 +1,31 @@
 #include "oracle/worker/profiler.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace clshrink::worker {
 
 bool Profiler::is_due(const Usage& usage) const {
   // A long build is sampled less often, to keep the reply small. Memory comes in bursts, so growth is sampled at once.
-  constexpr int resolution = 500;
+  constexpr int resolution = 1500;
   constexpr std::uint64_t burst = 2 << 20;
-  return usage.cpu_time - charged_.cpu_time >= std::max(period_, usage.cpu_time / resolution) ||
-         usage.peak >= charged_.peak + burst;
+  const Duration interval = usage.cpu_time / resolution;
+  return interval < 3 * period || usage.cpu_time - charged_.cpu_time >= interval || usage.peak >= charged_.peak + burst;
 }
 
 void Profiler::poll(const Usage& usage, bool is_last) {
   if (!is_last && !is_due(usage)) return;
-  const std::vector<StackFrame> stack = unwinder_.busy_stack();
-  if (stack.empty()) return;
+  std::string frames;
+  for (const StackFrame& frame : unwinder_.busy_stack(max_frames_)) frames += ' ' + std::to_string(index_of(frame));
+  if (!frames.empty()) uncharged_.push_back(frames);
+
+  // The system counts CPU time in steps of 10 ms, so the samples within one step share it.
   const Usage now{.peak = std::max(usage.peak, charged_.peak), .cpu_time = std::max(usage.cpu_time, charged_.cpu_time)};
-  std::string sample =
-      std::to_string((now.cpu_time - charged_.cpu_time).count()) + ' ' + std::to_string(now.peak - charged_.peak);
-  for (const StackFrame& frame : stack) sample += ' ' + std::to_string(index_of(frame));
-  fields_.add("sample", sample);
+  if (uncharged_.empty() || (now.cpu_time == charged_.cpu_time && now.peak == charged_.peak)) return;
+  const std::uint64_t count = uncharged_.size();
+  const std::string charge = std::to_string((now.cpu_time - charged_.cpu_time).count() / count) + ' ' +
+                             std::to_string((now.peak - charged_.peak) / count);
+  for (const std::string& sample : std::exchange(uncharged_, {})) fields_.add("sample", charge + sample);
   charged_ = now;
 }
 

@@ -11,8 +11,11 @@ namespace clshrink::worker {
 
 class Profiler {
  public:
-  // `resident` is the memory that the child held before this piece of work.
-  Profiler(Duration period, std::uint64_t resident) : period_(period), charged_{.peak = resident} {}
+  // How often poll() should be called.
+  static constexpr std::chrono::milliseconds period{3};
+
+  // A sample has the innermost `frames` of the stack. `resident` is the memory that the child held before this work.
+  Profiler(std::size_t frames, std::uint64_t resident) : max_frames_(frames), charged_{.peak = resident} {}
 
   // Takes a sample if one is due. With `is_last` one is, so that the profile shows where a limit was crossed.
   void poll(const Usage& usage, bool is_last);
@@ -25,7 +28,8 @@ class Profiler {
   bool is_due(const Usage& usage) const;
   std::size_t index_of(const StackFrame& frame);
 
-  Duration period_;
+  std::size_t max_frames_;
+  std::vector<std::string> uncharged_;  // the frames of samples since the CPU time last rose
   Usage charged_;
   Unwinder unwinder_;
   std::map<StackFrame, std::size_t> indices_;

@@ -48,7 +48,7 @@ class Supervisor {
 
     Watch plan{.memory = static_cast<std::uint64_t>(request.number("memory_limit")),
                .time = Duration(request.number("time_limit")),
-               .sample_period = Duration(request.number("sample_period")),
+               .sampled_frames = static_cast<std::size_t>(request.number("sampled_frames")),
                .sends_progress = request.has("progress")};
     const bool reused = child_.has_value();
     if (reused) {

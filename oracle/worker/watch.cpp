@@ -108,12 +108,12 @@ Message watch(Child& child, Role role, const Watch& plan, const Scratch& scratch
   CappedLog log;
   FrameReader frames;
   Deadline deadline(plan.time);
-  Profiler profiler(plan.sample_period, plan.resident_before);
+  Profiler profiler(plan.sampled_frames, plan.resident_before);
   Ticker poll(poll_period), scratch_check(scratch_period), heartbeat(heartbeat_period);
   Usage usage;
   std::string ending;
   while (ending.empty()) {
-    const Child::Updates updates = child.wait(poll_period);
+    const Child::Updates updates = child.wait(plan.sampled_frames > 0 ? Profiler::period : poll_period);
     log.add(updates.log);
     frames.feed(updates.answer);
     if (collect_answer(frames, role, reply) && (!updates.exit || role == Role::server)) {
@@ -122,14 +122,17 @@ Message watch(Child& child, Role role, const Watch& plan, const Scratch& scratch
       ending = updates.exit->signalled ? "signalled" : "exited";
       reply.add("code", updates.exit->code);
     }
-    if (ending.empty() && !poll.due()) continue;
+    if (ending.empty() && !poll.due()) {
+      if (plan.sampled_frames > 0) profiler.poll(usage, false);
+      continue;
+    }
 
     usage = child.usage();
     usage.cpu_time = std::max(usage.cpu_time - plan.cpu_time_before, Duration{});
     if (scratch_check.due() && scratch.size() > scratch_limit) ending = "scratch_limit";
     if (deadline.passed(usage.cpu_time)) ending = "time_limit";
     if (usage.peak > plan.memory) ending = "memory_limit";
-    if (plan.sample_period > Duration{}) profiler.poll(usage, ending.ends_with("_limit"));
+    if (plan.sampled_frames > 0) profiler.poll(usage, ending.ends_with("_limit"));
     if (!heartbeat.due()) continue;
     const Message progress = fields_of(usage).add("running", 1).add("activity", reply.text("activity"));
     write_stream(frame(plan.sends_progress ? progress.encode() : ""));

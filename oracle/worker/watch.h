@@ -12,12 +12,12 @@ struct Watch {
   Duration time{};
   Duration cpu_time_before{};  // what earlier work of the same child has used
   std::uint64_t resident_before = 0;
-  Duration sample_period{};  // in CPU time; zero for no profile
+  std::size_t sampled_frames = 0;  // of each stack; zero for no profile
   bool sends_progress = false;
 };
 
 // The reply: "ending", "code", "log", "peak", "resident", "cpu_time", and what the child has answered.
-// With a sample period, also the fields of a Profiler.
+// With sampled frames, also the fields of a Profiler.
 // Unless the ending is "answered", the child is of no more use.
 Message watch(Child& child, Role role, const Watch& plan, const Scratch& scratch);
 

@@ -39,6 +39,15 @@ std::int64_t trip_count(const Program& program, const Stmt* node) {
   return static_cast<std::int64_t>(std::clamp(std::ceil(distance / static_cast<double>(*step)), 1.0, 1e9));
 }
 
+std::vector<const FunctionDecl*> entry_points(const Program& program) {
+  std::vector<const FunctionDecl*> functions = program.definitions();
+  const bool has_kernel = llvm::any_of(functions, is_kernel);
+  std::erase_if(functions, [&](const FunctionDecl* function) {
+    return has_kernel ? !is_kernel(function) : !program.calls(function).empty();
+  });
+  return functions;
+}
+
 namespace {
 
 float unroll_count(const Program& program, const Stmt* node) {
@@ -49,7 +58,7 @@ float unroll_count(const Program& program, const Stmt* node) {
 // How many copies of a node the compiler makes.
 class Repetitions {
  public:
-  explicit Repetitions(const Program& program) : program_(program) {}
+  explicit Repetitions(const Program& program) : program_(program), entry_points_(entry_points(program)) {}
 
   float of(const Stmt* node) {
     const Stmt* outer = program_.parent(node);
@@ -63,13 +72,14 @@ class Repetitions {
     if (function == nullptr) return 1;
     const auto [known, is_new] = functions_.try_emplace(function, 1);  // which also ends recursion
     if (!is_new) return known->second;
-    float count = is_kernel(function) ? 1 : 0;
+    float count = llvm::is_contained(entry_points_, function) ? 1 : 0;
     for (const CallExpr* call : program_.calls(function)) count += of(call);
     return known->second = std::min(count, 1e9F);
   }
 
  private:
   const Program& program_;
+  std::vector<const FunctionDecl*> entry_points_;
   std::map<const Stmt*, float> nodes_;
   std::map<const FunctionDecl*, float> functions_;
 };
@@ -158,9 +168,8 @@ std::optional<Multiplier> heaviest_in(const Program& program, Sizes& sizes, cons
 std::vector<std::pair<const FunctionDecl*, float>> estimate_kernels(const Program& program) {
   Sizes sizes(program, optimised_away(program));
   std::vector<std::pair<const FunctionDecl*, float>> kernels;
-  for (const FunctionDecl* function : program.definitions()) {
-    if (is_kernel(function)) kernels.emplace_back(function, sizes.of(function->getBody()));
-  }
+  for (const FunctionDecl* function : entry_points(program))
+    kernels.emplace_back(function, sizes.of(function->getBody()));
   return kernels;
 }
 
@@ -168,9 +177,8 @@ std::vector<Multiplier> heaviest_path(const Program& program) {
   constexpr int max_steps = 50;  // ends a recursion
   Sizes sizes(program);
   const Stmt* region = nullptr;
-  for (const FunctionDecl* function : program.definitions()) {
-    if (is_kernel(function) && (region == nullptr || sizes.of(function->getBody()) > sizes.of(region)))
-      region = function->getBody();
+  for (const FunctionDecl* function : entry_points(program)) {
+    if (region == nullptr || sizes.of(function->getBody()) > sizes.of(region)) region = function->getBody();
   }
   std::vector<Multiplier> path;
   bool is_in_loop = false;

@@ -8,10 +8,13 @@ namespace clshrink::passes {
 // For "for (i = A; i < B; i += C)" and its like, with constants. Else 1.
 std::int64_t trip_count(const Program& program, const clang::Stmt* node);
 
+// The functions that a compiler starts from: the kernel functions, or if there are none, those that nothing calls.
+std::vector<const clang::FunctionDecl*> entry_points(const Program& program);
+
 // For each token, roughly how many instructions it stands for once calls are inlined and loops unrolled.
 std::vector<float> estimate_work(const Program& program);
 
-// For each kernel function, roughly how many instructions it has then, without what an optimiser drops.
+// For each entry point, roughly how many instructions it has then, without what an optimiser drops.
 std::vector<std::pair<const clang::FunctionDecl*, float>> estimate_kernels(const Program& program);
 
 // Nested loops that may be unrolled, or the calls of a function that may be inlined.
@@ -20,7 +23,7 @@ struct Multiplier {
   std::vector<const clang::Stmt*> sites;
   const clang::FunctionDecl* callee = nullptr;
 };
-// Those on the heaviest path from the largest kernel function inwards.
+// Those on the heaviest path from the largest entry point inwards.
 std::vector<Multiplier> heaviest_path(const Program& program);
 
 }  // namespace clshrink::passes

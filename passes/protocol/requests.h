@@ -138,9 +138,15 @@ struct Unit {
   Span statements;                 // no place at all if nothing can be repeated
   std::vector<std::string> steps;  // statements that make each copy differ from the one before
   Index function_begin = 0;
+  Span loop_bound;  // of the unrolled loop with the most code, if there is one: the user's own way to repeat
+  long trips = 0;
+  std::vector<Span> functions;  // each prototype and definition
+  std::set<std::string> function_names;
   double instructions = 0;  // of all kernel functions, with inlining and unrolling; an estimate
 
-  void serialize(auto& archive) { archive(statements, steps, function_begin, instructions); }
+  void serialize(auto& archive) {
+    archive(statements, steps, function_begin, loop_bound, trips, functions, function_names, instructions);
+  }
 };
 
 struct FindUnit {
@@ -151,20 +157,42 @@ struct FindUnit {
   void serialize(auto& archive) { archive(kernel, dialect); }
 };
 
-// For each small function that a kernel function reaches, the edits that leave only it, what it needs, and a kernel
-// function that calls it. Those that carry the most work come first. A result may not be valid.
+// Edits that each leave one part of a kernel, with what that needs. A result may not be valid. The first is the largest
+// kernel function with stand-ins for what it calls. Then come the small functions, each with a kernel function that
+// calls it, the heaviest first.
 struct ExtractFunctions {
   using Reply = std::vector<std::vector<Edit>>;
   Text kernel;
+  Text unthinned;  // the same functions before ThinRuns, which tell how heavy each is
   Dialect dialect;
   std::size_t max_tokens = 0;  // of a function with what it needs
 
-  void serialize(auto& archive) { archive(kernel, dialect, max_tokens); }
+  void serialize(auto& archive) { archive(kernel, unthinned, dialect, max_tokens); }
+};
+
+// Edits that leave a fair sample of the functions that nothing calls, and no kernel function.
+struct SampleUncalled {
+  using Reply = std::vector<Edit>;
+  Text kernel;
+  Dialect dialect;
+  double share = 0;  // of their tokens
+
+  void serialize(auto& archive) { archive(kernel, dialect, share); }
+};
+
+// Edits that leave only the first few of each run of like statements, cases or initialisers. There is a list for each
+// top-level declaration, and any of the lists may leave the kernel invalid.
+struct ThinRuns {
+  using Reply = std::vector<std::vector<Edit>>;
+  Text kernel;
+  Dialect dialect;
+  unsigned kept = 0;
+  void serialize(auto& archive) { archive(kernel, dialect, kept); }
 };
 
 using Request = std::variant<Read, Decode, Prepare, FindDialect, Validate, Analyse, ListPasses, LayOut, FindOutline,
-                             TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions, FindRefactorings,
-                             MeasureBulk, FindKernels>;
+                             TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions, SampleUncalled, ThinRuns,
+                             FindRefactorings, MeasureBulk, FindKernels>;
 
 Source read_source(const Read& request);
 std::string decode_file(const Decode& request);
@@ -176,5 +204,7 @@ std::vector<std::string> list_passes(const ListPasses& request);
 std::string lay_out(const LayOut& request);
 Unit find_unit(const FindUnit& request);
 std::vector<std::vector<Edit>> extract_functions(const ExtractFunctions& request);
+std::vector<Edit> sample_uncalled(const SampleUncalled& request);
+std::vector<std::vector<Edit>> thin_runs(const ThinRuns& request);
 
 }  // namespace clshrink::passes

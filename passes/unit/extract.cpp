@@ -5,6 +5,7 @@
 
 #include "passes/analysis/compile_cost.h"
 #include "passes/ast/expression_uses.h"
+#include "passes/ast/inlining.h"
 #include "passes/ast/parse.h"
 #include "passes/ast/rewrite.h"
 #include "passes/protocol/requests.h"
@@ -78,13 +79,22 @@ std::string caller_of(const Program& program, const FunctionDecl* function) {
          ") { " + (has_result ? "* $out = " : "") + function->getName().str() + " ( " + arguments + ") ; }";
 }
 
-Rewrite extraction_of(const Program& program, const FunctionDecl* function, const Items& items) {
+// Removes all but the items, and puts `ending` after them.
+Rewrite only(const Program& program, const Items& items, std::string ending = "") {
   Rewrite rewrite;
   Index done = 0;
   for (const auto& [begin, item] : items) {
     if (done < begin) rewrite.remove({done, begin});
     done = item.end;
   }
+  const Span rest{done, program.tokens().size()};
+  if (!ending.empty()) return rewrite.replace(rest, std::move(ending));
+  return rest.size() > 0 ? rewrite.remove(rest) : rewrite;
+}
+
+Rewrite extraction_of(const Program& program, const FunctionDecl* function, const Items& items) {
+  if (program.calls(function).empty()) return only(program, items);
+  Rewrite rewrite = only(program, items, caller_of(program, function));
   // A kernel has no private memory from outside to point to.
   for (const auto* declared : program.all<FunctionDecl>()) {
     if (!program.span(declared).valid() || !items.contains(program.tokens().item_at(program.name(declared)).begin))
@@ -93,30 +103,96 @@ Rewrite extraction_of(const Program& program, const FunctionDecl* function, cons
       if (points_to_private(parameter->getType())) rewrite.insert(program.span(parameter).begin, "global");
     }
   }
-  return rewrite.replace({done, program.tokens().size()}, caller_of(program, function));
+  return rewrite;
+}
+
+// The shortest body with which a call still looks the same from outside: it writes where the function may write.
+std::string stand_in_for(const FunctionDecl* function) {
+  std::string body;
+  for (const ParmVarDecl* parameter : function->parameters()) {
+    const QualType target = parameter->getType()->getPointeeType();
+    if (!target.isNull() && is_number(target) && !target.isConstQualified() && !parameter->getName().empty())
+      body += "* " + parameter->getName().str() + " += 1 ; ";
+  }
+  return function->getReturnType()->isVoidType() ? body : body + "return 1 ;";
+}
+
+// A large function stays a call, and its short stand-in must too.
+Rewrite with_stand_ins(const Program& program, std::size_t max_tokens, const Dependencies& dependencies) {
+  Rewrite rewrite;
+  for (const FunctionDecl* function : program.definitions()) {
+    const Span item = program.tokens().item_at(program.name(function));
+    const bool has_plain_result = function->getReturnType()->isVoidType() || is_number(function->getReturnType());
+    if (!is_kernel(function) && has_plain_result && item.valid() && !dependencies.of(item, max_tokens))
+      rewrite.insert(item.begin, "__attribute__ ( ( noinline ) )")
+          .replace(inside(program.span(function->getBody())), stand_in_for(function));
+  }
+  return rewrite;
+}
+
+// Of each function, with what it calls and as often as it is called.
+std::map<std::string, float> work_by_function(const Text& kernel, const Dialect& dialect) {
+  std::map<std::string, float> by_function;
+  parse(kernel.text, dialect, [&](ASTContext& tree) {
+    const Program program(kernel, &tree);
+    const std::vector<float> work = estimate_work(program);
+    for (const FunctionDecl* function : program.definitions()) {
+      if (const Span body = program.span(function->getBody()); body.valid())
+        by_function[function->getNameAsString()] = std::reduce(work.begin() + body.begin, work.begin() + body.end);
+    }
+  });
+  return by_function;
 }
 
 }  // namespace
 
 std::vector<std::vector<Edit>> extract_functions(const ExtractFunctions& request) {
-  std::multimap<float, std::vector<Edit>, std::greater<>> by_work;
+  std::map<std::string, float> work = work_by_function(request.unthinned, request.dialect);
+  std::vector<std::vector<Edit>> extractions;
   parse(request.kernel.text, request.dialect, [&](ASTContext& tree) {
     const Program program(request.kernel, &tree);
     const Dependencies dependencies(program);
-    const std::vector<float> work = estimate_work(program);
+    if (const Rewrite rewrite = with_stand_ins(program, request.max_tokens, dependencies);
+        rewrite.possible() && !rewrite.edits().empty())
+      extractions.push_back(rewrite.edits());
+
+    std::map<float, std::vector<Edit>, std::greater<>> by_work;  // which keeps one of several twins
     for (const FunctionDecl* function : program.definitions()) {
-      const Span body = program.span(function->getBody());
-      if (is_kernel(function) || !body.valid()) continue;
-      const float carried = std::reduce(work.begin() + body.begin, work.begin() + body.end);
-      const auto items = dependencies.of(program.tokens().item_at(body.begin), request.max_tokens);
-      if (carried == 0 || !items) continue;
+      const float carried = work[function->getNameAsString()];
+      if (is_kernel(function) || carried == 0) continue;
+      const auto items = dependencies.of(program.tokens().item_at(program.name(function)), request.max_tokens);
+      if (!items) continue;
       if (const Rewrite rewrite = extraction_of(program, function, *items); rewrite.possible())
         by_work.emplace(carried, rewrite.edits());
     }
+    for (auto& [carried, edits] : by_work) extractions.push_back(std::move(edits));
   });
-  std::vector<std::vector<Edit>> extractions;
-  for (auto& [carried, edits] : by_work) extractions.push_back(std::move(edits));
   return extractions;
+}
+
+std::vector<Edit> sample_uncalled(const SampleUncalled& request) {
+  std::vector<Edit> edits;
+  parse(request.kernel.text, request.dialect, [&](ASTContext& tree) {
+    const Program program(request.kernel, &tree);
+    const Dependencies dependencies(program);
+    std::vector<Span> uncalled;
+    for (const FunctionDecl* function : program.definitions()) {
+      const Span item = program.tokens().item_at(program.name(function));
+      if (!is_kernel(function) && program.calls(function).empty() && item.valid()) uncalled.push_back(item);
+    }
+    // From the largest down, each function earns its share of tokens, and one is taken when they pay for it.
+    std::ranges::stable_sort(uncalled, std::greater(), &Span::size);
+    Items kept;
+    double earned = 0;
+    for (const Span item : uncalled) {
+      earned += request.share * item.size();
+      if (earned < item.size() / 2.0) continue;
+      earned -= item.size();
+      kept.merge(dependencies.of(item, SIZE_MAX).value_or(Items()));
+    }
+    if (!kept.empty()) edits = only(program, kept).edits();
+  });
+  return edits;
 }
 
 }  // namespace clshrink::passes

@@ -1,7 +1,9 @@
 // kernel void k(global int *p, int x) { local int t[8]; A; B; }  ->  the unit "A; B;", with the steps "p++; x++;"
+#include "passes/analysis/bounds.h"
 #include "passes/analysis/compile_cost.h"
 #include "passes/ast/expression_uses.h"
 #include "passes/ast/parse.h"
+#include "passes/ast/places.h"
 #include "passes/protocol/requests.h"
 
 namespace clshrink::passes {
@@ -50,6 +52,20 @@ Unit find_unit(const FindUnit& request) {
   Unit unit;
   parse(request.kernel.text, request.dialect, [&](ASTContext& tree) {
     const Program program(request.kernel, &tree);
+    for (const auto* function : program.all<FunctionDecl>()) {
+      if (!program.span(function).valid()) continue;
+      unit.functions.push_back(program.tokens().item_at(program.name(function)));
+      unit.function_names.insert(function->getNameAsString());
+    }
+    const auto hinted = unroll_hints(program);
+    for (const Multiplier& multiplier : heaviest_path(program)) {
+      for (const Stmt* site : multiplier.sites) {
+        const Expr* bound = constant_bound(program, site);
+        if (bound == nullptr || !hinted.contains(site) || unit.trips != 0) continue;
+        unit.loop_bound = program.span(bound);
+        unit.trips = integer_value(program, bound).value_or(0);
+      }
+    }
     double largest = 0;
     for (const auto& [kernel, instructions] : estimate_kernels(program)) {
       unit.instructions += instructions;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 namespace clshrink {
@@ -35,15 +36,18 @@ std::string as_operator(const std::string& directive) {
   return text + "\")";
 }
 
-// A line for each statement.
-std::vector<Token> macro_lines(const Kernel& kernel, passes::Span statements) {
+// A line for each statement. Each of the `numbered` names gets the macro's argument as its end.
+std::vector<Token> macro_lines(const Kernel& kernel, passes::Span statements,
+                               const std::set<std::string>& numbered = {}) {
   std::vector<Token> lines;
   Kernel line;
+  const std::string argument = unused_stem(kernel, "id");
   std::size_t braces = 1;
   int parentheses = 0;
   for (passes::Index at = statements.begin; at < statements.end; ++at) {
     const Token& token = kernel.tokens[at];
     line.tokens.push_back({.text = token.whole_line ? as_operator(token.text) : token.text, .origin = token.origin});
+    if (numbered.contains(token.text)) line.tokens.back().text += "##" + argument;
     parentheses += static_cast<int>(token.text == "(") - static_cast<int>(token.text == ")");
     if (token.text == "}" && braces > 1) --braces;
     const bool ends_statement = token.text == ";" || token.text == "{" || token.text == "}";
@@ -64,14 +68,40 @@ std::string loop_header(const Kernel& kernel, const std::string& trips) {
   return fmt::format("for (int {0} = 0; {0} < {1}; {0}++)", unused_stem(kernel, "copy"), trips);
 }
 
-std::vector<Token> macros_for(const Scaled& scaled) {
+// Moves the functions into a macro, PROGRAM(id), at the end of the kernel.
+Kernel with_program_macro(const Kernel& kernel, const std::vector<passes::Span>& functions,
+                          const std::set<std::string>& names) {
+  std::vector<Token> lines{
+      line_of(fmt::format("#define {}({}) \\", unused_stem(kernel, "PROGRAM"), unused_stem(kernel, "id")))};
+  for (const passes::Span function : functions)
+    std::ranges::move(macro_lines(kernel, function, names), std::back_inserter(lines));
+  lines.back().text.resize(lines.back().text.size() - 2);
+  Kernel result = kernel;
+  for (const auto [begin, end] : std::views::reverse(functions))
+    result.tokens.erase(result.tokens.begin() + begin, result.tokens.begin() + end);
+  std::ranges::move(lines, std::back_inserter(result.tokens));
+  return result;
+}
+
+std::vector<Token> macro_of_body(const Scaled& scaled) {
   std::vector<Token> lines = macro_lines(scaled.kernel, scaled.unit.statements);
-  const bool has_loop = scaled.form == Scaled::Form::macros_of_loops;
+  const bool has_loop = scaled.form == Form::macros_of_loops;
   const std::string loop =
       has_loop ? R"(_Pragma("unroll") )" + loop_header(scaled.kernel, std::to_string(trips_in_a_macro)) : "";
   lines.insert(lines.begin(), line_of(fmt::format("#define {} {} {{ \\", setting_for(scaled, 1), loop)));
   const std::string steps = fmt::format("{}", fmt::join(scaled.unit.steps, " "));
   lines.push_back(line_of(has_loop ? steps + " }" : "} " + steps));
+  return lines;
+}
+
+std::vector<Token> macros_for(const Scaled& scaled) {
+  // An argument is expanded only if it is passed on before it is pasted.
+  const std::string program = unused_stem(scaled.kernel, "PROGRAM");
+  std::vector<Token> lines =
+      scaled.form != Form::programs
+          ? macro_of_body(scaled)
+          : std::vector{line_of(fmt::format("#define {0}1(id) {0}(id)", program)),
+                        line_of(fmt::format("#define {} {}1(__COUNTER__)", setting_for(scaled, 1), program))};
 
   std::set<long> sizes(scaled.other_sizes.begin(), scaled.other_sizes.end());
   sizes.insert(scaled.copies);
@@ -87,23 +117,90 @@ std::vector<Token> macros_for(const Scaled& scaled) {
   return lines;
 }
 
+std::vector<Token> knob_lines(const Scaled& scaled) {
+  const bool has_macros = scaled.form > Form::loop;
+  const std::string knob = knob_for(scaled.kernel);
+  std::vector<Token> lines = has_macros ? macros_for(scaled) : std::vector<Token>();
+  lines.insert(lines.end(),
+               {line_of("#ifndef " + knob),
+                line_of(fmt::format("#define {} {} // the size{}", knob, setting_for(scaled, scaled.copies),
+                                    has_macros ? ": any macro above" : "")),
+                line_of("#endif")});
+  return lines;
+}
+
+// The edits go from the end of the kernel to its start, so that the places of the unit stay true.
+Kernel repeated_in_place(const Scaled& scaled) {
+  const passes::Unit& unit = scaled.unit;
+  Kernel kernel = scaled.kernel;
+  const auto replace = [&](passes::Span span, const std::vector<Token>& tokens) {
+    kernel.tokens.insert(kernel.tokens.erase(kernel.tokens.begin() + span.begin, kernel.tokens.begin() + span.end),
+                         tokens.begin(), tokens.end());
+  };
+  const std::string knob = knob_for(kernel);
+  if (scaled.form == Form::loop) {
+    replace({unit.statements.end, unit.statements.end}, {line_of(fmt::format("{} }}", fmt::join(unit.steps, " ")))});
+    replace({unit.statements.begin, unit.statements.begin},
+            {line_of("#pragma unroll"), line_of(loop_header(kernel, knob) + " {")});
+  } else {
+    replace(scaled.form == Form::users_loop ? unit.loop_bound : unit.statements,
+            {{.text = knob, .id = passes::Span::nowhere}});
+  }
+  const passes::Index top = scaled.form == Form::users_loop ? 0 : unit.function_begin;
+  replace({top, top}, knob_lines(scaled));
+  return kernel;
+}
+
+// The functions to copy, in `repeated`. A macro of the body cannot call renamed functions, but then those are inlined.
+std::vector<passes::Span> functions_in(const Kernel& repeated, const Scaled& scaled) {
+  const auto index_of = [&](passes::Index token) {
+    const auto is_same = [&, &wanted = scaled.kernel.tokens[token]](const Token& each) {
+      return each.id == wanted.id && each.text == wanted.text;
+    };
+    return static_cast<passes::Index>(std::ranges::find_if(repeated.tokens, is_same) - repeated.tokens.begin());
+  };
+  std::vector<passes::Span> functions;
+  for (const auto [begin, end] : scaled.unit.functions)
+    if (scaled.form <= Form::loop || begin == scaled.unit.function_begin)
+      functions.push_back({index_of(begin), index_of(end - 1) + 1});
+  return functions;
+}
+
+std::string name_of_kernel_function(const Scaled& scaled) {
+  const auto is_name = [&](const Token& token) { return scaled.unit.function_names.contains(token.text); };
+  return std::find_if(scaled.kernel.tokens.begin() + scaled.unit.function_begin, scaled.kernel.tokens.end(), is_name)
+      ->text;
+}
+
+double scale_of_one_copy(const Scaled& scaled, Form form) {
+  return form == Form::users_loop        ? 1.0 / static_cast<double>(scaled.unit.trips)
+         : form == Form::macros_of_loops ? trips_in_a_macro
+                                         : 1;
+}
+
 }  // namespace
 
 std::string knob_for(const Kernel& kernel) { return unused_stem(kernel, "COPIES"); }
 
 std::string setting_for(const Scaled& scaled, long copies) {
-  return (scaled.form == Scaled::Form::loop ? "" : unused_stem(scaled.kernel, "X")) + std::to_string(copies);
+  return (scaled.form <= Form::loop ? "" : unused_stem(scaled.kernel, "X")) + std::to_string(copies);
 }
 
-long copies_in_all(const Scaled& scaled) {
-  return scaled.copies * (scaled.form == Scaled::Form::macros_of_loops ? trips_in_a_macro : 1);
+double scale_of(const Scaled& scaled) {
+  return static_cast<double>(scaled.copies) * scale_of_one_copy(scaled, scaled.form);
 }
 
-Scaled in_form(Scaled scaled, Scaled::Form form) {
-  const long copies = copies_in_all(scaled);
-  scaled.copies = form == Scaled::Form::macros_of_loops ? (copies + trips_in_a_macro / 2) / trips_in_a_macro : copies;
+std::optional<Scaled> at_scale(Scaled scaled, Form form, double scale) {
+  constexpr double max_copies = 1 << 16;
+  const passes::Unit& unit = scaled.unit;
+  const bool has_place = form == Form::programs     ? !unit.functions.empty()
+                         : form == Form::users_loop ? unit.loop_bound.valid() && unit.trips > 0
+                                                    : unit.statements.valid();
+  if (!has_place) return std::nullopt;
+  scaled.copies = std::lround(std::min(scale / scale_of_one_copy(scaled, form), max_copies));
   scaled.form = form;
-  return scaled;
+  scaled.other_sizes.clear();
+  return scaled.copies > 0 ? std::optional(std::move(scaled)) : std::nullopt;
 }
 
 std::vector<long> sizes_below(long copies) {
@@ -113,36 +210,22 @@ std::vector<long> sizes_below(long copies) {
 }
 
 Kernel repeat(const Scaled& scaled) {
-  const Kernel& kernel = scaled.kernel;
+  if (!at_scale(scaled, scaled.form, scale_of(scaled))) return scaled.kernel;
   const passes::Unit& unit = scaled.unit;
-  if (!unit.statements.valid()) return kernel;
-  const bool is_loop = scaled.form == Scaled::Form::loop;
-  const std::string knob = knob_for(kernel);
-  Kernel result{.next_id = kernel.next_id};
-  const auto keep = [&](std::size_t begin, std::size_t end) {
-    result.tokens.insert(result.tokens.end(), kernel.tokens.data() + begin, kernel.tokens.data() + end);
-  };
-  const auto add = [&](Token token) {
-    token.id = result.next_id++;
-    result.tokens.push_back(std::move(token));
-  };
-  keep(0, unit.function_begin);
-  if (!is_loop) std::ranges::for_each(macros_for(scaled), add);
-  add(line_of("#ifndef " + knob));
-  add(line_of(fmt::format("#define {} {} // the size{}", knob, setting_for(scaled, scaled.copies),
-                          is_loop ? "" : ": any macro above")));
-  add(line_of("#endif"));
-  keep(unit.function_begin, unit.statements.begin);
-  if (is_loop) {
-    add(line_of("#pragma unroll"));
-    add(line_of(loop_header(kernel, knob) + " {"));
-    keep(unit.statements.begin, unit.statements.end);
-    add(line_of(fmt::format("{} }}", fmt::join(unit.steps, " "))));
-  } else {
-    add({.text = knob, .starts_line = true});
+  if (scaled.form == Form::programs) {
+    Kernel kernel = with_program_macro(scaled.kernel, unit.functions, unit.function_names);
+    std::ranges::move(knob_lines(scaled), std::back_inserter(kernel.tokens));
+    kernel.tokens.push_back(line_of(knob_for(scaled.kernel)));
+    return kernel;
   }
-  keep(unit.statements.end, kernel.tokens.size());
-  return result;
+  const Kernel repeated = repeated_in_place(scaled);
+  if (scaled.programs == 1) return repeated;
+  Kernel kernel =
+      with_program_macro(repeated, functions_in(repeated, scaled),
+                         scaled.form <= Form::loop ? unit.function_names : std::set{name_of_kernel_function(scaled)});
+  for (long program = 1; program <= scaled.programs; ++program)
+    kernel.tokens.push_back(line_of(fmt::format("{}({})", unused_stem(scaled.kernel, "PROGRAM"), program)));
+  return kernel;
 }
 
 }  // namespace clshrink

@@ -1,26 +1,47 @@
 // Writes a unit many times over, in few tokens and with one knob for the count.
 #pragma once
 
-#include "reducer/blow_up/blow_up.h"
+#include "passes/protocol/requests.h"
 
 namespace clshrink {
 
-// kernel void k(global int *p) { A; }  ->  #define X1 { A; } p++;
-//                                          #define X4 X1 X1 X1 X1
-//                                          #define X9 X4 X4 X1
-//                                          #define COPIES X9
-//                                          kernel void k(global int *p) { COPIES }
-// Or, which is shorter, but a compiler may decline to unroll it:
-//                                          #pragma unroll
-//                                          for (int copy = 0; copy < COPIES; copy++) { A; p++; }
-// Or by macros of short loops, which it does unroll, and which an option against unrolling still cures.
+// For "kernel void k(global int *p) { A; }".
+enum class Form : std::uint8_t {
+  // The bound of an unrolled loop in A becomes the knob.
+  users_loop,
+  // #pragma unroll
+  // for (int copy = 0; copy < COPIES; copy++) { A; p++; }
+  // It is short, but a compiler may decline to unroll it.
+  loop,
+  // As macros, with a short loop in X1. An option against unrolling still cures it.
+  macros_of_loops,
+  // #define X1 { A; } p++;
+  // #define X4 X1 X1 X1 X1
+  // kernel void k(global int *p) { COPIES }
+  macros,
+  // The macros copy all functions under new names. The cost is then the same for each copy, whatever the compiler
+  // inlines.
+  programs,
+};
+
+// A kernel, and how often its unit is repeated.
+struct Scaled {
+  passes::Kernel kernel;
+  passes::Unit unit;
+  long copies = 1;
+  Form form = Form::macros;
+  std::vector<long> other_sizes;  // that get a macro too
+  // How often the functions are then written, under new names. More copies within one function would load other passes.
+  long programs = 1;
+};
+
 // Each line of the unit keeps its origin.
 passes::Kernel repeat(const Scaled& scaled);
 
-// Of the unit itself: a macro of a loop holds several.
-long copies_in_all(const Scaled& scaled);
-// With about as many in all. It has no copies if they are too few for that form.
-Scaled in_form(Scaled scaled, Scaled::Form form);
+// How many times the kernel's own code it has: less than 1 if the user's loop is shortened.
+double scale_of(const Scaled& scaled);
+// Nothing if the kernel cannot be repeated in that form, or not at so small a scale.
+std::optional<Scaled> at_scale(Scaled scaled, Form form, double scale);
 
 // "COPIES", and "X9" or "9", unless the kernel has such names.
 std::string knob_for(const passes::Kernel& kernel);

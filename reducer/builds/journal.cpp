@@ -28,6 +28,7 @@ constexpr int journal_format = 1;
 
 std::string key_of(const oracle::Build& build) {
   std::string settings = to_text(nlohmann::json{words_of(build.options), build.limits, build.cold});
+  if (build.overtime > Seconds()) settings += fmt::format("{}", build.overtime.count());
   if (build.launch) {
     settings += to_text(nlohmann::json{build.launch->global_size, build.launch->local_size});
     for (const oracle::Argument& argument : build.launch->arguments)
@@ -72,7 +73,8 @@ Journal::Journal(const std::filesystem::path& file, std::string command, std::st
   // Verdicts that name no compiler are taken for those of the first that is named.
   const auto first = std::ranges::find_if(unused_, [](const Entry& entry) { return !entry.compiler.empty(); });
   const std::string unnamed = first == unused_.end() ? compiler_ : first->compiler;
-  std::erase_if(unused_, [&](const Entry& entry) { return (entry.compiler.empty() ? unnamed : entry.compiler) != compiler_; });
+  std::erase_if(unused_,
+                [&](const Entry& entry) { return (entry.compiler.empty() ? unnamed : entry.compiler) != compiler_; });
 }
 
 const Journal::Entry* Journal::find(const oracle::Build& build) const {
@@ -101,7 +103,8 @@ oracle::Verdict Journal::add(const oracle::Build& build, oracle::Verdict verdict
   ++builds_;
   compiler_time_ += verdict.cost.wall_time;
   nlohmann::json json{{"format", journal_format}};
-  const Entry entry{std::move(verdict), key_of(build), key_without_limits(build), command_, compiler_, jobs, build.profiled};
+  const Entry entry{std::move(verdict), key_of(build), key_without_limits(build), command_, compiler_, jobs,
+                    build.profiled};
   put_fields(json, entry);
   file_.write(to_text(json) + '\n');
   return json.at("verdict");

@@ -45,9 +45,8 @@ int run(const ExplainFlags& flags, const std::stop_token& stop) {
     for (const std::string& line : topic.lines) fmt::print("  {}\n", printable(line));
   }
   if (result.law) {
-    const Resource resource = failure_of(result.spec.target, result.verdict)->resource();
-    fmt::print("\nCost of the reduced kernel\n  {}\n  {}\n", fmt::join(table_of(*result.law, resource), "\n  "),
-               in_words(*result.law, resource));
+    fmt::print("\nCost of the reduced kernel\n  {}\n  {}\n", fmt::join(table_of(*result.law), "\n  "),
+               in_words(*result.law));
   }
   fmt::print("\nSaved in {}. `clshrink report {}` puts it in the report.\n", (folder / explanation_file).string(),
              shell_quote({folder}));

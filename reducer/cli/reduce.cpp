@@ -40,6 +40,9 @@ void print_failure(const Result& result) {
     fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
   if (result.input_cost)
     fmt::print("Input:    {} {}\n", result.was_input_stopped ? "stopped at" : "takes", to_string(*result.input_cost));
+  if (result.likeness && result.after.tokens < result.before.tokens)
+    fmt::print("Likeness: {:.2f}; that share of the cost lies in the same parts of the compiler as the input's\n",
+               *result.likeness);
   if (result.cost) {
     fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n", to_string(result.cost->memory),
                to_string(result.cost->cpu_time), to_string(result.empty_cost.memory),
@@ -47,14 +50,13 @@ void print_failure(const Result& result) {
   }
 }
 
-void print(const Result& result, const fs::path& folder) {
+void print(const Result& result, const fs::path& folder, bool was_signalled) {
   constexpr std::size_t max_lines_shown = 40;
   const fs::path kernel = folder / result_file::kernel;
   if (result.after.lines <= max_lines_shown) fmt::print("\n{}", read_file(kernel));
   fmt::print("\n");
   if (result.law) {
-    const Resource resource = failure_of(result.spec.target, result.verdict)->resource();
-    fmt::print("{}\n{}\n\n", fmt::join(table_of(*result.law, resource), "\n"), in_words(*result.law, resource));
+    fmt::print("{}\n{}\n\n", fmt::join(table_of(*result.law), "\n"), in_words(*result.law));
   }
   print_failure(result);
   fmt::print("Size:     {} -> {}\n", describe(result.before), describe(result.after));
@@ -76,7 +78,15 @@ void print(const Result& result, const fs::path& folder) {
   ParserClient passes;
   for (const Remark& fault : find_own_faults(read_saved_result(folder), passes, {}))
     fmt::print("\nThe compiler may not be at fault. {}.\n", fault.what);
-  if (result.status != Result::Status::finished) fmt::print("\nStopped early. Run the same command again to resume.\n");
+  if (result.status != Result::Status::finished)
+    fmt::print("\n{} The same command goes on from here.\n",
+               was_signalled ? "Stopped early, by a signal." : "Stopped early, to keep to the --budget.");
+  if (result.after.tokens >= result.before.tokens) {
+    fmt::print(
+        "\nNothing has been cut, so a report would hold your whole kernel. `clshrink fix {}` looks for a workaround.\n",
+        shell_quote({folder}));
+    return;
+  }
   fmt::print(
       "\nNext: `clshrink explain {0}` finds the cause and workarounds,\n      `clshrink report {0}` writes the report "
       "for the vendor.\n",
@@ -107,7 +117,8 @@ int run(const ReduceFlags& flags, const StopTokens& stops) {
   spec.blow_up = flags.blow_up;
   const fs::path folder = flags.folder.empty() ? default_folder(flags.kernel, ".shrink") : flags.folder;
   try {
-    print(reduce_with_status(spec, folder, flags.options, stops), folder);
+    const Result result = reduce_with_status(spec, folder, flags.options, stops);
+    print(result, folder, stops.search.stop_requested());
   } catch (const Interrupted&) {
     fmt::print(stderr, "The builds so far are kept in {}. Run the same command again to resume.\n", folder.string());
     throw;

@@ -4,6 +4,8 @@
 #include "passes/edit/draft.h"
 #include "reducer/blow_up/repetition.h"
 #include "reducer/explain/context.h"
+#include "reducer/failure/blow_up_tuning.h"
+#include "reducer/failure/likeness.h"
 #include "reducer/input/parser_client.h"
 
 namespace clshrink {
@@ -35,8 +37,8 @@ class ConstructRemover {
     return std::nullopt;
   }
 
-  std::string repeated(const Kernel& kernel, long copies) const {
-    return render(repeat({kernel, ask(passes::FindUnit{render(kernel), dialect_}), copies})).text;
+  std::string repeated(const Kernel& kernel, long copies, Form form) const {
+    return render(repeat({kernel, ask(passes::FindUnit{render(kernel), dialect_}), copies, form})).text;
   }
 
  private:
@@ -87,8 +89,8 @@ class ConstructRemover {
   passes::Faults faults_;
 };
 
-// How strongly a kernel shows the failure, or nothing if the compiler rejects it. For a blow-up, that is the cost in
-// the hot spot at the smallest size that shows it, since the full size is slow. For any other failure it is 1 or 0.
+// How strongly a kernel shows the failure, or nothing if the compiler rejects it. For a blow-up, that is the like part
+// of the cost, at the smallest size that shows it, since the full size is slow. For any other failure it is 1 or 0.
 std::optional<double> strength_of(const ExplainContext& context, Runner& runner, const ConstructRemover& remover,
                                   const Kernel& kernel) {
   const SavedResult& reduced = context.reduced;
@@ -98,13 +100,15 @@ std::optional<double> strength_of(const ExplainContext& context, Runner& runner,
                                        : runner.repeat(build, attempts, reduced.shows_failure(), context.stop);
   };
   if (const std::optional<GrowthLaw>& law = reduced.result.law) {
-    const HotSpot spot = reduced.failure()->hot_spot();
     const GrowthLaw::Row& row = *std::find_if(law->rows.begin(), law->rows.end() - 1, [&](const GrowthLaw::Row& each) {
-      return each.in_hot_spot >= min_measurable(spot.resource);
+      return law->excess_of(each) >= amount_of(law->resource(), tuned::small_build) / tuned::small_build_range;
     });
-    const oracle::Verdict verdict = build(remover.repeated(kernel, row.copies), 1).last;
+    const oracle::Verdict verdict =
+        build(remover.repeated(kernel, row.copies, law->repeats_program ? Form::programs : Form::macros), 1).last;
     if (verdict.outcome != oracle::Outcome::builds && !verdict.over_limit) return std::nullopt;
-    return cost_in(spot, verdict.profile).amount;
+    const oracle::Footprint& footprint = reduced.result.verdict.footprint;
+    return law->excess_of({.cost = verdict.cost}) *
+           (footprint.empty() ? 1 : small_likeness(footprint, verdict).likeness);
   }
   const auto [shown, last] = build(render(kernel).text, reduced.builds_to_be_sure());
   if (!shown && last.outcome == oracle::Outcome::source_error) return std::nullopt;

@@ -8,6 +8,7 @@
 
 #include "oracle/base/errors.h"
 #include "reducer/builds/limits.h"
+#include "reducer/failure/likeness.h"
 #include "reducer/failure/runaway.h"
 
 namespace clshrink {
@@ -43,21 +44,22 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
   const std::string target = to_string(spec.target);
   refuse_mistake(spec, input, verdict);
   if (spec.target.is_script()) {
-    throw NoFailure(fmt::format("the test script does not find {} interesting. It must exit with 0 for the kernel that "
-                                "fails, which it finds under its own name in the working directory.",
-                                name),
-                    verdict);
+    throw NoFailure(
+        fmt::format("the test script does not exit with 0 for {}, so there is nothing to reduce. It must exit with 0 "
+                    "when the kernel fails. It finds the kernel in the working directory, under that name.",
+                    name),
+        verdict);
   }
   if (spec.target.check) {
     throw NoFailure(
-        fmt::format("{} computes on {} what it does on the reference, so there is nothing to reduce.\nIf a later "
+        fmt::format("{} gives the same results on {} as on the reference, so there is nothing to reduce.\nIf a later "
                     "launch goes wrong, capture that one with --launch-number. For small errors, lower --tolerance.",
                     spec.target.check->launch->kernel, target),
         verdict);
   }
-  const char* advice =
-      spec.blow_up ? "That is too little for a blow-up. To reduce it anyway, set --timeout or --max-memory instead."
-                   : "If that time or memory is the trouble, add --blow-up, which needs no limit.";
+  const char* advice = spec.blow_up ? "--blow-up needs a build that takes far more time or memory than that. To reduce "
+                                      "it anyway, set --timeout or --max-memory instead."
+                                    : "If that time or memory is the trouble, add --blow-up, which needs no limit.";
   throw NoFailure(fmt::format("{} builds on {} ({} of {} times, in {} and {}), so there is nothing to reduce.\n{} "
                               "Otherwise check the target and --options.",
                               name, target, rate.attempts, rate.attempts, to_string(verdict.cost.cpu_time),
@@ -72,10 +74,10 @@ Limits limits_for_cuts(BuildSpec spec, const Limits& defaults, const Failure& fa
   return limits_after(Alteration::cut, failure.verdict().cost, spec, defaults);
 }
 
-// A huge kernel can be slower still when it is not optimised. With a hot spot for evidence, that is not waited for.
+// A huge kernel can be slower still when it is not optimised. With a profile for evidence, that is not waited for.
 Limits limits_for_cure(const Baseline& baseline) {
   const Failure& failure = *baseline.failure;
-  if (failure.hot_spot().stack.empty()) return baseline.limits;
+  if (failure.footprint().empty()) return baseline.limits;
   const Seconds patience = std::max(slow_build, Seconds(std::ceil(failure.verdict().cost.longer_time().count())));
   return {baseline.limits.memory, std::min(baseline.limits.time, patience)};
 }
@@ -86,21 +88,30 @@ bool choose_limit(BuildSpec& spec, Verdict& watched, const Cost& empty) {
   if (!runaway) return false;
   if (runaway->resource == Resource::memory) spec.max_memory = runaway->limits.memory;
   if (runaway->resource == Resource::time) spec.timeout = runaway->limits.time;
-  watched = cut_off(watched, runaway->resource, runaway->limits);
+  const Verdict whole = std::exchange(watched, cut_off(watched, runaway->resource, runaway->limits));
+  // A slow build is compared as a whole, since its first seconds are spent in other passes than the rest.
+  if (runaway->resource == Resource::time) watched.profile = whole.profile, watched.cost = whole.cost;
   return true;
 }
 
-}  // namespace
-
-std::shared_ptr<const Failure> located_failure(const oracle::Target& target, Verdict verdict, const Cost& empty) {
-  auto plain = failure_of(target, verdict);
+// With its footprint and its hot spot, if it comes from the size.
+std::shared_ptr<const Failure> located_failure(const BuildSpec& spec, Verdict verdict, const Cost& empty) {
+  auto plain = failure_of(spec.target, verdict);
   if (!plain->policy().comes_from_size) return plain;
+  oracle::Footprint& footprint = verdict.footprint = footprint_of(verdict, plain->resource(), empty);
+  if (footprint.empty()) return plain;
+  if (spec.blow_up && plain->resource() == Resource::time)
+    footprint.overtime = Seconds(std::ceil(std::max(verdict.cost.cpu_time, 3 * *spec.timeout).count())) - *spec.timeout;
+  if (spec.blow_up && plain->resource() == Resource::memory && verdict.cost.cpu_time > slow_build)
+    footprint.time = footprint_of(verdict, Resource::time, empty).time;
   const HotSpot spot = find_hot_spot(verdict, plain->resource(), empty);
   verdict.signature.hot_spot = spot.stack;
-  verdict.hot_share = whole_share(spot, verdict.profile);
-  auto located = failure_of(target, verdict);
+  verdict.hot_share = spot.share;
+  auto located = failure_of(spec.target, verdict);
   return located->is_shown_by(verdict) ? located : plain;
 }
+
+}  // namespace
 
 bool counts_as_failure(const oracle::Target& target, const Verdict& verdict) {
   return target.match.empty() ? blames_compiler(verdict.outcome) : verdict.matched;
@@ -178,10 +189,13 @@ Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defau
     baseline.rate = {1, 1};
   if (baseline.rate.failed == 0) refuse_no_failure(spec, input, verdict, baseline.rate);
 
-  baseline.failure = located_failure(spec.target, verdict, empty.cost);
+  baseline.failure = located_failure(spec, verdict, empty.cost);
   baseline.limits = limits_for_cuts(spec, defaults, *baseline.failure);
-  baseline.users_time_limit = spec.limits(defaults).time;
   baseline.with_margin = baseline.failure->with_margin(baseline.limits);
+  // A repeated unit may take longer than the input to use the memory.
+  if (!baseline.failure->footprint().memory.empty())
+    baseline.limits.time = baseline.with_margin.time =
+        limits_after(Alteration::rewrite, verdict.cost, spec, defaults).time;
   const BuildOptions cure = baseline.failure->policy().cure_to_try;
   if (!cure.empty() && spec.target.takes_options() &&
       runner.build({input.source.text, options + cure, limits_for_cure(baseline)}, stop).outcome == Outcome::builds)

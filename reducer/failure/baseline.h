@@ -22,15 +22,10 @@ struct Baseline {
   bool was_input_stopped = false;
   Cost empty_cost;
   Rate rate;
-  Limits limits;               // for later builds: the user's, or what follows from the first build's cost
-  Limits with_margin;          // for a failure at a limit, a little above it; else the same
-  BuildOptions cure;           // options that make the input build, and must make the result build too
-  Seconds users_time_limit{};  // or the default; `limits` may have less
+  Limits limits;       // for later builds: the user's, or what follows from the first build's cost
+  Limits with_margin;  // for a failure at a limit, a little above it; else the same
+  BuildOptions cure;   // options that make the input build, and must make the result build too
 };
-
-// With its hot spot, if it comes from the cost and its profile shows one.
-std::shared_ptr<const Failure> located_failure(const oracle::Target& target, oracle::Verdict verdict,
-                                               const Cost& empty);
 
 // Whether a first build shows the failure that the user means: with --match, a log that matches, and otherwise any
 // failure that is the compiler's.

@@ -5,8 +5,9 @@
 #include <memory>
 #include <optional>
 
+#include "oracle/oracle.h"
 #include "oracle/target.h"
-#include "reducer/failure/hot_spot.h"
+#include "oracle/verdict.h"
 #include "reducer/failure/strategies.h"
 
 namespace clshrink {
@@ -41,12 +42,15 @@ class Failure {
   // Words that may name the guilty function or built-in.
   virtual std::string hints() const { return ""; }
 
-  // Where the cost of the build ran away, if that is what went wrong and its stack was sampled.
-  HotSpot hot_spot() const { return {resource(), verdict_.signature.hot_spot}; }
-  // A verdict that shows this failure, with that hot spot in its signature.
+  // Where the input's cost lies, if that is what went wrong and its stack was sampled.
+  const oracle::Footprint& footprint() const { return verdict_.footprint; }
+  // A build that can show this failure.
+  oracle::Build build_of(std::string text, BuildOptions options, const Limits& limits) const;
+  // A verdict that shows this failure, with what is known of the input's cost.
   oracle::Verdict located(oracle::Verdict other) const {
     other.signature.hot_spot = verdict_.signature.hot_spot;
     other.hot_share = verdict_.hot_share;
+    other.footprint = verdict_.footprint;
     return other;
   }
   // What runs away, if the failure comes from the size.

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "oracle/base/text.h"
+#include "reducer/failure/blow_up_tuning.h"
+#include "reducer/failure/likeness.h"
 
 namespace clshrink {
 namespace {
@@ -14,27 +16,14 @@ Policy by_cost() {
   return {.comes_from_size = true, .trusts_warm_builds = false, .cure_to_try = parse_options("-cl-opt-disable")};
 }
 
-// A kernel that is expensive in another part of the compiler shows another failure. Every slow kernel spends some time
-// in the common passes, so a hot spot with a low share of the input's time must keep all of that share.
-bool is_hot_in_same_place(const Failure& input, const oracle::Profile& profile) {
-  const HotSpot spot = input.hot_spot();
-  if (spot.stack.empty()) return true;
-  if (spot.resource == Resource::memory) return final_share(spot, profile) >= 0.5;
-  const double own = input.verdict().hot_share, wanted = std::max(own * 2 / 3, std::min(own, low_share));
-  const double noise = std::sqrt(own * (1 - own) / (1 + static_cast<double>(profile.samples.size()) / 2));
-  // Few samples are little evidence, and must not make the test easier to pass.
-  return cost_in(spot, profile).amount >= min_measurable(spot.resource) / 2 &&
-         final_share(spot, profile) >= std::max(wanted - noise, wanted / 2);
-}
-
 }  // namespace
 
 bool OutOfMemory::is_shown_by(const oracle::Verdict& other) const {
-  return Crash::is_shown_by(other) && is_hot_in_same_place(*this, other.profile);
+  return Crash::is_shown_by(other) && likeness(footprint(), other) >= tuned::min_likeness;
 }
 
 bool OverLimit::is_shown_by(const oracle::Verdict& other) const {
-  return Failure::is_shown_by(other) && is_hot_in_same_place(*this, other.profile);
+  return Failure::is_shown_by(other) && likeness(footprint(), other) >= tuned::min_likeness;
 }
 
 Policy OutOfMemory::policy() const { return by_cost(); }
@@ -47,6 +36,8 @@ std::string OutOfMemory::summary(const Circumstances& circumstances) const {
 // Each build that reaches a limit is slow, so few are spent on controls.
 Policy OverLimit::policy() const {
   Policy policy = by_cost();
+  // The profile of a whole build is better evidence than a cure, and takes no further build.
+  if (footprint().overtime > Seconds()) policy.cure_to_try = {};
   policy.watches_for_flakiness = false;
   policy.confirmations = 2;
   return policy;

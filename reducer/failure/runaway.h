@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "reducer/failure/hot_spot.h"
+#include "oracle/verdict.h"
 
 namespace clshrink {
 

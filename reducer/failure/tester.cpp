@@ -19,25 +19,8 @@ Trial FailureTester::repeat(const oracle::Build& build, int attempts, const std:
   return runner_.repeat(build, attempts, shows_failure, stop, attempts == 1 ? guess_ : Speculator());
 }
 
-bool FailureTester::relocate(const Verdict& of_input) {
-  Verdict verdict = failure().verdict();
-  if (failure().limit_crossed() != Resource::time || !verdict.signature.matches(of_input.signature)) return false;
-  verdict.signature.hot_spot.clear();
-  verdict.profile = of_input.profile;
-  baseline_.failure = located_failure({}, verdict, baseline_.empty_cost);
-  return true;
-}
-
-void FailureTester::allow_time_for(const Cost& cost) {
-  baseline_.limits.time = std::max(baseline_.limits.time, std::min(2 * cost.longer_time(), baseline_.users_time_limit));
-}
-
-oracle::Build FailureTester::build_of(std::string text, BuildOptions options, const Limits& limits) const {
-  return {std::move(text), std::move(options), limits, true, !failure().hot_spot().stack.empty()};
-}
-
 oracle::Build FailureTester::build_of_candidate(std::string text) const {
-  oracle::Build build = build_of(std::move(text), options_, baseline_.with_margin);
+  oracle::Build build = failure().build_of(std::move(text), options_, baseline_.with_margin);
   build.cold = !is_warm_trusted_;
   if (is_warm_trusted_) build.launch = quick_launch_;
   return build;
@@ -59,7 +42,7 @@ Trial FailureTester::confirm(const std::string& text, const std::stop_token& sto
   auto& [shown, verdict] = trial;
   Rate rate = baseline_.rate;
   for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
-    verdict = runner_.build(build_of(text, options_, baseline_.limits), stop, guess_);
+    verdict = runner_.build(failure().build_of(text, options_, baseline_.limits), stop, guess_);
     if (!failure().is_shown_by(verdict)) {
       rate.add_miss(failure(), verdict.cost);
       continue;
@@ -74,7 +57,7 @@ Trial FailureTester::confirm(const std::string& text, const std::stop_token& sto
 
 std::optional<Verdict> FailureTester::try_variant(const std::string& text, const BuildOptions& options,
                                                   const std::stop_token& stop) const {
-  return repeat(build_of(text, options, baseline_.limits), baseline_.rate.builds_to_be_sure(), stop).shown;
+  return repeat(failure().build_of(text, options, baseline_.limits), baseline_.rate.builds_to_be_sure(), stop).shown;
 }
 
 std::optional<Verdict> FailureTester::try_launch(const std::string& text, const oracle::LaunchData& launch,

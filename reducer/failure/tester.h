@@ -18,18 +18,10 @@ class FailureTester {
   void distrust_warm_builds() { is_warm_trusted_ = false; }
   // The input itself does not cross the limit by a margin.
   void drop_margin() { baseline_.with_margin = baseline_.limits; }
-  // Where time is spread over many passes, another may be the slowest in the input's next build. This takes that one.
-  // False if `of_input` has not crossed the same limit on time.
-  bool relocate(const oracle::Verdict& of_input);
   void drop_cure() { baseline_.cure.clear(); }
-  // A unit that was grown back may need longer than the input to use the memory.
-  void allow_time_for(const Cost& cost);
 
   // What idle slots build while any of the calls below waits for its own build.
   void guess_with(Speculator guess) { guess_ = std::move(guess); }
-
-  // In a new process, and profiled if the failure has a hot spot.
-  oracle::Build build_of(std::string text, BuildOptions options, const Limits& limits) const;
 
   // A new kernel.
   oracle::Build build_of_candidate(std::string text) const;

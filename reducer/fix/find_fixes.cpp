@@ -79,7 +79,8 @@ class FixFinder {
     const auto failure = failure_of(runner_.target(), goal_.original);
     const auto refactorings =
         passes_.ask(passes::FindRefactorings{problem_.source.text(), problem_.parse_options}, stop_);
-    if (!refactorings) progress_.on_verdict("Clang cannot get through this kernel, so only build options are tried.");
+    if (!refactorings)
+      progress_.on_verdict("clshrink's own Clang crashes or hangs on this kernel, so only build options are tried.");
     std::vector<FixSites> hints, rewrites;
     for (std::size_t at = 0; refactorings && at < refactorings->size(); ++at) {
       const Refactoring& refactoring = (*refactorings)[at];

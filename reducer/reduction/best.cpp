@@ -23,10 +23,20 @@ void Best::save(const Kernel& kernel, const std::string& text, Verdict verdict, 
   if (confirmed_.size() == max_kept) confirmed_.erase(confirmed_.begin() + 1);
   confirmed_.push_back(kernel);
   is_laid_out_ = law.has_value();
+  is_input_ = false;
   reporter_.show_size(size_of(kernel).tokens);
   folder_.save(kernel, text, tester_.failure().located(std::move(verdict)), std::move(law));
   unconfirmed_.reset();
   unconfirmed_gains_ = 0;
+}
+
+void Best::save_input(const Kernel& lines, const std::string& text) {
+  confirmed_ = {lines};
+  is_laid_out_ = is_input_ = true;
+  // Its size is that with the macros expanded, like that of every later kernel.
+  const std::size_t tokens = folder_.result().before.tokens;
+  reporter_.show_size(tokens);
+  folder_.save(lines, text, tester_.failure().verdict(), {}, tokens);
 }
 
 bool Best::take_gain(const Kernel& kernel, const Verdict& verdict, const std::stop_token& stop) {

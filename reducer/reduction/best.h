@@ -24,6 +24,10 @@ class Best {
   void save(const passes::Kernel& kernel, const std::string& text, oracle::Verdict verdict,
             std::optional<GrowthLaw> law = {});
 
+  // For the text that the user gave, whose first build has shown the failure. `lines` is that text as a kernel.
+  void save_input(const passes::Kernel& lines, const std::string& text);
+  bool is_input() const { return is_input_; }
+
   // The rest is for a search, whose builds may be warm. Its gains are confirmed a few at a time. These three return
   // false if the search has to start again from kernel(): it has gone back to an earlier one, or the failure proves
   // flaky.
@@ -53,7 +57,7 @@ class Best {
   std::vector<passes::Kernel> confirmed_;  // to step back to; the last is the one that is saved
   std::optional<passes::Kernel> unconfirmed_;
   int unconfirmed_gains_ = 0, steps_back_ = 0;
-  bool checks_each_cure_ = false, is_laid_out_ = false;
+  bool checks_each_cure_ = false, is_laid_out_ = false, is_input_ = false;
 };
 
 }  // namespace clshrink

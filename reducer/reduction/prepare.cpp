@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "oracle/base/errors.h"
+#include "reducer/failure/blow_up_tuning.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/result/result_folder.h"
 
@@ -39,19 +40,11 @@ void keep_interface(const std::string& name, const passes::Options& options, pas
 bool fails_without_unused_code(Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
   constexpr std::size_t huge = 40'000;
   if (prepared.kernel.tokens.size() <= huge) return false;
-  const Analysed whole = prepared.tolerant_parser->analyser()(prepared.kernel, passes::Granularity::declarations);
-  std::vector<Step> steps;
-  for (const passes::Change& change : whole.analysis.changes) {
-    const auto only_removes = [](const passes::Edit& edit) { return edit.pieces.empty(); };
-    if (change.role == passes::PassRole::removes_unused && std::ranges::all_of(change.edits, only_removes))
-      steps.push_back({&change});
-  }
-  if (steps.empty()) return false;
-  Candidate cut = whole.apply(steps);
-  const auto verdict =
-      whole.validator(cut) ? tester.try_candidate(render(cut.kernel).text, stop, Warmth::cold).shown : std::nullopt;
+  passes::Kernel cut = without_unused_code(prepared.kernel, prepared.tolerant_parser->analyser());
+  if (cut.tokens.size() == prepared.kernel.tokens.size()) return false;
+  const auto verdict = tester.try_candidate(render(cut).text, stop, Warmth::cold).shown;
   if (!verdict) return false;
-  prepared.kernel = std::move(cut.kernel);
+  prepared.kernel = std::move(cut);
   prepared.verdict = *verdict;
   return true;
 }
@@ -60,15 +53,15 @@ bool fails_without_unused_code(Prepared& prepared, const FailureTester& tester, 
 bool fails(Prepared& prepared, FailureTester& tester, const std::stop_token& stop) {
   const std::string text = render(prepared.kernel).text;
   Trial trial = tester.failure().limit_crossed() ? tester.try_candidate(text, stop) : Trial();
-  if (!trial.shown && !tester.relocate(trial.last)) {
+  if (!trial.shown) {
     trial = tester.confirm(text, stop);
     // Some undefined behaviour in a macro shows only once that is expanded.
     if (!trial.shown && trial.last.stage == "reference")
       throw NoFailure("with the macros expanded, " + trial.last.message + '.', trial.last);
-    if (!trial.shown && !tester.relocate(trial.last)) return false;
+    if (!trial.shown) return false;
     tester.drop_margin();
   }
-  prepared.verdict = trial.shown.value_or(trial.last);
+  prepared.verdict = *trial.shown;
   return true;
 }
 
@@ -90,7 +83,17 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
     // An offline compiler also compiles a plain function, which the vendor's driver would drop.
     if (!target.is_device() && !target.is_script())
       prepared.tolerant_parser->skip(passes::PassRole::makes_plain_function);
-    if (fails_without_unused_code(prepared, tester, stop) || fails(prepared, tester, stop)) return prepared;
+    const bool is_slow = !tester.failure().footprint().empty() &&
+                         tester.failure().verdict().cost.cpu_time > tuned::least_trouble.cpu_time;
+    if (auto given = is_slow ? passes.ask(passes::Prepare{input.source, input.predefined, Preparation::lines}, stop)
+                             : std::nullopt) {
+      prepared.confirmed = std::move(given->kernel);
+      prepared.is_input_as_given = true;
+      return prepared;
+    }
+    if (!fails_without_unused_code(prepared, tester, stop) && !fails(prepared, tester, stop)) continue;
+    prepared.confirmed = prepared.kernel;
+    return prepared;
   }
   const oracle::Verdict& once = tester.failure().verdict();
   throw NoFailure(fmt::format("{} failed once ({}), but never again. If that was at a limit, set a lower one.",

@@ -11,7 +11,11 @@ namespace clshrink {
 
 struct Prepared {
   passes::Kernel kernel;
-  oracle::Verdict verdict;  // of the kernel, in a new process
+  // What has failed in a new process. That is `kernel`, unless a build is too slow to spend on a kernel with nothing
+  // cut: it is then the input as given.
+  passes::Kernel confirmed;
+  oracle::Verdict verdict;
+  bool is_input_as_given = false;
   passes::Preparation preparation = passes::Preparation::expanded;
   Extent before;
   std::unique_ptr<TolerantParser> tolerant_parser;

@@ -100,13 +100,18 @@ class Run {
     result_.before = prepared.before;
     result_.history.emplace_back(0, prepared.before.tokens);
     Best best(folder_, tester, passes_, reporter, prepared.preparation == passes::Preparation::lines);
-    best.save(prepared.kernel, render(prepared.kernel).text, prepared.verdict);
+    if (prepared.is_input_as_given) {
+      best.save_input(prepared.confirmed, input.source.text);
+    } else {
+      best.save(prepared.confirmed, render(prepared.confirmed).text, prepared.verdict);
+    }
 
     const DeadlineStop alarm(stops_.search, start_, options_.budget);
-    const DeadlineStop hurry({}, start_, options_.budget ? std::optional(0.6 * *options_.budget) : std::nullopt);
-    Reduction reduction{best,         tester,  runner_,     *prepared.tolerant_parser, passes_,
-                        reporter,     folder_, is_expanded, options_.is_quick,         alarm.token(),
-                        hurry.token()};
+    const auto deadline = options_.budget ? start_ + std::chrono::duration_cast<Clock::duration>(*options_.budget)
+                                          : Clock::time_point::max();
+    Reduction reduction{best,     tester,  runner_,  *prepared.tolerant_parser, passes_,
+                        reporter, folder_, prepared, options_.is_quick,         alarm.token(),
+                        deadline};
     result_.status = run_strategies(reduction, stops_.at_once);
     reporter.show("done");
     folder_.write();
@@ -129,15 +134,17 @@ class Run {
     is_saved_kernel_in_doubt_ =
         !folder_.saved_text().empty() && result_.compiler_fingerprint != runner_.fingerprint(stop);
     // Without a fingerprint, the journal's verdicts could not be told from those of the new compiler.
-    if (is_replaced && result_.compiler_fingerprint.empty()) std::filesystem::remove(folder_.path() / result_file::journal);
+    if (is_replaced && result_.compiler_fingerprint.empty())
+      std::filesystem::remove(folder_.path() / result_file::journal);
     result_.facts = runner_.facts(stop);
     result_.compiler_fingerprint = runner_.fingerprint(stop);
     if (!folder_.is_resumed()) folder_.begin(input, runner_.default_limits(stop));
     runner_.keep_journal(folder_.path() / result_file::journal, "reduce", stop);
 
     if (is_replaced) {
-      progress_.note(fmt::format("The compiler has changed since {} was written, so its builds are made again.",
-                                 folder_.path().string()));
+      progress_.note(
+          fmt::format("The compiler has changed since {} was written, so the results stored there are checked again.",
+                      folder_.path().string()));
     } else if (folder_.is_resumed()) {
       progress_.note(fmt::format("Resuming in {}.", folder_.path().string()));
     }

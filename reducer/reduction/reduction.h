@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reducer/reduction/best.h"
+#include "reducer/reduction/prepare.h"
 #include "reducer/reduction/tolerant_parser.h"
 
 namespace clshrink {
@@ -15,11 +16,12 @@ struct Reduction {
   Reporter& reporter;
   ResultFolder& folder;
 
-  bool has_macros_expanded = true;
+  const Prepared& prepared;
+
   bool is_quick = false;
-  std::stop_token stop;   // at Ctrl-C, or at the end of the budget
-  std::stop_token hurry;  // well before the end of the budget, for a strategy that needs time to finish
-  bool was_hurried = false;
+  std::stop_token stop;                            // at Ctrl-C, or at the end of the budget
+  std::chrono::steady_clock::time_point deadline;  // the end of the budget, for a strategy that needs time to finish
+  bool was_hurried = false;                        // a strategy has ended early to keep the deadline
 
   Result& result() const { return folder.result(); }
 };

@@ -26,7 +26,7 @@ Analysed TolerantParser::analyse(ParserState state, const passes::Kernel& kernel
     allowed = found ? std::optional(found->faults) : std::nullopt;
   }
   state.is_clean = allowed && allowed->empty();
-  if (!allowed) warn_once("our own Clang cannot get through this kernel; cutting lines and tokens instead");
+  if (!allowed) warn_once("clshrink's own Clang crashes or hangs on this kernel, so only lines and tokens are removed");
 
   const bool in_whole_lines = std::ranges::all_of(kernel.tokens, &passes::Token::whole_line);
   passes::Analysis analysis = run_passes(std::move(request), allowed && !in_whole_lines, state.skipped_passes);

@@ -124,7 +124,8 @@ class Anonymiser {
       return result_;
     }
     throw UnusableTarget(
-        fmt::format("the reduced kernel does not fail on {} once its comments and include paths are gone, so no report "
+        fmt::format("the reduced kernel does not fail on {} without its comments, its include paths and the -D options "
+                    "in variables, so no report "
                     "was written. "
                     "See with `clshrink check` whether {} still fails here at all.",
                     to_string(plain_.target), (reduced_.folder / result_file::kernel).string()));
@@ -192,7 +193,7 @@ class Anonymiser {
       result_.kept.push_back("data, of which the failure needs at least a part: " + held);
   }
 
-  // Without a folder, so that no word of it is ever made into a path again.
+  // The new command has no working folder, so that none of its words is expanded into an absolute path again.
   oracle::AnyCompiler anonymous_compiler(const oracle::Target& target) {
     static const RE2 compiler(R"((clang|ocloc|ioc|clspv|spirv|llvm|opencl|sh$|bash$|env$)(-?\d+|-[a-z]+)*(\.exe)?)");
     if (target.is_script()) return oracle::Script("script");
@@ -244,6 +245,7 @@ class Anonymiser {
     std::ranges::for_each(verdict.stack, scrub);
     verdict.log = safe_log(verdict);
     verdict.profile = {};
+    verdict.footprint = {};
     result_.kept.push_back("the failure's message: " + verdict.message);
     if (!verdict.stack.empty() || !verdict.signature.hot_spot.empty())
       result_.kept.emplace_back("the names of the libraries and functions in the compiler's stack");
@@ -261,6 +263,7 @@ class Anonymiser {
                                        .input_cost = given.input_cost,
                                        .was_input_stopped = given.was_input_stopped,
                                        .law = given.law,
+                                       .likeness = given.likeness,
                                        .rate = given.rate};
     for (const BuildOption& option : given.options) {
       const std::string word = scrubber_.word(option.value);
@@ -279,8 +282,8 @@ class Anonymiser {
     }
     for (const auto& [path, stand_in] : scrubber_.files()) {
       result_.names[stand_in] = path;
-      result_.warnings.push_back(
-          fmt::format("The steps say {} for {}. If the build reads it, the vendor needs a copy.", stand_in, path));
+      result_.warnings.push_back(fmt::format(
+          "The report's steps say {} in place of {}. If the build reads it, the vendor needs a copy.", stand_in, path));
     }
   }
 

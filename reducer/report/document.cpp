@@ -114,18 +114,22 @@ std::string stack_of(const std::vector<std::string>& frames) {
 void add_growth(const ReportData& data, std::vector<Document::Section>& sections) {
   const Resource resource = data.failure()->resource();
   if (data.law) {
-    sections.push_back({"",
-                        "The kernel repeats one short piece of code. A macro sets the number of repetitions. " +
-                            in_words(*data.law, resource),
-                        fmt::format("{}", fmt::join(table_of(*data.law, resource), "\n"))});
-  }
-  if (const auto& stack = data.verdict.signature.hot_spot; !stack.empty()) {
     sections.push_back(
         {"",
-         fmt::format("The hot spot: the compiler's stack where the cost arises, for this kernel and for the reporter's "
-                     "original. Building the original uses {:.0f}% of its {} under these frames, innermost first:",
-                     100 * data.verdict.hot_share, resource == Resource::memory ? "memory" : "time"),
-         excerpt(stack_of(stack), 20, "")});
+         "The kernel repeats one short piece of code. A macro sets the number of repetitions. " + in_words(*data.law),
+         fmt::format("{}", fmt::join(table_of(*data.law), "\n"))});
+  }
+  if (data.likeness) {
+    sections.push_back({"", fmt::format("By sampling, the kernel below and the reporter's own have {:.0f}% of their "
+                                        "cost in the same parts of the compiler.",
+                                        100 * *data.likeness)});
+  }
+  if (const auto& stack = data.verdict.signature.hot_spot; !stack.empty()) {
+    sections.push_back({"",
+                        fmt::format("The hot spot is the pass that costs the most. The reporter's original uses "
+                                    "{:.0f}% of its {} there. Its stack, innermost frame first:",
+                                    100 * data.verdict.hot_share, resource == Resource::memory ? "memory" : "time"),
+                        excerpt(stack_of(stack), 20, "")});
   }
 }
 

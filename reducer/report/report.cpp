@@ -69,6 +69,7 @@ ReportData data_of(const SavedResult& reduced, const std::stop_token& stop) {
                   .input_cost = result.input_cost,
                   .was_input_stopped = result.was_input_stopped,
                   .law = result.law,
+                  .likeness = result.likeness,
                   .rate = reduced.rate()};
   // As in --worker 'env OCL_ICD_VENDORS=other clshrink-worker'.
   static const RE2 assignment("([A-Z_][A-Za-z0-9_]*)=(.*)");

@@ -26,6 +26,7 @@ struct ReportData {
   std::optional<Cost> input_cost;
   bool was_input_stopped = false;
   std::optional<GrowthLaw> law;
+  std::optional<double> likeness;
   Rate rate;
   std::optional<Attachment> intermediate;  // the kernel after the front end
   Argv intermediate_command;

@@ -14,21 +14,32 @@ struct GrowthLaw {
     long copies = 0;
     std::string setting;  // of the knob
     Cost cost;
-    double in_hot_spot = 0;  // bytes or seconds
-    bool failed = false;     // so its cost is a lower bound
+    bool failed = false;  // the build was stopped, so its cost is a lower bound
   };
+
   std::string knob;       // a macro
   std::string one_copy;   // the setting for the unit alone
-  std::vector<Row> rows;  // the smallest first; the last is the reduced kernel
+  std::vector<Row> rows;  // the smallest first
+  bool is_of_memory = false;
+  Cost empty_cost;
+  bool repeats_program = false;  // all functions are copied, and not the body of one
+
+  Resource resource() const { return is_of_memory ? Resource::memory : Resource::time; }
+  double excess_of(const Row& row) const { return amount_of(resource(), row.cost) - amount_of(resource(), empty_cost); }
 };
 
-// k, if the cost in the hot spot is proportional to size^k between the two largest sizes that build.
-std::optional<double> exponent_of(const GrowthLaw& law);
+// The cost beyond an empty kernel's is proportional to size^value.
+struct Exponent {
+  double value = 0, error = 0;
+};
 
-// "Doubling the size takes 4.1 times the memory in the hot spot." Empty without an exponent.
-std::string in_words(const GrowthLaw& law, Resource resource);
+// Fitted to all rows that stand above the noise. Nothing if those are fewer than three.
+std::optional<Exponent> exponent_of(const GrowthLaw& law);
+
+// The exponent, and whether that means a runaway pass or sheer size. Empty without an exponent.
+std::string in_words(const GrowthLaw& law);
 
 // A line for each size, with a bar for its cost, under a line of headings.
-std::vector<std::string> table_of(const GrowthLaw& law, Resource resource);
+std::vector<std::string> table_of(const GrowthLaw& law);
 
 }  // namespace clshrink

@@ -24,8 +24,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PassFigures, builds, gains, toke
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OtherFailure, outcome, signature, kernel, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Origin, file, line, code)
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GrowthLaw::Row, copies, setting, cost, in_hot_spot, failed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GrowthLaw, knob, one_copy, rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GrowthLaw::Row, copies, setting, cost, failed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(GrowthLaw, knob, one_copy, rows, is_of_memory, empty_cost,
+                                                repeats_program)
 NLOHMANN_JSON_SERIALIZE_ENUM(Result::Status, {{Result::Status::running, "running"},
                                               {Result::Status::stopped, "stopped"},
                                               {Result::Status::finished, "finished"}})
@@ -55,6 +56,7 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("input_cost", result.input_cost);
   field("input_was_stopped", result.was_input_stopped);
   field("law", result.law);
+  field("likeness", result.likeness);
   field("cost", result.cost);
   field("minimal", result.is_minimal);
   field("quick", result.was_quick);
@@ -168,7 +170,11 @@ std::string summary_text(const Result& result) {
   each_option_list(result, [&](const char* name, const auto& options) { oracle::put_options(to, name, options); });
   to["verdict"].erase("log");
   to["verdict"].erase("profile");
-  if (result.law) to["law"]["exponent"] = exponent_of(*result.law);
+  if (result.law) {
+    const std::optional<Exponent> exponent = exponent_of(*result.law);
+    to["law"].update({{"exponent", exponent ? json(exponent->value) : json()},
+                      {"exponent_error", exponent ? json(exponent->error) : json()}});
+  }
   return versioned(std::move(to));
 }
 

@@ -6,6 +6,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/json.h"
+#include "reducer/failure/likeness.h"
 #include "reducer/input/launch_file.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/storage/file_set.h"
@@ -131,13 +132,15 @@ Input ResultFolder::stored_input(ParserClient& passes) const {
 }
 
 void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict,
-                        std::optional<GrowthLaw> law) {
-  const Extent extent = extent_of(kernel, text);
+                        std::optional<GrowthLaw> law, std::optional<std::size_t> tokens) {
+  Extent extent = extent_of(kernel, text);
+  extent.tokens = tokens.value_or(extent.tokens);
   if (is_trusted_ && extent.tokens > result_.after.tokens) return;
   result_.verdict = verdict;
   result_.small_launch_verdict.reset();
   result_.after = extent;
   result_.law = std::move(law);
+  result_.likeness = verdict.footprint.empty() ? std::nullopt : std::optional(likeness(verdict.footprint, verdict));
   result_.needed_options = without_headers(result_.spec.options);
   FileSet files{{result_file::origins, origins_text(kernel)},
                 {result_file::log, verdict.log},

@@ -33,7 +33,7 @@ class ResultFolder {
 
   // `text` is `kernel` exactly as it was built for `verdict`. It never replaces a smaller one from an earlier run.
   void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict,
-            std::optional<GrowthLaw> law = {});
+            std::optional<GrowthLaw> law = {}, std::optional<std::size_t> tokens = {});
 
   void save_launch(const oracle::LaunchData& smallest, const oracle::Verdict& verdict);
 

@@ -30,6 +30,7 @@ void confirm_edits(SavedResult& reduced, const std::stop_token& stop) {
                                   ", or run its `clshrink reduce` command again to get the reduced kernel back", stop);
     result.small_launch_verdict.reset();
     result.law.reset();
+    result.likeness.reset();
     result.cost.reset();
   } else if (is_launch_edited(reduced.folder, result_file::launch, result)) {
     result.verdict = confirm_edit(reduced, result, result_file::launch, "", stop);

@@ -17,9 +17,9 @@ struct SavedResult {
   std::shared_ptr<const Failure> failure() const { return failure_of(result.spec.target, result.verdict); }
   // The user's limits. Where they set none, a changed kernel that hangs is still not waited for for long.
   Limits patient_limits() const;
-  // A build that can show the failure: under those limits, and profiled if it has a hot spot.
+  // A build that can show the failure, under those limits.
   oracle::Build build_of(std::string text, BuildOptions options) const {
-    return {std::move(text), std::move(options), patient_limits(), true, !result.verdict.signature.hot_spot.empty()};
+    return failure()->build_of(std::move(text), std::move(options), patient_limits());
   }
   // Times and samples are noisy, so one build near a limit decides nothing.
   int builds_to_be_sure() const { return std::max(rate().builds_to_be_sure(), failure()->limit_crossed() ? 3 : 1); }

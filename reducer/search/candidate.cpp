@@ -1,5 +1,6 @@
 #include "reducer/search/candidate.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 namespace clshrink {
@@ -30,6 +31,20 @@ bool Analysed::validate(Candidate& candidate) const {
     if (newly_dropped.contains(kernel.tokens[token].id)) candidate.losses.push_back({token, passes::Risk::high});
   }
   return true;
+}
+
+passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser& analyser) {
+  const Analysed whole = analyser(kernel, passes::Granularity::declarations);
+  std::vector<Step> steps;
+  for (const passes::Change& change : whole.analysis.changes) {
+    const auto only_removes = [](const passes::Edit& edit) { return edit.pieces.empty(); };
+    if (change.role == passes::PassRole::removes_unused && change.risk == passes::Risk::cosmetic &&
+        std::ranges::all_of(change.edits, only_removes))
+      steps.push_back({&change});
+  }
+  if (steps.empty()) return kernel;
+  Candidate cut = whole.apply(steps);
+  return whole.validator(cut) ? std::move(cut.kernel) : kernel;
 }
 
 std::uint64_t Analysed::key_of(const Step& step) const {

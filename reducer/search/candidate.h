@@ -44,6 +44,9 @@ struct Analysed {
   std::uint64_t key_of(const Step& step) const;
 };
 
+// Without the declarations that nothing mentions. The kernel stays as it is if that would not be valid.
+passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser& analyser);
+
 // Gives the candidates of a round, one at each call, and then nothing.
 using Proposer = std::function<std::optional<Candidate>()>;
 

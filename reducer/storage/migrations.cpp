@@ -55,6 +55,8 @@ json fix_from_workaround(const json& workaround) {
 
 void migrate_result(json& result) {
   if (result.contains("verdict")) add_signature_parts(result["verdict"]);
+  if (result.contains("law") && result["law"].is_object() && !result["law"].contains("empty_cost"))
+    result["law"].update({{"empty_cost", result.at("empty_cost")}, {"is_of_memory", result.at("outcome") == "memory"}});
   drop_private_variables(result);
   drop_private_variables(result.at("target"));
 }

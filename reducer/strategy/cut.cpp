@@ -139,9 +139,8 @@ class Cutter {
 };
 
 // With a lower limit to try, if there is room for one.
-void warn_of_slow_builds(const Baseline& baseline, const Reporter& reporter) {
+void warn_of_slow_builds(const Cost& cost, const Baseline& baseline, const Reporter& reporter) {
   constexpr double usual_builds = 100;
-  const Cost& cost = baseline.failure->verdict().cost;
   if (cost.wall_time < slow_build) return;
   const std::uint64_t megabytes = (baseline.empty_cost.memory * 3).count >> 20;
   const double seconds = std::ceil(3 + 4 * baseline.empty_cost.cpu_time.count());
@@ -172,7 +171,7 @@ Rest cut_code(Reduction& reduction) {
 }
 
 Rest cut_code_against_limit(Reduction& reduction) {
-  warn_of_slow_builds(reduction.tester.baseline(), reduction.reporter);
+  warn_of_slow_builds(reduction.result().verdict.cost, reduction.tester.baseline(), reduction.reporter);
   Cutter(reduction, true).run();
   if (reduction.tester.failure().limit_crossed()) reduction.result().cost = measure_result(reduction);
   return Rest::needed;

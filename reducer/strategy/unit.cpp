@@ -1,47 +1,153 @@
-// Reduces a blow-up to a short unit and a count.
-#include <fmt/format.h>
-
-#include "oracle/base/errors.h"
-#include "reducer/blow_up/repetition.h"
-#include "reducer/reduction/reduction.h"
-#include "reducer/strategy/blow_up_reducer.h"
+// Reduces a blow-up to a short unit and a count, by a ladder of saved results: first the kernel without its dead code,
+// then ever smaller units. Each rung is built at full size and compared with the input, so a stop leaves the last rung.
+#include "reducer/blow_up/regrowth.h"
+#include "reducer/blow_up/unit_search.h"
+#include "reducer/failure/blow_up_tuning.h"
 
 namespace clshrink {
+namespace {
+
+class Ladder {
+ public:
+  explicit Ladder(Reduction& reduction)
+      : reduction_(reduction), gauge_(reduction), saved_tokens_(reduction.result().before.tokens) {
+    const Failure& failure = reduction.tester.failure();
+    const Seconds limit = reduction.tester.baseline().limits.time;
+    rung_time_ =
+        2 * (failure.resource() == Resource::time ? limit * tuned::time_headroom : failure.verdict().cost.cpu_time);
+  }
+
+  // True if the saved kernel is a repeated unit.
+  bool climb() {
+    constexpr int max_starts = 3;
+    reduction_.reporter.show("removing dead code");
+    const auto [kernel, time] = save_part_with_the_cost();
+    std::vector<Measured> starts = find_starts(kernel, time, gauge_, reduction_);
+    for (int tried = 0; tried < max_starts && !starts.empty() && !has_unit_ && !reduction_.was_hurried; ++tried) {
+      descend(UnitSearch(starts.back(), gauge_, reduction_));
+      starts.pop_back();
+    }
+    return is_repeated_;
+  }
+
+  void measure_growth() {
+    reduction_.reporter.show("measuring the growth");
+    complete_law(last_, gauge_);
+    reduction_.best.save(repeat(last_.scaled), gauge_.text_of(last_.scaled), last_.verdict, last_.law);
+    reduction_.result().cost = last_.verdict.cost;
+  }
+
+ private:
+  // That is the live code, or with some compilers a sample of the dead code. Returns it with the time of one build.
+  std::pair<passes::Kernel, Seconds> save_part_with_the_cost() {
+    const passes::Kernel& input = reduction_.prepared.kernel;
+    const Cost& input_cost = reduction_.tester.failure().verdict().cost;
+    passes::Kernel part = without_unused_code(input, reduction_.parser.analyser());
+    if (2 * part.tokens.size() > input.tokens.size()) return {part, input_cost.cpu_time};
+
+    const auto once = [&] { return Scaled{part, gauge_.unit_of(part), 1, Form::programs}; };
+    const auto excess_of = [&, resource = reduction_.tester.failure().resource()](const Cost& cost) {
+      return amount_of(resource, cost) - amount_of(resource, reduction_.tester.baseline().empty_cost);
+    };
+    if (2 * excess_of(gauge_.build_in_full(once()).cost) < excess_of(input_cost))
+      part = sample_of_uncalled(input, reduction_).value_or(part);
+    const Regrown regrown = grow_back(once(), gauge_, reduction_);
+    save(regrown);
+    return {part, regrown.law.rows.empty() ? input_cost.cpu_time : regrown.law.rows.front().cost.cpu_time};
+  }
+
+  bool is_short_of_time() {
+    return reduction_.was_hurried |= reduction_.deadline - std::chrono::steady_clock::now() < 2 * rung_time_;
+  }
+
+  // Then builds are quick, and the plain search does better.
+  bool fails_without_copies(const Measured& unit) {
+    if (!unit.is_failure || !reduction_.best.offer(unit.scaled.kernel, reduction_.stop)) return false;
+    is_repeated_ = false;
+    return has_unit_ = true;
+  }
+
+  void descend(UnitSearch search) {
+    constexpr int max_misses = 3;
+    std::size_t rung_tokens = SIZE_MAX;
+    for (int misses = 0; misses < max_misses;) {
+      // A rung is worth its builds once the unit has halved, and the search has taken as long as they will.
+      const Seconds start = gauge_.spent();
+      const auto is_rung_due = [&] {
+        return 2 * search.units().back().tokens() < rung_tokens && gauge_.spent() - start > rung_time_;
+      };
+      bool goes_on = true;
+      while (goes_on && !is_rung_due()) {
+        if (fails_without_copies(search.units().back())) return;
+        goes_on = !is_short_of_time() && search.step();
+      }
+
+      const Measured& unit = search.units().back();
+      if (unit.tokens() >= rung_tokens) return;
+      const Regrown regrown = grow_back(unit, gauge_, reduction_);
+      if (regrown.likeness > 0) search.calibrate(unit, regrown.likeness);
+      if (save(regrown)) {
+        has_unit_ = true;
+        rung_tokens = unit.tokens();
+        if (!goes_on) return;
+      } else if (++misses, !search.step_back()) {
+        return;
+      }
+    }
+  }
+
+  bool save(Regrown regrown) {
+    if (!regrown.is_failure) return false;
+    const Scaled& scaled = regrown.scaled;
+    // A huge array, say, needs no copies.
+    const bool needs_copies = scaled.copies * scaled.programs > 1;
+    const passes::Kernel kernel = needs_copies ? repeat(scaled) : scaled.kernel;
+    const std::size_t tokens = size_of(kernel).tokens;
+    if (tokens >= saved_tokens_) return true;
+    if (needs_copies) {
+      const std::string text = gauge_.text_of(scaled);
+      if (!reduction_.tester.is_cured(text, reduction_.stop)) reduction_.tester.drop_cure();
+      reduction_.best.save(kernel, text, regrown.verdict, regrown.law);
+      last_ = std::move(regrown);
+    } else if (!reduction_.best.offer(kernel, reduction_.stop)) {
+      return false;
+    }
+    is_repeated_ = needs_copies;
+    saved_tokens_ = tokens;
+    reduction_.result().history.emplace_back(reduction_.runner.builds(), tokens);
+    return true;
+  }
+
+  Reduction& reduction_;
+  Gauge gauge_;
+  Seconds rung_time_;
+  std::size_t saved_tokens_;
+  Regrown last_;
+  bool has_unit_ = false, is_repeated_ = false;
+};
+
+}  // namespace
 
 Rest repeat_unit(Reduction& reduction) {
-  const Failure& failure = reduction.tester.failure();
-  Reporter& reporter = reduction.reporter;
-  const passes::Kernel input = reduction.best.kernel();
-  if (failure.hot_spot().stack.empty()) {
-    reporter.note(
-        "The compiler's stack could not be sampled, so only the cost tells whether a smaller kernel has the same "
-        "problem. The result may be expensive for another reason than the input.");
+  const Prepared& prepared = reduction.prepared;
+  if (reduction.tester.failure().footprint().empty()) {
+    reduction.reporter.note(
+        "The compiler's stack could not be sampled well enough, so only the cost tells whether a smaller kernel has "
+        "the same problem. The result may be expensive for another reason than the input.");
     return Rest::needed;
   }
-  if (!reduction.has_macros_expanded || std::ranges::any_of(input.tokens, &passes::Token::kept)) return Rest::needed;
-
-  const auto show = [&](std::size_t /*tokens*/, const std::string& activity) { reporter.show(activity); };
-  BlowUpReducer reducer(reduction.tester, reduction.runner, reduction.passes, reduction.parser, show, reduction.stop);
-  std::optional<Regrown> regrown =
-      reducer.run(input, [&] { return reduction.was_hurried = reduction.hurry.stop_requested(); });
-  // A huge array, say, or a huge function that is compiled whether it is called or not.
-  if (regrown && regrown->law.rows.front().failed && reduction.best.offer(regrown->scaled.kernel, reduction.stop))
-    return Rest::needed;
-  const passes::Kernel repeated = regrown ? repeat(regrown->scaled) : input;
-  if (!regrown || copies_in_all(regrown->scaled) == 1 || size_of(repeated) >= size_of(input)) {
-    reporter.note("Could not build a compact reproducer. Falling back to removing code, which is slower.");
-    if (const std::optional<passes::Kernel>& smaller = reducer.smallest_single_copy())
-      reduction.best.offer(*smaller, reduction.stop);
-    return Rest::needed;
+  if (prepared.preparation == passes::Preparation::expanded &&
+      std::ranges::none_of(prepared.kernel.tokens, &passes::Token::kept)) {
+    if (Ladder ladder(reduction); ladder.climb()) {
+      ladder.measure_growth();
+      drop_options(reduction);
+      return Rest::needless;
+    }
+    reduction.reporter.note(
+        "Repeating a part of the kernel does not help here, so the reduction goes on by removing code.");
   }
-  if (!regrown->is_cured) reduction.tester.drop_cure();
-  reduction.tester.allow_time_for(regrown->verdict.cost);
-  reduction.best.save(repeated, reducer.text_of(regrown->scaled), regrown->verdict, std::move(regrown->law));
-  Result& result = reduction.result();
-  result.history.emplace_back(reduction.runner.builds(), result.after.tokens);
-  result.cost = result.verdict.cost;
-  drop_options(reduction);
-  return Rest::needless;
+  if (reduction.best.is_input()) reduction.best.offer(prepared.kernel, reduction.stop);
+  return Rest::needed;
 }
 
 }  // namespace clshrink

@@ -24,7 +24,7 @@ class Unwinder {
 
   // Of the running thread that has used the most CPU time since the last call, innermost frame first.
   // Empty if none is running, or if this system gives no stacks.
-  std::vector<StackFrame> busy_stack();
+  std::vector<StackFrame> busy_stack(std::size_t max_frames);
 
  private:
   struct State;

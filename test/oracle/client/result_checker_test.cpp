@@ -105,7 +105,7 @@ TEST_CASE("a miscompilation is blamed only if nothing else explains it") {
       {"p[i] = popcount(atomic_inc(p + 15));", "depends on the order of atomic operations"},
       {"p[i] = popcount(i) + (int)(size_t)p;", "depends on the address"},
       {"if (exp(f[i] * 0) >= 1) p[i] = popcount(i);", "depends on rounding, at line 3"},
-      {"p[i] = popcount(i); f[i] = native_sin(f[i]);", "does not fix the precision of native_sin"},
+      {"p[i] = popcount(i); f[i] = native_sin(f[i]);", "leaves open the precision of native_sin"},
       {"p[i] = popcount(i); f[i] = sin(f[i]); atomic_add(p + 15, i);", ""},
       {"f[i] = tan(f[i]); // first half of the grid", ""},
   }));

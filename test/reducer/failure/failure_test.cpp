@@ -3,6 +3,9 @@
 #include "reducer/failure/tester.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
+#include "reducer/failure/likeness.h"
+#include "reducer/failure/runaway.h"
+#include "reducer/result/growth_law.h"
 
 namespace clshrink::test {
 namespace {
@@ -33,54 +36,58 @@ TEST_CASE("a script's reproducer exits with 0, unless the script crossed a limit
   CHECK_FALSE(failure_of(script, over_memory_limit)->reproducer_exits_with_0());
 }
 
-// A build at its limit, whose samples all have this stack, innermost first.
-Verdict hog_in(const std::vector<std::string>& stack, Outcome outcome) {
-  Verdict verdict{.outcome = outcome,
-                  .signature = {outcome, "", "over the limit"},
-                  .over_limit = true,
-                  .cost = {{1000 << 20}, Seconds(10)}};
-  oracle::Profile::Sample sample{Seconds(0.1), {10 << 20}};
-  for (const std::string& name : stack) {
-    sample.stack.push_back(verdict.profile.frames.size());
-    verdict.profile.frames.push_back({name + "+0x1", name});
+// A build at its limit. One sample after another falls in the pass of each letter, under a pass manager.
+Verdict hog_in(const std::string& passes, Outcome outcome) {
+  Verdict verdict{.outcome = outcome, .signature = {outcome, "", "over the limit"}, .over_limit = true, .cost = {{1000 << 20}, Seconds(10)}};
+  verdict.profile.frames = {{"libcc.so+0x10 (main)", "main"}, {"libcc.so+0x20 (manager)", "manager"}, {"libc.so.6+0x30 (malloc)", "malloc"}};
+  for (char pass = 'a'; pass <= 'f'; ++pass) {
+    verdict.profile.frames.push_back({std::string("libcc.so+0x") + pass + "0040 (pass)", {pass}});
+    verdict.profile.samples.push_back({Seconds(0.001), {}, {verdict.profile.frames.size() - 1, 1, 0}});
   }
-  verdict.profile.samples.assign(100, sample);
+  for (std::size_t at = 0; at < 1000; ++at)
+    verdict.profile.samples.push_back({Seconds(0.01), {1 << 20}, {2, 3U + passes[at / 2 % passes.size()] - 'a', 1, 0}});
   return verdict;
 }
 
 std::shared_ptr<const Failure> failure_in(Verdict input) {
-  const HotSpot spot = find_hot_spot(input, failure_of({}, input)->resource(), {});
-  input.signature.hot_spot = spot.stack;
-  input.hot_share = whole_share(spot, input.profile);
+  input.footprint = footprint_of(input, failure_of({}, input)->resource(), {});
   return failure_of({}, input);
 }
 
-TEST_CASE("a hog that is hot elsewhere is another failure") {
+TEST_CASE("a blow-up is shown by a build that spends its cost in the same passes") {
   const Outcome outcome = GENERATE(Outcome::memory, Outcome::time);
-  const auto failure = failure_in(hog_in({"liveness", "allocate", "passes", "main"}, outcome));
-  REQUIRE(failure->hot_spot().stack.front() == "liveness+0x1");
-  CHECK(failure->is_shown_by(hog_in({"grow", "liveness", "allocate", "passes", "main"}, outcome)));
-  CHECK_FALSE(failure->is_shown_by(hog_in({"number_values", "passes", "main"}, outcome)));
+  const auto failure = failure_in(hog_in("aabc", outcome));
+  CHECK(failure->is_shown_by(hog_in("abc", outcome)));
+  CHECK(failure->is_shown_by(hog_in("aab", outcome)));
+  // The slowest pass alone is not enough, nor is the pass manager that all share.
+  CHECK_FALSE(failure->is_shown_by(hog_in("a", outcome)));
+  CHECK_FALSE(failure->is_shown_by(hog_in("def", outcome)));
+  Verdict idle = hog_in("a", outcome);
+  idle.profile.samples.clear();
+  CHECK_FALSE(failure->is_shown_by(idle));
 }
 
-TEST_CASE("where time is spread over many passes, the hot spot is the slowest, and no less of it will do") {
-  // One sample after another falls in the pass of each letter.
-  const auto spread_over = [](const std::string& passes) {
-    Verdict verdict = hog_in({"run", "main"}, Outcome::time);
-    for (const char pass : passes) verdict.profile.frames.push_back({pass + std::string("+0x1"), {pass}});
-    for (std::size_t at = 0; at < verdict.profile.samples.size(); ++at)
-      verdict.profile.samples[at].stack = {2 + at % passes.size(), 0, 1};
-    return verdict;
+TEST_CASE("the hot spot is the pass with the most cost") {
+  const HotSpot spot = find_hot_spot(hog_in("aabc", Outcome::time), Resource::time, {});
+  CHECK(spot.stack == std::vector<std::string>{"libcc.so+0xa0040 (pass)", "libcc.so+0x20 (manager)", "libcc.so+0x10 (main)"});
+  CHECK(std::abs(spot.share - 0.5) < 0.01);
+}
+
+TEST_CASE("--blow-up reduces what hurts more") {
+  const auto resource_of = [](std::uint64_t megabytes, double seconds) {
+    return find_runaway({.cost = {{megabytes << 20}, Seconds(seconds)}}, {{100 << 20}}).value_or(Runaway()).resource;
   };
-  const auto failure = failure_in(spread_over("abcadeafgh"));
-  CHECK(failure->hot_spot().stack.front() == "a+0x1");
-  CHECK(failure->is_shown_by(spread_over("abc")));
-  CHECK(failure->is_shown_by(spread_over("a")));
-  CHECK_FALSE(failure->is_shown_by(spread_over("b")));
-  CHECK_FALSE(failure->is_shown_by(spread_over("abcdefgh")));
-  Verdict idle = spread_over("a");
-  idle.profile.samples.resize(GENERATE(0, 1));
-  CHECK_FALSE(failure->is_shown_by(idle));
+  CHECK(resource_of(690, 100) == Resource::time);
+  CHECK(resource_of(3000, 12) == Resource::memory);
+}
+
+TEST_CASE("a law is fitted to the rows above the noise, and a stopped row counts only as a lower bound") {
+  GrowthLaw law;
+  const auto add = [&](long copies, double seconds, bool is_stopped) { law.rows.push_back({copies, "", {{}, Seconds(seconds)}, is_stopped}); };
+  add(1, 0.2, false), add(10, 1, false), add(20, 4, false);
+  CHECK_FALSE(exponent_of(law));
+  add(40, 16, false), add(160, 20, true);
+  CHECK(contains(in_words(law), "size^2.0"));
 }
 
 TEST_CASE("one miss makes a crash flaky, and at a limit only a second one far below it does") {
@@ -93,22 +100,6 @@ TEST_CASE("one miss makes a crash flaky, and at a limit only a second one far be
   CHECK_FALSE(at_limit.is_flaky());
   at_limit.add_miss(*limit, {{10 << 20}});
   CHECK(at_limit.is_flaky());
-}
-
-TEST_CASE("a result that is slower than the input gets its time") {
-  const Cost slow{over_memory_limit.cost.memory, Seconds(50)};
-  const auto compiler = [&](unsigned /*slot*/, const oracle::Build& build, const std::stop_token& /*stop*/) {
-    return build.limits.time > slow.cpu_time ? over_memory_limit : Verdict{.outcome = Outcome::time};
-  };
-  Runner runner(compiler, {});
-  const Baseline baseline{.failure = failure_of({}, over_memory_limit),
-                          .rate = {1, 1},
-                          .limits = {slow.memory, Seconds(40)},
-                          .users_time_limit = Seconds(60)};
-  FailureTester tester(runner, baseline, parse_options("-DA -DB"));
-  tester.allow_time_for(slow);
-  CHECK(tester.baseline().limits.time == Seconds(60));
-  CHECK(tester.try_variant("", {}, {}));
 }
 
 }  // namespace

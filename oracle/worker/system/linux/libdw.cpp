@@ -14,9 +14,6 @@
 namespace clshrink::worker {
 namespace {
 
-// Unwinding starts at the innermost frame, so a deeper stack loses its outer ones. This bounds the time of a sample.
-constexpr std::size_t max_frames = 512;
-
 void* libdw() {
   static void* const library = dlopen("libdw.so.1", RTLD_LAZY | RTLD_LOCAL);
   return library;
@@ -100,8 +97,13 @@ StackFrame frame_at(Dwfl* session, Dwarf_Addr address) {
           symbols.try_emplace(path, module, start).first->second.at(module, address - start)};
 }
 
+struct Unwound {
+  std::vector<Dwarf_Addr> addresses;
+  std::size_t max_frames = 0;
+};
+
 int note_address(Dwfl_Frame* frame, void* list) {
-  auto& addresses = *static_cast<std::vector<Dwarf_Addr>*>(list);
+  auto& [addresses, max_frames] = *static_cast<Unwound*>(list);
   Dwarf_Addr address = 0;
   bool is_exact = false;  // otherwise it is a return address, which may already lie in the next function
   if (!LIBDW(dwfl_frame_pc)(frame, &address, &is_exact)) return DWARF_CB_ABORT;
@@ -123,25 +125,32 @@ ProcessImage::~ProcessImage() {
   if (session_ != nullptr) LIBDW(dwfl_end)(session_);
 }
 
-std::vector<StackFrame> ProcessImage::stack_of(pid_t thread) {
+bool ProcessImage::read_maps() {
   static const Dwfl_Callbacks callbacks{.find_elf = LIBDW(dwfl_linux_proc_find_elf), .find_debuginfo = no_debug_file};
   if (session_ == nullptr) session_ = LIBDW(dwfl_begin)(&callbacks);
-  if (session_ == nullptr) return {};
-  // Compilers load libraries as they go. Those that were there before keep what has been parsed of them.
+  if (session_ == nullptr) return false;
+  // Libraries that were there before keep what has been parsed of them.
   LIBDW(dwfl_report_begin)(session_);
   const bool has_maps = LIBDW(dwfl_linux_proc_report)(session_, process_) == 0;
-  if (LIBDW(dwfl_report_end)(session_, nullptr, nullptr) != 0 || !has_maps) return {};
+  if (LIBDW(dwfl_report_end)(session_, nullptr, nullptr) != 0 || !has_maps) return false;
   if (LIBDW(dwfl_pid)(session_) < 0 && LIBDW(dwfl_linux_proc_attach)(session_, process_, true) != 0) {
     LIBDW(dwfl_end)(std::exchange(session_, nullptr));  // it would remember the error
-    return {};
+    return false;
   }
 
-  std::vector<Dwarf_Addr> addresses;
+  maps_read_ = std::chrono::steady_clock::now();
+  return true;
+}
+
+std::vector<StackFrame> ProcessImage::stack_of(pid_t thread, std::size_t max_frames) {
+  // Compilers load libraries as they go, but to read the list takes longer than a sample.
+  if (std::chrono::steady_clock::now() - maps_read_ > std::chrono::milliseconds(50) && !read_maps()) return {};
+  Unwound unwound{.max_frames = max_frames};
   if (const StoppedThread stopped(thread); stopped.is_stopped())
-    LIBDW(dwfl_getthread_frames)(session_, thread, note_address, &addresses);
+    LIBDW(dwfl_getthread_frames)(session_, thread, note_address, &unwound);
   std::vector<StackFrame> stack;
-  stack.reserve(addresses.size());
-  for (const Dwarf_Addr address : addresses) stack.push_back(frame_at(session_, address));
+  stack.reserve(unwound.addresses.size());
+  for (const Dwarf_Addr address : unwound.addresses) stack.push_back(frame_at(session_, address));
   return stack;
 }
 
@@ -153,7 +162,7 @@ namespace clshrink::worker {
 
 bool has_libdw() { return false; }
 ProcessImage::~ProcessImage() = default;
-std::vector<StackFrame> ProcessImage::stack_of(pid_t /*thread*/) { return {}; }
+std::vector<StackFrame> ProcessImage::stack_of(pid_t /*thread*/, std::size_t /*max_frames*/) { return {}; }
 
 }  // namespace clshrink::worker
 

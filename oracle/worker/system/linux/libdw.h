@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include <chrono>
 #include "oracle/worker/system/stacks.h"
 
 struct Dwfl;
@@ -23,10 +24,13 @@ class ProcessImage {
   ~ProcessImage();
 
   pid_t process() const { return process_; }
-  std::vector<StackFrame> stack_of(pid_t thread);
+  std::vector<StackFrame> stack_of(pid_t thread, std::size_t max_frames);
 
  private:
+  bool read_maps();
+
   pid_t process_;
+  std::chrono::steady_clock::time_point maps_read_;
   Dwfl* session_ = nullptr;
 };
 

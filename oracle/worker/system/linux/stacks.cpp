@@ -49,7 +49,7 @@ struct Unwinder::State {
 Unwinder::Unwinder() : state_(std::make_unique<State>()) {}
 Unwinder::~Unwinder() = default;
 
-std::vector<StackFrame> Unwinder::busy_stack() {
+std::vector<StackFrame> Unwinder::busy_stack(std::size_t max_frames) {
   if (!has_libdw()) return {};
   std::optional<Thread> busiest;
   for (Thread thread : running_threads()) {
@@ -59,7 +59,7 @@ std::vector<StackFrame> Unwinder::busy_stack() {
   }
   if (!busiest) return {};
   if (!state_->image || state_->image->process() != busiest->process) state_->image.emplace(busiest->process);
-  return state_->image->stack_of(busiest->id);
+  return state_->image->stack_of(busiest->id, max_frames);
 }
 
 }  // namespace clshrink::worker

@@ -6,6 +6,6 @@ namespace clshrink::worker {
 struct Unwinder::State {};
 Unwinder::Unwinder() = default;
 Unwinder::~Unwinder() = default;
-std::vector<StackFrame> Unwinder::busy_stack() { return {}; }
+std::vector<StackFrame> Unwinder::busy_stack(std::size_t /*max_frames*/) { return {}; }
 
 }  // namespace clshrink::worker

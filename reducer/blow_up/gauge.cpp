@@ -1,0 +1,122 @@
+#include "reducer/blow_up/gauge.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "reducer/failure/blow_up_tuning.h"
+#include "reducer/failure/likeness.h"
+
+namespace clshrink {
+namespace {
+
+// In the wanted form where that is possible. Macros of loops need many copies, a body with a label cannot be copied,
+// and only the user's own loop can make a kernel smaller than it is.
+std::optional<Scaled> near_scale(const Scaled& scaled, Form wanted, double scale) {
+  for (const Form form : {scale < 0.7 ? Form::users_loop : wanted, Form::macros, Form::programs})
+    if (auto repeated = at_scale(
+            scaled, form, form == Form::macros_of_loops || form == Form::users_loop ? scale : std::max(scale, 1.0)))
+      return repeated;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Gauge::Gauge(Reduction& reduction) : reduction_(reduction), failure_(reduction.tester.failure()) {
+  // The input shows the failure at its own cost, so no small build needs more.
+  const Cost input = small_likeness(failure_.footprint(), failure_.verdict()).cost;
+  small_ = {std::min(tuned::small_build.memory, input.memory * (1 / tuned::small_build_range)),
+            std::min(tuned::small_build.cpu_time, input.cpu_time)};
+}
+
+passes::Unit Gauge::unit_of(const passes::Kernel& kernel) const {
+  return reduction_.passes.ask(passes::FindUnit{render(kernel), reduction_.parser.dialect()}, reduction_.stop)
+      .value_or(passes::Unit{});
+}
+
+std::optional<Scaled> Gauge::scale(passes::Kernel kernel, Form form, const Measured* like) const {
+  constexpr double instructions_of_a_small_build = 6000;  // a first guess, from GPU compilers
+  const passes::Unit unit = unit_of(kernel);
+  if (unit.instructions == 0) return std::nullopt;
+  const double wanted = like == nullptr
+                            ? instructions_of_a_small_build
+                            : like->scaled.unit.instructions * scale_of(like->scaled) / std::sqrt(like->load);
+  return near_scale({std::move(kernel), unit}, form, wanted / unit.instructions);
+}
+
+oracle::Build Gauge::small_build_of(const Scaled& scaled) const {
+  const Baseline& baseline = reduction_.tester.baseline();
+  const Limits limits{baseline.with_margin.memory,
+                      baseline.empty_cost.cpu_time + tuned::small_build_range * small_.cpu_time};
+  oracle::Build build = failure_.build_of(render(repeat(scaled)).text, reduction_.tester.options(), limits);
+  build.overtime = {};
+  // Memory that an earlier build has freed would hide the growth. Time is the same in a warm process.
+  build.cold = failure_.resource() == Resource::memory;
+  return build;
+}
+
+std::optional<Measured> Gauge::measure(Scaled scaled, const Guess& guess) {
+  constexpr int max_builds = 3;
+  const Speculator speculator = [&]() -> std::optional<oracle::Build> {
+    const std::optional<Scaled> next = guess ? guess() : std::nullopt;
+    return next ? std::optional(small_build_of(*next)) : std::nullopt;
+  };
+  const bool is_memory = failure_.resource() == Resource::memory;
+  const Cost input = small_likeness(failure_.footprint(), failure_.verdict()).cost;
+  double smaller_load = 0;
+  for (int builds = 1; builds <= max_builds; ++builds) {
+    const oracle::Verdict verdict = reduction_.runner.build(small_build_of(scaled), reduction_.stop, speculator);
+    spent_ += verdict.cost.wall_time;
+    if (verdict.outcome != oracle::Outcome::builds && !verdict.over_limit) break;
+    const auto [alike, cost] = small_likeness(failure_.footprint(), verdict);
+    const auto ratio = [&, &cost = cost](Resource resource, const Cost& to) {
+      return amount_of(resource, cost) / amount_of(resource, to);
+    };
+    const double load =
+        std::max({ratio(Resource::time, small_), is_memory ? ratio(Resource::memory, small_) : 0, 0.01});
+    const double pace =
+        is_memory ? std::min(1.0, ratio(Resource::memory, input) / std::max(ratio(Resource::time, input), 1e-6)) : 1;
+    if (getenv("TRACE"))
+      fmt::print(stderr, "  [{:.0f}s] {} tokens form {} x{} load {:.2f} alike {:.2f} pace {:.2f}{}\n", spent_.count(),
+                 scaled.kernel.tokens.size(), int(scaled.form), scaled.copies, load, alike, pace,
+                 verdict.over_limit ? " over" : "");
+
+    // Such a steep cost tells nothing about the copies that a small build would have.
+    if (is_memory && failure_.is_shown_by(verdict)) return Measured{std::move(scaled), alike, 1, true};
+
+    const bool is_too_small = load < 1 / tuned::small_build_range;
+    // Costs grow at least as the size, and mostly no faster than its square.
+    const std::optional<Scaled> next = near_scale(
+        scaled, scaled.form,
+        scale_of(scaled) * (is_too_small ? std::max(std::pow(load, -0.8), 2.0) : 1 / tuned::small_build_range));
+    const bool can_shrink = verdict.over_limit && builds < max_builds && next && scale_of(*next) < scale_of(scaled);
+    if (!is_too_small && !can_shrink) return Measured{std::move(scaled), alike * std::sqrt(pace), load};
+    const bool has_folded = is_too_small && load < std::exchange(smaller_load, 1.5 * load);
+    if (!next || has_folded || (builds > 1 && alike < tuned::noise)) break;
+    scaled = *next;
+  }
+  return std::nullopt;
+}
+
+std::string Gauge::text_of(const Scaled& scaled) const {
+  constexpr std::size_t max_tokens_laid_out = 5000;
+  const passes::Kernel kernel = repeat(scaled);
+  if (scaled.kernel.tokens.size() > max_tokens_laid_out) return render(kernel).text;
+  return reduction_.passes.ask(passes::LayOut{kernel, true}, reduction_.stop).value_or(render(kernel).text);
+}
+
+oracle::Verdict Gauge::build_in_full(const Scaled& scaled) {
+  const oracle::Build build =
+      failure_.build_of(text_of(scaled), reduction_.tester.options(), reduction_.tester.baseline().with_margin);
+  if (build.source == last_in_full_.first) return last_in_full_.second;
+  oracle::Verdict verdict = reduction_.runner.build(build, reduction_.stop);
+  last_in_full_ = {build.source, verdict};
+  spent_ += verdict.cost.wall_time;
+  if (getenv("TRACE"))
+    fmt::print(stderr, "  [{:.0f}s] FULL {} tokens form {} x{} {} alike {:.2f} {}\n", spent_.count(),
+               scaled.kernel.tokens.size(), int(scaled.form), scaled.copies * 1000000 + scaled.programs,
+               to_string(verdict.cost), likeness(failure_.footprint(), verdict), verdict.message);
+  return verdict;
+}
+
+}  // namespace clshrink

@@ -1,0 +1,50 @@
+// The tuned numbers of a blow-up's reduction. docs/blow-ups.md has the method.
+#pragma once
+
+#include "oracle/base/units.h"
+
+namespace clshrink::tuned {
+
+// The likeness at which a build shows the input's blow-up. Two builds of one kernel have 0.8 to 0.9, and unrelated
+// kernels 0.2 to 0.55.
+constexpr double min_likeness = 0.6;
+// What a kernel needs to be saved, so that another sample of it still has min_likeness.
+constexpr double likeness_to_save = 0.64;
+// What the search aims for. Higher: larger results. Lower: more full-size builds that miss.
+constexpr double wanted_likeness = 0.69;
+// The last part of a build's memory that is compared, since the passes before it fill the rest.
+constexpr double last_part_of_memory = 1.0 / 3;
+// A call that leads to this many functions is a pass manager.
+constexpr std::size_t passes_of_a_manager = 4;
+// A pass's frame is the deepest with this share of the pass's cost. Lower: small kernels never reach that frame.
+constexpr double share_under_frame = 0.9;
+
+// --blow-up takes a build for slow, or for large, from this much more than an empty kernel's cost.
+constexpr Cost least_trouble{{300 << 20}, Seconds(3)};
+// A build that has both problems is reduced for the one that is the greater multiple of these.
+constexpr Cost equal_trouble{{1000 << 20}, Seconds(10)};
+// The limit that --blow-up sets, above an empty kernel's cost: plainly too much for a few lines, and quick to reach.
+constexpr Cost chosen_limit{{450 << 20}, Seconds(10)};
+
+// What the search's builds should cost. Less is lost in the noise, and more makes for fewer candidates.
+constexpr Cost small_build{{80 << 20}, Seconds(1.5)};
+// A small build may cost this many times more, or less.
+constexpr double small_build_range = 2.2;
+// A kernel of half the size may have 2^this times less quality. Higher: the first cuts use all the likeness up.
+constexpr double worth_of_size = 0.07;
+// The part of its quality that a measurement may lose by chance. Higher: the search drifts. Lower: good cuts are
+// refused.
+constexpr double noise = 0.03;
+// The functions that are tried as a start, and their most tokens with all that they call.
+constexpr std::size_t functions_to_try = 10, max_function_tokens = 1500;
+// The part that stays of the functions that nothing calls, where those carry the cost. Lower: a less fair sample.
+constexpr double share_of_uncalled = 1.0 / 8;
+// Like statements that stay of a run. Fewer no longer feed each other, and fold.
+constexpr unsigned kept_of_a_run = 4;
+// The search ends when this many candidates have gained under 5%. A kernel of `short_unit` tokens gets a third of them.
+constexpr std::size_t patience = 36, short_unit = 150;
+
+// How far past the limit the result is aimed, so that it also fails on a slightly faster machine.
+constexpr double time_headroom = 1.3, memory_headroom = 1.06;
+
+}  // namespace clshrink::tuned
