@@ -1,4 +1,4 @@
-pkg_check_modules(REDUCER_LIBRARIES REQUIRED IMPORTED_TARGET re2 libzip)
+pkg_check_modules(REDUCER_LIBRARIES REQUIRED IMPORTED_TARGET re2 libzip cairo)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")

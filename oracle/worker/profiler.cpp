@@ -10,14 +10,19 @@ bool Profiler::is_due(const Usage& usage) const {
   constexpr int resolution = 1500;
   constexpr std::uint64_t burst = 2 << 20;
   const Duration interval = usage.cpu_time / resolution;
-  return interval < 3 * period || usage.cpu_time - charged_.cpu_time >= interval || usage.peak >= charged_.peak + burst;
+  if (usage.peak >= charged_.peak + burst) return true;
+  return std::chrono::steady_clock::now() >= rested_ &&
+         (interval < 3 * period || usage.cpu_time - charged_.cpu_time >= interval);
 }
 
 void Profiler::poll(const Usage& usage, bool is_last) {
   if (!is_last && !is_due(usage)) return;
+  const auto start = std::chrono::steady_clock::now();
   std::string frames;
   for (const StackFrame& frame : unwinder_.busy_stack(max_frames_)) frames += ' ' + std::to_string(index_of(frame));
   if (!frames.empty()) uncharged_.push_back(frames);
+  // The compiler stands still meanwhile, and deep stacks would otherwise take a third of the time.
+  rested_ = start + 7 * (std::chrono::steady_clock::now() - start);
 
   // The system counts CPU time in steps of 10 ms, so the samples within one step share it.
   const Usage now{.peak = std::max(usage.peak, charged_.peak), .cpu_time = std::max(usage.cpu_time, charged_.cpu_time)};

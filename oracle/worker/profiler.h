@@ -30,6 +30,7 @@ class Profiler {
 
   std::size_t max_frames_;
   std::vector<std::string> uncharged_;  // the frames of samples since the CPU time last rose
+  std::chrono::steady_clock::time_point rested_;
   Usage charged_;
   Unwinder unwinder_;
   std::map<StackFrame, std::size_t> indices_;

@@ -65,7 +65,7 @@ SourceEdits switch_to_if(const UserSource& source, const SwitchStmt* choice) {
     return {};
   const QualType type = choice->getCond()->getType().getUnqualifiedType();
   const std::string name =
-      source.unused_name(fmt::format("choice{}", source.break_target(choice) != nullptr ? "_within" : ""));
+      source.unused_name({fmt::format("choice{}", source.break_target(choice) != nullptr ? "_within" : "")});
   SourceEdits edits(source);
   edits.replace(source.span(choice->getSwitchLoc()), fmt::format("{{ const {} =", source.declaration(type, name)))
       .replace(source.span(body->getLBracLoc()), ";")

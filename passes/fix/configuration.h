@@ -21,6 +21,7 @@ class Configuration {
   bool has_macro_for_type(const clang::NamedDecl* declared) const { return has_macro(type_of(declared)); }
   // Whether the expression may have another type, or a constant another value, under other options.
   bool may_change(const clang::Stmt* expression) const;
+  bool is_mentioned(llvm::StringRef word) const { return extents_.contains(word); }
 
  private:
   void find_branches();

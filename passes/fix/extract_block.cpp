@@ -1,5 +1,5 @@
 // for (...) { sum += f(i); }
-//   ->  noinline void part(int i, float *sum_) { float sum = *sum_; { sum += f(i); } *sum_ = sum; }
+//   ->  noinline void part(int i, float *sum_ptr) { float sum = *sum_ptr; { sum += f(i); } *sum_ptr = sum; }
 //       for (...) { part(i, &sum); }
 // The block's text stays as it is, since its macros may name the variables.
 #include <fmt/format.h>
@@ -72,11 +72,8 @@ std::optional<Captures> captures_of(const UserSource& source, const CompoundStmt
       captures.is_written[variable] |= use_at(program, node) != Use::read;
   }
   // A type that is declared in the function, or one of its enumerators, could name something else outside it.
-  for (const Stmt* node : program.within(program.function_of(block)->getBody())) {
-    const auto* declaration = dyn_cast<DeclStmt>(node);
-    if (declaration != nullptr && !inside.contains(node) && !llvm::all_of(declaration->decls(), llvm::IsaPred<VarDecl>))
-      return std::nullopt;
-  }
+  const Stmt* body = program.function_of(block)->getBody();
+  if (source.declares_type(body)) return std::nullopt;
   // A variable that is also reachable through a pointer cannot be copied, since the copy and the original could
   // diverge.
   for (const auto& [variable, is_written] : captures.is_written) {
@@ -86,7 +83,9 @@ std::optional<Captures> captures_of(const UserSource& source, const CompoundStmt
       return use_at(program, use) == Use::escape || type.isVolatileQualified() ||
              type.getAddressSpace() == LangAS::opencl_local;
     };
-    if (llvm::any_of(program.references(variable), is_unsafe) || source.configuration.has_macro_for_type(variable))
+    const auto& uses = program.references(variable);
+    if (source.remembered(variable, [&] { return llvm::any_of(uses, is_unsafe); }) ||
+        source.configuration.has_macro_for_type(variable))
       return std::nullopt;
   }
   return captures;
@@ -118,7 +117,7 @@ SourceEdits extract_block(const UserSource& source, const CompoundStmt* block) {
   std::string copy_in, copy_out;
   for (const auto& [variable, is_written] : captures->is_written) {
     const QualType type = variable->getType();
-    const std::string name = variable->getNameAsString(), address = source.unused_name(name + "_");
+    const std::string name = variable->getNameAsString(), address = source.unused_name({name + "_ptr"});
     const bool is_by_address = (is_written || may_be_unset(program, variable)) && !type->isArrayType();
     arguments.push_back(is_by_address ? '&' + name : name);
     parameters.push_back(
@@ -134,7 +133,7 @@ SourceEdits extract_block(const UserSource& source, const CompoundStmt* block) {
   const auto number =
       llvm::count_if(program.within(function->getBody()).take_until([&](const Stmt* node) { return node == block; }),
                      llvm::IsaPred<CompoundStmt>);
-  const std::string name = source.unused_name(fmt::format("{}_part{}", function->getNameAsString(), number));
+  const std::string name = source.unused_name({fmt::format("{}_part{}", function->getNameAsString(), number)});
   std::string body = captures->continues ? "do " + source[bytes] + " while (0);" : source[bytes];
   std::erase(body, '\r');
   const std::string call = fmt::format("{}({});", name, fmt::join(arguments, ", "));

@@ -79,6 +79,18 @@ constexpr std::array refactorings{
     RefactoringRow{"one-kernel", "one kernel per program", Role::splits_program, at_function<guard_kernel>},
 };
 
+// A result of 3 is unlikely to be the true one.
+TextEdits bypass_of(const UserSource& source, const FunctionDecl* function) {
+  const QualType type = function->getReturnType();
+  const std::string value = type->isVoidType()      ? ""
+                            : type->isRecordType()  ? '(' + source.declaration(type) + "){0}"
+                            : type->isPointerType() ? "0"
+                                                    : "3";
+  return SourceEdits(source)
+      .insert(source.span(function->getBody()->getBeginLoc()).end, "return " + value + ';')
+      .edits();
+}
+
 // A library that is compiled apart has no kernel function.
 std::vector<const FunctionDecl*> functions_in_use(const Program& program) {
   std::set<const FunctionDecl*> reached;
@@ -102,7 +114,10 @@ std::vector<Refactoring> find_refactorings(const FindRefactorings& request) {
       for (const FunctionDecl* function : functions) {
         const std::size_t before = sites.size();
         find_sites(source, function, sites);
-        for (Refactoring::Site& site : llvm::drop_begin(sites, before)) site.function = function->getNameAsString();
+        for (Refactoring::Site& site : llvm::drop_begin(sites, before)) {
+          site.function = function->getNameAsString();
+          site.bypass = bypass_of(source, function);
+        }
       }
       std::erase_if(sites, [](const Refactoring::Site& site) { return site.edits.empty(); });
     }

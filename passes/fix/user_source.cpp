@@ -6,6 +6,18 @@ namespace clshrink::passes {
 
 using namespace clang;
 
+// Clang ends "(float4)(0.0f)" before its last parenthesis.
+Span UserSource::span(SourceRange range) const {
+  Span bytes = written(program, range);
+  const auto next = [&] { return static_cast<Index>(text.find_first_not_of(" \t\r\n", bytes.end)); };
+  if (!bytes.valid() || !text.substr(next()).starts_with(")")) return bytes;
+  const std::vector<Token> tokens = lex((*this)[bytes]);
+  auto open = std::ranges::count(tokens, "(", &Token::text) - std::ranges::count(tokens, ")", &Token::text);
+  // A lone parenthesis is asked for as itself.
+  while (tokens.size() > 1 && open-- > 0 && text.substr(next()).starts_with(")")) bytes.end = next() + 1;
+  return bytes;
+}
+
 Span UserSource::statement(const Stmt* node) const {
   Span bytes = span(node);
   const Stmt* last = node;
@@ -40,9 +52,18 @@ bool UserSource::is_plain(const Stmt* node) const {
     const auto words = token.whole_line ? directive_words(token) : std::vector<std::string>{};
     return !words.empty() && !(words[0] == "pragma" && words.size() > 1 && words[1].ends_with("unroll"));
   };
-  return !program.tree().getLangOpts().CPlusPlus && span(node).valid() && !configuration.has_code_macro(span(node)) &&
-         llvm::none_of(lex((*this)[span(node)]), is_directive) &&
-         llvm::none_of(program.within(node), llvm::IsaPred<GotoStmt, LabelStmt, BlockExpr, StmtExpr>);
+  return remembered(node, [&] {
+    return !program.tree().getLangOpts().CPlusPlus && span(node).valid() && !configuration.has_code_macro(span(node)) &&
+           llvm::none_of(lex((*this)[span(node)]), is_directive) &&
+           llvm::none_of(program.within(node), llvm::IsaPred<GotoStmt, LabelStmt, BlockExpr, StmtExpr>);
+  });
+}
+
+bool UserSource::declares_type(const Stmt* node) const {
+  const auto is_type = [](const Stmt* each) {
+    return isa<DeclStmt>(each) && !llvm::all_of(cast<DeclStmt>(each)->decls(), llvm::IsaPred<VarDecl>);
+  };
+  return remembered(node, [&] { return llvm::any_of(program.within(node), is_type); });
 }
 
 const Stmt* UserSource::break_target(const Stmt* node) const {
@@ -57,8 +78,15 @@ const Stmt* UserSource::continue_target(const Stmt* node) const {
   return node;
 }
 
-std::string UserSource::unused_name(std::string name) const {
-  while (program.tree().Idents.find(name) != program.tree().Idents.end()) name += '_';
+std::string UserSource::unused_name(const std::vector<std::string>& names) const {
+  const auto is_free = [&](const std::string& name) {
+    const auto known = program.tree().Idents.find(name);
+    return !configuration.is_mentioned(name) &&
+           (known == program.tree().Idents.end() || !known->second->hadMacroDefinition());
+  };
+  const auto free = llvm::find_if(names, is_free);
+  std::string name = free != names.end() ? *free : names.back();
+  while (!is_free(name)) name += '_';
   return name;
 }
 
@@ -69,9 +97,9 @@ std::string UserSource::declaration(QualType type, const std::string& name) cons
   return spelling;
 }
 
-Index SourceEdits::next_line(Index offset) const {
-  const Index end = source_->line_around(offset).end;
-  return end + (source_->text.substr(end).starts_with("\r\n") ? 2 : 1);
+Index UserSource::next_line(Index offset) const {
+  const Index end = line_around(offset).end;
+  return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
 }
 
 SourceEdits& SourceEdits::replace(Span bytes, std::string text) {
@@ -85,9 +113,9 @@ SourceEdits& SourceEdits::replace(Span bytes, std::string text) {
   }
   edits_.push_back(
       {bytes.begin, std::min(bytes.end, source_->line_around(bytes.begin).end) - bytes.begin, std::move(text)});
-  for (Index line = next_line(bytes.begin); line < bytes.end; line = next_line(line)) {
-    const Span piece{line, std::min(bytes.end, next_line(line))};
-    if (piece.end == next_line(line) || !StringRef((*source_)[piece]).trim().empty())
+  for (Index line = source_->next_line(bytes.begin); line < bytes.end; line = source_->next_line(line)) {
+    const Span piece{line, std::min(bytes.end, source_->next_line(line))};
+    if (piece.end == source_->next_line(line) || !StringRef((*source_)[piece]).trim().empty())
       edits_.push_back({line, piece.size(), ""});
   }
   return *this;
@@ -97,7 +125,7 @@ SourceEdits& SourceEdits::remove(Span bytes) {
   if (!bytes.valid()) return replace(bytes, "");
   const Span line = source_->line_around(bytes.begin);
   if (StringRef((*source_)[line]).trim() != (*source_)[bytes]) return replace(bytes, "");
-  edits_.push_back({line.begin, next_line(line.begin) - line.begin, ""});
+  edits_.push_back({line.begin, source_->next_line(line.begin) - line.begin, ""});
   return *this;
 }
 

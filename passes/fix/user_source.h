@@ -1,6 +1,7 @@
 // The user's own text, with its comments and macros, and edits to it.
 #pragma once
 
+#include <map>
 #include "passes/ast/places.h"
 #include "passes/fix/configuration.h"
 
@@ -19,12 +20,13 @@ class UserSource {
   const Configuration configuration;
 
   // These give no place at all for a part of a macro. A statement has its ';'.
-  Span span(clang::SourceRange range) const { return written(program, range); }
+  Span span(clang::SourceRange range) const;
   Span span(const clang::Stmt* node) const { return span(node->getSourceRange()); }
   Span statement(const clang::Stmt* node) const;
 
   std::string operator[](Span bytes) const { return bytes.valid() ? text.slice(bytes.begin, bytes.end).str() : ""; }
   Span line_around(Index offset) const;  // without its end
+  Index next_line(Index offset) const;
   std::string indent_at(Index offset) const;
   // The whole lines of a function, unless other code shares one.
   Span lines_of(const clang::FunctionDecl* function) const;
@@ -33,16 +35,27 @@ class UserSource {
   // Whether the node's parts can be moved: it is C, has no directives but unroll hints, no jumps but the structured
   // ones, and no macro that other options could turn into different code.
   bool is_plain(const clang::Stmt* node) const;
+  bool declares_type(const clang::Stmt* node) const;
   // The loop, or the switch, that a break here would leave; and the loop that a continue would go on with.
   const clang::Stmt* break_target(const clang::Stmt* node) const;
   const clang::Stmt* continue_target(const clang::Stmt* node) const;
 
-  std::string unused_name(std::string name) const;
+  // The first of these that is free, or else the last with underscores.
+  std::string unused_name(const std::vector<std::string>& names) const;
   // "global const float *name"
   std::string declaration(clang::QualType type, const std::string& name = "") const;
 
+  // For a question about a whole function or variable, which each of thousands of sites may ask.
+  bool remembered(const void* subject, const auto& question) const {
+    static char kind_of_question;
+    const auto [answer, is_new] = answers_.try_emplace({&kind_of_question, subject});
+    if (is_new) answer->second = question();
+    return answer->second;
+  }
+
  private:
   llvm::DenseMap<const clang::Stmt*, const clang::Attr*> hints_;
+  mutable std::map<std::pair<const void*, const void*>, bool> answers_;
 };
 
 // The edits at one site. If any has no place, there are none.
@@ -61,8 +74,6 @@ class SourceEdits {
   TextEdits edits() const { return is_possible_ ? edits_ : TextEdits(); }
 
  private:
-  Index next_line(Index offset) const;
-
   const UserSource* source_ = nullptr;
   TextEdits edits_;
   bool is_possible_ = true;

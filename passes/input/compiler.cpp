@@ -22,6 +22,7 @@ std::unique_ptr<clang::CompilerInstance> make_compiler(const std::string& path,
                                  "-cl-ext=+all",
                                  "-finclude-default-header",
                                  "-fdeclare-opencl-builtins",
+                                 "-fgnu-keywords",  // NVIDIA takes `asm`
                                  "-fno-spell-checking",
                                  "-fno-caret-diagnostics",
                                  "-fbracket-depth",

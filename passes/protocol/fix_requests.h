@@ -15,8 +15,9 @@ struct Refactoring {
     std::string subject;                          // "match_cost()", "the loop"
     TextEdits edits;                              // each within one line
     std::map<std::uint64_t, TextEdits> unrolled;  // for a loop: in their place, the edits that unroll it this often
+    TextEdits bypass;  // make the function return at once, to test whether it matters to the output
     auto operator<=>(const Site&) const = default;
-    void serialize(auto& archive) { archive(function, offset, subject, edits, unrolled); }
+    void serialize(auto& archive) { archive(function, offset, subject, edits, unrolled, bypass); }
   };
 
   enum class Role : std::uint8_t {

@@ -165,7 +165,13 @@ std::vector<std::vector<Edit>> extract_functions(const ExtractFunctions& request
       if (const Rewrite rewrite = extraction_of(program, function, *items); rewrite.possible())
         by_work.emplace(carried, rewrite.edits());
     }
-    for (auto& [carried, edits] : by_work) extractions.push_back(std::move(edits));
+    // Any code is expensive if it is repeated often enough, but code that adds next to nothing is not the user's
+    // trouble.
+    constexpr float min_share = 0.02F;
+    float most = 0;
+    for (const auto& [name, carried] : work) most = std::max(most, carried);
+    for (auto& [carried, edits] : by_work)
+      if (carried >= min_share * most) extractions.push_back(std::move(edits));
   });
   return extractions;
 }

@@ -1,7 +1,5 @@
 #include "reducer/blow_up/gauge.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "reducer/failure/blow_up_tuning.h"
@@ -29,6 +27,13 @@ Gauge::Gauge(Reduction& reduction) : reduction_(reduction), failure_(reduction.t
             std::min(tuned::small_build.cpu_time, input.cpu_time)};
 }
 
+void Gauge::learn_size(const passes::Kernel& kernel) {
+  const Baseline& baseline = reduction_.tester.baseline();
+  if (failure_.resource() == Resource::time && baseline.was_input_stopped &&
+      baseline.limits.time < baseline.empty_cost.cpu_time + tuned::small_build_range * tuned::small_build.cpu_time)
+    full_size_ = unit_of(kernel).instructions;
+}
+
 passes::Unit Gauge::unit_of(const passes::Kernel& kernel) const {
   return reduction_.passes.ask(passes::FindUnit{render(kernel), reduction_.parser.dialect()}, reduction_.stop)
       .value_or(passes::Unit{});
@@ -39,7 +44,7 @@ std::optional<Scaled> Gauge::scale(passes::Kernel kernel, Form form, const Measu
   const passes::Unit unit = unit_of(kernel);
   if (unit.instructions == 0) return std::nullopt;
   const double wanted = like == nullptr
-                            ? instructions_of_a_small_build
+                            ? full_size_.value_or(instructions_of_a_small_build)
                             : like->scaled.unit.instructions * scale_of(like->scaled) / std::sqrt(like->load);
   return near_scale({std::move(kernel), unit}, form, wanted / unit.instructions);
 }
@@ -47,7 +52,8 @@ std::optional<Scaled> Gauge::scale(passes::Kernel kernel, Form form, const Measu
 oracle::Build Gauge::small_build_of(const Scaled& scaled) const {
   const Baseline& baseline = reduction_.tester.baseline();
   const Limits limits{baseline.with_margin.memory,
-                      baseline.empty_cost.cpu_time + tuned::small_build_range * small_.cpu_time};
+                      full_size_ ? baseline.with_margin.time
+                                 : baseline.empty_cost.cpu_time + tuned::small_build_range * small_.cpu_time};
   oracle::Build build = failure_.build_of(render(repeat(scaled)).text, reduction_.tester.options(), limits);
   build.overtime = {};
   // Memory that an earlier build has freed would hide the growth. Time is the same in a warm process.
@@ -62,29 +68,29 @@ std::optional<Measured> Gauge::measure(Scaled scaled, const Guess& guess) {
     return next ? std::optional(small_build_of(*next)) : std::nullopt;
   };
   const bool is_memory = failure_.resource() == Resource::memory;
-  const Cost input = small_likeness(failure_.footprint(), failure_.verdict()).cost;
+  const double enough_pace = small_likeness(failure_.footprint(), failure_.verdict()).pace / tuned::small_build_range;
   double smaller_load = 0;
   for (int builds = 1; builds <= max_builds; ++builds) {
     const oracle::Verdict verdict = reduction_.runner.build(small_build_of(scaled), reduction_.stop, speculator);
     spent_ += verdict.cost.wall_time;
     if (verdict.outcome != oracle::Outcome::builds && !verdict.over_limit) break;
-    const auto [alike, cost] = small_likeness(failure_.footprint(), verdict);
-    const auto ratio = [&, &cost = cost](Resource resource, const Cost& to) {
-      return amount_of(resource, cost) / amount_of(resource, to);
-    };
+    const auto [alike, cost, bytes_a_second] = small_likeness(failure_.footprint(), verdict);
     const double load =
-        std::max({ratio(Resource::time, small_), is_memory ? ratio(Resource::memory, small_) : 0, 0.01});
-    const double pace =
-        is_memory ? std::min(1.0, ratio(Resource::memory, input) / std::max(ratio(Resource::time, input), 1e-6)) : 1;
-    if (getenv("TRACE"))
-      fmt::print(stderr, "  [{:.0f}s] {} tokens form {} x{} load {:.2f} alike {:.2f} pace {:.2f}{}\n", spent_.count(),
-                 scaled.kernel.tokens.size(), int(scaled.form), scaled.copies, load, alike, pace,
-                 verdict.over_limit ? " over" : "");
+        std::max({cost.cpu_time / small_.cpu_time,
+                  is_memory ? amount_of(Resource::memory, cost) / amount_of(Resource::memory, small_) : 0, 0.01});
+    const double pace = is_memory ? std::min(1.0, bytes_a_second / enough_pace) : 1;
 
     // Such a steep cost tells nothing about the copies that a small build would have.
     if (is_memory && failure_.is_shown_by(verdict)) return Measured{std::move(scaled), alike, 1, true};
 
-    const bool is_too_small = load < 1 / tuned::small_build_range;
+    // A kernel that is too small gets as far as later passes than the input did, and only its beginning is alike.
+    if (full_size_ && verdict.over_limit) {
+      const double whole = likeness(failure_.footprint(), verdict);
+      if (whole >= tuned::wanted_likeness || alike < whole + tuned::noise || builds == max_builds)
+        return Measured{std::move(scaled), whole, 1};
+    }
+
+    const bool is_too_small = full_size_ || load < 1 / tuned::small_build_range;
     // Costs grow at least as the size, and mostly no faster than its square.
     const std::optional<Scaled> next = near_scale(
         scaled, scaled.form,
@@ -112,10 +118,6 @@ oracle::Verdict Gauge::build_in_full(const Scaled& scaled) {
   oracle::Verdict verdict = reduction_.runner.build(build, reduction_.stop);
   last_in_full_ = {build.source, verdict};
   spent_ += verdict.cost.wall_time;
-  if (getenv("TRACE"))
-    fmt::print(stderr, "  [{:.0f}s] FULL {} tokens form {} x{} {} alike {:.2f} {}\n", spent_.count(),
-               scaled.kernel.tokens.size(), int(scaled.form), scaled.copies * 1000000 + scaled.programs,
-               to_string(verdict.cost), likeness(failure_.footprint(), verdict), verdict.message);
   return verdict;
 }
 

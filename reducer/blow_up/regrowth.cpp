@@ -12,9 +12,9 @@ namespace {
 
 using Row = GrowthLaw::Row;
 
-// To a number that few macros add up to, unless the knob is a loop's count.
-long rounded_up(double copies, Form form) {
-  const long step = sizes_below(std::max(2L, std::lround(copies / (form <= Form::loop ? 16 : 4)))).front();
+// To a number that few macros add up to. A little too much may cross a limit on memory in an earlier pass.
+long rounded_up(double copies, bool is_fine) {
+  const long step = sizes_below(std::max(2L, std::lround(copies / (is_fine ? 16 : 4)))).front();
   return step * std::lround(std::ceil(copies / static_cast<double>(step)));
 }
 
@@ -50,7 +50,7 @@ class Grower {
     constexpr int max_builds = 9;
     std::optional<double> copies = scaled_.copies;
     for (int builds = 0; copies && builds < max_builds; ++builds) {
-      scaled_.copies = rounded_up(*copies, scaled_.form);
+      scaled_.copies = rounded_up(*copies, scaled_.form <= Form::loop || law_.is_of_memory);
       if (std::ranges::count(law_.rows, scaled_.copies, &Row::copies) > 0) break;
       reporter_.show(
           fmt::format("growing a unit of {} tokens back: {} copies", scaled_.kernel.tokens.size(), scaled_.copies));
@@ -104,12 +104,15 @@ class Grower {
     }
     if (too_many_ > 0)
       return std::sqrt(too_many_ * (law_.rows.empty() ? too_many_ / 4 : static_cast<double>(law_.rows.back().copies)));
-    const std::optional<double> copies = copies_for(aim());
+    const std::optional<double> copies = copies_for(std::min(aim(), longest_step * law_.excess_of(row)));
+    if (!copies) return std::nullopt;
+    // The time may grow much faster than the memory, and must be seen to before it is out of hand.
+    const auto last = static_cast<double>(row.copies);
+    const double longer = std::max(longest_step, 2 * failure_.verdict().cost.cpu_time / row.cost.cpu_time);
+    const Seconds time = row.cost.cpu_time * std::pow(*copies / last, last_exponent(law_, Resource::time));
     // Two small sizes predict too little to give up on.
-    if (!copies || law_.rows.size() < 3) return copies;
-    const Seconds time =
-        row.cost.cpu_time * std::pow(*copies / static_cast<double>(row.copies), last_exponent(law_, Resource::time));
-    return time < baseline_.limits.time ? copies : std::nullopt;
+    if (law_.rows.size() > 2 && time > baseline_.limits.time) return std::nullopt;
+    return std::min(*copies, last * std::sqrt(longer));
   }
 
   // Passes grow at different rates, so the likeness rises up to some size and then falls. The copies grow while it
@@ -138,7 +141,7 @@ class Grower {
                : std::nullopt;
   }
 
-  static constexpr double longest_step = 3;  // in time, so that the likeness is seen to fall before the slow builds
+  static constexpr double longest_step = 3;  // in cost, so that the trend shows before the slow builds
 
   Gauge& gauge_;
   Reporter& reporter_;
@@ -159,6 +162,8 @@ Regrown grow_back(Scaled scaled, Gauge& gauge, Reduction& reduction) {
 Regrown grow_back(const Measured& unit, Gauge& gauge, Reduction& reduction) {
   Regrown best;
   for (const Form form : {Form::users_loop, Form::loop, Form::macros_of_loops, Form::macros, Form::programs}) {
+    // A shorter form is not worth its builds until the unit is short.
+    if (form < unit.scaled.form && unit.tokens() > 2 * tuned::short_unit) continue;
     // Macros of loops are only for an option to cure.
     if (form == Form::macros_of_loops && reduction.tester.baseline().cure.empty()) continue;
     const std::optional<Scaled> scaled = at_scale(unit.scaled, form, scale_of(unit.scaled));

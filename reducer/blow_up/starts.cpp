@@ -82,8 +82,10 @@ Kernel cut_to(double instructions, const Kernel& kernel, const Gauge& gauge, Red
   return search.best();
 }
 
-double promise_of(const Measured& start) {
-  return start.quality / std::pow(std::max(start.tokens(), 2 * tuned::short_unit), tuned::worth_of_size);
+// More quality than a result needs does not make up for size.
+double promise_of(double enough, const Measured& start) {
+  return std::min(start.quality, enough) /
+         std::pow(std::max(start.tokens(), 2 * tuned::short_unit), tuned::worth_of_size);
 }
 
 }  // namespace
@@ -124,9 +126,9 @@ std::vector<Measured> find_starts(const Kernel& kernel, Seconds time, Gauge& gau
       reduction.reporter.show("looking for a part to start from");
       const auto guess = [&] { return ++guessed < all.size() ? std::optional(all[guessed]) : std::nullopt; };
       if (std::ranges::any_of(starts, &Measured::is_failure)) break;
-      if (auto start = gauge.measure(all[at], guess)) starts.push_back(std::move(*start));
+      if (auto start = gauge.measure(all[at], guess)) starts.insert(starts.begin(), std::move(*start));
     }
-    std::ranges::sort(starts, {}, promise_of);
+    std::ranges::stable_sort(starts, {}, std::bind_front(promise_of, gauge.wanted_quality()));
   };
   measure_all(parts);
 

@@ -12,9 +12,8 @@ UnitSearch::UnitSearch(Measured start, Gauge& gauge, Reduction& reduction)
     : gauge_(gauge), reduction_(reduction), form_(start.scaled.form), units_{std::move(start)} {
   if (form_ == Form::macros && !reduction.tester.baseline().cure.empty()) form_ = Form::macros_of_loops;
   start_search();
-  // Until a build at full size tells more. At a limit on memory, little but the runaway pass is left to compare.
-  const bool is_memory = reduction.tester.failure().resource() == Resource::memory;
-  calibrate(units_.back(), is_memory ? 1 : units_.back().quality + tuned::noise);
+  // Until a build at full size tells more.
+  calibrate(units_.back(), units_.back().quality + tuned::noise);
 }
 
 void UnitSearch::start_search() {
@@ -23,6 +22,8 @@ void UnitSearch::start_search() {
 }
 
 bool UnitSearch::has_stalled() const {
+  // Less would hardly shorten the result, and would no longer be recognisable as the user's code.
+  if (units_.back().tokens() <= tuned::short_unit / 3) return true;
   const std::size_t patience = units_.back().tokens() <= tuned::short_unit ? tuned::patience / 3 : tuned::patience;
   const std::size_t window = std::max<std::size_t>(patience, 3 * reduction_.runner.jobs());
   return sizes_.size() > window && 20 * sizes_.back() > 19 * sizes_[sizes_.size() - 1 - window];
@@ -53,12 +54,10 @@ bool UnitSearch::step() {
   // A cut may cost quality in proportion to its gain, as long as there is quality to spare.
   const double shrink =
       static_cast<double>(candidate->kernel.tokens.size()) / static_cast<double>(units_.back().tokens());
-  const double needed = std::max(quality_ * std::pow(shrink, tuned::worth_of_size) * (1 - tuned::noise),
+  const double needed = std::max(std::min(quality_, min_quality_ * (1 + tuned::spare_quality)) *
+                                     std::pow(shrink, tuned::worth_of_size) * (1 - tuned::noise),
                                  std::min(min_quality_, quality_));
   const bool is_success = measured && measured->quality >= needed;
-  if (getenv("TRACE") && scaled)
-    fmt::print(stderr, "    {} needed {:.2f} floor {:.2f} {}\n", candidate->pass, needed, min_quality_,
-               is_success ? "YES" : "");
   if (is_success && size_of(candidate->kernel) < size_of(search_->best())) {
     units_.push_back(*measured);
     quality_ = measured->quality;
@@ -72,15 +71,18 @@ bool UnitSearch::step() {
 
 void UnitSearch::calibrate(const Measured& unit, double likeness_in_full) {
   min_quality_ = unit.quality * tuned::wanted_likeness / std::max(likeness_in_full, tuned::min_likeness / 2);
+  if (reduction_.tester.failure().resource() == Resource::memory)
+    min_quality_ = std::max(min_quality_, std::min(unit.quality, tuned::min_quality_for_memory));
 }
 
 bool UnitSearch::step_back() {
   const Measured failed = units_.back();
   units_.pop_back();
-  // A unit that is only a little larger would fail alike.
+  // A unit that is only a little larger would fail alike. Small builds hide part of what a much larger one has to
+  // offer, so that is given some credit.
   const auto is_better = [&](const Measured& unit) {
-    return unit.quality >= min_quality_ * tuned::likeness_to_save / tuned::wanted_likeness &&
-           4 * unit.tokens() >= 5 * failed.tokens();
+    return 2 * unit.tokens() >= 3 * failed.tokens() &&
+           unit.quality * (1 + tuned::spare_quality) >= min_quality_ * tuned::likeness_to_save / tuned::wanted_likeness;
   };
   while (!units_.empty() && !is_better(units_.back())) units_.pop_back();
   if (units_.empty()) return false;

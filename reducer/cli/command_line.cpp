@@ -16,10 +16,9 @@ namespace {
 enum ExitStatus : std::uint8_t { no_failure = 1, bad_input = 2, unusable_target = 3, own_bug = 70, after_signal = 128 };
 
 constexpr const char* first_steps = R"(Start with one of these:
-  clshrink reduce kernel.cl                    on your GPU's driver
-  clshrink reduce kernel.cl --ocloc skl        on Intel's GPU compiler, with no GPU
-  clshrink fix kernel.cl                       to make it build, with no bug report
-  clshrink reduce --help                       for more)";
+  clshrink triage kernel.cl                    on your GPU's driver
+  clshrink triage kernel.cl --ocloc skl        on Intel's GPU compiler, with no GPU
+  clshrink triage --help                       for more)";
 
 int complain(const std::exception& error, int status) {
   fmt::print(stderr, "clshrink: {}\n", error.what());

@@ -7,7 +7,7 @@
 #include "reducer/cli/commands.h"
 #include "reducer/cli/first_failure.h"
 #include "reducer/failure/baseline.h"
-#include "reducer/fix/find_fixes.h"
+#include "reducer/fix/fix_job.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/terminal/status_line.h"
 
@@ -20,19 +20,14 @@ struct FixFlags {
   std::string kernel;
   BuildFlags spec;
   bool blow_up = false;
+  std::string only;
   fs::path folder;
   unsigned jobs = 1;
   std::optional<Seconds> budget;
 };
 
-// The kernel to fix, and the runner that builds it.
-struct Job {
-  Problem problem;
-  std::unique_ptr<Runner> runner;
-  fs::path journal;
-};
-
-Job job_for_kernel(const FixFlags& flags, const fs::path& folder, ParserClient& passes, const std::stop_token& stop) {
+FixJob job_for_kernel(const FixFlags& flags, const fs::path& folder, ParserClient& passes,
+                      const std::stop_token& stop) {
   BuildSpec spec = choose_spec(flags.spec.specs_for(flags.kernel), stop);
   spec.blow_up = flags.blow_up;
   load_launch(spec, stop);
@@ -42,7 +37,7 @@ Job job_for_kernel(const FixFlags& flags, const fs::path& folder, ParserClient& 
   return {std::move(problem), std::move(runner), journal_for(spec.target, folder)};
 }
 
-Job job_for_result(const FixFlags& flags, ParserClient& passes, const std::stop_token& stop) {
+FixJob job_for_result(const FixFlags& flags, ParserClient& passes, const std::stop_token& stop) {
   const SavedResult reduced = read_saved_result(flags.kernel, stop);
   Problem problem = problem_of(reduced, passes, stop);
   const BuildSpec given = flags.spec.given_spec(flags.kernel);
@@ -50,10 +45,7 @@ Job job_for_result(const FixFlags& flags, ParserClient& passes, const std::stop_
   if (given.max_memory || given.timeout)
     problem.spec = {problem.spec.kernel, problem.spec.options, problem.spec.target};
   problem.spec = overlay(problem.spec, given, flags.spec.names_a_target());
-  auto runner = std::make_unique<Runner>(target_for_fixes(problem.spec.target), flags.jobs);
-  problem.facts = runner->facts(stop);
-  const fs::path journal = reduced.journal(problem.spec.target);
-  return {std::move(problem), std::move(runner), journal};
+  return job_for(reduced, std::move(problem), flags.jobs, stop);
 }
 
 [[noreturn]] void refuse_to_fix(const Problem& problem, const oracle::Verdict& verdict) {
@@ -66,11 +58,13 @@ Job job_for_result(const FixFlags& flags, ParserClient& passes, const std::stop_
 
 void print_table(const Fixes& found) {
   const std::vector<Fix>& fixes = found.fixes;
-  constexpr const char* row = "{:>2}  {:<17} {:<19} {:<17} {:<9} {}\n";
+  constexpr const char* row = "{:>2}  {:<17} {:<{}}{:<17} {:<9} {}\n";
+  const int time_width =
+      std::ranges::any_of(fixes, [](const Fix& fix) { return fix.output.time.has_value(); }) ? 20 : 1;
   fmt::print("\n");
-  fmt::print(row, "", "Output", "Run time on PoCL", "Build", "Patch", "Fix");
+  fmt::print(row, "", "Output", time_width > 1 ? "Run time on PoCL" : "", time_width, "Build", "Patch", "Fix");
   for (const Fix& fix : fixes) {
-    fmt::print(row, &fix - fixes.data() + 1, to_string(fix.output.outcome), run_time_in_words(fix.output),
+    fmt::print(row, &fix - fixes.data() + 1, to_string(fix.output.outcome), run_time_in_words(fix.output), time_width,
                found.is_judged_by_script ? "" : to_string(fix.cost),
                fix.has_patch() ? counted(fix.patch.lines, "line") : "",
                printable(fix.change.what + (fix.change.where.empty() ? "" : ": " + fix.change.where)));
@@ -94,7 +88,7 @@ void print(const Problem& problem, const Fixes& found, const fs::path& folder) {
   if (!found.fixes.empty()) print_table(found);
   if (!found.fixes.empty() && found.is_judged_by_script) fmt::print("{}\n", script_caveat);
   if (std::ranges::none_of(found.fixes, &Fix::is_usable)) fmt::print("\nNo fix was found.\n");
-  if (!found.tried_in_vain.empty()) fmt::print("Did not help: {}.\n", fmt::join(found.tried_in_vain, "; "));
+  for (const std::string& line : found.misses_in_words()) fmt::print("{}\n", line);
   if (!found.advice.empty()) fmt::print("\nWhat the host program can do:\n");
   for (const auto& [what, where] : found.advice) fmt::print("  {}: {}.\n", what, printable(where));
   if (const Fix* best = found.best_source_fix()) {
@@ -110,27 +104,11 @@ void print(const Problem& problem, const Fixes& found, const fs::path& folder) {
   fmt::print("\nSaved in {}, after {}.\n", (folder / fixes_file).string(), counted(found.builds, "build"));
 }
 
-Fixes find_with_status(Job& job, const fs::path& folder, ParserClient& passes, const std::stop_token& stop) {
+Fixes find_with_status(FixJob& job, const fs::path& folder, ParserClient& passes, const std::stop_token& stop) {
   StatusLine line;
-  const Fixes earlier = read_fixes(folder);
-  Fixes found, saved;
-  const auto save = [&] {
-    saved = found;
-    if (!found.is_complete) saved.take_over(earlier, folder);
-    for (const std::string& note : write_fixes(folder, saved)) line.note(note);
-  };
-  try {
-    job.runner->keep_journal(job.journal, "fix", stop);
-    find_fixes(job.problem, *job.runner,
-               {[&](const std::string& step) { line.show(step, false); },
-                [&](const std::string& verdict) { line.note(printable(verdict)); }, save},
-               passes, stop, found);
-  } catch (const Interrupted&) {
-    if (found.original.outcome == oracle::Outcome::builds) throw;
-  }
-  if (!found.original_fails) refuse_to_fix(job.problem, found.original);
-  save();
-  return saved;
+  return find_and_save(
+      job, folder, [&](const std::string& step) { line.show(step, false); },
+      [&](const std::string& note) { line.note(note); }, passes, stop);
 }
 
 int run(const FixFlags& flags, const StopTokens& stops) try {
@@ -140,12 +118,13 @@ int run(const FixFlags& flags, const StopTokens& stops) try {
                                                            : default_folder(flags.kernel, ".fix");
   refuse_input_within(flags.kernel, folder);
   ParserClient passes;
-  Job job = while_showing("reading", [&] {
+  FixJob job = while_showing("reading", [&] {
     return is_result_folder(flags.kernel) ? job_for_result(flags, passes, alarm.token())
                                           : job_for_kernel(flags, folder, passes, alarm.token());
   });
-  const auto lock = hold_folder(folder, "a folder of fixes", ".clshrink-fix-lock");
+  job.problem.only = flags.only;
   const Fixes found = find_with_status(job, folder, passes, alarm.token());
+  if (!found.original_fails) refuse_to_fix(job.problem, found.original);
   print(job.problem, found, folder);
   return std::ranges::any_of(found.fixes, &Fix::is_usable) ? 0 : 1;
 } catch (const Interrupted&) {
@@ -165,6 +144,8 @@ Action fix_command(CLI::App& command) {
   given->spec.declare(command);
   command.add_flag("--blow-up", given->blow_up, "The build is too slow or too large. A fix must halve its cost")
       ->excludes("--max-memory", "--timeout", "--match", "--wrong-result");
+  command.add_option("--only", given->only, "Try only this rewrite, such as single-exit or noinline")
+      ->type_name("NAME");
   command.add_option("-o,--output", given->folder, "The folder for the fixes. Default: KERNEL's name with .fix")
       ->type_name("DIR");
   declare_effort(command, given->jobs, given->budget);
@@ -174,7 +155,7 @@ Action fix_command(CLI::App& command) {
   clshrink fix captured/blur-4f1c09b2a7de                outputs are compared on the captured data
   clshrink fix kernel.shrink                             the reduction says where to try first
 
-Outputs are compared on Oclgrind, and timed on PoCL. Nothing runs on a GPU, unless you add --launch or --wrong-result.
+Outputs are compared on Oclgrind and on PoCL. Nothing runs on a GPU, unless you add --launch or --wrong-result.
 The exit status is 0 with a fix, and 1 with none.)");
   return [given](const StopTokens& stops) { return run(*given, stops); };
 }

@@ -1,31 +1,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <utility>
-
-#include "oracle/base/errors.h"
 #include "oracle/base/text.h"
-#include "reducer/capture/captured_build.h"
-#include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
-#include "reducer/cli/first_failure.h"
+#include "reducer/cli/reduce_flags.h"
 #include "reducer/explain/own_faults.h"
 #include "reducer/input/parser_client.h"
-#include "reducer/terminal/status_line.h"
 
 namespace clshrink {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct ReduceFlags {
-  std::string kernel;
-  BuildFlags spec;
-  bool blow_up = false;
-  fs::path folder;
-  ReduceOptions options;
-};
 
 std::string describe(const Extent& extent) {
   return fmt::format("{}, {} tokens", counted(extent.lines, "line"), extent.tokens);
@@ -40,7 +25,7 @@ void print_failure(const Result& result) {
     fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
   if (result.input_cost)
     fmt::print("Input:    {} {}\n", result.was_input_stopped ? "stopped at" : "takes", to_string(*result.input_cost));
-  if (result.likeness && result.after.tokens < result.before.tokens)
+  if (result.likeness && result.is_cut())
     fmt::print("Likeness: {:.2f}; that share of the cost lies in the same parts of the compiler as the input's\n",
                *result.likeness);
   if (result.cost) {
@@ -81,7 +66,7 @@ void print(const Result& result, const fs::path& folder, bool was_signalled) {
   if (result.status != Result::Status::finished)
     fmt::print("\n{} The same command goes on from here.\n",
                was_signalled ? "Stopped early, by a signal." : "Stopped early, to keep to the --budget.");
-  if (result.after.tokens >= result.before.tokens) {
+  if (!result.is_cut()) {
     fmt::print(
         "\nNothing has been cut, so a report would hold your whole kernel. `clshrink fix {}` looks for a workaround.\n",
         shell_quote({folder}));
@@ -96,37 +81,14 @@ void print(const Result& result, const fs::path& folder, bool was_signalled) {
 Result reduce_with_status(const BuildSpec& spec, const fs::path& folder, const ReduceOptions& options,
                           const StopTokens& stops) {
   StatusLine line;
-  std::size_t last_tokens = 0;
-  const auto show = [&](const Status& status) {
-    const bool is_news = std::exchange(last_tokens, status.tokens) != status.tokens;
-    line.show(status.tokens == 0 ? status.activity
-                                 : fmt::format("{} of {} tokens left, {} builds, {}", status.tokens,
-                                               status.tokens_at_start, status.builds, status.activity),
-              is_news);
-  };
-  const Progress progress{
-      .status = show,
-      .note = [&](const std::string& note) { line.note(note); },
-      .on_builds = {.on_running_build = [&](const Cost& cost) { line.show_detail("this build: " + to_string(cost)); },
-                    .on_activity = [&](const std::string& activity) { line.show_detail(activity); }}};
-  return reduce(spec, folder, options, progress, stops);
+  return reduce(spec, folder, options, progress_on(line, ""), stops);
 }
 
 int run(const ReduceFlags& flags, const StopTokens& stops) {
-  BuildSpec spec = choose_spec(flags.spec.specs_for(flags.kernel), stops.search);
-  spec.blow_up = flags.blow_up;
-  const fs::path folder = flags.folder.empty() ? default_folder(flags.kernel, ".shrink") : flags.folder;
-  try {
+  flags.run(stops.search, [&](const BuildSpec& spec, const fs::path& folder) {
     const Result result = reduce_with_status(spec, folder, flags.options, stops);
     print(result, folder, stops.search.stop_requested());
-  } catch (const Interrupted&) {
-    fmt::print(stderr, "The builds so far are kept in {}. Run the same command again to resume.\n", folder.string());
-    throw;
-  } catch (const NoFailure& refusal) {
-    const std::string advice =
-        refusal.verdict.outcome == oracle::Outcome::builds ? captured_failure_advice(flags.kernel, spec) : "";
-    throw advice.empty() ? refusal : NoFailure(advice, refusal.verdict);
-  }
+  });
   return 0;
 }
 
@@ -134,17 +96,7 @@ int run(const ReduceFlags& flags, const StopTokens& stops) {
 
 Action reduce_command(CLI::App& command) {
   const auto given = std::make_shared<ReduceFlags>();
-  command
-      .add_option("KERNEL", given->kernel, "An OpenCL C file, a captured build, or a .sim file. It is never changed")
-      ->required();
-  given->spec.declare(command);
-  command.add_flag("--blow-up", given->blow_up, "The build is too slow or too large. clshrink chooses the limit")
-      ->excludes("--max-memory", "--timeout", "--match", "--wrong-result");
-  command.add_option("-o,--output", given->folder, "The result folder. Default: KERNEL's name with .shrink")
-      ->type_name("DIR");
-  declare_effort(command, given->options.jobs, given->options.budget);
-  command.add_flag("--quick", given->options.is_quick,
-                   "Skip the last phase, which tries each change alone to prove the result minimal");
+  given->declare(command);
   command.footer(R"(Examples:
   clshrink reduce kernel.cl                                   it fails on your GPU
   clshrink reduce kernel.cl --device pocl --options='-Iinclude -DN=4'

@@ -38,6 +38,8 @@ Saved in {}; nothing was sent.
   email.eml                  a draft with all of it, for a private report
 )",
              report.title, report.folder.string());
+  if (exists(report.folder / "growth.png"))
+    fmt::print("  growth.png                 a plot of the growth; attach it too\n");
   fmt::print("Send it to {}\n", report.tracker.empty() ? "the maker of the compiler." : report.tracker);
   if (flags.settings.anonymise) print_anonymity(report);
   std::fflush(stdout);

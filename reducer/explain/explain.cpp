@@ -29,9 +29,12 @@ void find_workarounds(const ExplainContext& context, Explanation& explanation) {
   const oracle::Target& target = context.problem.spec.target;
   Runner runner(target_for_fixes(target), context.jobs);
   runner.keep_journal(context.reduced.journal(target), "explain", context.stop);
-  Fixes& found = explanation.fixes;
   find_fixes(context.problem, runner, {context.announce, [](const std::string& /*verdict*/) {}, [] {}}, context.passes,
-             context.stop, found);
+             context.stop, explanation.fixes);
+}
+
+void learn_from_workarounds(const ExplainContext& context, Explanation& explanation) {
+  const Fixes& found = explanation.fixes;
   if (!found.original_fails)
     explanation.caveat =
         "The original kernel builds here now, so no workaround could be tested. Has the driver changed?";
@@ -55,7 +58,7 @@ std::unique_ptr<Runner> ExplainContext::runner_for(const oracle::Target& target)
 
 Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, unsigned jobs,
                     ParserClient& passes, const std::function<void(const std::string&)>& announce,
-                    const std::stop_token& stop) {
+                    const std::stop_token& stop, const std::optional<Fixes>& fixes) {
   const SavedResult reduced = read_saved_result(folder, stop);
   const std::vector<oracle::Target> named = targets_of(further, reduced.result.spec.target);
   announce("reading");
@@ -80,7 +83,9 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
     return original.in_words(lines);
   });
   try {
-    find_workarounds(context, explanation);
+    if (fixes) explanation.fixes = *fixes;
+    if (!fixes) find_workarounds(context, explanation);
+    learn_from_workarounds(context, explanation);
     find_needed_constructs(context, explanation);
     compare_targets(context, named, explanation);
     explanation.is_complete = explanation.fixes.is_complete;

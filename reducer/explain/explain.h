@@ -18,9 +18,10 @@ struct FurtherTargets {
 };
 
 // Saves the explanation and its patches in the result folder. `announce` is told each step as it begins.
-// After a stop it saves what it has found. Throws the errors of oracle/base/errors.h.
+// With `fixes`, it looks for no workarounds of its own. After a stop it saves what it has found. Throws the errors of
+// oracle/base/errors.h.
 Explanation explain(const std::filesystem::path& folder, const FurtherTargets& further, unsigned jobs,
                     ParserClient& passes, const std::function<void(const std::string&)>& announce,
-                    const std::stop_token& stop = {});
+                    const std::stop_token& stop = {}, const std::optional<Fixes>& fixes = {});
 
 }  // namespace clshrink

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <re2/re2.h>
 #include "oracle/base/errors.h"
 #include "oracle/json.h"
 #include "reducer/storage/files.h"
@@ -35,6 +36,26 @@ Lines in_words(const std::vector<Remark>& remarks, Audience audience) {
   return lines;
 }
 
+// A vendor gets the names of the functions, which the kernel in the report may have lost.
+Lines sources_for(const Explanation& explanation, Audience audience) {
+  if (audience == Audience::user) return explanation.sources;
+  Lines functions;
+  for (const std::string& source : explanation.sources)
+    if (const auto end = source.find("(): "); end != std::string::npos) functions.push_back(source.substr(0, end + 2));
+  if (functions.empty() || audience != Audience::vendor) return {};
+  return {fmt::format("The kernel was cut from these functions of the original: {}.", fmt::join(functions, ", "))};
+}
+
+// "noinline: match_cost()", without the files and lines.
+std::string change_for(const Fix& fix, Audience audience) {
+  if (audience != Audience::vendor) return in_words(fix.change, audience);
+  static const RE2 function(R"((?:^|, )(\w+\(\)) at )");
+  Lines functions;
+  std::string name;
+  for (re2::StringPiece rest(fix.change.where); RE2::FindAndConsume(&rest, function, &name);) functions.push_back(name);
+  return functions.empty() ? fix.change.what : fmt::format("{} ({})", fix.change.what, fmt::join(functions, ", "));
+}
+
 Lines other_compilers(const Explanation& explanation, Audience audience) {
   Lines lines;
   for (const auto& [target, verdict] : explanation.comparisons) {
@@ -59,7 +80,7 @@ Lines workarounds(const Explanation& explanation, Audience audience) {
     const std::string run_time = run_time_in_words(fix.output);
     const Remark output{to_string(fix.output.outcome) + (run_time.empty() ? "" : ", " + run_time + " on PoCL"),
                         fix.output.detail};
-    lines.push_back(fmt::format("{}: {}", in_words(fix.change, audience), found.effect_of(fix)));
+    lines.push_back(fmt::format("{}: {}", change_for(fix, audience), found.effect_of(fix)));
     if (fix.has_patch()) lines.push_back("  " + in_words(output, audience));
     if (fix.has_patch() && audience == Audience::user)
       lines.push_back("  " + fix.patch.how(explanation.folder / workarounds_folder / (fix.name + ".patch")));
@@ -67,8 +88,7 @@ Lines workarounds(const Explanation& explanation, Audience audience) {
   if (lines.empty() && found.is_complete) lines.emplace_back("No workaround was found.");
   if (!found.fixes.empty() && found.is_judged_by_script && audience == Audience::user)
     lines.emplace_back(script_caveat);
-  if (!found.tried_in_vain.empty())
-    lines.push_back(fmt::format("Did not help: {}.", fmt::join(found.tried_in_vain, "; ")));
+  std::ranges::move(found.misses_in_words(), std::back_inserter(lines));
   if (!explanation.caveat.empty()) lines.push_back(explanation.caveat);
   return lines;
 }
@@ -113,7 +133,7 @@ std::optional<Explanation> read_explanation(const std::filesystem::path& folder)
 std::vector<Topic> topics_of(const Explanation& explanation, Audience audience) {
   std::vector<Topic> topics{
       {"Not the compiler's fault", in_words(explanation.own_faults, audience)},
-      {"Where", audience == Audience::user ? explanation.sources : Lines{}},
+      {"Where", sources_for(explanation, audience)},
       {"What multiplies the cost of the original kernel", in_words(explanation.fixes.multipliers, audience)},
       {"Removing any one of these makes the failure disappear", in_words(explanation.constructs, audience)},
       {"Other compilers", other_compilers(explanation, audience)},

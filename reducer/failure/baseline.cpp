@@ -8,6 +8,7 @@
 
 #include "oracle/base/errors.h"
 #include "reducer/builds/limits.h"
+#include "reducer/failure/blow_up_tuning.h"
 #include "reducer/failure/likeness.h"
 #include "reducer/failure/runaway.h"
 
@@ -28,7 +29,10 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
     if (counts_as_failure(spec.target, verdict)) return true;
     misses.push_back(verdict.cost);
     spent += verdict.cost.wall_time;
-    return spec.blow_up || verdict.outcome == Outcome::inconclusive || spent >= (misses.size() < 2 ? 4 : 1) * patience;
+    const bool is_costly =
+        verdict.cost.cpu_time > tuned::least_trouble.cpu_time || verdict.cost.memory > tuned::least_trouble.memory;
+    return (spec.blow_up && is_costly) || verdict.outcome == Outcome::inconclusive ||
+           spent >= (misses.size() < 2 ? 4 : 1) * patience;
   };
   const Verdict verdict = runner.repeat(build, max_attempts, is_settled, stop, next).last;
   rate = {0, static_cast<int>(misses.size())};
@@ -57,8 +61,8 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
                     spec.target.check->launch->kernel, target),
         verdict);
   }
-  const char* advice = spec.blow_up ? "--blow-up needs a build that takes far more time or memory than that. To reduce "
-                                      "it anyway, set --timeout or --max-memory instead."
+  const char* advice = spec.blow_up ? "That is too quick and too small to count as a blow-up. If it is your trouble, "
+                                      "set --timeout or --max-memory."
                                     : "If that time or memory is the trouble, add --blow-up, which needs no limit.";
   throw NoFailure(fmt::format("{} builds on {} ({} of {} times, in {} and {}), so there is nothing to reduce.\n{} "
                               "Otherwise check the target and --options.",

@@ -19,10 +19,9 @@ constexpr std::size_t passes_of_a_manager = 4;
 // A pass's frame is the deepest with this share of the pass's cost. Lower: small kernels never reach that frame.
 constexpr double share_under_frame = 0.9;
 
-// --blow-up takes a build for slow, or for large, from this much more than an empty kernel's cost.
+// --blow-up takes a build for slow, or for large, from this much more than an empty kernel's cost. A build that is both
+// is reduced for the one that is the greater multiple of these.
 constexpr Cost least_trouble{{300 << 20}, Seconds(3)};
-// A build that has both problems is reduced for the one that is the greater multiple of these.
-constexpr Cost equal_trouble{{1000 << 20}, Seconds(10)};
 // The limit that --blow-up sets, above an empty kernel's cost: plainly too much for a few lines, and quick to reach.
 constexpr Cost chosen_limit{{450 << 20}, Seconds(10)};
 
@@ -32,6 +31,10 @@ constexpr Cost small_build{{80 << 20}, Seconds(1.5)};
 constexpr double small_build_range = 2.2;
 // A kernel of half the size may have 2^this times less quality. Higher: the first cuts use all the likeness up.
 constexpr double worth_of_size = 0.07;
+// Quality counts only up to this much above the least that a unit needs. Lower: the first cuts use all of it up.
+constexpr double spare_quality = 0.1;
+// The least quality of a unit for memory. Lower: the unit loses its steep growth, and takes minutes to grow back.
+constexpr double min_quality_for_memory = 0.85;
 // The part of its quality that a measurement may lose by chance. Higher: the search drifts. Lower: good cuts are
 // refused.
 constexpr double noise = 0.03;
@@ -42,7 +45,7 @@ constexpr double share_of_uncalled = 1.0 / 8;
 // Like statements that stay of a run. Fewer no longer feed each other, and fold.
 constexpr unsigned kept_of_a_run = 4;
 // The search ends when this many candidates have gained under 5%. A kernel of `short_unit` tokens gets a third of them.
-constexpr std::size_t patience = 36, short_unit = 150;
+constexpr std::size_t patience = 36, short_unit = 120;
 
 // How far past the limit the result is aimed, so that it also fails on a slightly faster machine.
 constexpr double time_headroom = 1.3, memory_headroom = 1.06;

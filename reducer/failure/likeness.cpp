@@ -94,7 +94,8 @@ struct Pass {
 };
 
 // A pass is a function that a pass manager calls, and a pass manager is a call that leads to many functions, so no
-// symbols are needed. A sample belongs to its innermost pass.
+// symbols are needed. A sample belongs to its innermost pass. A back end in another library than the outermost manager
+// is one pass, even if it has a manager of its own: its steps take turns at holding the same data.
 std::map<std::string, Pass> passes_in(const Profile& profile, Resource resource, Samples samples) {
   std::map<std::size_t, std::set<std::string_view>> callees;
   for (const Profile::Sample& sample : profile.samples) {
@@ -107,11 +108,19 @@ std::map<std::string, Pass> passes_in(const Profile& profile, Resource resource,
   for (const Profile::Sample& sample : samples) {
     const double charge = charge_of(resource, sample);
     if (charge == 0 || sample.stack.empty()) continue;
+    const auto is_manager = [&](std::size_t frame) { return callees[frame].size() >= tuned::passes_of_a_manager; };
+    const auto library_of = [&](std::size_t frame) {
+      return std::string_view(profile.frames[frame].place).substr(0, profile.frames[frame].place.find("+0x"));
+    };
+    const auto outermost = std::find_if(sample.stack.rbegin(), sample.stack.rend(), is_manager);
     const auto manager = std::find_if(sample.stack.begin() + 1, sample.stack.end(), [&](std::size_t frame) {
-      return callees[frame].size() >= tuned::passes_of_a_manager;
+      return is_manager(frame) && library_of(frame) == library_of(*outermost);
     });
+    // The caller of the back end's manager has a call for each step, so that goes too.
+    const auto inner = std::find_if(std::make_reverse_iterator(manager), sample.stack.rend(), is_manager);
+    const auto deepest = inner == sample.stack.rend() ? sample.stack.begin() : std::min(inner.base() + 1, manager - 1);
     Pass& pass = passes[profile.frames[manager[-1]].function];
-    pass.stacks.emplace_back(std::span(sample.stack.begin(), manager), charge);
+    pass.stacks.emplace_back(std::span(deepest, manager), charge);
     pass.outer_frames = {manager, sample.stack.end()};
     pass.charge += charge;
   }
@@ -202,9 +211,13 @@ SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdi
   const Cost whole{Bytes{1} * sum_of(Resource::memory, own_samples(Resource::memory, other, input.start_up)),
                    Seconds(sum_of(Resource::time, all))};
   SmallLikeness best{0, whole};
-  for (std::size_t part = input.overtime > Seconds() ? parts : parts / 2; part <= parts; ++part) {
+  if (resource == Resource::memory)
+    best.pace = overlap_in(resource, input, other.profile, charged) * amount_of(resource, whole) /
+                std::max(whole.cpu_time.count(), 0.01);
+  for (std::size_t part = input.overtime > Seconds() ? parts : parts / 4; part <= parts; ++part) {
     const Samples beginning = charged.first(charged.size() * part / parts);
-    double alike = overlap_in(resource, input, other.profile, beginning);
+    double alike = overlap_in(resource, input, other.profile,
+                              resource == Resource::memory ? last_of_memory(beginning) : beginning);
     if (resource == Resource::memory && !input.time.empty())
       alike = std::sqrt(alike * overlap_in(Resource::time, input, other.profile, all.first(all.size() * part / parts)));
     best.likeness = std::max(best.likeness, alike);

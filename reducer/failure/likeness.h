@@ -16,7 +16,8 @@ double likeness(const oracle::Footprint& input, const oracle::Verdict& other);
 // stopped at a limit, the later passes are unknown, and so the most alike beginning of the build counts.
 struct SmallLikeness {
   double likeness = 0;
-  Cost cost;  // beyond an empty kernel's
+  Cost cost;        // beyond an empty kernel's
+  double pace = 0;  // for memory: the bytes in the input's passes, for each second of the build
 };
 SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdict& other);
 

@@ -5,6 +5,8 @@
 #include <deque>
 #include <ranges>
 
+#include <fmt/ranges.h>
+#include "oracle/base/errors.h"
 #include "reducer/fix/advice.h"
 #include "reducer/fix/goal.h"
 #include "reducer/fix/output_checker.h"
@@ -77,22 +79,23 @@ class FixFinder {
 
   void run() {
     const auto failure = failure_of(runner_.target(), goal_.original);
-    const auto refactorings =
-        passes_.ask(passes::FindRefactorings{problem_.source.text(), problem_.parse_options}, stop_);
-    if (!refactorings)
-      progress_.on_verdict("clshrink's own Clang crashes or hangs on this kernel, so only build options are tried.");
+    const std::vector<Refactoring> refactorings = find_refactorings();
     std::vector<FixSites> hints, rewrites;
-    for (std::size_t at = 0; refactorings && at < refactorings->size(); ++at) {
-      const Refactoring& refactoring = (*refactorings)[at];
-      if (FixSites sites = sites_of(refactoring, problem_, *failure); !sites.empty())
+    for (const Refactoring& refactoring : refactorings) {
+      if (FixSites sites = sites_of(refactoring, problem_, *failure); sites.empty()) {
+        found_.not_applicable.push_back(refactoring.title);
+      } else {
         (refactoring.is_hint() ? hints : rewrites).push_back(std::move(sites));
+      }
     }
-    const auto changes =
-        runner_.target().takes_options() ? option_changes(options_, problem_.facts) : std::vector<OptionChange>();
+    const bool tries_all = problem_.only.empty();
+    const auto changes = tries_all && runner_.target().takes_options() ? option_changes(options_, problem_.facts)
+                                                                       : std::vector<OptionChange>();
     for (const OptionChange& change : changes) ahead_.push_back(build_of({}, change.options));
     plan(hints);
 
-    if (failure->policy().comes_from_size || goal_.original.outcome == oracle::Outcome::resource_limit) advise();
+    if (tries_all && (failure->policy().comes_from_size || goal_.original.outcome == oracle::Outcome::resource_limit))
+      advise();
     for (const OptionChange& change : changes) try_options(change);
     std::ranges::for_each(hints, std::bind_front(&FixFinder::try_refactoring, this));
     try_together(hints, "the hints together");
@@ -110,6 +113,23 @@ class FixFinder {
   }
 
  private:
+  std::vector<Refactoring> find_refactorings() {
+    std::vector<Refactoring> refactorings =
+        passes_.ask(passes::FindRefactorings{problem_.source.text(), problem_.parse_options}, stop_)
+            .value_or(std::vector<Refactoring>());
+    if (refactorings.empty()) {
+      found_.caveat = "No change to the source was tried, since clshrink's own Clang crashes or hangs on this kernel.";
+      progress_.on_verdict(found_.caveat);
+    }
+    if (problem_.only.empty() || refactorings.empty()) return refactorings;
+    const auto named = std::ranges::find(refactorings, problem_.only, &Refactoring::name);
+    if (named != refactorings.end()) return {*named};
+    Argv names;
+    for (const Refactoring& refactoring : refactorings) names.push_back(refactoring.name);
+    throw BadInput(
+        fmt::format("there is no rewrite \"{}\". --only takes one of: {}.", problem_.only, fmt::join(names, ", ")));
+  }
+
   oracle::Build build_of(const passes::TextEdits& edits, const BuildOptions& options) const {
     return {problem_.source.text(edits), options, goal_.limits};
   }
@@ -156,14 +176,12 @@ class FixFinder {
   }
 
   void offer(Fix fix, const FixSites& sites, const passes::TextEdits& edits, const Cost& cost) {
-    std::set<std::string> functions;
-    for (const FixSite& each : sites) functions.insert(each.site->function);
     progress_.on_step("running the kernel with " + fix.change.what);
     fix.change.where = in_words(sites, problem_.source);
     fix.cost = cost;
     fix.options = options_;
     fix.patch = problem_.source.patch(fix.edits = edits);
-    fix.output = checker_.check(edits, functions);
+    fix.output = checker_.check(edits, sites);
     note_fix(std::move(fix));
   }
 

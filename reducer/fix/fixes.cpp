@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include <fmt/ranges.h>
 #include "oracle/base/json_fields.h"
 #include "oracle/json.h"
 #include "reducer/storage/file_set.h"
@@ -14,6 +15,7 @@
 namespace clshrink {
 NLOHMANN_JSON_SERIALIZE_ENUM(OutputCheck::Outcome, {{OutputCheck::Outcome::not_run, "not run"},
                                                     {OutputCheck::Outcome::same, "same output"},
+                                                    {OutputCheck::Outcome::not_reached, "not reached"},
                                                     {OutputCheck::Outcome::differs, "different output"}})
 
 void json_fields(Is<Remark> auto& remark, const auto& field) {
@@ -65,6 +67,8 @@ void json_fields(Is<Fixes> auto& fixes, const auto& field) {
   field("advice", fixes.advice);
   field("multipliers", fixes.multipliers);
   field("tried_in_vain", fixes.tried_in_vain);
+  field("not_applicable", fixes.not_applicable);
+  field("caveat", fixes.caveat);
 }
 CLSHRINK_JSON(Fixes)
 
@@ -120,6 +124,15 @@ FileSet Fixes::patch_files(const std::string& prefix) const {
     if (!fix.guarded_patch.diff.empty()) files[prefix + fix.name + "-guarded.patch"] = fix.guarded_patch.diff;
   }
   return files;
+}
+
+std::vector<std::string> Fixes::misses_in_words() const {
+  std::vector<std::string> lines;
+  if (!tried_in_vain.empty()) lines.push_back(fmt::format("Did not help: {}.", fmt::join(tried_in_vain, "; ")));
+  if (!not_applicable.empty() && best_source_fix() == nullptr)
+    lines.push_back(fmt::format("Not tried, as there is no safe place for them: {}.", fmt::join(not_applicable, "; ")));
+  if (!caveat.empty()) lines.push_back(caveat);
+  return lines;
 }
 
 std::string Fixes::effect_of(const Fix& fix) const {

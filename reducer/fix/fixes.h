@@ -16,10 +16,10 @@ struct Remark {
 
 // The original and the fixed kernel, run on the same data.
 struct OutputCheck {
-  enum class Outcome : std::uint8_t { same, not_run, differs };  // in the order of their rank
+  enum class Outcome : std::uint8_t { same, not_reached, not_run, differs };  // in the order of their rank
   Outcome outcome = Outcome::not_run;
-  std::string detail;  // what was run on which data, or why nothing was
-  std::optional<Seconds> time, original_time;
+  std::string detail;                          // what was run on which data, or why nothing was
+  std::optional<Seconds> time, original_time;  // on PoCL, where the user's own launch takes long enough to time
 };
 
 struct Fix {
@@ -51,6 +51,8 @@ struct Fixes {
   std::vector<Remark> advice;
   std::vector<Remark> multipliers;  // of the original's cost, each shown by a fix that switches it off
   std::vector<std::string> tried_in_vain;
+  std::vector<std::string> not_applicable;  // refactorings that fit nowhere in the kernel
+  std::string caveat;                       // why no refactoring could be tried
   bool is_complete = false;
   int builds = 0;  // in this run
 
@@ -62,6 +64,8 @@ struct Fixes {
   void take_over(const Fixes& earlier, const std::filesystem::path& folder);
   // The patches of this run, by their names after `prefix`.
   FileSet patch_files(const std::string& prefix = "") const;
+  // Sentences on what did not help, and on what could not be tried.
+  std::vector<std::string> misses_in_words() const;
   // "builds in 183 MB, 1.2 s". All that is known of a test script is that it no longer exits with 0.
   std::string effect_of(const Fix& fix) const;
 };

@@ -25,7 +25,7 @@ void fill(oracle::Argument& argument, std::uint64_t elements, const auto& next_r
 
 }  // namespace
 
-std::optional<oracle::LaunchData> made_up_launch(const passes::KernelFunction& kernel, unsigned side) {
+std::optional<oracle::LaunchData> made_up_launch(const passes::KernelFunction& kernel, unsigned side, Data data) {
   constexpr std::uint64_t max_buffer_bytes = 1 << 20, local_bytes = 4096;
   oracle::LaunchData launch{kernel.name};
   for (unsigned axis = 0; axis < (kernel.required_local_size.empty() ? kernel.dimensions : 3); ++axis) {
@@ -36,14 +36,18 @@ std::optional<oracle::LaunchData> made_up_launch(const passes::KernelFunction& k
   }
 
   std::mt19937 random(1);
-  const auto random_real = [&] { return 0.1 + static_cast<double>(random() % 900) / 1000; };
-  const auto random_index = [&] { return random() % side; };
+  const auto is_zero = [&] { return data == Data::sparse && random() % 2 == 0; };
+  const auto random_real = [&] {
+    const double fraction = is_zero() ? 0 : 0.1 + static_cast<double>(random() % 900) / 1000;
+    return data == Data::wide ? 2000 * fraction - 1100 : fraction;
+  };
+  const auto random_index = [&] { return is_zero() ? 0 : random() % (data == Data::wide ? 1 << 20 : side); };
   // The values increase, since a parameter for a lower bound usually comes before that for the upper bound.
   double real = 0.125;
   for (const auto& parameter : kernel.parameters) {
     oracle::Argument& argument = launch.arguments.emplace_back(argument_for(parameter));
     if (parameter.kind == "value") {
-      fill(argument, 1, [&] { return real += 0.375; }, [&] { return side; });
+      fill(argument, 1, [&] { return real += 0.375; }, [&] { return data == Data::sparse ? 1 : side; });
     } else if (parameter.kind == "buffer") {
       const std::uint64_t elements = std::max<std::uint64_t>(launch.work_items(), side * side) * 16;
       fill(argument, std::min(elements, std::max<std::uint64_t>(side, max_buffer_bytes / argument.element_size)),

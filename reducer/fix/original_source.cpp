@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "oracle/base/shell_words.h"
 #include "oracle/base/text.h"
 #include "reducer/input/parser_client.h"
@@ -47,15 +48,22 @@ std::string hunks(const Lines& lines, const std::map<std::size_t, std::string>& 
     std::size_t end = next->first + 1 + context;
     for (; next != changed.end() && next->first <= end + context; ++next) end = next->first + 1 + context;
     end = std::min(end, lines.size());
-    std::string body;
+    std::string body, added;  // the new lines of a run follow all of its old ones
     std::size_t count = 0;
     for (std::size_t at = begin; at < end; ++at) {
       const Lines now = changed.contains(at) ? split_lines(changed.at(at)) : Lines{lines[at]};
       const bool stays = std::ranges::count(now, lines[at]) == 1;
       if (!stays) body += marked('-', lines[at]);
-      for (const std::string& line : now) body += marked(stays && line == lines[at] ? ' ' : '+', line);
+      for (const std::string& line : now) {
+        if (stays && line == lines[at]) {
+          body += std::exchange(added, "") + marked(' ', line);
+        } else {
+          added += marked('+', line);
+        }
+      }
       count += now.size();
     }
+    body += added;
     diff += fmt::format("@@ -{},{} +{},{} @@\n{}", begin + 1, end - begin, begin + 1 + added_before, count, body);
     added_before += count - (end - begin);
   }
@@ -82,7 +90,13 @@ OriginalSource::OriginalSource(const std::vector<File>& files, const std::string
     std::string text = passes.ask(passes::Decode{fs::absolute(copy)}, stop).value_or("");
     // `patch` takes neither UTF-16 nor lines that end in CR alone.
     if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-    files_.push_back({paths.emplace_back(path), split_lines(text), text != read_file(copy)});
+    const bool needs_utf8 = text != read_file(copy);
+    if (needs_utf8) std::erase(text, '\r');
+    // It also refuses a symbolic link.
+    std::error_code ignored;
+    const fs::path target =
+        fs::is_symlink(paths.emplace_back(path), ignored) ? fs::weakly_canonical(path) : fs::path(path);
+    files_.push_back({target, split_lines(text), needs_utf8});
   }
   origins_ = passes.ask(passes::TraceLines{whole, paths}, stop).value_or(origins_);
   outline_ = passes.ask(passes::FindOutline{whole, options}, stop).value_or(outline_);
@@ -128,6 +142,12 @@ std::string OriginalSource::in_words(const std::set<Line>& lines) const {
     last_file = file;
   }
   return words;
+}
+
+std::optional<std::string> OriginalSource::text_of(const Line& line) const {
+  const Lines& lines = files_.at(line.first).lines;
+  if (line.second == 0 || line.second > lines.size()) return std::nullopt;
+  return lines[line.second - 1].substr(0, lines[line.second - 1].find_first_of("\r\n"));
 }
 
 std::map<OriginalSource::Line, std::set<TextEdit>> OriginalSource::by_line(const passes::TextEdits& edits) const {

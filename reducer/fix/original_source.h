@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <stop_token>
 
+#include <optional>
 #include "passes/protocol/requests.h"
 
 namespace clshrink {
@@ -43,6 +44,10 @@ class OriginalSource {
   std::set<Line> lines_within(const passes::Outline::Function& function, const std::set<Line>& lines) const;
   // "blur.cl:3-5, 9; common.h:2"
   std::string in_words(const std::set<Line>& lines) const;
+
+  // Nothing if the file has no such line.
+  std::optional<std::string> text_of(const Line& line) const;
+  const std::filesystem::path& path_of(const Line& line) const { return files_.at(line.first).path; }
 
   // The whole text, as it would be once the patch for these edits is applied.
   std::string text(const passes::TextEdits& edits = {}) const;

@@ -1,11 +1,11 @@
 // Runs a fixed kernel beside the original: unoptimised on Oclgrind, and then optimised on PoCL's CPU device.
+// Where Oclgrind is missing, PoCL does both.
 #pragma once
-
-#include <mutex>
 
 #include "oracle/oclgrind.h"
 #include "reducer/fix/fixes.h"
-#include "reducer/fix/problem.h"
+#include "reducer/fix/made_up_launch.h"
+#include "reducer/fix/sites.h"
 
 namespace clshrink {
 
@@ -13,8 +13,8 @@ class OutputChecker {
  public:
   OutputChecker(const Problem& problem, ParserClient& passes, std::stop_token stop);
 
-  // With the kernel functions that reach one of the changed functions. Any thread may call it.
-  OutputCheck check(const passes::TextEdits& edits, const std::set<std::string>& changed_functions);
+  // With the kernel functions that reach one of the sites.
+  OutputCheck check(const passes::TextEdits& edits, const FixSites& sites);
 
  private:
   // What the original does.
@@ -24,24 +24,31 @@ class OutputChecker {
     std::string data;      // where it came from
     std::string obstacle;  // why there is no run
     std::optional<oracle::Run> optimised;
+    bool is_users_launch = false;
   };
 
-  OutputCheck check_kernels(const passes::TextEdits& edits, const std::set<std::string>& changed_functions);
-  const Reference& reference_for(const passes::KernelFunction& kernel);
+  struct Change {
+    passes::TextEdits edits, bypass;
+  };
+
+  OutputCheck check_kernel(const passes::KernelFunction& kernel, const Change& change);
+  const Reference& reference_for(const passes::KernelFunction& kernel, Data data);
+  oracle::Simulation run_unoptimised(const passes::TextEdits& edits, const oracle::LaunchData& launch,
+                                     Seconds deadline);
+  bool can_change_output(const Change& change, const Reference& reference);
   Reference run_original(oracle::LaunchData launch, std::string data);
   oracle::Build build_of(const passes::TextEdits& edits) const;
   std::optional<oracle::Run> run_optimised(const passes::TextEdits& edits, const Reference& reference);
   std::size_t edits_that_ran(const passes::TextEdits& edits, const Reference& reference) const;
   // Its detail is about this kernel alone.
-  OutputCheck compare(const passes::TextEdits& edits, const Reference& reference);
+  OutputCheck compare(const Change& change, const Reference& reference);
 
   const Problem& problem_;
   std::stop_token stop_;
   std::vector<passes::KernelFunction> kernels_;
-  std::mutex mutex_;
   std::optional<oracle::Oclgrind> oclgrind_;
   oracle::Oracle pocl_;
-  std::map<std::string, Reference> references_;
+  std::map<std::pair<std::string, Data>, Reference> references_;
 };
 
 }  // namespace clshrink

@@ -34,17 +34,17 @@ Problem problem_of(const SavedResult& reduced, ParserClient& passes, const std::
   for (const std::string& path : result.files)
     files.push_back({path, reduced.folder / input_copy(result, files.size())});
   const passes::Options options = with_macros(result.predefined);
-  Problem problem{result.spec,
-                  {files, read_file(reduced.folder / result_file::whole_input), options, passes, stop},
-                  options,
-                  result.facts,
-                  result.default_limits,
-                  {},
-                  reduced.rate()};
+  Problem problem{.spec = result.spec,
+                  .source = {files, read_file(reduced.folder / result_file::whole_input), options, passes, stop},
+                  .parse_options = options,
+                  .facts = result.facts,
+                  .default_limits = result.default_limits,
+                  .rate = reduced.rate()};
   problem.spec.blow_up = reduced.failure()->limit_crossed().has_value();
   if (result.spec.target.check)
     problem.launch_files = {reduced.folder / result_file::launch / oracle::capture::launch_file};
-  for (const Origin& origin : reduced.is_edited ? std::vector<Origin>() : read_origins(reduced.folder)) {
+  const bool tells_nothing = reduced.is_edited || (!result.is_cut() && result.status != Result::Status::finished);
+  for (const Origin& origin : tells_nothing ? std::vector<Origin>() : read_origins(reduced.folder)) {
     if (origin.line != 0 && origin.code.find_first_not_of("{}(); \\") != std::string::npos)
       problem.surviving_lines.insert({origin.file, origin.line});
   }

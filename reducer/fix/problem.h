@@ -14,6 +14,7 @@ struct Problem {
   oracle::DeviceInfo facts;
   Limits default_limits;
   std::vector<std::filesystem::path> launch_files;
+  std::string only;  // the name of the one refactoring to try; empty for all, and the options
   // From a reduction.
   std::optional<Rate> rate;
   std::set<OriginalSource::Line> surviving_lines;

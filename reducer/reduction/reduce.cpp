@@ -106,6 +106,8 @@ class Run {
       best.save(prepared.confirmed, render(prepared.confirmed).text, prepared.verdict);
     }
 
+    if (options_.before_search) options_.before_search();
+
     const DeadlineStop alarm(stops_.search, start_, options_.budget);
     const auto deadline = options_.budget ? start_ + std::chrono::duration_cast<Clock::duration>(*options_.budget)
                                           : Clock::time_point::max();
@@ -160,7 +162,7 @@ class Run {
     const DeadlineStop controls(stops_.search, start_, budget_or(min_for_the_controls));
     Baseline baseline =
         learn_baseline(result_.spec, input, result_.default_limits, runner_, first_builds_.token(), controls.token());
-    if (result_.spec.blow_up)
+    if (result_.spec.blow_up && baseline.failure->limit_crossed())
       progress_.note(fmt::format("The input takes {}{}.", baseline.was_input_stopped ? "over " : "",
                                  to_string(baseline.input_cost)));
     progress_.note("The failure: " + describe(baseline.failure->verdict()));

@@ -118,6 +118,7 @@ void add_growth(const ReportData& data, std::vector<Document::Section>& sections
         {"",
          "The kernel repeats one short piece of code. A macro sets the number of repetitions. " + in_words(*data.law),
          fmt::format("{}", fmt::join(table_of(*data.law), "\n"))});
+    sections.push_back({"", "The attached growth.png is a plot of this table."});
   }
   if (data.likeness) {
     sections.push_back({"", fmt::format("By sampling, the kernel below and the reporter's own have {:.0f}% of their "

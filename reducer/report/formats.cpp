@@ -5,9 +5,10 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <memory>
 
-#include <boost/beast/core/detail/base64.hpp>
 #include "oracle/base/text.h"
 
 namespace clshrink {
@@ -40,10 +41,9 @@ std::string indented(std::string_view block) {
 }
 
 std::string base64(std::string_view bytes) {
-  namespace codec = boost::beast::detail::base64;
-  std::string text(codec::encoded_size(bytes.size()), '\0');
-  codec::encode(text.data(), bytes.data(), bytes.size());
-  return text;
+  namespace iterators = boost::archive::iterators;
+  using Encoder = iterators::base64_from_binary<iterators::transform_width<std::string_view::iterator, 6, 8>>;
+  return std::string(Encoder(bytes.begin()), Encoder(bytes.end())) + std::string((3 - bytes.size() % 3) % 3, '=');
 }
 
 // As it is if that is safe, else as RFC 2047's encoded words, each of whole characters.
@@ -62,7 +62,9 @@ constexpr const char* boundary = "=_clshrink";
 std::string mime_part(std::string_view name, std::string_view bytes) {
   constexpr std::size_t bytes_in_a_line = 57;
   std::string part = fmt::format("--{}\r\nContent-Type: {}\r\nContent-Transfer-Encoding: base64\r\n", boundary,
-                                 name.ends_with(".zip") ? "application/zip" : "text/plain; charset=UTF-8");
+                                 name.ends_with(".zip")   ? "application/zip"
+                                 : name.ends_with(".png") ? "image/png"
+                                                          : "text/plain; charset=UTF-8");
   if (!name.empty()) part += fmt::format("Content-Disposition: attachment; filename=\"{}\"\r\n", name);
   part += "\r\n";
   for (std::size_t at = 0; at < bytes.size(); at += bytes_in_a_line)

@@ -12,6 +12,7 @@
 #include "reducer/report/anonymise.h"
 #include "reducer/report/document.h"
 #include "reducer/report/intermediate.h"
+#include "reducer/report/plot.h"
 #include "reducer/report/scrubber.h"
 #include "reducer/storage/file_set.h"
 #include "reducer/storage/files.h"
@@ -24,7 +25,7 @@ namespace fs = std::filesystem;
 using Warnings = std::vector<std::string>;
 
 const std::vector<std::string> report_files{"report/kernel.cl.txt", "report/repro.zip", "report/forum.txt",
-                                            "report/email.eml", "report/report.md"};
+                                            "report/email.eml",     "report/report.md", "report/growth.png"};
 
 void append(Warnings& warnings, const Warnings& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 
@@ -39,7 +40,7 @@ std::vector<Topic> diagnosis_of(const SavedResult& reduced, const ReportSettings
   const std::vector<Remark> faults = is_current ? explanation->own_faults : find_own_faults(reduced, passes, stop);
   for (const Remark& fault : faults) {
     written.own_faults.push_back(fault.what);
-    written.warnings.push_back("The compiler may not be at fault. " + fault.what);
+    written.warnings.push_back(own_fault_warning + fault.what);
   }
   if (is_current) return topics_of(*explanation, audience);
   return faults.empty() ? std::vector<Topic>() : std::vector{topics_of({.own_faults = faults}, audience).front()};
@@ -90,7 +91,7 @@ void warn_of_contents(const ReportData& data, const Result& result, Warnings& wa
   }
   if (result.status != Result::Status::finished)
     warnings.emplace_back(
-        "The reduction has not finished. Run its `clshrink reduce` command again to get a smaller kernel.");
+        "The reduction has not finished. Run the command that started it again, to get a smaller kernel.");
   if (data.target.is_script()) {
     warnings.emplace_back(
         data.script.empty()
@@ -111,12 +112,12 @@ void warn_of_contents(const ReportData& data, const Result& result, Warnings& wa
 void write_files(const fs::path& folder, const ReportData& data, WrittenReport& written) {
   const Steps steps = steps_for(data);
   const Document document = document_for(data, steps);
-  const std::string zip = as_zip(steps.files);
-  const FileSet files{{"report/kernel.cl.txt", data.kernel},
-                      {"report/repro.zip", zip},
-                      {"report/forum.txt", as_plain_text(document)},
-                      {"report/email.eml", as_email(document, {{"kernel.cl.txt", data.kernel}, {"repro.zip", zip}})},
-                      {"report/report.md", as_markdown(document)}};
+  std::vector<Attachment> attachments{{"kernel.cl.txt", data.kernel}, {"repro.zip", as_zip(steps.files)}};
+  if (data.law) attachments.push_back({"growth.png", plot_of(*data.law)});
+  FileSet files{{"report/forum.txt", as_plain_text(document)},
+                {"report/email.eml", as_email(document, attachments)},
+                {"report/report.md", as_markdown(document)}};
+  for (const auto& [name, bytes] : attachments) files["report/" + name] = bytes;
   append(written.warnings, replace_own_files(folder, "report", files));
   for (const fs::path& file : fs::directory_iterator(written.folder)) {
     if (!files.contains("report" / file.filename()))

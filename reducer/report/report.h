@@ -24,6 +24,8 @@ struct WrittenReport {
   std::vector<std::string> warnings;
 };
 
+constexpr const char* own_fault_warning = "The compiler may not be at fault. ";
+
 // Beside the report's folder, not in it.
 constexpr const char* name_map_file = "anonymous-names.json";
 

@@ -33,12 +33,14 @@ std::optional<Exponent> exponent_of(const GrowthLaw& law) {
   for (const GrowthLaw::Row& row : law.rows) {
     if (law.excess_of(row) < noise) continue;
     const std::pair point(std::log(row.copies), std::log(law.excess_of(row)));
-    // A lower bound tells something only if the other rows predict less.
-    if (!row.failed || (points.size() > 1 && point.second > Fit(points).at(point.first))) points.push_back(point);
+    // A lower bound tells something only if the other rows predict no more, give or take the noise.
+    if (!row.failed || (points.size() > 1 && point.second + 0.25 > Fit(points).at(point.first)))
+      points.push_back(point);
   }
   if (points.size() < 3) return std::nullopt;
   const Fit fit(points);
-  return Exponent{fit.slope, 2 * fit.error};
+  constexpr double max_error = 0.6;
+  return 2 * fit.error <= max_error ? std::optional(Exponent{fit.slope, 2 * fit.error}) : std::nullopt;
 }
 
 std::string in_words(const GrowthLaw& law) {
@@ -47,8 +49,8 @@ std::string in_words(const GrowthLaw& law) {
   const auto [value, error] = *exponent;
   const char* cost = law.is_of_memory ? "memory" : "time";
   const char* meaning =
-      value - error > 1.1 ? "\nThe cost outgrows the code, so a pass of the compiler runs away."
-      : value + error < 1.3
+      exponent->is_runaway() ? "\nThe cost outgrows the code, so a pass of the compiler runs away."
+      : exponent->is_sheer_size()
           ? "\nThe cost is in line with the amount of code after inlining and unrolling, so the cause is sheer size."
           : "";
   return fmt::format("Doubling the size takes {:.1f} times the {}: it grows as size^{:.1f} (+/- {:.1f}).{}",

@@ -31,9 +31,12 @@ struct GrowthLaw {
 // The cost beyond an empty kernel's is proportional to size^value.
 struct Exponent {
   double value = 0, error = 0;
+
+  bool is_runaway() const { return value - error > 1.1; }
+  bool is_sheer_size() const { return !is_runaway() && value + error < 1.3; }
 };
 
-// Fitted to all rows that stand above the noise. Nothing if those are fewer than three.
+// Fitted to all rows that stand above the noise. Nothing if those are fewer than three, or scatter widely.
 std::optional<Exponent> exponent_of(const GrowthLaw& law);
 
 // The exponent, and whether that means a runaway pass or sheer size. Empty without an exponent.

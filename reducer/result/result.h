@@ -73,6 +73,7 @@ struct Result {
   std::vector<OtherFailure> other_failures;
 
   bool has_kernel() const { return verdict.outcome != oracle::Outcome::builds; }
+  bool is_cut() const { return after.tokens < before.tokens; }
   Limits limits() const { return spec.limits(default_limits); }
 };
 

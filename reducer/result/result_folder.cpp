@@ -82,7 +82,7 @@ void ResultFolder::refuse_another_spec(const BuildSpec& spec) const {
   }
   if (identity_of(spec.target) != identity_of(stored.target)) refuse("it has another target, or other settings for it");
   if (without_headers(spec.options) != without_headers(stored.options)) refuse("it has other build options");
-  if (spec.blow_up ? !stored.blow_up : spec.max_memory != stored.max_memory || spec.timeout != stored.timeout)
+  if (!(spec.blow_up && stored.blow_up) && (spec.max_memory != stored.max_memory || spec.timeout != stored.timeout))
     refuse("it has other limits");
   if (spec.target.check && !holds_the_launch_of(*spec.target.check, path_, result_))
     refuse(fmt::format("the launch in its {} is not the launch that you give now", result_file::launch));

@@ -22,6 +22,7 @@ class Ladder {
     constexpr int max_starts = 3;
     reduction_.reporter.show("removing dead code");
     const auto [kernel, time] = save_part_with_the_cost();
+    gauge_.learn_size(kernel);
     std::vector<Measured> starts = find_starts(kernel, time, gauge_, reduction_);
     for (int tried = 0; tried < max_starts && !starts.empty() && !has_unit_ && !reduction_.was_hurried; ++tried) {
       descend(UnitSearch(starts.back(), gauge_, reduction_));
@@ -70,11 +71,15 @@ class Ladder {
   void descend(UnitSearch search) {
     constexpr int max_misses = 3;
     std::size_t rung_tokens = SIZE_MAX;
+    bool has_stepped_back = false;
     for (int misses = 0; misses < max_misses;) {
       // A rung is worth its builds once the unit has halved, and the search has taken as long as they will.
       const Seconds start = gauge_.spent();
       const auto is_rung_due = [&] {
-        return 2 * search.units().back().tokens() < rung_tokens && gauge_.spent() - start > rung_time_;
+        const std::size_t tokens = search.units().back().tokens();
+        // After a miss, the search is not sent down the same path before something is saved.
+        if (has_stepped_back && rung_tokens == SIZE_MAX) return true;
+        return 2 * tokens < rung_tokens && gauge_.spent() - start > rung_time_;
       };
       bool goes_on = true;
       while (goes_on && !is_rung_due()) {
@@ -90,8 +95,10 @@ class Ladder {
         has_unit_ = true;
         rung_tokens = unit.tokens();
         if (!goes_on) return;
-      } else if (++misses, !search.step_back()) {
-        return;
+      } else {
+        ++misses;
+        has_stepped_back = search.step_back();
+        if (!has_stepped_back) return;
       }
     }
   }

@@ -11,6 +11,10 @@ namespace {
 
 namespace mustache = kainjow::mustache;
 
+constexpr const char* page_style =
+#include "reducer/templates/page.css.inc"
+    ;
+
 mustache::data converted(const nlohmann::json& value) {
   if (value.is_boolean()) return value.get<bool>();
   if (value.is_null() || value == "") return false;
@@ -32,7 +36,9 @@ std::string render(std::string_view template_text, const nlohmann::json& values)
   RE2::GlobalReplace(&text, lone_tag, "\\1");
   mustache::mustache parsed{text};
   if (!parsed.is_valid()) throw std::logic_error("a template is broken: " + parsed.error_message());
-  return parsed.render(converted(values));
+  mustache::data data = converted(values);
+  data.set("page_style", mustache::partial{[] { return page_style; }});
+  return parsed.render(data);
 }
 
 }  // namespace clshrink

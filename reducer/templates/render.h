@@ -8,6 +8,7 @@
 namespace clshrink {
 
 // {{x}} is escaped for HTML, and {{&x}} is not. Null and the empty string count as false.
+// {{>page_style}} is the CSS that our pages share.
 std::string render(std::string_view template_text, const nlohmann::json& values);
 
 }  // namespace clshrink

@@ -21,34 +21,39 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from likeness import likeness, profile_of, seconds_of
+
 HERE = Path(__file__).resolve().parent
 HOME = Path(os.environ.get("CORPUS_HOME", Path.home() / ".cache/kernel-corpus"))
 COMPILERS = (
     "clang-14 clang-15 clang-16 clang-19 libclc-15 libclc-15-dev intel-opencl-icd "
-    "pocl-opencl-icd ocl-icd-opencl-dev cvise"
+    "pocl-opencl-icd ocl-icd-opencl-dev cvise elfutils"
 ).split()
 TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?\*/|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
     r"""|\.?\d(?:[eEpP][+-]|[\w.])*|\w+|<<=|>>=|\.\.\.|->|\+\+|--|<<|>>|&&|\|\||##|[-+*/%&|^<>=!]=|\S)""",
     re.S,
 )
+MIN_SLOW_SECONDS = 8
+MIN_LIKENESS = 0.6
 PROCESS_SLACK = 0.9  # a limit counts as reached at 90%: time and memory vary from run to run
 
 
 @dataclass
 class Case:
     id: str
-    package: str
+    package: str  # empty for a kernel of our own, whose path starts at this folder
     version: str
     path: str
-    backend: str  # "ocloc", "pocl" or "command"
-    target: str  # an ocloc device, or a compiler's command line; empty for PoCL
-    kind: str
+    backend: str  # "ocloc", "pocl", "driver" or "command"
+    target: str  # an ocloc device, a driver's conda-forge package, or a compiler's command line; empty for PoCL
+    kind: str  # "slow" is judged by likeness, and reduced with --blow-up
     max_tokens: int  # a larger result is no reduction
     match: str = ""  # a regex on the compiler's output
     signal: str = ""
     limit_mb: int = 0
     limit_s: int = 0
+    hot_frame: str = ""  # a regex on the compiler's stack as it crosses limit_mb
     cure: str = ""  # options that make the input build; they must cure a reduction of it too
     options: str = ""
     plant: dict[str, str] = field(default_factory=dict)  # text to insert before a line number
@@ -65,12 +70,23 @@ class Case:
         root = HOME / "packages" / self.package
         return " ".join([f"-I{root / d}" for d in self.include_dirs] + self.options.split())
 
+    @property
+    def prefix(self) -> Path:
+        return HOME / "drivers" / self.target.replace("=", "-")
+
+    @property
+    def variables(self) -> dict[str, str]:
+        if self.backend != "driver":
+            return self.env
+        # The driver needs its own, newer C++ library.
+        return {"OCL_ICD_VENDORS": f"{self.prefix}/etc/OpenCL/vendors", "LD_LIBRARY_PATH": f"{self.prefix}/runtime"}
+
     def compile_command(self, kernel: str, options: str) -> list[str]:
         if self.backend == "ocloc":
             ocloc = ["stdbuf", "-o0", "ocloc", "compile", "-file", kernel, "-device"]
             return [*ocloc, *self.target.split(), *(["-options", options] if options else [])]
-        if self.backend == "pocl":
-            return [str(HOME / "pocl_build"), kernel, options]
+        if self.backend in ("pocl", "driver"):
+            return [str(HOME / "device_build"), "Portable" if self.backend == "pocl" else "", kernel, options]
         return [*self.target.split(), *options.split(), kernel]
 
     def clang_command(self, *arguments: str) -> list[str]:
@@ -86,8 +102,12 @@ class Case:
             arguments += ["--ocloc", self.target]
         elif self.backend == "pocl":
             arguments += ["--device", "pocl"]
+        elif self.backend == "driver":
+            arguments += ["--device", "0"]
         else:
             arguments += ["--command", f"{self.target} {{options}} {{}}"]
+        if self.kind == "slow":
+            arguments.append("--blow-up")
         if self.limit_mb:
             arguments += ["--max-memory", f"{self.limit_mb}M"]
         if self.limit_s:
@@ -106,20 +126,29 @@ def resident_mb(pid: int) -> int:
         return 0
 
 
+def is_in_frame(pid: int, frame: str) -> bool:
+    stack = subprocess.run(["eu-stack", "-b", "-m", "-n", "0", "-p", str(pid)], capture_output=True, text=True)
+    return bool(re.search(frame, stack.stdout))
+
+
 def reproduces(case: Case, kernel: Path, options: str, slack: float = PROCESS_SLACK) -> bool:
     """Builds `kernel` with the bare compiler and looks for the case's failure."""
+    if case.kind == "slow":
+        profile = profile_of(case.compile_command(str(kernel.resolve()), options), case.variables)
+        return seconds_of(profile) >= MIN_SLOW_SECONDS
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as log:
-        env = {**os.environ, **case.env, "TMPDIR": scratch, "POCL_CACHE_DIR": scratch}
+        env = {**os.environ, **case.variables, "TMPDIR": scratch, "POCL_CACHE_DIR": scratch}
         env["LLVM_DISABLE_SYMBOLIZATION"] = "1"
         command = case.compile_command(str(kernel.resolve()), options)
         child = subprocess.Popen(command, cwd=scratch, env=env, stdout=log, stderr=log, start_new_session=True)
-        deadline = time.monotonic() + (case.limit_s * slack or 120)
+        deadline = time.monotonic() + (case.limit_s * slack or 300)
         while child.poll() is None:
             too_big = resident_mb(child.pid) > (case.limit_mb * slack or 8000)
             if too_big or time.monotonic() > deadline:
+                in_place = not case.hot_frame or is_in_frame(child.pid, case.hot_frame)
                 os.killpg(child.pid, signal.SIGKILL)
                 child.wait()
-                return bool(case.limit_mb if too_big else case.limit_s)
+                return in_place and bool(case.limit_mb if too_big else case.limit_s)
             time.sleep(0.005)
         log.seek(0)
         output = log.read().decode(errors="replace")
@@ -135,7 +164,17 @@ def fault_in(case: Case, kernel: Path) -> str:
     text = kernel.read_text(errors="replace")
     if re.search(r"^\s*#\s*include", text, re.M):
         return "is not self-contained"
-    if not reproduces(case, kernel, case.options):
+    if case.kind == "slow":
+        original = profile_of(case.compile_command(str(case.kernel), case.all_options), case.variables)
+        reduced = profile_of(case.compile_command(str(kernel.resolve()), case.options), case.variables)
+        seconds, alike = seconds_of(reduced), likeness(original, reduced)
+        print(f"{case.id:32} builds in {seconds:.0f} s, the input in {seconds_of(original):.0f} s;",
+              f"likeness {alike:.2f}", flush=True)
+        if seconds < MIN_SLOW_SECONDS:
+            return "is not slow"
+        if alike < MIN_LIKENESS:
+            return "is slow in other parts of the compiler than the input"
+    elif not reproduces(case, kernel, case.options):
         return "does not reproduce the failure on its own"
     if case.cure and reproduces(case, kernel, f"{case.options} {case.cure}".strip(), slack=1):
         return f"shows another failure: {case.cure} cures the input, but not this"
@@ -161,10 +200,15 @@ def fetch(cases: list[Case]) -> None:
         run(*apt, "update")
         run(*apt, "install", "-y", "--no-install-recommends", *COMPILERS)
     (HOME / "inputs").mkdir(parents=True, exist_ok=True)
-    if not (HOME / "pocl_build").exists():
-        run("cc", "-O1", HERE / "pocl_build.c", "-o", HOME / "pocl_build", "-lOpenCL")
+    if not (HOME / "device_build").exists():
+        run("cc", "-O1", HERE / "device_build.c", "-o", HOME / "device_build", "-lOpenCL")
     for case in cases:
-        root = HOME / "packages" / case.package
+        if case.backend == "driver" and not (case.prefix / "runtime").exists():
+            run("micromamba", "create", "-q", "-y", "-p", case.prefix, "-c", "conda-forge", case.target)
+            (case.prefix / "runtime").mkdir()
+            for library in ("libstdc++.so.6", "libgcc_s.so.1"):
+                (case.prefix / "runtime" / library).symlink_to(case.prefix / "lib" / library)
+        root = HOME / "packages" / case.package if case.package else HERE
         if not (root / case.path).exists():
             root.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory() as scratch:
@@ -188,7 +232,8 @@ def preprocessed(case: Case) -> str:
 def peer_script(case: Case, folder: Path, manifest: Path) -> str:
     """The test an expert would give C-Vise: invalid candidates are never counted as builds."""
     valid = shlex.join(case.clang_command("-fsyntax-only", "k.cl")) + " 2>/dev/null"
-    build = shlex.join(["env", *(f"{k}={v}" for k, v in case.env.items()), *case.compile_command("k.cl", case.options)])
+    settings = [f"{name}={value}" for name, value in case.variables.items()]
+    build = shlex.join(["env", *settings, *case.compile_command("k.cl", case.options)])
     same = f"[ $status = {128 + signal.Signals[case.signal]} ]" if case.signal else "[ $status != 0 ]"
     same += f" && grep -qP {shlex.quote(case.match)} log"
     run = f"timeout -s KILL 60 {build} >log 2>&1; status=$?"
@@ -230,15 +275,17 @@ def run_peer(case: Case, args: argparse.Namespace) -> dict[str, int]:
 
 def run_reducer(case: Case, args: argparse.Namespace) -> dict[str, float] | str:
     """The reducer's figures, or what went wrong."""
-    if not reproduces(case, case.kernel, case.all_options):
+    if case.kind != "slow" and not reproduces(case, case.kernel, case.all_options):
         return "the case is stale: this machine's compiler builds it"
     folder = HOME / "runs" / case.id
     shutil.rmtree(folder, ignore_errors=True)
     folder.parent.mkdir(parents=True, exist_ok=True)
     command = [os.path.abspath(args.reducer), "reduce", *case.reducer_arguments()]
     command += ["-j", str(args.jobs), "-o", str(folder)]
+    if args.budget:
+        command += ["--budget", f"{args.budget}s"]
     start = time.monotonic()
-    done = subprocess.run(["timeout", "-k", "5", str(args.cap), *command], env={**os.environ, **case.env},
+    done = subprocess.run(["timeout", "-k", "5", str(args.cap), *command], env={**os.environ, **case.variables},
                           capture_output=True, text=True, errors="replace")
     seconds = time.monotonic() - start
     if done.returncode:

@@ -27,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--reducer", default="build/clshrink")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--cap", type=int, default=1800, help="seconds for one reduction")
+    parser.add_argument("--budget", type=int, help="seconds after which the reducer is to stop with what it has")
     parser.add_argument("--race", action="store_true", help="run C-Vise now, instead of using its stored figures")
     parser.add_argument("--clean", action="store_true", help="fail on a new uninitialised read or missing return")
     for name in ("tokens", "builds", "seconds"):
@@ -61,7 +62,7 @@ def main() -> int:
     stale = 0
     for case in cases:
         if args.action == "show":
-            settings = [f"{name}={value}" for name, value in case.env.items()]
+            settings = [f"{name}={value}" for name, value in case.variables.items()]
             print(shlex.join([*settings, args.reducer, "reduce", *case.reducer_arguments()]))
         elif args.action == "peer":
             print(json.dumps({case.id: corpus.run_peer(case, args)}), flush=True)

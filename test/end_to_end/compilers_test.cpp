@@ -63,7 +63,8 @@ TEST_CASE("a kernel that crashes our own Clang too is reduced") {
   const UserShell shell;
   shell.write("k.cl", "kernel void k(global int *data) { data[0] = 1; }\n#pragma clang __debug crash\n");
   if (lacks_bug(shell, {"k.cl", "--ocloc", "skl"})) return;
-  CHECK(contains(shell.clshrink({"reduce", "k.cl", "--ocloc", "skl", "-o", "out"}), "Warning: our own Clang cannot"));
+  CHECK(contains(shell.clshrink({"reduce", "k.cl", "--ocloc", "skl", "-o", "out"}),
+                 "Warning: clshrink's own Clang crashes or hangs"));
   CHECK(read(shell / "out/reduced.cl") == "#pragma clang __debug crash\n");
 }
 

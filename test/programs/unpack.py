@@ -22,7 +22,7 @@ def show(name: str, content: bytes) -> None:
             payload = part.get_payload(decode=True)
             if isinstance(payload, bytes):
                 show(f"{name}/{part.get_filename('body')}", payload)
-    else:
+    elif not name.endswith(".png"):
         print(content.decode())
 
 

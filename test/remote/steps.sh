@@ -48,7 +48,7 @@ assertion='Incoming edges to non-entry block'
 
 # need_pocl_bug BUILD_FOLDER
 need_pocl_bug() {
-  (cd "$work" && POCL_CACHE_DIR=$work "$1/pocl-build" "$example" '') >"$work/output" 2>&1 || true
+  (cd "$work" && POCL_CACHE_DIR=$work "$1/device-build" Portable "$example" '') >"$work/output" 2>&1 || true
   grep -q "$assertion" "$work/output" || skip "this system has no PoCL with the example's bug"
 }
 

@@ -67,7 +67,7 @@ TEST_CASE("a capture is replayed") {
 TEST_CASE("an explanation with its own schema for workarounds is reported, and explained again") {
   const Stored shell("673e08c");
   shell.clshrink({"report", "explained"});
-  CHECK(contains(read(shell / "explained/report/report.md"), "noinline: builds in"));
+  CHECK(contains(read(shell / "explained/report/report.md"), "noinline ("));
   CHECK(contains(read(shell / "explained/report/report.md"), "same output"));
   CHECK(contains(shell.clshrink({"explain", "explained"}), "workarounds/noinline.patch"));
   CHECK_FALSE(std::filesystem::exists(shell / "explained/kept"));
@@ -75,7 +75,8 @@ TEST_CASE("an explanation with its own schema for workarounds is reported, and e
 
 TEST_CASE("a folder of fixes is written again in place") {
   const Stored shell("673e08c");
-  shell.clshrink({"fix", "more/bits.cl", "-o", "fixed", "--command", shell.compiler("! grep -q popcount $1 || grep -q noinline $1")});
+  shell.clshrink({"fix", "more/bits.cl", "-o", "fixed", "--command",
+                  shell.compiler("! grep -q popcount $1 || grep -q noinline $1")});
   CHECK(contains(read(shell / "fixed/best/bits.cl"), "noinline"));
   CHECK_FALSE(std::filesystem::exists(shell / "fixed/kept"));
 }
@@ -83,14 +84,18 @@ TEST_CASE("a folder of fixes is written again in place") {
 TEST_CASE("a blow-up is reported with its law and its hot spot") {
   const Stored shell("673e08c");
   shell.clshrink({"report", "blow-up"});
-  for (const char* part : {"COPIES", "Doubling the size", "libigc"}) CHECK(contains(read(shell / "blow-up/report/report.md"), part));
+  for (const char* part : {"COPIES", "Doubling the size", "libigc"}) {
+    INFO(part);
+    CHECK(contains(read(shell / "blow-up/report/report.md"), part));
+  }
 }
 
 TEST_CASE("a wrong result is reported, and a capture's launch is run") {
   const Stored shell("673e08c");
   shell.clshrink({"report", "wrong-result"});
   CHECK(contains(read(shell / "wrong-result/report/report.md"), "should be"));
-  if (!skipped_without_oclgrind()) CHECK(contains(shell.clshrink({"check", "capture/k-796084e4deca", "--wrong-result"}), "are right"));
+  if (!skipped_without_oclgrind())
+    CHECK(contains(shell.clshrink({"check", "capture/k-796084e4deca", "--wrong-result"}), "are right"));
 }
 
 }  // namespace

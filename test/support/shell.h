@@ -48,7 +48,7 @@ struct UserShell : Folder {
     const std::string last = spec.back(), options = last.starts_with("--options=") ? last.substr(10) : "-w";
     const Argv command = spec.at(1) == "--ocloc" ? Argv{"env",     "ocloc",    "compile",  "-file", spec[0],
                                                         "-device", spec.at(2), "-options", options}
-                                                 : Argv{in_build("pocl-build"), spec[0], options};
+                                                 : Argv{in_build("device-build"), "Portable", spec[0], options};
     const bool has_limit = spec.size() > 4 && spec[3] == "--max-memory";
     const ProcessResult finished =
         oracle::run(process(command), {has_limit ? parse_bytes(spec[4]) : limits.memory, limits.time});

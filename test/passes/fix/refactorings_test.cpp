@@ -26,12 +26,14 @@ void check_makes(const std::string& name, const std::string& text, const std::st
 }  // namespace
 
 TEST_CASE("each refactoring writes what a person would") {
-  check_makes(
-      "single-exit", "int f(int x) { if (x) return 1; x++; return x; }",
-      "int result = 0; bool returned = false; if (x) { result = 1; returned = true; } if (!returned) { x++; result "
-      "= x; } return result;");
+  check_makes("single-exit", "int f(int x) { if (x) return 1; x++; return x; }",
+              "{ int result; if (x) result = 1; else { x++; result = x; } return result; }");
   check_makes("single-exit", in_kernel("for (;;) for (;;) if (n) return;"),
-              "{ returned = true; break; } if (returned) break; }");
+              "{ done = true; break; } if (done) break; }");
+  check_makes("single-exit", in_kernel("if (n >= 4) return;\n*p = 1;"), "if (n < 4) { *p = 1; }");
+  check_makes("single-exit", in_kernel("if (f >= 4) return;\n*p = 1;"), "if (!(f >= 4)) { *p = 1; }");
+  check_makes("single-exit", "float4 f(float4 v) { if (v.x) return (float4)(0.0f); return v; }",
+              "result = (float4)(0.0f); else result = v;");
   check_makes(
       "own-function",
       in_kernel("int s = 0;\nfor (int i = 0; i < n; i++) {\n  if (p[i]) continue;\n  s += p[i] * i;\n}\n*p = s;"),
@@ -128,6 +130,26 @@ TEST_CASE("a patch is right under other -D options too, or its refactoring decli
   }));
   INFO(name << ": " << body);
   CHECK(sites_named(name, choices + in_kernel(body)).empty());
+}
+
+TEST_CASE("a single exit follows the file's indentation and braces, and has no flag where an else will do") {
+  const auto [before, after] = GENERATE(table<std::string, std::string>({
+      {"int f(int n) {\n\tif (n < 2) return 0;  // none\n\tif (n == 2) return n;\n\tn *= 3;\n\tfor (int i = 0; i < n; "
+       "i++)\n"
+       "\t\tif (i * i == n) return i;\n\treturn -1;\n}\n",
+       "int f(int n) {\n\tint result = -1;\n\tif (n < 2) result = 0;  // none\n\telse if (n == 2) result = n;\n\telse "
+       "{\n"
+       "\t\tn *= 3;\n\t\tfor (int i = 0; i < n; i++)\n\t\t\tif (i * i == n) {\n\t\t\t\tresult = "
+       "i;\n\t\t\t\tbreak;\n\t\t\t}\n\t}\n"
+       "\treturn result;\n}\n"},
+      {"int f(int n) {\n  if (n < 2) {\n    return 0;\n  }\n  if (n == 2) {\n    return 1;\n  }\n  return n;\n}\n",
+       "int f(int n) {\n  int result;\n  if (n < 2) {\n    result = 0;\n  } else if (n == 2) {\n    result = 1;\n  } "
+       "else {\n"
+       "    result = n;\n  }\n  return result;\n}\n"},
+      {"void f(int n, int *p)\n{\n    if (n == 0)\n    {\n        return;\n    }\n    *p = n;\n}\n",
+       "void f(int n, int *p)\n{\n    if (n != 0)\n    {\n        *p = n;\n    }\n}\n"},
+  }));
+  CHECK(with_edits(before, sites_named("single-exit", before).at(0).edits) == after);
 }
 
 }  // namespace clshrink::test

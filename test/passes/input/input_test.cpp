@@ -154,6 +154,12 @@ TEST_CASE("what a vendor would dismiss is a fault") {
   for (const std::string& fault : faults) CHECK((fault.starts_with("warning") || contains(fault, "return a value")));
 }
 
+TEST_CASE("inline assembly, as NVIDIA takes it, is no fault") {
+  CHECK(faults_of(
+            kernel_of(R"(kernel void k(global uint *p) { asm volatile("mov.b32 %0, %1;" : "=r"(*p) : "r"(p[1])); })"))
+            .empty());
+}
+
 TEST_CASE("a part that some write may reach is no fault") {
   const std::string text = GENERATE("int f(int i) { int t[2]; t[i] = 1; return t[i]; }",
                                     "int f(int i) { int t[2]; while (i--) t[i] = 1; return t[1]; }",

@@ -26,7 +26,7 @@ kernel void k(global ulong *p) {
   INFO(output);
   const auto best = shell.json("k.fix/fixes.json")["fixes"][0];
   CHECK(best["output"] == "same output");
-  CHECK(best["run_seconds"] > 0);
+  CHECK_FALSE(contains(output, "Run time"));
   CHECK(best["changed_lines"] <= 6);
   CHECK(read(shell / "k.cl") == kernel);
   CHECK_FALSE(shell.fails_on_bare_compiler({"k.fix/best/k.cl", "--ocloc", "skl", "--max-memory", "200M"}));
@@ -140,6 +140,73 @@ TEST_CASE("a test script's refusal is not called a build") {
   shell.write_script("t.sh", "grep -q native_exp k.cl");
   const std::string output = shell.clshrink({"fix", "k.cl", "--test", "t.sh"});
   CHECK((contains(output, "no longer exits with 0") && !contains(output, "builds in")));
+}
+
+namespace {
+
+Argv needs_noinline(const Shell& shell) {
+  return {"--command",
+          shell.compiler("grep -q noinline $1 || ! grep -q helper $1 || { echo 'LLVM ERROR: boom'; exit 1; }")};
+}
+
+}  // namespace
+
+TEST_CASE("the output counts as the same only if the changed code could have changed it") {
+  if (skipped_without_oclgrind()) return;
+  const auto [body, output] = GENERATE(table<std::string, std::string>({
+      {"*p = n * n == 3 ? helper(*p) : 77;", "not reached"},
+      {"*p = 77 + 0 * helper(*p);", "not reached"},
+      {"*p = n == 1 ? helper(*p) : 77;", "same output"},
+  }));
+  const Shell shell;
+  shell.write(
+      "k.cl",
+      "int helper(int x) { return x * 5 + 100; }\nkernel void k(global int *p, int n) { p += get_global_id(0); " +
+          body + " }\n");
+  shell.clshrink(Argv{"fix", "k.cl", "--only", "noinline"} + needs_noinline(shell));
+  CHECK(shell.json("k.fix/fixes.json")["fixes"][0]["output"] == output);
+}
+
+TEST_CASE("without Oclgrind, outputs are compared on PoCL, and fix says so") {
+  Shell shell;
+  shell.write("k.cl",
+              "int helper(int x) { return x + 9; }\nkernel void k(global int *p) { p += get_global_id(0); *p = "
+              "helper(*p); }\n");
+  // Oclgrind is looked for beside the folders of the PATH.
+  fs::create_directories(shell / "tools/bin");
+  for (const char* tool : {"grep", "sh", "ld"})
+    fs::create_symlink(fs::path("/usr/bin") / tool, shell / "tools/bin" / tool);
+  shell.environment["PATH"] = shell / "tools/bin";
+  CHECK(contains(shell.clshrink(Argv{"fix", "k.cl", "--only", "noinline"} + needs_noinline(shell)),
+                 "as Oclgrind is not installed"));
+  CHECK(shell.json("k.fix/fixes.json")["fixes"][0]["output"] == "same output");
+}
+
+TEST_CASE("--only tries one rewrite and keeps the earlier patches, and what cannot be tried is named") {
+  const Shell shell;
+  shell.write("k.cl",
+              "int helper(int x) { return x + 1; }\nkernel void k(global int *p, image3d_t i) { *p = helper(*p); }\n");
+  const Argv fix = Argv{"fix", "k.cl"} + needs_noinline(shell);
+  CHECK_FALSE(contains(shell.clshrink(fix + Argv{"--only", "noinline"}), "no help"));
+  CHECK(contains(shell.clshrink(fix + Argv{"--only", "single-exit"}, 1), "no safe place for them: a single exit"));
+  CHECK(fs::exists(shell / "k.fix/noinline.patch"));
+  CHECK(contains(shell.clshrink(fix + Argv{"--only", "magic"}, 2), "one of: static-inline, noinline"));
+}
+
+TEST_CASE("the printed command patches the file behind a link, and a file from Windows once it is saved as UTF-8") {
+  const Shell shell;
+  const std::string kernel =
+      "int helper(int x) {\n  return x;\n}\nkernel void k(global int *p, image3d_t i) { *p = helper(*p); }\n";
+  std::string wide = "\xFF\xFE";
+  for (const char letter : kernel) wide += letter == '\n' ? std::string("\r\0\n\0", 4) : std::string{letter, '\0'};
+  shell.write("real.cl", wide);
+  fs::create_symlink("real.cl", shell / "k.cl");
+  const std::string output = shell.clshrink(Argv{"fix", "k.cl", "--only", "noinline"} + needs_noinline(shell));
+  REQUIRE(contains(output, "as UTF-8 with LF"));
+  shell.write("real.cl", kernel);
+  const std::size_t command = output.find("patch -p1");
+  CHECK(shell.run({"sh", "-c", output.substr(command, output.find('\n', command) - command)}).code == 0);
+  CHECK(contains(read(shell / "real.cl"), "noinline"));
 }
 
 }  // namespace clshrink::test

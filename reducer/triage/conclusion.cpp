@@ -1,0 +1,143 @@
+#include "reducer/triage/conclusion.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include "oracle/base/text.h"
+
+namespace clshrink {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+Lines what_is_wrong(const Triaged& triaged) {
+  constexpr std::size_t max_sources = 4;
+  const Result& result = triaged.reduced.result;
+  const std::string kernel = result.spec.kernel.filename(), target = describe(result.spec.target, result.facts);
+  Lines lines;
+  if (result.input_cost && triaged.reduced.failure()->limit_crossed()) {
+    lines.push_back(fmt::format("Building {} on {} takes {}{}. An empty kernel takes {}.", kernel, target,
+                                result.was_input_stopped ? "over " : "", to_string(*result.input_cost),
+                                to_string(result.empty_cost)));
+  } else {
+    lines = {fmt::format("{} fails on {}:", kernel, target), to_string(result.verdict.signature)};
+    if (result.verdict.mismatch) lines.push_back(result.verdict.message);
+  }
+  if (result.reproduced < result.attempts)
+    lines.push_back(fmt::format("It failed in {} of {} builds.", result.reproduced, result.attempts));
+  for (const Remark& multiplier : triaged.fixes.multipliers)
+    lines.push_back(fmt::format("The cost is multiplied by {} ({}).", multiplier.what, multiplier.where));
+  const Lines& sources = triaged.explanation.sources;
+  for (std::size_t at = 0; at < sources.size() && sources.size() <= max_sources; ++at)
+    lines.push_back((at == 0 ? "The reduced kernel comes from " : "and from ") + sources[at]);
+  return lines;
+}
+
+Lines whose_fault(const Triaged& triaged) {
+  const Result& result = triaged.reduced.result;
+  Lines lines;
+  for (const auto& [what, where] : triaged.explanation.own_faults)
+    lines.push_back(fmt::format("Probably the kernel's. {}{}.", what, where.empty() ? "" : " (" + where + ")"));
+  if (!lines.empty()) return lines;
+  if (result.spec.target.is_script() || result.verdict.matched)
+    return {"You have defined the failure, with --test or --match, so clshrink cannot tell."};
+  if (result.verdict.outcome == oracle::Outcome::resource_limit)
+    return {"The kernel's: it needs more than the device has."};
+  if (result.spec.target.check)
+    return {"The driver's. The simulator Oclgrind finds no bug in the kernel, and gives other results."};
+  if (!triaged.reduced.failure()->policy().comes_from_size) {
+    return {result.spec.target.launch && result.verdict.stage == "launch"
+                ? "Not known. The kernel builds, so look at the launch too."
+                : "The compiler's. It should build a kernel, or say what is wrong with it."};
+  }
+  const std::optional<Exponent> exponent = result.law ? exponent_of(*result.law) : std::nullopt;
+  if (!exponent)
+    return {"Not known: too few sizes were measured to tell a bug of the compiler from a kernel that is simply large."};
+  const std::string growth = fmt::format("Twice the code takes {:.1f} times the {}", std::exp2(exponent->value),
+                                         result.law->is_of_memory ? "memory" : "time");
+  if (exponent->is_runaway()) return {fmt::format("The compiler's. {}, so one of its passes runs away.", growth)};
+  if (exponent->is_sheer_size())
+    return {fmt::format("Mostly the kernel's size, after inlining and unrolling. {}, which is usual.", growth)};
+  return {fmt::format("Both may have a part. {}, which is too close to call a bug.", growth)};
+}
+
+// The lines that a short patch removes and adds.
+Lines changed_lines(const Patch& patch) {
+  constexpr std::size_t max_shown = 8;
+  Lines lines;
+  if (patch.lines > max_shown) return lines;
+  for (const std::string_view line : passes::split_lines(patch.diff)) {
+    const bool is_header = line.starts_with("--- a/") || line.starts_with("+++ b/");
+    if (!is_header && (line.starts_with('+') || line.starts_with('-')))
+      lines.push_back("    " + std::string(trim(line)));
+  }
+  return lines;
+}
+
+Lines what_to_change(const Triaged& triaged) {
+  const Fixes& found = triaged.fixes;
+  const auto usable = std::ranges::find_if(found.fixes, &Fix::is_usable);
+  const Fix* best = found.best_source_fix() != nullptr ? found.best_source_fix()
+                    : usable != found.fixes.end()      ? &*usable
+                                                       : nullptr;
+  Lines lines;
+  if (best == nullptr) {
+    lines.emplace_back(found.is_complete ? "No fix was found."
+                                         : "No fix was found so far. The same command goes on looking.");
+    if (!found.caveat.empty()) lines.push_back(found.caveat);
+  } else {
+    lines.push_back(
+        fmt::format("Use {}{}.", best->change.what, best->change.where.empty() ? "" : ": " + best->change.where));
+    std::ranges::move(changed_lines(best->patch), std::back_inserter(lines));
+    lines.push_back(fmt::format("With that, {}{}.{}", found.is_judged_by_script ? "" : "it ", found.effect_of(*best),
+                                best->turns_optimiser_off ? " Without optimisation, it will run more slowly." : ""));
+    if (best->has_patch()) {
+      lines.push_back(fmt::format(
+          "{}: {}.",
+          best->output.outcome == OutputCheck::Outcome::same ? "Its output is the same" : "Its output is not checked",
+          best->output.detail));
+      lines.emplace_back("To apply it: " +
+                         best->patch.how(triaged.reduced.folder / triage_fixes / (best->name + ".patch")));
+    }
+  }
+  for (const auto& [what, where] : found.advice)
+    lines.push_back(fmt::format("In your host program: {} ({}).", what, where));
+  return lines;
+}
+
+Lines what_to_send(const Triaged& triaged) {
+  const Result& result = triaged.reduced.result;
+  Lines lines;
+  if (result.is_cut()) {
+    lines.push_back(fmt::format("{} fails in the same way, in {} instead of {}.",
+                                (triaged.reduced.folder / result_file::kernel).string(),
+                                counted(result.after.lines, "line"), result.before.lines));
+  }
+  if (const std::optional<WrittenReport>& report = triaged.report) {
+    lines.push_back(fmt::format("{} {}, with repro.zip{} from that folder, to {}",
+                                report->own_faults.empty() ? "Send" : "If you still want to report it, send",
+                                (report->folder / "report.md").string(), result.law ? " and growth.png" : "",
+                                report->tracker.empty() ? "the maker of the compiler." : report->tracker));
+    lines.emplace_back(triaged.is_anonymous ? "The report is anonymous. Besides the shape of the code, it holds:"
+                                            : "The report has names from your code. --anonymise takes them out.");
+    for (const std::string& kept : report->kept) lines.push_back("    " + kept);
+    for (const std::string& warning : report->warnings)
+      if (!warning.starts_with(own_fault_warning)) lines.push_back(warning);
+  } else {
+    lines.push_back(fmt::format("There is no report: {}{}", triaged.why_no_report,
+                                triaged.why_no_report.ends_with('.') ? "" : "."));
+    if (result.status != Result::Status::finished) lines.emplace_back("Run the same command again to go on.");
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::vector<Topic> conclusion_of(const Triaged& triaged) {
+  return {{"What is wrong", what_is_wrong(triaged)},
+          {"Whose fault it is", whose_fault(triaged)},
+          {"What to change", what_to_change(triaged)},
+          {"What to send", what_to_send(triaged)}};
+}
+
+}  // namespace clshrink

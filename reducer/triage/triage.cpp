@@ -1,0 +1,119 @@
+#include "reducer/triage/triage.h"
+
+#include "oracle/base/errors.h"
+#include "reducer/explain/explain.h"
+#include "reducer/fix/fix_job.h"
+#include "reducer/input/parser_client.h"
+#include "reducer/triage/page.h"
+
+namespace clshrink {
+namespace {
+
+enum Step : std::uint8_t { first_build, fixing, reducing, explaining, reporting };
+
+constexpr Seconds default_budget(600);
+// The search for a fix may take this part of the time that the first build leaves, and the reduction ends at that part
+// of the budget. What a step does not need goes to the later ones.
+constexpr double share_for_fixes = 0.3, end_of_reduction = 0.9;
+// With less, a step would find nothing.
+constexpr Seconds least_for_a_step(10);
+
+// Otherwise the first build is watched for a blow-up, and may just as well show a crash or an error.
+bool says_what_fails(const BuildSpec& spec) {
+  const oracle::Target& target = spec.target;
+  return spec.max_memory || spec.timeout || !target.match.empty() || target.check || target.launch ||
+         target.is_script();
+}
+
+class Triage {
+ public:
+  Triage(const std::filesystem::path& folder, const TriageSettings& settings, const Progress& progress,
+         const StopTokens& stops)
+      : folder_(folder),
+        settings_(settings),
+        progress_(progress),
+        stops_(stops),
+        budget_(settings.effort.budget.value_or(default_budget)) {
+    done_.is_anonymous = settings.anonymise;
+  }
+
+  Triaged run(const BuildSpec& spec, const std::function<void(std::size_t)>& announce) {
+    announce(first_build);
+    ReduceOptions options = settings_.effort;
+    options.budget = end_of_reduction * budget_;
+    options.before_search = [&] {
+      announce(fixing);
+      find_fixes(share_for_fixes);
+      announce(reducing);
+    };
+    const Result result = reduce(spec, folder_, options, progress_, stops_);
+    announce(explaining);
+    // The reduction shows where to try first. A finished one was only read, with no search for a fix before it.
+    if (done_.fixes.best_source_fix() == nullptr) find_fixes(0.5);
+    if (result.is_cut()) find_cause();
+    announce(reporting);
+    if (result.is_cut()) write_the_report();
+    if (!result.is_cut()) done_.why_no_report = "nothing has been cut yet, so it would hold your whole kernel";
+
+    done_.reduced = read_saved_result(folder_, stops_.at_once);
+    std::ranges::for_each(write_page(done_, problem_of(done_.reduced, passes_, stops_.at_once)), progress_.note);
+    return std::move(done_);
+  }
+
+ private:
+  DeadlineStop alarm_after(double share_of_rest) const {
+    const auto now = DeadlineStop::Clock::now();
+    return {stops_.search, now, std::max(least_for_a_step, share_of_rest * Seconds(budget_ - (now - start_)))};
+  }
+
+  void show(const std::string& activity) const { progress_.status({.activity = activity}); }
+
+  void find_fixes(double share_of_rest) try {
+    const DeadlineStop alarm = alarm_after(share_of_rest);
+    const SavedResult reduced = read_saved_result(folder_, alarm.token());
+    FixJob job = job_for(reduced, problem_of(reduced, passes_, alarm.token()), settings_.effort.jobs, alarm.token());
+    done_.fixes = find_and_save(job, folder_ / triage_fixes, std::bind_front(&Triage::show, this), progress_.note,
+                                passes_, alarm.token());
+  } catch (const Interrupted&) {
+    done_.fixes = read_fixes(folder_ / triage_fixes);
+  }
+
+  void find_cause() try {
+    const DeadlineStop alarm = alarm_after(1);
+    done_.explanation = explain(folder_, {}, settings_.effort.jobs, passes_, std::bind_front(&Triage::show, this),
+                                alarm.token(), done_.fixes);
+    std::ranges::for_each(done_.explanation.notes, progress_.note);
+  } catch (const Interrupted&) {
+    progress_.note("The search for the cause was stopped.");
+  }
+
+  void write_the_report() try {
+    show("writing");
+    done_.report = write_report(folder_, {settings_.anonymise, settings_.effort.jobs}, passes_, stops_.search);
+  } catch (const Interrupted&) {
+    done_.why_no_report = "clshrink was stopped first";
+  } catch (const NoFailure& refusal) {
+    done_.why_no_report = refusal.what();
+  } catch (const BadInput& refusal) {
+    done_.why_no_report = refusal.what();
+  }
+
+  const std::filesystem::path& folder_;
+  const TriageSettings& settings_;
+  const Progress& progress_;
+  const StopTokens& stops_;
+  const DeadlineStop::Clock::time_point start_ = DeadlineStop::Clock::now();
+  const Seconds budget_;
+  ParserClient passes_;
+  Triaged done_;
+};
+
+}  // namespace
+
+Triaged triage(BuildSpec spec, const std::filesystem::path& folder, const TriageSettings& settings,
+               const Progress& progress, const std::function<void(std::size_t)>& announce, const StopTokens& stops) {
+  spec.blow_up = !says_what_fails(spec);
+  return Triage(folder, settings, progress, stops).run(spec, announce);
+}
+
+}  // namespace clshrink

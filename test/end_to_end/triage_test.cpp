@@ -1,0 +1,72 @@
+// `clshrink triage`, from the first build to the page.
+#include "test/support/report_fixture.h"
+
+namespace clshrink::test {
+
+TEST_CASE("triage of a real crash gives a fix, a reduction, a report and a page") {
+  const ReportFixture desk;
+  const Argv spec{in_source("examples/pocl-assert.cl"), "--device", "pocl"};
+  if (skipped_unless(desk.fails_on_bare_compiler(spec), "this PoCL does not have the bug")) return;
+  const std::string output = desk.clshrink(Argv{"triage", "-o", "result", "--quick"} + spec);
+  INFO(output);
+  for (const char* part :
+       {"Step 2 of 5: looking for a fix", "Incoming edges", "The compiler's.", "github.com/pocl", "To apply it: patch"})
+    CHECK(contains(output, part));
+  CHECK(desk.json("result/result.json")["after"]["tokens"] < 60);
+  CHECK(contains(desk.report_file("report.md"), "cut from these functions of the original: smooth()"));
+  CHECK(contains(read(desk / "result/index.html"), "line guilty"));
+  CHECK(desk.follow_steps().code != 0);
+}
+
+TEST_CASE("triage needs no limit for a blow-up, finds the fix first, and plots the growth") {
+  const ReportFixture desk;
+  std::string kernel =
+      "static inline __attribute__((always_inline)) void fold(global ulong *p) { *p = *p * 3 % 7 + p[1] % 11; }\n";
+  kernel += "kernel void k(global ulong *p) {\n  p += get_global_id(0);\n";
+  for (int call = 0; call < 600; ++call) kernel += "  fold(p++);\n";
+  const Argv spec{desk.write("k.cl", kernel + "}\n"), "--ocloc", "skl"};
+  if (skipped_unless(desk.fails_on_bare_compiler(spec + Argv{"--max-memory", "300M"}),
+                     "no ocloc here needs that much memory"))
+    return;
+  const std::string output = desk.clshrink(Argv{"triage", "-o", "result", "--budget", "3m"} + spec);
+  INFO(output);
+  CHECK(output.find("noinline: builds in") < output.find("Step 3 of 5"));
+  CHECK(contains(output, "Use noinline: fold() at k.cl:1"));
+  CHECK(desk.report_file("growth.png").starts_with("\x89PNG"));
+  CHECK(contains(read(desk / "result/index.html"), "report/growth.png"));
+}
+
+// No real compiler fails on demand on a kernel with markup in it.
+TEST_CASE("triage keeps the user's text as text on its page, and out of an anonymous report, and resumes") {
+  const ReportFixture desk;
+  desk.write("<b>k.cl",
+             "int secret(int n) { return popcount(n); }  // </code><script>alert(1)</script>\n"
+             "kernel void a(global int *p, image3d_t i) {\n  p[0] = secret(p[1]);\n  p[2] = clz(p[3]);\n}\n");
+  const Argv triage{
+      "triage",
+      "<b>k.cl",
+      "-o",
+      "result",
+      "--anonymise",
+      "--command",
+      desk.compiler("grep -q noinline $1 || ! grep -q popcount $1 || { echo 'LLVM ERROR: <i>boom'; exit 1; }")};
+  CHECK(contains(desk.clshrink(triage), "The report is anonymous"));
+  const std::string page = read(desk / "result/index.html");
+  CHECK(contains(page, "&lt;script&gt;"));
+  for (const char* markup : {"<script", "<b>", "<i>boom"}) CHECK_FALSE(contains(page, markup));
+  CHECK_FALSE(contains(desk.whole_report(), "secret"));
+
+  const auto builds = desk.json("result/result.json")["builds"];
+  CHECK(contains(desk.clshrink(triage), "Use noinline: secret()"));
+  CHECK(desk.json("result/result.json")["builds"] == builds);
+}
+
+TEST_CASE("triage of a kernel that builds says so, and leaves no folder") {
+  ReportFixture desk;
+  desk.environment = fake_driver();
+  desk.write("k.cl", "kernel void k(global int *p) { *p = 1; }");
+  CHECK(contains(desk.clshrink({"triage", "k.cl"}, 1), "k.cl builds on"));
+  CHECK_FALSE(std::filesystem::exists(desk / "k.shrink"));
+}
+
+}  // namespace clshrink::test
