@@ -92,9 +92,11 @@ std::optional<Measured> Gauge::measure(Scaled scaled, const Guess& guess) {
 
     const bool is_too_small = full_size_ || load < 1 / tuned::small_build_range;
     // Costs grow at least as the size, and mostly no faster than its square.
-    const std::optional<Scaled> next = near_scale(
-        scaled, scaled.form,
-        scale_of(scaled) * (is_too_small ? std::max(std::pow(load, -0.8), 2.0) : 1 / tuned::small_build_range));
+    const double larger = std::max(std::pow(load, -0.8), 2.0);
+    // A build that was stopped before it had reached the input's passes is far too large.
+    const double smaller = std::pow(tuned::small_build_range, alike < tuned::noise ? -2 : -1);
+    const std::optional<Scaled> next =
+        near_scale(scaled, scaled.form, scale_of(scaled) * (is_too_small ? larger : smaller));
     const bool can_shrink = verdict.over_limit && builds < max_builds && next && scale_of(*next) < scale_of(scaled);
     if (!is_too_small && !can_shrink) return Measured{std::move(scaled), alike * std::sqrt(pace), load};
     const bool has_folded = is_too_small && load < std::exchange(smaller_load, 1.5 * load);

@@ -44,7 +44,7 @@ class Grower {
         baseline_(reduction.tester.baseline()),
         scaled_(std::move(scaled)),
         law_{knob_for(scaled_.kernel), setting_for(scaled_, 1),       {}, failure_.resource() == Resource::memory,
-             baseline_.empty_cost,     scaled_.form == Form::programs} {}
+             baseline_.empty_cost,     scaled_.form >= Form::programs} {}
 
   Regrown run() {
     constexpr int max_builds = 9;
@@ -88,7 +88,7 @@ class Grower {
   // loop, or folds the copies into one.
   std::optional<double> copies_for(double wanted) const {
     const double exponent =
-        scaled_.form == Form::programs && law_.rows.size() < 2 ? 1 : last_exponent(law_, law_.resource());
+        scaled_.form >= Form::programs && law_.rows.size() < 2 ? 1 : last_exponent(law_, law_.resource());
     if (exponent < 0.3) return std::nullopt;
     const double step = std::pow(wanted / std::max(law_.excess_of(law_.rows.back()), wanted / 100), 1 / exponent);
     return static_cast<double>(law_.rows.back().copies) * std::clamp(step, 1.1, 8.0);
@@ -121,7 +121,7 @@ class Grower {
     const bool is_whole = failure_.footprint().overtime > Seconds();
     const bool has_fallen = (is_whole || has_crossed) && alike < best_likeness_ - tuned::noise && !law_.rows.empty();
     if (alike > best_likeness_ && (is_whole || has_crossed)) best_likeness_ = alike, best_ = row;
-    if (scaled_.programs > 1 || scaled_.form == Form::programs) {
+    if (scaled_.programs > 1 || scaled_.form >= Form::programs) {
       add(row);
       return has_crossed ? std::nullopt : copies_for(aim());
     }
@@ -161,7 +161,8 @@ Regrown grow_back(Scaled scaled, Gauge& gauge, Reduction& reduction) {
 
 Regrown grow_back(const Measured& unit, Gauge& gauge, Reduction& reduction) {
   Regrown best;
-  for (const Form form : {Form::users_loop, Form::loop, Form::macros_of_loops, Form::macros, Form::programs}) {
+  for (const Form form :
+       {Form::users_loop, Form::loop, Form::macros_of_loops, Form::macros, Form::programs, Form::programs_of_macros}) {
     // A shorter form is not worth its builds until the unit is short.
     if (form < unit.scaled.form && unit.tokens() > 2 * tuned::short_unit) continue;
     // Macros of loops are only for an option to cure.

@@ -15,7 +15,7 @@ using passes::Token;
 
 constexpr long fan_out = 4;  // it takes the fewest tokens to reach some thousand copies
 
-constexpr long trips_in_a_macro = 16;
+constexpr long copies_in_a_copy = fan_out * fan_out;  // for the two forms that repeat at two levels
 
 // `stem`, lengthened until no name in the kernel is that, with or without a number after it.
 std::string unused_stem(const Kernel& kernel, std::string stem) {
@@ -83,12 +83,12 @@ Kernel with_program_macro(const Kernel& kernel, const std::vector<passes::Span>&
   return result;
 }
 
-std::vector<Token> macro_of_body(const Scaled& scaled) {
+std::vector<Token> macro_of_body(const Scaled& scaled, const std::string& name) {
   std::vector<Token> lines = macro_lines(scaled.kernel, scaled.unit.statements);
   const bool has_loop = scaled.form == Form::macros_of_loops;
   const std::string loop =
-      has_loop ? R"(_Pragma("unroll") )" + loop_header(scaled.kernel, std::to_string(trips_in_a_macro)) : "";
-  lines.insert(lines.begin(), line_of(fmt::format("#define {} {} {{ \\", setting_for(scaled, 1), loop)));
+      has_loop ? R"(_Pragma("unroll") )" + loop_header(scaled.kernel, std::to_string(copies_in_a_copy)) : "";
+  lines.insert(lines.begin(), line_of(fmt::format("#define {} {} {{ \\", name, loop)));
   const std::string steps = fmt::format("{}", fmt::join(scaled.unit.steps, " "));
   lines.push_back(line_of(has_loop ? steps + " }" : "} " + steps));
   return lines;
@@ -98,8 +98,8 @@ std::vector<Token> macros_for(const Scaled& scaled) {
   // An argument is expanded only if it is passed on before it is pasted.
   const std::string program = unused_stem(scaled.kernel, "PROGRAM");
   std::vector<Token> lines =
-      scaled.form != Form::programs
-          ? macro_of_body(scaled)
+      scaled.form < Form::programs
+          ? macro_of_body(scaled, setting_for(scaled, 1))
           : std::vector{line_of(fmt::format("#define {0}1(id) {0}(id)", program)),
                         line_of(fmt::format("#define {} {}1(__COUNTER__)", setting_for(scaled, 1), program))};
 
@@ -142,6 +142,13 @@ Kernel repeated_in_place(const Scaled& scaled) {
     replace({unit.statements.end, unit.statements.end}, {line_of(fmt::format("{} }}", fmt::join(unit.steps, " ")))});
     replace({unit.statements.begin, unit.statements.begin},
             {line_of("#pragma unroll"), line_of(loop_header(kernel, knob) + " {")});
+  } else if (scaled.form == Form::programs_of_macros) {
+    const std::string body = unused_stem(kernel, "BODY");
+    std::vector<Token> macros = macro_of_body(scaled, body);
+    macros.push_back(line_of(fmt::format("#define {0}4 {0} {0} {0} {0}", body)));
+    replace(unit.statements, std::vector<Token>(fan_out, {.text = body + "4", .id = passes::Span::nowhere}));
+    replace({unit.function_begin, unit.function_begin}, macros);
+    return kernel;
   } else {
     replace(scaled.form == Form::users_loop ? unit.loop_bound : unit.statements,
             {{.text = knob, .id = passes::Span::nowhere}});
@@ -151,7 +158,10 @@ Kernel repeated_in_place(const Scaled& scaled) {
   return kernel;
 }
 
-// The functions to copy, in `repeated`. A macro of the body cannot call renamed functions, but then those are inlined.
+// A macro of the body cannot call renamed functions, but then those are inlined.
+bool copies_all_functions(Form form) { return form <= Form::loop || form == Form::programs; }
+
+// The functions to copy, in `repeated`.
 std::vector<passes::Span> functions_in(const Kernel& repeated, const Scaled& scaled) {
   const auto index_of = [&](passes::Index token) {
     const auto is_same = [&, &wanted = scaled.kernel.tokens[token]](const Token& each) {
@@ -161,7 +171,7 @@ std::vector<passes::Span> functions_in(const Kernel& repeated, const Scaled& sca
   };
   std::vector<passes::Span> functions;
   for (const auto [begin, end] : scaled.unit.functions)
-    if (scaled.form <= Form::loop || begin == scaled.unit.function_begin)
+    if (copies_all_functions(scaled.form) || begin == scaled.unit.function_begin)
       functions.push_back({index_of(begin), index_of(end - 1) + 1});
   return functions;
 }
@@ -173,9 +183,8 @@ std::string name_of_kernel_function(const Scaled& scaled) {
 }
 
 double scale_of_one_copy(const Scaled& scaled, Form form) {
-  return form == Form::users_loop        ? 1.0 / static_cast<double>(scaled.unit.trips)
-         : form == Form::macros_of_loops ? trips_in_a_macro
-                                         : 1;
+  if (form == Form::users_loop) return 1.0 / static_cast<double>(scaled.unit.trips);
+  return form == Form::macros_of_loops || form == Form::programs_of_macros ? copies_in_a_copy : 1;
 }
 
 }  // namespace
@@ -212,17 +221,16 @@ std::vector<long> sizes_below(long copies) {
 Kernel repeat(const Scaled& scaled) {
   if (!at_scale(scaled, scaled.form, scale_of(scaled))) return scaled.kernel;
   const passes::Unit& unit = scaled.unit;
-  if (scaled.form == Form::programs) {
-    Kernel kernel = with_program_macro(scaled.kernel, unit.functions, unit.function_names);
+  const Kernel repeated = scaled.form == Form::programs ? scaled.kernel : repeated_in_place(scaled);
+  if (scaled.form < Form::programs && scaled.programs == 1) return repeated;
+  Kernel kernel = with_program_macro(
+      repeated, scaled.form == Form::programs ? unit.functions : functions_in(repeated, scaled),
+      copies_all_functions(scaled.form) ? unit.function_names : std::set{name_of_kernel_function(scaled)});
+  if (scaled.form >= Form::programs) {
     std::ranges::move(knob_lines(scaled), std::back_inserter(kernel.tokens));
     kernel.tokens.push_back(line_of(knob_for(scaled.kernel)));
     return kernel;
   }
-  const Kernel repeated = repeated_in_place(scaled);
-  if (scaled.programs == 1) return repeated;
-  Kernel kernel =
-      with_program_macro(repeated, functions_in(repeated, scaled),
-                         scaled.form <= Form::loop ? unit.function_names : std::set{name_of_kernel_function(scaled)});
   for (long program = 1; program <= scaled.programs; ++program)
     kernel.tokens.push_back(line_of(fmt::format("{}({})", unused_stem(scaled.kernel, "PROGRAM"), program)));
   return kernel;

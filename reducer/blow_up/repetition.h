@@ -22,6 +22,9 @@ enum class Form : std::uint8_t {
   // The macros copy all functions under new names. The cost is then the same for each copy, whatever the compiler
   // inlines.
   programs,
+  // The macros copy the kernel function alone, and each copy has a few copies of A. Most large programs are many
+  // functions of a middle size, which load other passes than one huge function or many tiny ones do.
+  programs_of_macros,
 };
 
 // A kernel, and how often its unit is repeated.

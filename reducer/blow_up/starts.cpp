@@ -135,13 +135,15 @@ std::vector<Measured> find_starts(const Kernel& kernel, Seconds time, Gauge& gau
   // Copies in one function load other passes than many functions do. The whole kernel and the best part are tried so
   // too.
   std::vector<Scaled> programs;
-  const auto add_program = [&](const Scaled& scaled) {
-    if (auto copied = at_scale(scaled, Form::programs, scale_of(scaled)); copied && copied->copies > 1)
+  const auto add_program = [&](const Scaled& scaled, Form way) {
+    if (auto copied = at_scale(scaled, way, scale_of(scaled)); copied && copied->copies > 1)
       programs.push_back(std::move(*copied));
   };
-  if (!parts.empty()) add_program(parts.back());
+  if (!parts.empty()) add_program(parts.back(), Form::programs);
   if (!starts.empty() && fingerprint(starts.back().scaled.kernel) != fingerprint(parts.back().kernel))
-    add_program(starts.back().scaled);
+    add_program(starts.back().scaled, Form::programs);
+  if (!starts.empty() && reduction.tester.failure().resource() == Resource::time)
+    add_program(starts.back().scaled, Form::programs_of_macros);
   measure_all(programs);
   return starts;
 }

@@ -78,10 +78,10 @@ void UnitSearch::calibrate(const Measured& unit, double likeness_in_full) {
 bool UnitSearch::step_back() {
   const Measured failed = units_.back();
   units_.pop_back();
-  // A unit that is only a little larger would fail alike. Small builds hide part of what a much larger one has to
-  // offer, so that is given some credit.
+  // A unit that is only a little larger would fail alike, but the start has been cut by no noisy measurement. Small
+  // builds hide part of what a larger unit has to offer, so that is given some credit.
   const auto is_better = [&](const Measured& unit) {
-    return 2 * unit.tokens() >= 3 * failed.tokens() &&
+    return (units_.size() == 1 || 2 * unit.tokens() >= 3 * failed.tokens()) &&
            unit.quality * (1 + tuned::spare_quality) >= min_quality_ * tuned::likeness_to_save / tuned::wanted_likeness;
   };
   while (!units_.empty() && !is_better(units_.back())) units_.pop_back();

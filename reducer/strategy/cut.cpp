@@ -135,7 +135,8 @@ class Cutter {
   std::optional<Search> search_;
   StopRule stop_rule_;
   bool has_seen_sweep_ = false;
-  int flakiness_score_ = 0, candidates_ = 0, misses_ = 0;
+  int flakiness_score_ = 0, misses_ = 0;
+  int candidates_ = reduction_.result().history.empty() ? 0 : reduction_.result().history.back().first;
 };
 
 // With a lower limit to try, if there is room for one.

@@ -19,14 +19,20 @@ class Ladder {
 
   // True if the saved kernel is a repeated unit.
   bool climb() {
-    constexpr int max_starts = 3;
     reduction_.reporter.show("removing dead code");
     const auto [kernel, time] = save_part_with_the_cost();
     gauge_.learn_size(kernel);
     std::vector<Measured> starts = find_starts(kernel, time, gauge_, reduction_);
-    for (int tried = 0; tried < max_starts && !starts.empty() && !has_unit_ && !reduction_.was_hurried; ++tried) {
+    const std::size_t max_starts = is_repeated_ ? 2 : 3;
+    for (std::size_t tried = 0; tried < max_starts && !starts.empty() && !has_unit_ && !reduction_.was_hurried;
+         ++tried) {
       descend(UnitSearch(starts.back(), gauge_, reduction_));
       starts.pop_back();
+    }
+    // The saved rung is known to grow back. It is the last start, since it takes the longest to cut.
+    if (is_repeated_ && !has_unit_ && !reduction_.was_hurried) {
+      if (const auto rung = gauge_.measure({kernel, gauge_.unit_of(kernel), 1, Form::programs}))
+        descend(UnitSearch(*rung, gauge_, reduction_));
     }
     return is_repeated_;
   }
