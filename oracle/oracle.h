@@ -95,7 +95,7 @@ struct DeviceList {
   std::vector<DeviceInfo> devices;
   std::vector<std::string> complaints;  // a sentence for each driver that is installed and does not load
 };
-DeviceList list_devices(const Argv& worker = {});
+DeviceList list_devices(const Argv& worker = {}, const Environment& environment = {});
 
 // One line for each protection that this system cannot give the target's builds.
 std::vector<std::string> missing_protections(const Target& target);

@@ -259,10 +259,10 @@ Limits Oracle::default_limits(const std::stop_token& stop) {
   return {free * 0.75, 10min};
 }
 
-DeviceList list_devices(const Argv& worker) {
+DeviceList list_devices(const Argv& worker, const Environment& environment) {
   Connection connection(worker);
   const std::string os = printable(ask_system(connection, {}).text("os"));
-  const Message reply = ask_driver(connection, {.worker = worker}, "list", {});
+  const Message reply = ask_driver(connection, {.worker = worker, .environment = environment}, "list", {});
   DeviceList list{.complaints = reply.all("complaint")};
   for (const std::string& device : reply.all("device"))
     list.devices.emplace_back(facts_in(Message::decode(device)))["os"] = os;

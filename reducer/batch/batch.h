@@ -21,10 +21,23 @@ struct EarlierFinding {
 struct Batch {
   std::filesystem::path folder;  // absolute
   std::vector<Entry> entries;
-  std::vector<Record> records;  // one for each entry
+  std::vector<Record> records;                 // one for each entry
+  std::vector<std::vector<std::size_t>> rows;  // the entries that differ only in their target
+  bool has_baseline = false;
   std::vector<EarlierFinding> earlier;
   std::map<std::size_t, std::string> remarks;          // on entries, in case they build
   std::map<std::size_t, std::string> launch_mistakes;  // of the captured program
+
+  // The verdicts so far in a row, of all compilers or of the one that is named.
+  VersionTable versions_in(std::size_t row, const std::optional<std::string>& compiler = {}) const {
+    VersionTable table;
+    for (const std::size_t entry : rows[row]) {
+      const Record& record = records[entry];
+      if (record.state != Record::State::unchecked && compiler.value_or(record.compiler.name) == record.compiler.name)
+        table.add(record.compiler, record.outcome);
+    }
+    return table;
+  }
 };
 
 namespace batch_file {
@@ -32,7 +45,11 @@ constexpr const char* lock = ".clshrink-batch";  // it also marks the folder as 
 constexpr const char* summary = "summary.json";
 constexpr const char* page = "index.html";
 constexpr const char* records = "records";
-constexpr int summary_format = 1;
+constexpr const char* verdicts = "verdicts";
+constexpr const char* junit = "junit.xml";
+constexpr const char* markdown = "summary.md";
+constexpr const char* known_failures = "known-failures.json";
+constexpr int summary_format = 1, known_failures_format = 1;
 }  // namespace batch_file
 
 }  // namespace clshrink::batch

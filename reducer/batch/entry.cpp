@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/json.h"
+#include "reducer/builds/icd.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink::batch {
@@ -13,7 +14,8 @@ using nlohmann::json;
 
 // In full: two commands that differ in one flag are two targets.
 std::string describe(const oracle::Target& target) {
-  const std::string text = target.compiler->full_name();
+  const std::string icd = icd_of(target);
+  const std::string text = target.compiler->full_name() + (icd.empty() ? "" : " in " + icd);
   return target.worker.empty() ? text : text + " through " + shell_quote(target.worker);
 }
 
@@ -34,6 +36,13 @@ Digest digest_of_settings(const BuildSpec& spec) {
 }
 
 }  // namespace
+
+void json_fields(Is<Label> auto& label, const auto& field) {
+  field("input", label.input);
+  field("options", label.options);
+  field("target", label.target);
+}
+CLSHRINK_JSON(Label)
 
 BuildSettings::BuildSettings(BuildSpec whole)
     : spec(without_kernel(std::move(whole))), target(describe(spec.target)), digest(digest_of_settings(spec)) {}

@@ -15,14 +15,28 @@ struct BuildSettings {
   explicit BuildSettings(BuildSpec spec);
 
   BuildSpec spec;
-  std::string target;  // for people; failures are compared only within one target
+  std::string target;  // for people
   Digest digest;
 };
 
+// What an entry is called, in the user's own spelling. It stays the same from night to night, and in another checkout.
+struct Label {
+  std::string input, options, target;
+  auto operator<=>(const Label&) const = default;
+};
+
+void to_json(nlohmann::json& json, const Label& label);
+void from_json(const nlohmann::json& json, Label& label);
+
+struct Earlier;
+
 struct Entry {
-  std::string name;    // for people
+  std::string name;    // for people: as much of the label as tells it from the others
   std::string kernel;  // absolute
   std::shared_ptr<const BuildSettings> settings;
+  Label label;
+  std::size_t row = 0;                     // in Batch::rows
+  std::shared_ptr<const Earlier> earlier;  // if the baseline knows it
 
   BuildSpec spec() const;
   Digest key() const { return digest_of(kernel, settings->digest); }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "oracle/base/errors.h"
 #include "oracle/json.h"
@@ -30,14 +31,19 @@ void json_fields(Is<Record> auto& record, const auto& field) {
   field("headers", record.headers);
   field("stamp", record.stamp);
   field("compiler_fingerprint", record.compiler_fingerprint);
+  field("build_digest", record.build_digest);
+  field("compiler", record.compiler.name);
+  field("compiler_version", record.compiler.version);
   field("bytes", record.bytes);
   field("cost", record.cost);
+  field("empty_cost", record.empty_cost);
   field("tokens", record.tokens);
   field("met_others", record.met_others);
   field("own_faults", record.own_faults);
   field("trouble", record.skip_reason);
   field("outage", record.outage);
   field("began_healthy", record.began_healthy);
+  field("is_known", record.is_known);
 }
 
 namespace {
@@ -54,7 +60,41 @@ Digest add_file(const fs::path& file, Digest digest) {
   return digest;
 }
 
+// A new file of the same name, in a folder that is searched earlier, would be included in the place of a header.
+Digest add_namesakes(const Entry& entry, const std::vector<std::string>& headers, Digest digest) {
+  const BuildSpec& spec = entry.settings->spec;
+  std::set<fs::path> folders{fs::path(entry.kernel).parent_path()};
+  for (const fs::path header : headers) folders.insert(header.parent_path());
+  for (const BuildOption& option : spec.options + options_from(spec.target.compiler->users_words()))
+    if (option.kind == BuildOption::Kind::include_folder)
+      folders.insert(absolute_path(fs::path(option.value) / "").parent_path());
+  for (const fs::path header : headers) {
+    for (const fs::path& found_in : folders) {
+      if (!is_within(header, found_in)) continue;
+      for (const fs::path& folder : folders) {
+        std::error_code missing;
+        const fs::path namesake = folder / header.lexically_relative(found_in);
+        if (fs::exists(namesake, missing) && !fs::equivalent(namesake, header, missing))
+          digest = add_file(namesake, digest);
+      }
+    }
+  }
+  return digest;
+}
+
+fs::path result_folder_for(const fs::path& kernel, Digest key, Digest stamp) {
+  // Plain, so that it can stand in a link or a command as it is.
+  std::string stem = kernel.stem().string().substr(0, 40);
+  std::ranges::replace_if(stem, [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
+  return fmt::format("results/{}-{:012x}", stem, digest_of(std::to_string(stamp), key) >> 16);
+}
+
 }  // namespace
+
+std::string Record::status() const {
+  if (!skip_reason.empty()) return "set-aside";
+  return state == State::unchecked ? "unchecked" : std::string(to_string(outcome));
+}
 
 void to_json(json& to, const Record& record) {
   to = {{"outcome", to_string(record.outcome)}};
@@ -71,14 +111,16 @@ void from_json(const json& from, Record& record) {
 Digest stamp_of(const Entry& entry, const std::vector<std::string>& headers) {
   Digest stamp = add_file(entry.kernel, 0);
   for (const std::string& header : headers) stamp = add_file(header, stamp);
-  return add_file(entry.settings->spec.target.compiler->script(), stamp);
+  return add_file(entry.settings->spec.target.compiler->script(), add_namesakes(entry, headers, stamp));
 }
 
 fs::path result_folder_of(const Entry& entry, const Record& record) {
-  // Plain, so that it can stand in a link or a command as it is.
-  std::string stem = fs::path(entry.kernel).stem().string().substr(0, 40);
-  std::ranges::replace_if(stem, [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
-  return fmt::format("results/{}-{:012x}", stem, digest_of(std::to_string(record.stamp), entry.key()) >> 16);
+  return result_folder_for(entry.kernel, entry.key(), record.stamp);
+}
+
+fs::path earlier_result_folder_of(const Entry& entry) {
+  const auto& [record, key, batch_folder] = *entry.earlier;
+  return batch_folder / result_folder_for(entry.kernel, key, record.stamp);
 }
 
 RecordLog::RecordLog(const fs::path& file) : file_(file, O_WRONLY | O_CREAT | O_APPEND) {
@@ -88,7 +130,7 @@ RecordLog::RecordLog(const fs::path& file) : file_(file, O_WRONLY | O_CREAT | O_
 
 void RecordLog::add(const Entry& entry, const Record& record) const {
   json line = record;
-  line.update({{"format", record_format}, {"key", entry.key()}, {"input", entry.name}});
+  line.update({{"format", record_format}, {"key", entry.key()}, {"input", entry.name}, {"label", entry.label}});
   file_.write(to_text(line) + '\n');
 }
 
@@ -103,10 +145,17 @@ void read_records(const fs::path& file, std::size_t& offset, const TakeRecord& t
         throw BadInput(
             fmt::format("{} is from a newer clshrink. Upgrade clshrink to resume this batch.", file.string()));
       migrate_batch_record(from);
-      take(from.at("key"), from.get<Record>());
+      take(from.at("key"), from.value("label", Label()), from.get<Record>());
     } catch (const json::exception&) {
       // Its work is done again.
     }
+  }
+}
+
+void read_all_records(const fs::path& records_folder, const TakeRecord& take) {
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(records_folder), {})) {
+    std::size_t offset = 0;
+    read_records(file, offset, take);
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "oracle/verdict.h"
 #include "reducer/batch/entry.h"
+#include "reducer/explain/versions.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink::batch {
@@ -20,10 +21,12 @@ struct Record {
   oracle::Signature signature;
   std::string message;
   std::vector<std::string> headers;
-  Digest stamp = 0;  // of the kernel and its headers, as they were then
+  Digest stamp = 0;         // of the kernel and its headers, as they were then
+  Digest build_digest = 0;  // see twins.h; 0 if it does not cover all that the compiler reads
   std::string compiler_fingerprint;
+  CompilerVersion compiler;
   std::size_t bytes = 0;  // with the headers
-  Cost cost;
+  Cost cost, empty_cost;  // the second is of an empty kernel, on the same compiler
 
   // From the reduction.
   std::size_t tokens = 0;  // 0 until a kernel is saved
@@ -35,19 +38,33 @@ struct Record {
   std::string skip_reason;     // why the entry is set aside
   std::string outage;          // the target did not answer, so the turn taught nothing
   bool began_healthy = false;  // the target answered when the last turn began
+  bool is_known = false;       // a file of known failures lists it, so it is not reduced
 
   bool is_failure() const { return skip_reason.empty() && (state == State::failing || state == State::reduced); }
-  bool needs_work() const { return skip_reason.empty() && (state == State::unchecked || state == State::failing); }
+  bool needs_work() const {
+    return skip_reason.empty() && !is_known && (state == State::unchecked || state == State::failing);
+  }
+  // The outcome's name, "set-aside" or "unchecked".
+  std::string status() const;
+};
+
+// What the baseline knows of an entry.
+struct Earlier {
+  Record record;
+  Digest key = 0;
+  std::filesystem::path batch_folder;  // empty for a file of known failures
 };
 
 void to_json(nlohmann::json& json, const Record& record);
 void from_json(const nlohmann::json& json, Record& record);
 
-// Changes with any byte of the kernel, its headers or its test script.
+// Changes with any byte of the kernel, its headers or its test script, and with a file that may hide a header.
 Digest stamp_of(const Entry& entry, const std::vector<std::string>& headers);
 
 // Where the entry is reduced, within the batch's folder. A changed kernel gets another one.
 std::filesystem::path result_folder_of(const Entry& entry, const Record& record);
+// Where the baseline has reduced it, in full.
+std::filesystem::path earlier_result_folder_of(const Entry& entry);
 
 // Records, one a line, of which the last for each entry counts. Appending is not atomic on a shared file system, so
 // each process writes a file of its own.
@@ -60,10 +77,14 @@ class RecordLog {
   OpenFile file_;
 };
 
-using TakeRecord = std::function<void(Digest key, Record record)>;
+// The label is empty in the oldest files.
+using TakeRecord = std::function<void(Digest key, const Label& label, Record record)>;
 
 // From `offset` on, which is moved past the last whole line. A missing file has no records.
 void read_records(const std::filesystem::path& file, std::size_t& offset, const TakeRecord& take);
+
+// Those of a whole batch, the oldest first.
+void read_all_records(const std::filesystem::path& records_folder, const TakeRecord& take);
 
 // A name in `folder` that sorts after all that are there.
 std::string next_name_in(const std::filesystem::path& folder);

@@ -1,5 +1,7 @@
 #include "reducer/builds/build_spec.h"
 
+#include "reducer/builds/icd.h"
+
 namespace clshrink {
 
 void forget_stored_drivers(oracle::Target& target) {
@@ -11,6 +13,8 @@ void forget_stored_drivers(oracle::Target& target) {
 
 BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compiler) {
   spec.options = spec.options + changes.options;
+  if (changes_compiler && changes.target.compiler->traits().has_driver && !changes.target.is_device())
+    forget_icd(spec.target);
   for (const std::string& name : changes.target.added_variables) {
     spec.target.environment[name] = changes.target.environment.at(name);
     spec.target.added_variables.insert(name);

@@ -112,14 +112,18 @@ std::optional<std::map<std::string, std::string>> Runner::predefined_macros(cons
                                .log);
 }
 
-std::filesystem::path journal_for(const oracle::Target& target, const std::filesystem::path& folder) {
+Digest digest_of_target(const oracle::Target& target) {
   Digest digest = digest_of(to_text(target));
   if (target.check) {
     const oracle::LaunchData& launch = *target.check->launch;
     digest = digest_of(to_text(nlohmann::json{launch.global_size, launch.local_size, launch.global_offset}), digest);
     for (const oracle::Argument& argument : launch.arguments) digest = digest_of(argument.bytes, digest);
   }
-  return folder / fmt::format("journals/{:016x}.jsonl", digest);
+  return digest;
+}
+
+std::filesystem::path journal_for(const oracle::Target& target, const std::filesystem::path& folder) {
+  return folder / fmt::format("journals/{:016x}.jsonl", digest_of_target(target));
 }
 
 }  // namespace clshrink

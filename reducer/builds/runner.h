@@ -4,6 +4,7 @@
 
 #include "reducer/builds/build_pool.h"
 #include "reducer/builds/journal.h"
+#include "reducer/storage/digest.h"
 
 namespace clshrink {
 
@@ -94,6 +95,9 @@ class Runner {
   std::vector<oracle::Oracle> oracles_;  // one for each slot
   BuildPool pool_;                       // last, so that its threads end first
 };
+
+// With the data of its launch, which must be loaded.
+Digest digest_of_target(const oracle::Target& target);
 
 // A journal of its own within `folder`, for a target that may differ from run to run.
 std::filesystem::path journal_for(const oracle::Target& target, const std::filesystem::path& folder);

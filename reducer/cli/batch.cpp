@@ -4,6 +4,8 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/client/process.h"
+#include "reducer/batch/change.h"
+#include "reducer/batch/inputs/baseline.h"
 #include "reducer/batch/inputs/gather.h"
 #include "reducer/batch/output/progress.h"
 #include "reducer/batch/run/folder.h"
@@ -24,6 +26,7 @@ struct BatchFlags {
   std::vector<std::string> paths;
   BuildFlags spec;
   fs::path folder;
+  std::optional<fs::path> baseline;
   std::optional<unsigned> jobs;
   std::optional<batch::Time> deadline;
   bool uses_slurm = false, is_task = false;
@@ -81,6 +84,12 @@ std::string work_through(Batch& batch, batch::Schedule& schedule, const BatchFla
   return reporter.close();
 }
 
+bool has_anything_new(const Batch& batch) {
+  for (std::size_t entry = 0; batch.has_baseline && entry < batch.entries.size(); ++entry)
+    if (change_of(batch.entries[entry], batch.records[entry]) == batch::Change::is_new) return true;
+  return false;
+}
+
 int run(const BatchFlags& flags, const StopTokens& stops) {
   if (flags.is_task) {
     batch::run_task(flags.paths.front(), stops.search);
@@ -89,8 +98,10 @@ int run(const BatchFlags& flags, const StopTokens& stops) {
   if (flags.folder.empty()) throw BadInput("a batch needs a folder for its results. Name one with -o.");
   if (!flags.uses_slurm && !flags.slurm.sbatch_arguments.empty()) throw BadInput("--sbatch needs --slurm.");
 
-  const auto specs_for = [&](const fs::path& kernel) { return flags.spec.specs_for(kernel); };
-  Batch batch = batch::gather(flags.paths, {specs_for, flags.spec.names_a_target()}, flags.folder);
+  const auto specs_for = [&](const fs::path& kernel) { return flags.spec.specs_on_each_driver(kernel); };
+  Batch batch =
+      batch::gather(flags.paths, {specs_for, flags.spec.names_a_target(), flags.spec.drivers()}, flags.folder);
+  if (flags.baseline) batch::attach_baseline(batch, *flags.baseline);
   const auto lock = batch::hold_folder(batch.folder);
   if (flags.uses_slurm) batch::cancel_slurm_jobs(batch.folder, flags.slurm, stops.search);
   batch::resume(batch);
@@ -101,6 +112,7 @@ int run(const BatchFlags& flags, const StopTokens& stops) {
 
   batch::Schedule schedule(batch, resources_for(flags));
   const std::string text = work_through(batch, schedule, flags, stops);
+  batch::close_folder(batch, schedule.is_done());
   const auto has_verdict = [](const batch::Record& record) { return record.state != batch::Record::State::unchecked; };
   if (schedule.has_unusable_target() && std::ranges::none_of(batch.records, has_verdict))
     throw UnusableTarget(schedule.outages().front());
@@ -108,7 +120,7 @@ int run(const BatchFlags& flags, const StopTokens& stops) {
   fmt::print("\n{}", text);
   if (!schedule.is_done()) fmt::print("Stopped early. Run the same command again to resume.\n");
   fmt::print("Open {}\n", page.string());
-  return 0;
+  return has_anything_new(batch) ? 1 : 0;
 }
 
 }  // namespace
@@ -123,6 +135,9 @@ Action batch_command(CLI::App& command) {
   given->spec.declare(command);
   command.add_option("-o,--output", given->folder, "The batch's folder, with index.html and summary.json")
       ->type_name("DIR");
+  command.add_option("--baseline", "Say what is new since this earlier batch, or is not in this known-failures.json")
+      ->type_name("DIR|FILE")
+      ->each([given](const std::string& path) { given->baseline = path; });
   command
       .add_option("-j,--jobs", given->jobs,
                   "Kernels to work on in parallel. Default: one for each core. With --slurm, the most tasks in a job "
@@ -145,13 +160,16 @@ Action batch_command(CLI::App& command) {
                    "Used by the job scripts of --slurm: PATH is a file that lists one task's work");
   command.footer(R"(Examples:
   clshrink batch fuzzed/ --device nvidia --until 07:00 -o night
-  clshrink batch manifest.json --budget 8h -o night           each kernel with its own options and target
+  clshrink batch manifest.json --budget 8h -o night           kernels by targets by options
+  clshrink batch manifest.json --baseline monday -o tuesday   what is new, fixed or changed?
+  clshrink batch src/ --icd pocl-5 --icd pocl-7 -o versions   in which version did a failure come, or go?
   clshrink batch captured/ -o night                           what `clshrink capture` saved
   clshrink batch captured/ --wrong-result -o wrong            which of a program's kernels compute wrong numbers?
   clshrink batch night -o after-update                        which findings has a new driver fixed?
   clshrink batch fuzzed/ --slurm --sbatch='-p gpu --gpus=1' -o night
 
-The same command resumes, and picks up new and changed files. The exit status is 0 if the batch ran.)");
+The same command resumes, and picks up new and changed files. The exit status is 0 if the batch ran.
+With --baseline, it is 1 if anything is new.)");
   return [given](const StopTokens& stops) { return run(*given, stops); };
 }
 

@@ -5,6 +5,7 @@
 #include <sched.h>
 
 #include "oracle/base/errors.h"
+#include "reducer/builds/icd.h"
 #include "reducer/builds/runner.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/input/launch_file.h"
@@ -33,8 +34,15 @@ void declare_compilers(CLI::App& command, std::vector<oracle::AnyCompiler>& name
   }
 }
 
+void declare_icds(CLI::App& command, std::vector<fs::path>& named) {
+  command.add_option("--icd", "A driver that is not installed system-wide: its prefix, .icd file or library")
+      ->type_name("PATH")
+      ->each([&](const std::string& path) { named.emplace_back(path); });
+}
+
 void BuildFlags::declare(CLI::App& command) {
   declare_compilers(command, compilers_);
+  declare_icds(command, icds_);
   command.add_option("--options", "Build options, as for clBuildProgram")
       ->type_name("'-I.. -D..'")
       ->each([this](const std::string& text) { given_.options = given_.options + parse_typed_options(text); });
@@ -109,7 +117,19 @@ std::vector<BuildSpec> BuildFlags::specs_for(const fs::path& kernel) const {
       kernel.string(), kernel_name_.empty() ? "" : " of " + kernel_name_));
 }
 
+std::vector<BuildSpec> BuildFlags::specs_on_each_driver(const fs::path& kernel) const {
+  if (icds_.size() < 2) return specs_for(kernel);
+  std::vector<BuildSpec> specs;
+  BuildFlags one = *this;
+  for (const fs::path& icd : icds_) {
+    one.icds_ = {icd};
+    std::ranges::move(one.specs_for(kernel), std::back_inserter(specs));
+  }
+  return specs;
+}
+
 BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
+  if (icds_.size() > 1) throw BadInput("give only one --icd here. `batch` and `explain` compare several.");
   if (compilers_.size() > 1) throw BadInput("give only one of --device, --ocloc, --command and --test.");
   BuildSpec spec = given_;
   spec.kernel = is_sim_file(kernel) ? SimFile(kernel).source() : kernel;
@@ -118,7 +138,7 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
     spec.kernel = captured.kernel;
     spec.options = captured.options + spec.options;
     if (compilers_.empty() || compilers_.front()->traits().is_device) spec.target = captured.target;
-    if (!compilers_.empty()) forget_stored_drivers(spec.target);
+    if (!compilers_.empty() || !icds_.empty()) forget_stored_drivers(spec.target);
     spec.target.match = given_.target.match;
     spec.target.worker = given_.target.worker;
     if (launch_) spec.target.launch = captured.launch;
@@ -138,6 +158,7 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
     spec.target.environment[name] = value;
     spec.target.added_variables.insert(name);
   }
+  if (!icds_.empty()) use_icd(spec.target, icds_.front());
   spec.target.sandbox = !no_sandbox_;
   return spec;
 }

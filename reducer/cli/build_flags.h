@@ -13,13 +13,17 @@ class BuildFlags {
   // For a kernel file, a .sim file, or a build that `clshrink capture` saved: there, the flags override what was
   // captured. With --wrong-result there is one for each launch. Throws BadInput.
   std::vector<BuildSpec> specs_for(const std::filesystem::path& kernel) const;
+  // The same for each --icd, of which only a batch takes several.
+  std::vector<BuildSpec> specs_on_each_driver(const std::filesystem::path& kernel) const;
   // What the flags alone say.
   BuildSpec given_spec(const std::filesystem::path& kernel) const;
 
+  std::size_t drivers() const { return std::max<std::size_t>(icds_.size(), 1); }
   bool names_a_target() const { return !compilers_.empty(); }
 
  private:
   std::vector<oracle::AnyCompiler> compilers_;
+  std::vector<std::filesystem::path> icds_;
   BuildSpec given_;
   Environment variables_;
   oracle::ResultCheck check_;
@@ -29,6 +33,7 @@ class BuildFlags {
 
 // A flag for each kind of compiler. `named` must stay where it is until the flags are read.
 void declare_compilers(CLI::App& command, std::vector<oracle::AnyCompiler>& named);
+void declare_icds(CLI::App& command, std::vector<std::filesystem::path>& named);
 
 // The launches with data that come with a captured build or a .sim file.
 std::vector<std::filesystem::path> launches_of(const std::filesystem::path& kernel);

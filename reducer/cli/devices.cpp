@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/base/text.h"
+#include "reducer/builds/icd.h"
+#include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
 
 namespace clshrink {
@@ -10,11 +12,15 @@ namespace {
 
 struct DevicesFlags {
   Argv worker;
+  std::vector<std::filesystem::path> icds;
   bool json = false;
 };
 
 int run(const DevicesFlags& flags) {
-  auto [devices, complaints] = oracle::list_devices(flags.worker);
+  if (flags.icds.size() > 1) throw BadInput("give only one --icd here.");
+  oracle::Target target{.worker = flags.worker};
+  if (!flags.icds.empty()) use_icd(target, flags.icds.front());
+  auto [devices, complaints] = oracle::list_devices(target.worker, target.environment);
   for (const std::string& complaint : complaints) fmt::print(stderr, "{}\n", printable(complaint));
   if (flags.json) {
     nlohmann::json list = devices;
@@ -41,6 +47,7 @@ Action devices_command(CLI::App& command) {
       .add_option("--worker", "List another machine's devices, through a command such as 'ssh gpu-box clshrink-worker'")
       ->type_name("'COMMAND'")
       ->each([given](const std::string& text) { given->worker = split_words(text); });
+  declare_icds(command, given->icds);
   command.footer("Examples:\n  clshrink devices\n  clshrink reduce kernel.cl --device 1");
   return [given](const StopTokens& /*stops*/) { return run(*given); };
 }

@@ -10,6 +10,7 @@
 #include "reducer/capture/library_search.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
+#include "reducer/explain/versions.h"
 #include "reducer/input/parser_client.h"
 #include "reducer/terminal/status_line.h"
 
@@ -40,7 +41,9 @@ int run(const ExplainFlags& flags, const std::stop_token& stop) {
   const Result result = read_result(folder);
   fmt::print("\nFailure on {}\n  {}\n", describe(result.spec.target, result.facts),
              to_string(result.verdict.signature));
-  for (const Topic& topic : topics_of(explanation, Audience::user)) {
+  std::vector<Topic> topics = topics_of(explanation, Audience::user);
+  if (const auto versions = read_versions(folder)) topics.push_back(*versions);
+  for (const Topic& topic : topics) {
     fmt::print("\n{}\n", topic.heading);
     for (const std::string& line : topic.lines) fmt::print("  {}\n", printable(line));
   }
@@ -61,6 +64,7 @@ Action explain_command(CLI::App& command) {
   FurtherTargets& further = given->further;
   command.add_option("DIR", given->folder, "The folder that `clshrink reduce` wrote, or a captured build")->required();
   declare_compilers(command, further.compilers);
+  declare_icds(command, further.icds);
   command.add_option("--worker", "Also try the same target through this worker, such as on another driver version")
       ->type_name("'COMMAND'")
       ->each([&further](const std::string& text) { further.workers.push_back(split_words(text)); });
@@ -68,6 +72,7 @@ Action explain_command(CLI::App& command) {
   command.footer(R"(Examples:
   clshrink explain kernel.shrink
   clshrink explain kernel.shrink --ocloc tgllp --ocloc dg2
+  clshrink explain kernel.shrink --icd /opt/pocl-5.0 --icd /opt/pocl-7.1
   clshrink explain kernel.shrink --worker 'ssh newer-driver clshrink-worker'
 
 The reduced kernel is also built on every other device, and on each compiler that you name; these flags may be repeated.

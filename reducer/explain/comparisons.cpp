@@ -6,6 +6,7 @@
 #include "oracle/base/errors.h"
 #include "oracle/compilers/device.h"
 #include "reducer/explain/context.h"
+#include "reducer/explain/versions.h"
 
 namespace clshrink {
 namespace {
@@ -126,6 +127,18 @@ void compare_targets(const ExplainContext& context, const std::vector<Target>& n
   }
   for (const Target& target : named) compare(context, target, explanation);
   compare_route(context, explanation);
+}
+
+void compare_versions(const ExplainContext& context, const std::vector<Target>& drivers, Explanation& explanation) {
+  if (drivers.empty()) return;
+  const Result& result = context.reduced.result;
+  VersionTable table;
+  table.add(version_of(result.spec.target, result.facts), result.verdict.outcome);
+  for (const Target& driver : drivers) {
+    if (const std::optional<Verdict> verdict = compare(context, driver, explanation))
+      table.add(version_of(driver, Runner(driver).facts(context.stop)), verdict->outcome);
+  }
+  write_versions(context.reduced.folder, table, TestedKernel::reduced);
 }
 
 }  // namespace clshrink

@@ -30,5 +30,8 @@ struct ExplainContext {
 void find_sources(const ExplainContext& context, Explanation& explanation);
 void find_needed_constructs(const ExplainContext& context, Explanation& explanation);
 void compare_targets(const ExplainContext& context, const std::vector<oracle::Target>& named, Explanation& explanation);
+// Saves the table of versions.h.
+void compare_versions(const ExplainContext& context, const std::vector<oracle::Target>& drivers,
+                      Explanation& explanation);
 
 }  // namespace clshrink

@@ -1,6 +1,7 @@
 #include "reducer/explain/explain.h"
 
 #include "oracle/base/errors.h"
+#include "reducer/builds/icd.h"
 #include "reducer/explain/context.h"
 #include "reducer/explain/own_faults.h"
 #include "reducer/fix/find_fixes.h"
@@ -23,6 +24,17 @@ std::vector<oracle::Target> targets_of(const FurtherTargets& further, const orac
   for (const Argv& worker : further.workers) targets.emplace_back(own).worker = worker;
   for (const oracle::Target& target : targets) const Runner refuses_bad_input(target);
   return targets;
+}
+
+// Each on its default device, since an index or a name may mean another device there, or none.
+std::vector<oracle::Target> drivers_of(const FurtherTargets& further, const oracle::Target& own) {
+  std::vector<oracle::Target> drivers;
+  for (const std::filesystem::path& icd : further.icds) {
+    drivers.push_back(own.is_device() ? own : oracle::Target{.match = own.match, .sandbox = own.sandbox});
+    drivers.back().compiler = {};
+    use_icd(drivers.back(), icd);
+  }
+  return drivers;
 }
 
 void find_workarounds(const ExplainContext& context, Explanation& explanation) {
@@ -61,6 +73,7 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
                     const std::stop_token& stop, const std::optional<Fixes>& fixes) {
   const SavedResult reduced = read_saved_result(folder, stop);
   const std::vector<oracle::Target> named = targets_of(further, reduced.result.spec.target);
+  const std::vector<oracle::Target> drivers = drivers_of(further, reduced.result.spec.target);
   announce("reading");
   const Problem problem = problem_of(reduced, passes, stop);
   const OriginalSource& original = problem.source;
@@ -88,6 +101,7 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
     learn_from_workarounds(context, explanation);
     find_needed_constructs(context, explanation);
     compare_targets(context, named, explanation);
+    compare_versions(context, drivers, explanation);
     explanation.is_complete = explanation.fixes.is_complete;
   } catch (const UnusableTarget& error) {
     explanation.caveat = "The target cannot be reached here, so not all could be tested.";

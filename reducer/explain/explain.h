@@ -14,7 +14,8 @@ class ParserClient;
 // Beside the devices, which are all tried.
 struct FurtherTargets {
   std::vector<oracle::AnyCompiler> compilers;
-  std::vector<Argv> workers;  // through each, the result's own compiler
+  std::vector<Argv> workers;                // through each, the result's own compiler
+  std::vector<std::filesystem::path> icds;  // other versions of the driver
 };
 
 // Saves the explanation and its patches in the result folder. `announce` is told each step as it begins.

@@ -9,6 +9,7 @@
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/library_search.h"
 #include "reducer/explain/own_faults.h"
+#include "reducer/explain/versions.h"
 #include "reducer/report/anonymise.h"
 #include "reducer/report/document.h"
 #include "reducer/report/intermediate.h"
@@ -42,8 +43,11 @@ std::vector<Topic> diagnosis_of(const SavedResult& reduced, const ReportSettings
     written.own_faults.push_back(fault.what);
     written.warnings.push_back(own_fault_warning + fault.what);
   }
-  if (is_current) return topics_of(*explanation, audience);
-  return faults.empty() ? std::vector<Topic>() : std::vector{topics_of({.own_faults = faults}, audience).front()};
+  std::vector<Topic> topics;
+  if (is_current) topics = topics_of(*explanation, audience);
+  if (!is_current && !faults.empty()) topics = {topics_of({.own_faults = faults}, audience).front()};
+  if (const auto versions = read_versions(reduced.folder)) topics.push_back(*versions);
+  return topics;
 }
 
 std::string text_of_script(const SavedResult& reduced) {

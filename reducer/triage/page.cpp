@@ -27,8 +27,7 @@ json view_of(const std::vector<Topic>& topics) {
   for (const auto& [heading, lines] : topics) {
     json& shown = view.emplace_back(json{{"heading", heading}, {"lines", json::array()}})["lines"];
     for (const std::string& line : lines)
-      shown.push_back(
-          {{"text", printable(trim(line))}, {"is_detail", line.starts_with("  ")}});
+      shown.push_back({{"text", printable(trim(line))}, {"is_detail", line.starts_with("  ")}});
   }
   return view;
 }

@@ -1,6 +1,6 @@
 """Benchmarks of `clshrink batch`.
 
-  scale     its time and memory for 500 and 5,000 small kernels
+  scale     its time and memory for 2,000 and 20,000 small kernels
   night     the kernels of darktable and ufo-filters on r600; each finding is tried on the bare compiler
   kills     that night again, killed three times: the findings must be the same
   slurm     and on Slurm, with one task cancelled: scripts/local-slurm scripts/bench-batch slurm
@@ -58,11 +58,11 @@ def cost_of(batch: list[str], count: int) -> tuple[float, float, float, float]:
 
 
 def scale(batch: list[str]) -> bool:
-    # A machine's speed drifts, so the short runs surround the long one, and take as long in all.
-    counts = [500] * 5 + [5000] + [500] * 5
+    # A machine's speed drifts, so the short runs surround the long one.
+    counts = [2000, 20000, 2000]
     costs = [(count, cost_of(batch, count)) for count in counts]
     print(f"{'inputs':>7} {'seconds':>8} {'CPU seconds':>12} {'own CPU seconds':>16} {'own MB':>7}")
-    for size in (500, 5000):
+    for size in (2000, 20000):
         seconds, cpu, own, peak = map(statistics.fmean, zip(*(cost for count, cost in costs if count == size)))
         print(f"{size:7} {seconds:8.1f} {cpu:12.1f} {own:16.2f} {peak:7.1f}")
     return True

@@ -11,10 +11,11 @@ namespace clshrink::batch {
 struct GivenSettings {
   std::function<std::vector<BuildSpec>(const std::filesystem::path& kernel)> specs_for;
   bool names_a_target = false;
+  std::size_t drivers = 1;  // on which each kernel is built
 };
 
 // A path is a kernel, a folder of kernels, a capture, a manifest or an earlier batch. One that cannot be read becomes
-// an entry that is set aside. Throws BadInput only if no usable entry is left.
+// an entry that is set aside. Throws BadInput only if no usable entry is left, or the matrix is too large.
 Batch gather(const std::vector<std::string>& paths, const GivenSettings& given, const std::filesystem::path& folder);
 
 }  // namespace clshrink::batch

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/base/errors.h"
+#include "reducer/builds/icd.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink::batch {
@@ -15,11 +16,11 @@ using nlohmann::json;
 
 constexpr int manifest_format = 1;
 
-void set(ManifestItem& item, const std::string& key, const std::string& text, const fs::path& folder) {
-  BuildSpec& spec = item.changes;
+void set(Variant& variant, const std::string& key, const std::string& text, const fs::path& folder) {
+  BuildSpec& spec = variant.changes;
   std::map<std::string, std::function<void()>> setters{
-      {"kernel", [&] { spec.kernel = folder / text; }},
-      {"options", [&] { spec.options = anchored(parse_typed_options(text), folder); }},
+      {"options", [&] { variant.options = parse_typed_options(text); }},
+      {"icd", [&] { use_icd(spec.target, folder / text); }},
       {"match", [&] { spec.target.match = text; }},
       {"worker", [&] { spec.target.worker = split_words(text); }},
       {"max_memory", [&] { spec.max_memory = parse_bytes(text); }},
@@ -27,25 +28,24 @@ void set(ManifestItem& item, const std::string& key, const std::string& text, co
   };
   for (const oracle::CompilerKind& kind : oracle::compiler_kinds()) {
     setters[kind.name] = [&] {
-      if (std::exchange(item.changes_compiler, true))
-        throw BadInput(fmt::format("it names two compilers. Remove \"{}\".", key));
+      variant.changes_compiler = true;
       spec.target.compiler = kind.parse(text, fs::absolute(folder / ""));
     };
   }
   if (const auto setter = setters.find(key); setter != setters.end()) return setter->second();
-  std::string known;
+  std::string known = "kernel defines exclude";
   for (const auto& [name, setter] : setters) known += ' ' + name;
-  throw BadInput(fmt::format("\"{}\" is not a key of a manifest. The keys are:{}.", key, known));
+  throw BadInput(fmt::format("\"{}\" is not a key of a manifest. The keys are: {}.", key, known));
 }
 
 ManifestItem read_item(const json& from, const fs::path& file, std::size_t number) {
-  ManifestItem item{fmt::format("item {} of {}", number, file.string())};
+  ManifestItem item{fmt::format("item {} of {}", number, file.string()),
+                    file.has_parent_path() ? file.parent_path() : "."};
   try {
-    if (!from.is_object() || !from.contains("kernel")) throw BadInput(R"(write it as {"kernel": "FILE", ...}.)");
-    for (const auto& [key, value] : from.items()) {
-      if (!value.is_string()) throw BadInput(fmt::format("\"{}\" takes a string, as on the command line.", key));
-      set(item, key, value, file.has_parent_path() ? file.parent_path() : ".");
-    }
+    item.matrix = Matrix(from);
+    // A driver that is missing sets aside only its own entries.
+    for (const Setting& setting : item.matrix.all_settings())
+      if (setting.key != "icd") variant_of({setting}, item.folder);
   } catch (const BadInput& error) {
     item.mistake = error.what();
   }
@@ -53,6 +53,19 @@ ManifestItem read_item(const json& from, const fs::path& file, std::size_t numbe
 }
 
 }  // namespace
+
+Variant variant_of(const Settings& settings, const fs::path& folder) {
+  Variant variant;
+  for (const Setting& setting : settings) {
+    if (!setting.is_define()) {
+      set(variant, setting.key, setting.value, folder);
+    } else if (!setting.value.empty()) {
+      variant.options = variant.options + options_from({setting.value});
+    }
+  }
+  variant.changes.options = anchored(variant.options, folder);
+  return variant;
+}
 
 std::vector<ManifestItem> read_manifest(const fs::path& file) {
   constexpr std::uintmax_t max_bytes = 64 << 20;

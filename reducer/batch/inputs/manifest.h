@@ -1,18 +1,29 @@
-// A JSON file that gives each kernel its own options, target and limits.
+// A JSON file that gives each kernel its own options, targets and limits.
 #pragma once
 
 #include <vector>
 
 #include "reducer/batch/entry.h"
+#include "reducer/batch/inputs/matrix.h"
 
 namespace clshrink::batch {
 
 struct ManifestItem {
-  std::string name;
-  BuildSpec changes;  // to what the command line says; its kernel may be a folder too
-  bool changes_compiler = false;
+  std::string name;              // empty for a path on the command line
+  std::filesystem::path folder;  // where its paths start
+  Matrix matrix;
   std::string mistake;  // in this item alone
 };
+
+// One combination, as changes to what the command line says.
+struct Variant {
+  BuildSpec changes;
+  bool changes_compiler = false;
+  BuildOptions options;  // as they are written
+};
+
+// Throws BadInput.
+Variant variant_of(const Settings& settings, const std::filesystem::path& folder);
 
 // Throws BadInput if the file as a whole is no manifest.
 std::vector<ManifestItem> read_manifest(const std::filesystem::path& file);

@@ -41,18 +41,21 @@ void split_by_likeness(const Batch& batch, const Finding& group, std::vector<Fin
 }  // namespace
 
 std::vector<Finding> findings_of(const Batch& batch) {
-  std::map<std::pair<oracle::Signature, std::string_view>, Finding> groups;
+  std::map<std::pair<oracle::Signature, CompilerVersion>, Finding> groups;
   for (std::size_t entry = 0; entry < batch.entries.size(); ++entry) {
     const Record& record = batch.records[entry];
-    if (record.is_failure()) groups[{record.signature, batch.entries[entry].settings->target}].push_back(entry);
+    // The oldest records do not name their compiler.
+    const CompilerVersion compiler =
+        record.compiler.name.empty() ? CompilerVersion{batch.entries[entry].settings->target} : record.compiler;
+    if (record.is_failure()) groups[{record.signature, compiler}].push_back(entry);
   }
   // Two signatures can differ and still be the same failure: an older release wrote coarser signatures, and a hot spot
   // may be a frame deeper.
   for (auto& [failure, group] : groups) {
     if (!failure.first.is_coarse && failure.first.hot_spot.empty()) continue;
     const auto same = std::ranges::find_if(groups, [&own = failure](const auto& other) {
-      const auto& [signature, target] = other.first;
-      return other.first != own && !other.second.empty() && !signature.is_coarse && target == own.second &&
+      const auto& [signature, compiler] = other.first;
+      return other.first != own && !other.second.empty() && !signature.is_coarse && compiler == own.second &&
              (own.first.is_coarse || signature.is_specific()) && own.first.matches(signature);
     });
     if (same != groups.end()) std::ranges::move(std::exchange(group, {}), std::back_inserter(same->second));

@@ -5,7 +5,7 @@
 
 namespace clshrink::batch {
 
-// The entries that share one failure. The first has the smallest kernel.
+// The entries that share one failure of one compiler, on any of its devices. The first has the smallest kernel.
 using Finding = std::vector<std::size_t>;
 
 // The most common first. They depend on the records alone, and not on the order in which the work was done.

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/json.h"
+#include "reducer/batch/output/grid.h"
 #include "reducer/batch/output/similarity.h"
 #include "reducer/batch/output/summary.h"
 #include "reducer/templates/render.h"
@@ -67,6 +68,7 @@ json finding_view(json finding, std::size_t number) {
                   {"gist", signature.starts_with(prefix) ? signature.substr(prefix.size()) : signature},
                   {"inputs", listed(finding["inputs"])},
                   {"is_single", finding["count"] == 1},
+                  {"is_known", finding["status"] == "known"},
                   {"is_partial", finding["status"] == "partly-reduced"}});
   if (!finding.contains("kernel")) return finding;
   const std::string code = finding["code"];
@@ -77,6 +79,19 @@ json finding_view(json finding, std::size_t number) {
                   {"time", to_string(Seconds(finding["seconds"].get<double>()))}});
   finding.erase("history");
   return finding;
+}
+
+json changes_view(const json& summary) {
+  if (!summary.contains("changes")) return false;
+  json all = json::array(), replaced = json::array();
+  for (const char* change : {"new", "changed", "fixed"})
+    all.insert(all.end(), summary["changes"][change].begin(), summary["changes"][change].end());
+  for (const json& item : summary["replaced_compilers"]) replaced.push_back(replacement_in_words(item));
+  const std::size_t count = summary["changes"]["new"].size();
+  return {{"headline", count == 0 ? "Nothing new" : fmt::format("{} new", count)},
+          {"counts", changes_in_words(summary)},
+          {"replaced", replaced},
+          {"list", listed(all)}};
 }
 
 }  // namespace
@@ -91,6 +106,8 @@ std::string page_of(const json& summary) {
             {"finding_count", summary["findings"].size()},
             {"has_findings", !summary["findings"].empty()},
             {"has_one_finding", summary["findings"].size() == 1},
+            {"changes", changes_view(summary)},
+            {"grid", grid_of(summary)},
             {"findings", json::array()}};
   std::size_t failing = 0;
   for (const json& finding : summary["findings"]) {

@@ -102,6 +102,7 @@ void ProgressReporter::tick() {
 std::string ProgressReporter::close() {
   const json summary = summary_of(batch_, schedule_.is_done() ? "finished" : "stopped", schedule_.outages());
   write(summary);
+  write_files_for_ci(summary, batch_.folder);
   const std::filesystem::path nearby = std::filesystem::proximate(batch_.folder);
   return text_of(summary, nearby.string().starts_with("..") ? batch_.folder : nearby);
 }

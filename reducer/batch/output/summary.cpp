@@ -7,8 +7,8 @@
 #include <set>
 
 #include "oracle/base/errors.h"
-#include "oracle/base/text.h"
 #include "oracle/json.h"
+#include "reducer/batch/output/entries.h"
 #include "reducer/batch/output/findings.h"
 #include "reducer/result/result.h"
 #include "reducer/storage/version.h"
@@ -57,12 +57,17 @@ json finding_json(const Batch& batch, const Finding& finding) {
           {"message", record.message},
           {"own_faults", record.own_faults},
           {"target", entry.settings->target},
-          {"status", "not-reduced"},
+          {"status", record.is_known ? "known" : "not-reduced"},
           {"count", finding.size()},
           {"input", entry.name},
           {"job", spec_to_json(entry.spec())}};
   oracle::put_signature(to, record.signature);
-  for (const std::size_t member : finding) to["inputs"].push_back(batch.entries[member].name);
+  std::set<std::string> targets;
+  for (const std::size_t member : finding) {
+    to["inputs"].push_back(batch.entries[member].name);
+    targets.insert(batch.entries[member].label.target);
+  }
+  to["targets"] = targets;
   add_reduction(to, batch.folder, result_folder_of(entry, record));
   return to;
 }
@@ -118,20 +123,6 @@ void list_apart(json& summary, const Batch& batch, std::size_t entry) {
   }
 }
 
-std::string finding_text(const json& finding, const fs::path& folder) {
-  std::string text =
-      fmt::format("{}\n  {}", finding["signature"].get<std::string>(), counted(finding["count"], "input"));
-  if (!finding.contains("kernel"))
-    return text + fmt::format(", not reduced yet: {}\n", finding["input"].get<std::string>());
-  return text +
-         fmt::format(", {} -> {} lines{}: {}\n", finding["before"]["lines"].dump(), finding["after"]["lines"].dump(),
-                     finding["status"] == "reduced" ? "" : " so far",
-                     (folder / finding["kernel"].get<std::string>()).string()) +
-         (finding["own_faults"].empty()
-              ? ""
-              : fmt::format("  The compiler may not be at fault. {}.\n", finding["own_faults"][0].get<std::string>()));
-}
-
 }  // namespace
 
 json summary_of(const Batch& batch, std::string_view status, const std::vector<std::string>& outages) {
@@ -143,41 +134,12 @@ json summary_of(const Batch& batch, std::string_view status, const std::vector<s
                {"met_while_reducing", met_while_reducing(batch)}};
   for (const char* list : {"findings", "rechecks", "builds", "source_errors", "set_aside", "not_replayed", "unchecked"})
     summary[list] = json::array();
-  for (const Finding& finding : findings_of(batch)) summary["findings"].push_back(finding_json(batch, finding));
+  const std::vector<Finding> findings = findings_of(batch);
+  for (const Finding& finding : findings) summary["findings"].push_back(finding_json(batch, finding));
+  add_entries(summary, batch, findings);
   for (const EarlierFinding& earlier : batch.earlier) summary["rechecks"].push_back(recheck_json(batch, earlier));
   for (std::size_t entry = 0; entry < batch.entries.size(); ++entry) list_apart(summary, batch, entry);
   return summary;
-}
-
-std::string text_of(const json& summary, const fs::path& folder) {
-  constexpr std::size_t max_shown = 20;
-  std::string text;
-  const auto add_list = [&](const json& list, const auto& line) {
-    for (std::size_t at = 0; at < std::min(list.size(), max_shown); ++at) text += line(list[at]);
-    if (list.size() > max_shown) text += fmt::format("... and {} more\n", list.size() - max_shown);
-    if (!list.empty()) text += '\n';
-  };
-  add_list(summary["set_aside"], [](const json& item) {
-    const std::string message = item["message"];
-    return fmt::format("Set aside {}: {}\n", item["input"].get<std::string>(), message.substr(0, message.find('\n')));
-  });
-  add_list(summary["unchecked"],
-           [](const json& name) { return fmt::format("Not checked: {}\n", name.get<std::string>()); });
-  add_list(summary["findings"], [&](const json& finding) { return finding_text(finding, folder); });
-  add_list(summary["rechecks"], [](const json& item) {
-    return fmt::format(
-        "{:<10}{}\n{}", item["status"].get<std::string>(), item["signature"].get<std::string>(),
-        item["status"] == "changed" ? "  now     " + item["signature_now"].get<std::string>() + '\n' : "");
-  });
-  text += fmt::format("{} in {}.", counted(summary["findings"].size(), "finding"), counted(summary["inputs"], "input"));
-  for (const auto& [list, label] : {std::pair{"builds", "No failure"},
-                                    {"source_errors", "Source errors"},
-                                    {"set_aside", "Set aside"},
-                                    {"not_replayed", "Failed only in the captured program"},
-                                    {"unchecked", "Not checked"}}) {
-    if (!summary[list].empty()) text += fmt::format(" {}: {}.", label, summary[list].size());
-  }
-  return printable(text + '\n');
 }
 
 }  // namespace clshrink::batch

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include "oracle/base/errors.h"
+#include "reducer/batch/change.h"
+#include "reducer/batch/run/carry_over.h"
+#include "reducer/batch/run/twins.h"
 #include "reducer/report/report.h"
 #include "reducer/storage/own_bug.h"
 
@@ -28,6 +31,38 @@ State state_after(const BuildSpec& spec, const Verdict& verdict) {
   throw BadInput(fmt::format("it fails ({}), but nothing in the log matches --match.", to_string(verdict.signature)));
 }
 
+// The baseline's verdict, without what its reduction has added.
+Record checked_as_before(const Entry& entry) {
+  Record record = entry.earlier->record;
+  record.state = std::min(record.state, State::failing);
+  record.tokens = 0;
+  record.spent = {};
+  record.own_faults.clear();
+  record.skip_reason.clear();
+  record.met_others = record.is_known = false;
+  record.began_healthy = true;
+  return record;
+}
+
+// It costs no parse, and no question about the target's macros. The stamp does not cover the data of a launch.
+bool has_same_files(const Entry& entry, const std::string& fingerprint) {
+  if (!entry.earlier || entry.earlier->key != entry.key() || entry.settings->spec.target.check) return false;
+  const Record& before = entry.earlier->record;
+  return before.build_digest != 0 && before.compiler_fingerprint == fingerprint &&
+         before.stamp == stamp_of(entry, before.headers);
+}
+
+// A change to one of those would go unnoticed, so such a verdict is never taken over by a later night.
+bool reads_unseen_headers(const Input& input, const BuildSpec& spec) {
+  return !input.source.missing_headers.empty() ||
+         std::ranges::count(options_from(spec.target.compiler->users_words()), BuildOption::Kind::forced_header,
+                            &BuildOption::kind) > 0;
+}
+
+bool is_listed_as_known(const Entry& entry, const Record& record) {
+  return entry.earlier && entry.earlier->batch_folder.empty() && change_of(entry, record) == Change::same;
+}
+
 }  // namespace
 
 Record EntryRunner::take_turn(const WorkItem& turn, const Entry& entry, Record record, const StopTokens& stops) {
@@ -36,11 +71,11 @@ Record EntryRunner::take_turn(const WorkItem& turn, const Entry& entry, Record r
   record.began_healthy = false;
   Record before = record;
   try {
-    connect(entry, stops.search);
-    record.began_healthy = before.began_healthy = true;
-    record.state == State::unchecked ? check(turn, entry, record, stops.search) : reduce(entry, record, stops);
+    record.state == State::unchecked ? check(turn, entry, record, stops.search) : reduce(turn, entry, record, stops);
+    record.is_known = record.state == State::failing && is_listed_as_known(entry, record);
     return record;
   } catch (const Interrupted&) {
+    before.began_healthy = record.began_healthy;
     record = before;
   } catch (const UnusableTarget& error) {
     record.outage = clipped(error.what());
@@ -54,60 +89,101 @@ Record EntryRunner::take_turn(const WorkItem& turn, const Entry& entry, Record r
     if (!stops.search.stop_requested()) return record;
   }
   runner_.reset();
+  before.began_healthy = record.began_healthy;
   // A shutdown or a cancelled task signals our children too, and their deaths say nothing about the entry.
   return stops.search.stop_requested() ? before : record;
 }
 
-void EntryRunner::connect(const Entry& entry, const std::stop_token& stop) {
+void EntryRunner::connect(const Entry& entry, Record& record, const std::stop_token& stop) {
   BuildSpec spec = entry.spec();
   if (!runner_ || runner_->target() != spec.target) {
     load_launch(spec, stop);
     is_healthy_ = false;
     runner_.emplace(spec.target);
   }
-  if (!is_healthy_) build_empty_kernel(spec, stop);
-  is_healthy_ = true;
+  if (!is_healthy_) empty_cost_ = build_empty_kernel(spec, stop);
+  is_healthy_ = record.began_healthy = true;
 }
 
 void EntryRunner::check(const WorkItem& turn, const Entry& entry, Record& record, const std::stop_token& stop) {
+  connect(entry, record, stop);
+  if (has_same_files(entry, runner_->fingerprint(stop))) {
+    record = checked_as_before(entry);
+    return;
+  }
   const BuildSpec spec = entry.spec();
   const Input input = read_input(spec, Reading::to_build, passes_, *runner_, stop);
   std::vector<std::string> headers;
   for (std::size_t file = 1; file < input.source.files.size(); ++file) headers.push_back(input.source.files[file].path);
-  const Digest stamp = stamp_of(entry, headers);
+  const Digest stamp = stamp_of(entry, headers), digest = digest_of_build(input, spec, passes_, *runner_, stop);
 
-  Limits limits = spec.limits(runner_->default_limits(stop));
-  const bool is_capped = !spec.max_memory && turn.is_capped && turn.memory < limits.memory;
-  if (is_capped) limits.memory = turn.memory;
-  const Verdict verdict = runner_->build({input.source.text, without_headers(spec.options), limits}, stop);
-  if (is_capped && verdict.over_limit && verdict.outcome == Outcome::memory) {
-    record.needs_all_memory = true;
-    return;
+  // The message of a source error names its own file and line, so it is never taken from another build.
+  if (entry.earlier && entry.earlier->record.build_digest == digest &&
+      entry.earlier->record.state != State::source_error) {
+    record = checked_as_before(entry);
+  } else {
+    const SharedVerdict shared(batch_folder_ / batch_file::verdicts, digest, stop);
+    std::optional<Verdict> verdict = shared.get();
+    if (!verdict) {
+      verdict = build(turn, entry, input, stop);
+      record.needs_all_memory = !verdict;
+      if (!verdict) return;
+      if (verdict->outcome != Outcome::source_error) shared.set(*verdict);
+    }
+    const std::string cause = cause_of_source_error(input, *verdict);
+    record = {.state = state_after(spec, *verdict),
+              .outcome = verdict->outcome,
+              .signature = verdict->signature,
+              .message = clipped(cause.empty() ? verdict->message : cause),
+              .build_digest = digest,
+              .compiler_fingerprint = runner_->fingerprint(stop),
+              .compiler = version_of(spec.target, runner_->facts(stop)),
+              .cost = verdict->cost,
+              .empty_cost = empty_cost_,
+              .began_healthy = true};
   }
-  refuse_missing_header(input, verdict);
-  check_target_alive(spec, verdict, stop);
-
-  const std::string cause = cause_of_source_error(input, verdict);
-  record = {.state = state_after(spec, verdict),
-            .outcome = verdict.outcome,
-            .signature = verdict.signature,
-            .message = clipped(cause.empty() ? verdict.message : cause),
-            .headers = std::move(headers),
-            .stamp = stamp,
-            .compiler_fingerprint = runner_->fingerprint(stop),
-            .bytes = input.source.text.size(),
-            .cost = verdict.cost,
-            .began_healthy = true};
+  if (reads_unseen_headers(input, spec)) record.build_digest = 0;
+  record.headers = std::move(headers);
+  record.stamp = stamp;
+  record.bytes = input.source.text.size();
 }
 
-void EntryRunner::reduce(const Entry& entry, Record& record, const StopTokens& stops) {
+// Nothing if the build outgrows its share of the machine's memory.
+std::optional<Verdict> EntryRunner::build(const WorkItem& turn, const Entry& entry, const Input& input,
+                                          const std::stop_token& stop) {
+  const BuildSpec spec = entry.spec();
+  oracle::Build request{input.source.text, without_headers(spec.options), spec.limits(runner_->default_limits(stop))};
+  const bool is_capped = !spec.max_memory && turn.is_capped && turn.memory < request.limits.memory;
+  if (is_capped) request.limits.memory = turn.memory;
+  // A cost counts as grown only if a second build has it too.
+  const auto is_settled = [&](const Verdict& verdict) {
+    return verdict.outcome != Outcome::builds || !entry.earlier || entry.earlier->record.state != State::builds ||
+           !has_grown(entry.earlier->record, verdict.cost, empty_cost_);
+  };
+  const Verdict verdict = runner_->repeat(request, 2, is_settled, stop).last;
+  if (is_capped && verdict.over_limit && verdict.outcome == Outcome::memory) return std::nullopt;
+  refuse_missing_header(input, verdict);
+  check_target_alive(spec, verdict, stop);
+  return verdict;
+}
+
+void EntryRunner::reduce(const WorkItem& turn, const Entry& entry, Record& record, const StopTokens& stops) {
+  if (is_listed_as_known(entry, record)) return;
   const BuildSpec spec = entry.spec();
   const fs::path folder = batch_folder_ / result_folder_of(entry, record);
-  // One build at a time, so that the result does not depend on how busy the batch is.
-  const Result result = clshrink::reduce(
-      spec, folder, {.jobs = 1},
-      {.on_builds = {[&](const Verdict& verdict) { check_target_alive(spec, verdict, stops.at_once); }}}, stops);
-  record.own_faults = write_report(folder, {}, passes_, stops.at_once).own_faults;
+  const bool is_unchanged = copy_unchanged_result(entry, record, folder);
+  if (!is_unchanged) connect(entry, record, stops.search);
+  if (!is_unchanged && !has_finished_result(folder, record) &&
+      !confirm_earlier_result(entry, record, folder, *runner_, stops.search)) {
+    // One build at a time, so that the result does not depend on how busy the batch is.
+    clshrink::reduce(spec, folder, {.jobs = 1},
+                     {.on_builds = {[&](const Verdict& verdict) { check_target_alive(spec, verdict, stops.at_once); }}},
+                     stops);
+  }
+  const bool has_new_versions = write_versions(folder, turn.versions, TestedKernel::original);
+  record.own_faults = is_unchanged && !has_new_versions ? entry.earlier->record.own_faults
+                                                        : write_report(folder, {}, passes_, stops.at_once).own_faults;
+  const Result result = read_result(folder);
   if (result.status == Result::Status::finished) record.state = State::reduced;
   record.outcome = result.verdict.outcome;
   record.signature = result.verdict.signature;
@@ -125,7 +201,7 @@ void EntryRunner::check_target_alive(const BuildSpec& spec, const Verdict& verdi
   build_empty_kernel(spec, stop);
 }
 
-void EntryRunner::build_empty_kernel(const BuildSpec& spec, const std::stop_token& stop) {
+Cost EntryRunner::build_empty_kernel(const BuildSpec& spec, const std::stop_token& stop) {
   // The user's limits may be too tight for any kernel, which is no fault of the target.
   Limits limits = runner_->default_limits(stop);
   limits.time = std::clamp(spec.timeout.value_or(limits.time), Seconds(10), Seconds(60));
@@ -136,7 +212,7 @@ void EntryRunner::build_empty_kernel(const BuildSpec& spec, const std::stop_toke
   };
   const BuildOptions options = without_headers(spec.options);
   const Verdict verdict = build(options);
-  if (verdict.outcome == Outcome::builds) return;
+  if (verdict.outcome == Outcome::builds) return verdict.cost;
   if (verdict.matched) throw BadInput("--match also matches the log of an empty kernel. Narrow the pattern.");
   // The device may have come back in between, so the options must fail a second time to be blamed.
   if (!options.empty() && build({}).outcome == Outcome::builds && build(options).outcome != Outcome::builds)

@@ -17,18 +17,21 @@ class EntryRunner {
   Record take_turn(const WorkItem& turn, const Entry& entry, Record record, const StopTokens& stops);
 
  private:
-  void connect(const Entry& entry, const std::stop_token& stop);
+  void connect(const Entry& entry, Record& record, const std::stop_token& stop);
   void check(const WorkItem& turn, const Entry& entry, Record& record, const std::stop_token& stop);
-  void reduce(const Entry& entry, Record& record, const StopTokens& stops);
+  std::optional<oracle::Verdict> build(const WorkItem& turn, const Entry& entry, const Input& input,
+                                       const std::stop_token& stop);
+  void reduce(const WorkItem& turn, const Entry& entry, Record& record, const StopTokens& stops);
 
   // These throw UnusableTarget if the target does not answer, and BadInput if the job's settings fail on any kernel.
   void check_target_alive(const BuildSpec& spec, const oracle::Verdict& verdict, const std::stop_token& stop);
-  void build_empty_kernel(const BuildSpec& spec, const std::stop_token& stop);
+  Cost build_empty_kernel(const BuildSpec& spec, const std::stop_token& stop);
 
   std::filesystem::path batch_folder_;
   ParserClient passes_;
   std::optional<Runner> runner_;
   bool is_healthy_ = false;
+  Cost empty_cost_;
 };
 
 }  // namespace clshrink::batch

@@ -1,10 +1,8 @@
 #include "reducer/batch/run/folder.h"
 
-#include <set>
 #include <unordered_map>
 
-#include "reducer/builds/runner.h"
-#include "reducer/result/result.h"
+#include "reducer/batch/run/carry_over.h"
 
 namespace clshrink::batch {
 
@@ -12,10 +10,6 @@ namespace fs = std::filesystem;
 using State = Record::State;
 
 namespace {
-
-bool is_intact(const fs::path& folder) {
-  return is_result_folder(folder) && has_saved_kernel(folder, read_result(folder));
-}
 
 auto compiler_of(const Entry& entry) {
   return std::pair(entry.settings->target, entry.settings->spec.target.environment);
@@ -34,15 +28,12 @@ void resume(Batch& batch) {
   for (std::size_t entry = 0; entry < batch.entries.size(); ++entry)
     if (batch.records[entry].skip_reason.empty()) indices[batch.entries[entry].key()] = entry;
 
-  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(batch.folder / batch_file::records), {})) {
-    std::size_t offset = 0;
-    read_records(file, offset, [&](Digest key, Record record) {
-      record.skip_reason.clear();
-      record.outage.clear();
-      if (const auto known = indices.find(key); known != indices.end())
-        batch.records[known->second] = std::move(record);
-    });
-  }
+  read_all_records(batch.folder / batch_file::records, [&](Digest key, const Label& /*label*/, Record record) {
+    record.skip_reason.clear();
+    record.outage.clear();
+    record.is_known = false;
+    if (const auto known = indices.find(key); known != indices.end()) batch.records[known->second] = std::move(record);
+  });
 
   for (const auto& [key, index] : indices) {
     const Entry& entry = batch.entries[index];
@@ -50,11 +41,19 @@ void resume(Batch& batch) {
     if (record.state == State::unchecked) continue;
     if (record.stamp != stamp_of(entry, record.headers)) {
       record = {};
-    } else if (record.tokens > 0 && !is_intact(batch.folder / result_folder_of(entry, record))) {
+    } else if (record.tokens > 0 && !is_intact_result(batch.folder / result_folder_of(entry, record))) {
       record.state = State::failing;
       record.tokens = 0;
     }
   }
+}
+
+void close_folder(const Batch& batch, bool is_done) {
+  const fs::path records = batch.folder / batch_file::records;
+  const RecordLog log(records / (next_name_in(records) + ".jsonl"));
+  for (std::size_t entry = 0; entry < batch.entries.size(); ++entry)
+    if (!batch.records[entry].skip_reason.empty()) log.add(batch.entries[entry], batch.records[entry]);
+  if (is_done) fs::remove_all(batch.folder / batch_file::verdicts);
 }
 
 Batch witnesses_of(const Batch& batch) {

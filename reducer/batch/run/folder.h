@@ -11,6 +11,9 @@ std::unique_ptr<OpenFile> hold_folder(const std::filesystem::path& folder);
 // Takes over what earlier runs have learnt, but for entries whose files have changed since.
 void resume(Batch& batch);
 
+// Records the entries that were set aside without a turn, for when this batch is a baseline.
+void close_folder(const Batch& batch, bool is_done);
+
 // A verdict holds only for the compiler that gave it. So before a batch goes on, each target is asked once which
 // compiler it has now. witnesses_of() has an unchecked copy of one quick entry for each target that has verdicts.
 Batch witnesses_of(const Batch& batch);

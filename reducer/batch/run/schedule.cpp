@@ -26,9 +26,12 @@ Schedule::Schedule(Batch& batch, const Resources& resources) : batch_(batch), re
 
 void Schedule::enqueue(std::size_t entry, int round, Rank rank) {
   const Record& record = batch_.records[entry];
+  const std::size_t target =
+      target_numbers_.try_emplace(batch_.entries[entry].settings->target, target_numbers_.size()).first->second;
   // Entries of Rank::unknown are ordered by the time already spent on them, so a resumed batch starts with those that
   // have had the least.
-  waiting_.insert({round, rank, rank == Rank::unknown ? record.spent : Seconds(), record.bytes, entry});
+  waiting_.insert({round, rank, rank == Rank::unknown ? record.spent : Seconds(), rank == Rank::check ? target : 0,
+                   record.bytes, entry});
   ++peers_[{round, rank}];
 }
 
@@ -88,6 +91,7 @@ WorkItem Schedule::turn_for(const Place& place, Time now) const {
   WorkItem turn{
       .entry = place.entry, .round = place.round, .rank = place.rank, .is_check = record.state == State::unchecked};
   turn.slice = slice_for(turn, now);
+  if (!turn.is_check) turn.versions = batch_.versions_in(batch_.entries[place.entry].row, record.compiler.name);
   if (!resources_.memory) return turn;
 
   // A reduction sets its limit from the cost of the input's build.

@@ -24,6 +24,7 @@ struct WorkItem {
   bool is_check = true;
   bool is_capped = false;  // `memory` is less than a build would get by itself
   bool is_retry = false;   // its target is paused
+  VersionTable versions;   // of the entry's compiler, for its report
 };
 
 struct Resources {
@@ -55,6 +56,7 @@ class Schedule {
     int round = 0;
     Rank rank = Rank::check;
     Seconds spent{};
+    std::size_t target = 0;  // checks go target by target, since a slot takes a second to change to another
     std::size_t bytes = 0, entry = 0;
     auto operator<=>(const Place&) const = default;
   };
@@ -84,6 +86,7 @@ class Schedule {
   std::set<std::pair<std::string, oracle::Signature>> known_failures_;  // target and signature
   std::map<std::pair<int, Rank>, std::size_t> peers_;                   // waiting or running
   std::map<std::string, Health> health_;
+  std::map<std::string_view, std::size_t> target_numbers_;
   std::map<std::size_t, int> strikes_;
   std::size_t unfinished_ = 0, running_ = 0, running_checks_ = 0;
   std::uint64_t reserved_memory_ = 0;

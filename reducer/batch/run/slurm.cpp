@@ -105,7 +105,7 @@ class Round {
       Task& task = tasks_[index];
       const std::size_t offset = task.offset;
       read_records(records_of(index), task.offset,
-                   [&](Digest key, Record record) { task.news[key] = std::move(record); });
+                   [&](Digest key, const Label& /*label*/, Record record) { task.news[key] = std::move(record); });
       if (task.offset == offset) continue;
       for (const WorkItem& turn : task.turns) {
         const Record* record = news_of(task, turn);

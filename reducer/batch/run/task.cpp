@@ -17,9 +17,32 @@ constexpr int task_format = 1;
 Record take_turn(Slots& slot, const json& planned, const Entry& entry, const Record& record) {
   WorkItem turn;
   if (planned.contains("seconds")) turn.slice = Seconds(planned["seconds"].get<double>());
+  for (const json& row : planned.value("versions", json::array()))
+    turn.versions.add({row.at(0), row.at(1)}, oracle::parse_outcome(row.at(2).get<std::string>()));
   slot.start(turn, entry, record);
   while (true)
     if (auto done = slot.wait(); !done.empty()) return std::move(done.front().second);
+}
+
+json plan_of(const WorkItem& turn, const Entry& entry, const Record& record) {
+  json planned{{"name", entry.name}, {"label", entry.label}, {"job", spec_to_json(entry.spec())}, {"record", record}};
+  if (turn.slice) planned["seconds"] = turn.slice->count();
+  if (const auto& earlier = entry.earlier)
+    planned["earlier"] = {
+        {"record", earlier->record}, {"key", earlier->key}, {"folder", earlier->batch_folder.string()}};
+  for (const auto& [compiler, outcome] : turn.versions.rows())
+    planned["versions"].push_back(json::array({compiler.name, compiler.version, to_string(outcome)}));
+  return planned;
+}
+
+Entry entry_in(const json& planned) {
+  const BuildSpec spec = spec_from_json(planned.at("job"));
+  Entry entry{planned.at("name"), spec.kernel, std::make_shared<BuildSettings>(spec), planned.value("label", Label())};
+  if (const auto earlier = planned.find("earlier"); earlier != planned.end()) {
+    entry.earlier = std::make_shared<const Earlier>(
+        Earlier{earlier->at("record"), earlier->at("key"), earlier->at("folder").get<std::string>()});
+  }
+  return entry;
 }
 
 }  // namespace
@@ -28,12 +51,8 @@ void write_task(const fs::path& file, const Batch& batch, const std::vector<Work
                 std::optional<Time> deadline) {
   json task{{"folder", batch.folder.string()}, {"records", records.string()}};
   if (deadline) task["deadline"] = deadline->time_since_epoch().count();
-  for (const WorkItem& turn : turns) {
-    const Entry& entry = batch.entries[turn.entry];
-    json planned{{"name", entry.name}, {"job", spec_to_json(entry.spec())}, {"record", batch.records[turn.entry]}};
-    if (turn.slice) planned["seconds"] = turn.slice->count();
-    task["turns"].push_back(std::move(planned));
-  }
+  for (const WorkItem& turn : turns)
+    task["turns"].push_back(plan_of(turn, batch.entries[turn.entry], batch.records[turn.entry]));
   write_json(file, std::move(task), task_format);
 }
 
@@ -45,15 +64,15 @@ void run_task(const fs::path& file, const std::stop_token& stop) {
 
   std::map<Digest, Record> earlier;
   std::size_t offset = 0;
-  read_records(records, offset, [&](Digest key, Record record) { earlier[key] = std::move(record); });
+  read_records(records, offset,
+               [&](Digest key, const Label& /*label*/, Record record) { earlier[key] = std::move(record); });
   const RecordLog log(records);
   // Slurm signals the compiler together with us, so a stop leaves no time to confirm. The journal loses nothing.
   Slots slot(task.at("folder").get<std::string>(), 1, deadline, {stop, stop});
 
   for (const json& planned : task.at("turns")) {
     if (stop.stop_requested() || (deadline && Clock::now() >= *deadline)) return;
-    const BuildSpec spec = spec_from_json(planned.at("job"));
-    const Entry entry{planned.at("name"), spec.kernel, std::make_shared<BuildSettings>(spec)};
+    const Entry entry = entry_in(planned);
     const Record before = planned.at("record");
     if (const auto known = earlier.find(entry.key()); known != earlier.end() && known->second.state != before.state)
       continue;

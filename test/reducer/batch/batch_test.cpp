@@ -87,7 +87,7 @@ TEST_CASE("a night: findings, the page, kills, changed files and a recheck") {
   CHECK(later["builds"].size() == 3);
 }
 
-TEST_CASE("a changed header is picked up") {
+TEST_CASE("a changed header is picked up, and so is a new one that hides it") {
   const BatchFixture night;
   night.write("in/a.cl", "#include \"a.h\"\n");
   night.write("headers/a.h", kernel_that_builds);
@@ -95,6 +95,8 @@ TEST_CASE("a changed header is picked up") {
   CHECK(night.summary_after(arguments)["builds"].size() == 1);
   night.write("headers/a.h", "#error changed\n");
   CHECK(night.summary_after(arguments)["source_errors"].size() == 1);
+  night.write("in/a.h", kernel_that_builds);
+  CHECK(night.summary_after(arguments)["builds"].size() == 1);
 }
 
 TEST_CASE("a capture needs no other flags") {
@@ -138,7 +140,7 @@ TEST_CASE("a manifest gives each kernel its own way, and no bad input stops the 
   INFO(summary.dump(2));
   CHECK(summary["status"] == "finished");
   CHECK(summary["findings"].empty());
-  CHECK(summary["builds"] == json{"suite/a.cl (item 1 of suite/list.json)"});
+  CHECK(summary["builds"] == json{"a.cl (-Iheaders -DN=1, " + nvptx[1] + ")"});
   CHECK(summary["source_errors"].size() == 1);
   CHECK(summary["set_aside"].size() == 10);
 }

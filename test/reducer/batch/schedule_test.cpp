@@ -29,6 +29,7 @@ Batch batch_of(const std::vector<Record>& records, const BuildSpec& spec = {}) {
   Batch batch{.records = records};
   for (std::size_t entry = 0; entry < records.size(); ++entry)
     batch.entries.push_back({"", std::to_string(entry), std::make_shared<BuildSettings>(spec)});
+  batch.rows = {{}};
   return batch;
 }
 
