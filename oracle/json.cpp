@@ -60,7 +60,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, argument, offset, type, element, ex
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Frame, place, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Sample, cpu_time, growth, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, frames, samples, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, time, memory, start_up, overtime)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, time, memory, start_up, stopped_after, overtime)
 
 void json_fields(Is<Verdict> auto& verdict, const auto& field) {
   field("stage", verdict.stage);

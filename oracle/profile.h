@@ -33,7 +33,8 @@ struct Footprint {
   std::map<std::string, double> time;    // by 64 KB of the compiler's code, such as "libigc.so.1+0x750000"
   std::map<std::string, double> memory;  // by the frame that holds one pass's growth
   Cost start_up;                         // an empty kernel's cost, which is left out
-  Seconds overtime{};                    // see Build; zero if the input was stopped at the limit
+  Seconds stopped_after{};  // if the user's limit on time stopped the input: other builds are compared only that far
+  Seconds overtime{};       // see Build; zero if the input was stopped at the limit
 
   bool empty() const { return time.empty() && memory.empty(); }
 };

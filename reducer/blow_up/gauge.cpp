@@ -51,9 +51,9 @@ std::optional<Scaled> Gauge::scale(passes::Kernel kernel, Form form, const Measu
 
 oracle::Build Gauge::small_build_of(const Scaled& scaled) const {
   const Baseline& baseline = reduction_.tester.baseline();
-  const Limits limits{baseline.with_margin.memory,
-                      full_size_ ? baseline.with_margin.time
-                                 : baseline.empty_cost.cpu_time + tuned::small_build_range * small_.cpu_time};
+  const Limits limits{
+      baseline.with_margin.memory,
+      full_size_ ? baseline.limits.time : baseline.empty_cost.cpu_time + tuned::small_build_range * small_.cpu_time};
   oracle::Build build = failure_.build_of(render(repeat(scaled)).text, reduction_.tester.options(), limits);
   build.overtime = {};
   // Memory that an earlier build has freed would hide the growth. Time is the same in a warm process.
@@ -63,13 +63,16 @@ oracle::Build Gauge::small_build_of(const Scaled& scaled) const {
 
 std::optional<Measured> Gauge::measure(Scaled scaled, const Guess& guess) {
   constexpr int max_builds = 3;
+  constexpr double far_smaller = 1 / (tuned::small_build_range * tuned::small_build_range);
   const Speculator speculator = [&]() -> std::optional<oracle::Build> {
     const std::optional<Scaled> next = guess ? guess() : std::nullopt;
     return next ? std::optional(small_build_of(*next)) : std::nullopt;
   };
   const bool is_memory = failure_.resource() == Resource::memory;
-  const double enough_pace = small_likeness(failure_.footprint(), failure_.verdict()).pace / tuned::small_build_range;
+  // The pace falls as a kernel grows, so a small build that is slower than the input would be far slower at full size.
+  const double enough_pace = small_likeness(failure_.footprint(), failure_.verdict()).pace;
   double smaller_load = 0;
+  std::optional<Measured> best_in_full;
   for (int builds = 1; builds <= max_builds; ++builds) {
     const oracle::Verdict verdict = reduction_.runner.build(small_build_of(scaled), reduction_.stop, speculator);
     spent_ += verdict.cost.wall_time;
@@ -80,21 +83,27 @@ std::optional<Measured> Gauge::measure(Scaled scaled, const Guess& guess) {
                   is_memory ? amount_of(Resource::memory, cost) / amount_of(Resource::memory, small_) : 0, 0.01});
     const double pace = is_memory ? std::min(1.0, bytes_a_second / enough_pace) : 1;
 
-    // Such a steep cost tells nothing about the copies that a small build would have.
-    if (is_memory && failure_.is_shown_by(verdict)) return Measured{std::move(scaled), alike, 1, true};
+    // So steep a cost tells nothing about the right size, so the next try is a part of one copy.
+    if (is_memory && failure_.is_shown_by(verdict)) {
+      const auto part = near_scale(scaled, scaled.form, std::min(scale_of(scaled), 1.0) * far_smaller);
+      if (builds == max_builds || !part || scale_of(*part) >= scale_of(scaled))
+        return Measured{std::move(scaled), alike, 1, true};
+      scaled = *part;
+      continue;
+    }
 
     // A kernel that is too small gets as far as later passes than the input did, and only its beginning is alike.
     if (full_size_ && verdict.over_limit) {
       const double whole = likeness(failure_.footprint(), verdict);
-      if (whole >= tuned::wanted_likeness || alike < whole + tuned::noise || builds == max_builds)
-        return Measured{std::move(scaled), whole, 1};
+      if (!best_in_full || whole > best_in_full->quality) best_in_full = {scaled, whole, 1};
+      if (whole >= tuned::wanted_likeness || alike < whole + tuned::noise) break;
     }
 
     const bool is_too_small = full_size_ || load < 1 / tuned::small_build_range;
     // Costs grow at least as the size, and mostly no faster than its square.
     const double larger = std::max(std::pow(load, -0.8), 2.0);
     // A build that was stopped before it had reached the input's passes is far too large.
-    const double smaller = std::pow(tuned::small_build_range, alike < tuned::noise ? -2 : -1);
+    const double smaller = alike < tuned::noise ? far_smaller : 1 / tuned::small_build_range;
     const std::optional<Scaled> next =
         near_scale(scaled, scaled.form, scale_of(scaled) * (is_too_small ? larger : smaller));
     const bool can_shrink = verdict.over_limit && builds < max_builds && next && scale_of(*next) < scale_of(scaled);
@@ -103,7 +112,7 @@ std::optional<Measured> Gauge::measure(Scaled scaled, const Guess& guess) {
     if (!next || has_folded || (builds > 1 && alike < tuned::noise)) break;
     scaled = *next;
   }
-  return std::nullopt;
+  return best_in_full;
 }
 
 std::string Gauge::text_of(const Scaled& scaled) const {

@@ -24,7 +24,8 @@ void UnitSearch::start_search() {
 bool UnitSearch::has_stalled() const {
   // Less would hardly shorten the result, and would no longer be recognisable as the user's code.
   if (units_.back().tokens() <= tuned::short_unit / 3) return true;
-  const std::size_t patience = units_.back().tokens() <= tuned::short_unit ? tuned::patience / 3 : tuned::patience;
+  const std::size_t patience =
+      size_of(repeat(units_.back().scaled)).tokens <= tuned::short_unit ? tuned::patience / 3 : tuned::patience;
   const std::size_t window = std::max<std::size_t>(patience, 3 * reduction_.runner.jobs());
   return sizes_.size() > window && 20 * sizes_.back() > 19 * sizes_[sizes_.size() - 1 - window];
 }

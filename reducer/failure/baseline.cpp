@@ -104,6 +104,7 @@ std::shared_ptr<const Failure> located_failure(const BuildSpec& spec, Verdict ve
   if (!plain->policy().comes_from_size) return plain;
   oracle::Footprint& footprint = verdict.footprint = footprint_of(verdict, plain->resource(), empty);
   if (footprint.empty()) return plain;
+  if (!spec.blow_up && plain->limit_crossed() == Resource::time) footprint.stopped_after = verdict.cost.cpu_time;
   if (spec.blow_up && plain->resource() == Resource::time)
     footprint.overtime = Seconds(std::ceil(std::max(verdict.cost.cpu_time, 3 * *spec.timeout).count())) - *spec.timeout;
   if (spec.blow_up && plain->resource() == Resource::memory && verdict.cost.cpu_time > slow_build)

@@ -44,7 +44,7 @@ constexpr std::size_t functions_to_try = 10, max_function_tokens = 1500;
 constexpr double share_of_uncalled = 1.0 / 8;
 // Like statements that stay of a run. Fewer no longer feed each other, and fold.
 constexpr unsigned kept_of_a_run = 4;
-// The search ends when this many candidates have gained under 5%. A kernel of `short_unit` tokens gets a third of them.
+// The search ends when this many candidates have gained under 5%. A result of `short_unit` tokens gets a third of them.
 constexpr std::size_t patience = 36, short_unit = 120;
 
 // How far past the limit the result is aimed, so that it also fails on a slightly faster machine.

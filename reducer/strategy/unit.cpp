@@ -13,7 +13,7 @@ class Ladder {
       : reduction_(reduction), gauge_(reduction), saved_tokens_(reduction.result().before.tokens) {
     const Failure& failure = reduction.tester.failure();
     const Seconds limit = reduction.tester.baseline().limits.time;
-    rung_time_ =
+    rung_time_ = spare_time_ =
         2 * (failure.resource() == Resource::time ? limit * tuned::time_headroom : failure.verdict().cost.cpu_time);
   }
 
@@ -64,7 +64,7 @@ class Ladder {
   }
 
   bool is_short_of_time() {
-    return reduction_.was_hurried |= reduction_.deadline - std::chrono::steady_clock::now() < 2 * rung_time_;
+    return reduction_.was_hurried |= reduction_.deadline - std::chrono::steady_clock::now() < rung_time_ + spare_time_;
   }
 
   // Then builds are quick, and the plain search does better.
@@ -95,7 +95,9 @@ class Ladder {
 
       const Measured& unit = search.units().back();
       if (unit.tokens() >= rung_tokens) return;
+      const Seconds before = gauge_.spent();
       const Regrown regrown = grow_back(unit, gauge_, reduction_);
+      rung_time_ = std::max(rung_time_, gauge_.spent() - before);  // a unit may take far longer than the input
       if (regrown.likeness > 0) search.calibrate(unit, regrown.likeness);
       if (save(regrown)) {
         has_unit_ = true;
@@ -133,7 +135,7 @@ class Ladder {
 
   Reduction& reduction_;
   Gauge gauge_;
-  Seconds rung_time_;
+  Seconds rung_time_, spare_time_;  // what the next rung should take, and what is kept in hand besides
   std::size_t saved_tokens_;
   Regrown last_;
   bool has_unit_ = false, is_repeated_ = false;

@@ -29,10 +29,21 @@ Reduced reduce_on_model(const std::string& kernel, std::vector<ModelPass> model)
   out.result().before = prepared.before;
 
   std::vector<std::size_t> sizes;
-  Reporter reporter(out.result(), runner, tester, passes, {[&](const Status& status) { sizes.push_back(status.tokens); }, ignore}, {});
+  Reporter reporter(out.result(), runner, tester, passes,
+                    {[&](const Status& status) { sizes.push_back(status.tokens); }, ignore}, {});
   Best best(out, tester, passes, reporter, false);
   best.save_input(prepared.confirmed, input.source.text);
-  Reduction reduction{best, tester, runner, *prepared.tolerant_parser, passes, reporter, out, prepared, false, {}, std::chrono::steady_clock::time_point::max()};
+  Reduction reduction{best,
+                      tester,
+                      runner,
+                      *prepared.tolerant_parser,
+                      passes,
+                      reporter,
+                      out,
+                      prepared,
+                      false,
+                      {},
+                      std::chrono::steady_clock::time_point::max()};
   REQUIRE(repeat_unit(reduction) == Rest::needless);
   return {out.result(), out.saved_text(), sizes};
 }
@@ -44,8 +55,10 @@ std::string lines(int count, const char* pattern) {
 }
 
 // The sums are as much code as the remainders, and cheap.
-const std::string two_kinds_of_work = "void sums(global int *p) {\n" + lines(40, "p[{0}] += p[{1}] + {0};") + "}\nvoid remainders(global int *p) {\n" +
-                                      lines(40, "p[{0}] = p[{1}] % p[{0}];") + "}\nkernel void k(global int *p) {\n" + lines(25, "sums(p + {0}); remainders(p + {0});") + "}\n";
+const std::string two_kinds_of_work = "void sums(global int *p) {\n" + lines(40, "p[{0}] += p[{1}] + {0};") +
+                                      "}\nvoid remainders(global int *p) {\n" + lines(40, "p[{0}] = p[{1}] % p[{0}];") +
+                                      "}\nkernel void k(global int *p) {\n" +
+                                      lines(25, "sums(p + {0}); remainders(p + {0});") + "}\n";
 
 TEST_CASE("a runaway pass gives a short unit, and a law that says so") {
   const bool is_memory = GENERATE(false, true);
@@ -61,7 +74,8 @@ TEST_CASE("a runaway pass gives a short unit, and a law that says so") {
 }
 
 TEST_CASE("time that is spread over several passes keeps code for each, and is put down to sheer size") {
-  const auto [result, text, sizes] = reduce_on_model(two_kinds_of_work, {{"+=", 1, {{}, Seconds(15)}}, {"%", 1, {{}, Seconds(15)}}});
+  const auto [result, text, sizes] =
+      reduce_on_model(two_kinds_of_work, {{"+=", 1, {{}, Seconds(15)}}, {"%", 1, {{}, Seconds(15)}}});
   INFO(text);
   CHECK((contains(text, "+=") && contains(text, "%")));
   CHECK(result.after.tokens < 300);
@@ -70,9 +84,11 @@ TEST_CASE("time that is spread over several passes keeps code for each, and is p
 
 TEST_CASE("a steep pass that the input hardly uses does not take the result over") {
   // Many small kernel functions, and most of the text is dead.
-  const std::string kernel = lines(300, "int dead{0}(int x) {{ return x * {0} + x / {0} - {0}; }}") + "void f(global int *p) {\n" +
-                             lines(10, "p[{0}] = p[{1}] % p[{0}];") + "}\n" + lines(30, "kernel void k{0}(global int *p) {{ f(p); f(p + 1); f(p + 2); f(p + 3); }}");
-  const auto [result, text, sizes] = reduce_on_model(kernel, {{"%", 1, {{}, Seconds(20)}}, {"%", 3, {{}, Seconds(300)}}});
+  const std::string kernel = lines(300, "int dead{0}(int x) {{ return x * {0} + x / {0} - {0}; }}") +
+                             "void f(global int *p) {\n" + lines(10, "p[{0}] = p[{1}] % p[{0}];") + "}\n" +
+                             lines(30, "kernel void k{0}(global int *p) {{ f(p); f(p + 1); f(p + 2); f(p + 3); }}");
+  const auto [result, text, sizes] =
+      reduce_on_model(kernel, {{"%", 1, {{}, Seconds(20)}}, {"%", 3, {{}, Seconds(300)}}});
   INFO(text);
   CHECK(result.likeness > 0.6);
   CHECK(result.after.tokens < 300);
@@ -82,7 +98,8 @@ TEST_CASE("a steep pass that the input hardly uses does not take the result over
 
 TEST_CASE("a chain of functions that each call the next twice becomes its last link and a count") {
   const std::string kernel = "void f0(global int *p) { p[0] = p[1] % p[2] % p[3] % p[4] % p[5]; }\n" +
-                             lines(8, "void f{0}(global int *p) {{ f{1}(p); f{1}(p + {0}); }}") + "kernel void k(global int *p) { f8(p); }\n";
+                             lines(8, "void f{0}(global int *p) {{ f{1}(p); f{1}(p + {0}); }}") +
+                             "kernel void k(global int *p) { f8(p); }\n";
   const auto [result, text, sizes] = reduce_on_model(kernel, {{"%", 2, {{}, Seconds(20)}}});
   INFO(text);
   CHECK(result.after.tokens < 130);

@@ -1,4 +1,5 @@
-// A model of a compiler, for the search of a blow-up: it answers at once, with the cost and the profile of a slow build.
+// A model of a compiler, for the search of a blow-up: it answers at once, with the cost and the profile of a slow
+// build.
 //
 // It inlines every call, unrolls marked loops up to a threshold, and folds the copies of a statement that touches no
 // memory. Each of its passes then takes a power of the count of one operator in a kernel function.
@@ -26,7 +27,8 @@ class ModelCompiler {
     tokens_ = prepare_kernel(passes::Prepare{{.files = {{"/k.cl", build.source}}, .text = build.source}}).kernel.tokens;
     const std::vector<Counts> kernels = count_kernels();
     oracle::Verdict verdict{.cost = {{100 << 20}, Seconds(0.1)}};
-    verdict.profile = {{{"libmodel.so+0x10 (manager)", "manager"}}, {{verdict.cost.cpu_time, verdict.cost.memory, {0}}}};
+    verdict.profile = {{{"libmodel.so+0x10 (manager)", "manager"}},
+                       {{verdict.cost.cpu_time, verdict.cost.memory, {0}}}};
     const double noise = std::exp(std::normal_distribution(0.0, 0.05)(random_));
     for (const ModelPass& pass : passes_) {
       double amount = 0;
@@ -46,11 +48,16 @@ class ModelCompiler {
 
   // In steps of a sample, until a limit is crossed.
   void run(const ModelPass& pass, const Cost& cost, const oracle::Build& build, oracle::Verdict& verdict) const {
-    const std::string place = "libmodel.so+0x" + std::to_string(1 + &pass - passes_.data()) + "0000 (" + pass.counted + ")";
+    const std::string place =
+        "libmodel.so+0x" + std::to_string(1 + &pass - passes_.data()) + "0000 (" + pass.counted + ")";
     verdict.profile.frames.push_back({place, place});
-    const double steps = std::ceil(std::max(cost.cpu_time / Seconds(0.01), static_cast<double>(cost.memory.count >> 20)));
-    for (double step = 0; step < steps && verdict.cost.memory <= build.limits.memory && verdict.cost.cpu_time <= build.limits.time + build.overtime; ++step) {
-      const auto& sample = verdict.profile.samples.emplace_back(oracle::Profile::Sample{cost.cpu_time / steps, cost.memory * (1 / steps), {verdict.profile.frames.size() - 1, 0}});
+    const double steps =
+        std::ceil(std::max(cost.cpu_time / Seconds(0.01), static_cast<double>(cost.memory.count >> 20)));
+    for (double step = 0; step < steps && verdict.cost.memory <= build.limits.memory &&
+                          verdict.cost.cpu_time <= build.limits.time + build.overtime;
+         ++step) {
+      const auto& sample = verdict.profile.samples.emplace_back(oracle::Profile::Sample{
+          cost.cpu_time / steps, cost.memory * (1 / steps), {verdict.profile.frames.size() - 1, 0}});
       verdict.cost = {{verdict.cost.memory.count + sample.growth.count}, verdict.cost.cpu_time + sample.cpu_time};
     }
   }
@@ -86,7 +93,9 @@ class ModelCompiler {
     if (tokens_[token].whole_line || at(token) == "for") {
       const bool is_marked = tokens_[token].whole_line;
       double trips = 1;
-      for (int depth = 0; (depth += static_cast<int>(at(token) == "(") - static_cast<int>(at(token) == ")")) > 0 || at(token) != ")"; ++token)
+      for (int depth = 0;
+           (depth += static_cast<int>(at(token) == "(") - static_cast<int>(at(token) == ")")) > 0 || at(token) != ")";
+           ++token)
         if (at(token) == "<") trips = std::atof(at(token + 1).c_str());
       add(count_statement(++token), is_marked && trips <= max_unrolled ? trips : 1);
     } else if (at(token) == "{") {
@@ -94,7 +103,8 @@ class ModelCompiler {
       ++token;
     } else {
       std::string text;
-      for (; at(token) != ";"; text += at(token++)) add(functions_.contains(at(token)) ? functions_[at(token)] : Counts{{at(token), 1}}, 1);
+      for (; at(token) != ";"; text += at(token++))
+        add(functions_.contains(at(token)) ? functions_[at(token)] : Counts{{at(token), 1}}, 1);
       ++token;
       if (text.find_first_of("[*(") == std::string::npos && !folded_.insert(text).second) return {};
     }

@@ -1,11 +1,11 @@
 #include "oracle/compilers/script.h"
 #include "reducer/failure/flakiness.h"
-#include "reducer/failure/tester.h"
-#include "test/support/catch.h"
-#include "test/support/fixtures.h"
 #include "reducer/failure/likeness.h"
 #include "reducer/failure/runaway.h"
+#include "reducer/failure/tester.h"
 #include "reducer/result/growth_law.h"
+#include "test/support/catch.h"
+#include "test/support/fixtures.h"
 
 namespace clshrink::test {
 namespace {
@@ -38,8 +38,12 @@ TEST_CASE("a script's reproducer exits with 0, unless the script crossed a limit
 
 // A build at its limit. One sample after another falls in the pass of each letter, under a pass manager.
 Verdict hog_in(const std::string& passes, Outcome outcome) {
-  Verdict verdict{.outcome = outcome, .signature = {outcome, "", "over the limit"}, .over_limit = true, .cost = {{1000 << 20}, Seconds(10)}};
-  verdict.profile.frames = {{"libcc.so+0x10 (main)", "main"}, {"libcc.so+0x20 (manager)", "manager"}, {"libc.so.6+0x30 (malloc)", "malloc"}};
+  Verdict verdict{.outcome = outcome,
+                  .signature = {outcome, "", "over the limit"},
+                  .over_limit = true,
+                  .cost = {{1000 << 20}, Seconds(10)}};
+  verdict.profile.frames = {
+      {"libcc.so+0x10 (main)", "main"}, {"libcc.so+0x20 (manager)", "manager"}, {"libc.so.6+0x30 (malloc)", "malloc"}};
   for (char pass = 'a'; pass <= 'f'; ++pass) {
     verdict.profile.frames.push_back({std::string("libcc.so+0x") + pass + "0040 (pass)", {pass}});
     verdict.profile.samples.push_back({Seconds(0.001), {}, {verdict.profile.frames.size() - 1, 1, 0}});
@@ -69,7 +73,8 @@ TEST_CASE("a blow-up is shown by a build that spends its cost in the same passes
 
 TEST_CASE("the hot spot is the pass with the most cost") {
   const HotSpot spot = find_hot_spot(hog_in("aabc", Outcome::time), Resource::time, {});
-  CHECK(spot.stack == std::vector<std::string>{"libcc.so+0xa0040 (pass)", "libcc.so+0x20 (manager)", "libcc.so+0x10 (main)"});
+  CHECK(spot.stack ==
+        std::vector<std::string>{"libcc.so+0xa0040 (pass)", "libcc.so+0x20 (manager)", "libcc.so+0x10 (main)"});
   CHECK(std::abs(spot.share - 0.5) < 0.01);
 }
 
@@ -83,7 +88,9 @@ TEST_CASE("--blow-up reduces what hurts more") {
 
 TEST_CASE("a law is fitted to the rows above the noise, and a stopped row counts only as a lower bound") {
   GrowthLaw law;
-  const auto add = [&](long copies, double seconds, bool is_stopped) { law.rows.push_back({copies, "", {{}, Seconds(seconds)}, is_stopped}); };
+  const auto add = [&](long copies, double seconds, bool is_stopped) {
+    law.rows.push_back({copies, "", {{}, Seconds(seconds)}, is_stopped});
+  };
   add(1, 0.2, false), add(10, 1, false), add(20, 4, false);
   CHECK_FALSE(exponent_of(law));
   add(40, 16, false), add(160, 20, true);
