@@ -12,6 +12,7 @@ foreach(folder passes oracle reducer)
   add_subdirectory(${folder})
 endforeach()
 
+include(cmake/windows.cmake)
 include(cmake/install.cmake)
 
 option(CLSHRINK_TESTS "Build the tests" ON)

@@ -52,6 +52,10 @@ struct Target {
 // The control: a target that fails on this says nothing about any other kernel.
 constexpr const char* empty_kernel = "kernel void empty(void) {}\n";
 
+inline bool is_windows(const DeviceInfo& facts) {
+  return facts.contains("os") && facts.at("os").starts_with("Windows");
+}
+
 // For people: "device pocl", "ocloc skl", "clang-15"
 std::string to_string(const Target& target);
 // Those of the facts that name the compiler and its version, as one text.

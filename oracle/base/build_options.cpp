@@ -108,6 +108,17 @@ BuildOptions without_headers(BuildOptions options) {
   return options;
 }
 
+BuildOptions with_header_paths(BuildOptions options, const std::function<std::string(const std::string&)>& changed) {
+  for (BuildOption& option : options) {
+    const std::string path = option.names_headers() ? changed(option.value) : option.value;
+    if (path == option.value) continue;
+    Argv words = option.words;
+    words.back().replace(words.back().size() - option.value.size(), std::string::npos, path);
+    option = options_from(words).front();
+  }
+  return options;
+}
+
 BuildOptions operator+(BuildOptions options, const BuildOptions& more) {
   options.insert(options.end(), more.begin(), more.end());
   return options;

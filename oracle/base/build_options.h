@@ -1,6 +1,8 @@
 // The options of clBuildProgram. This is the one place that parses them.
 #pragma once
 
+#include <functional>
+
 #include "oracle/base/shell_words.h"
 
 namespace clshrink {
@@ -33,6 +35,9 @@ Argv words_of(const BuildOptions& options);
 
 // What a target gets: with the headers pasted in, -I and -include have done their work.
 BuildOptions without_headers(BuildOptions options);
+
+// With `changed(path)` for the path of each -I and -include.
+BuildOptions with_header_paths(BuildOptions options, const std::function<std::string(const std::string&)>& changed);
 
 BuildOptions operator+(BuildOptions options, const BuildOptions& more);
 

@@ -27,19 +27,30 @@ std::size_t character_constant_length(std::string_view text) {
   return text.size() >= length && text[0] == '\'' && text[1] != '\'' && text[length - 1] == '\'' ? length : 0;
 }
 
+// "C:", "-IC:" and "-input=C:"
+bool ends_with_drive(std::string_view word) {
+  if (word.size() < 2 || word.back() != ':' || std::isalpha(static_cast<unsigned char>(word.end()[-2])) == 0)
+    return false;
+  word.remove_suffix(2);
+  return word.empty() || word.ends_with('=') || (word.size() == 2 && word.starts_with('-'));
+}
+
 // Removes the first word from `text`, and returns it.
 std::string take_word(std::string_view& text, Quoting quoting) {
   std::string word;
   char quote = 0;
+  bool is_windows_path = false;  // it has begun with a drive, as in -IC:\include, and keeps its backslashes
   std::size_t at = 0;
   for (; at < text.size() && (quote != 0 || !is_space(text[at])); ++at) {
     const char c = text[at];
+    is_windows_path |= c == '\\' && ends_with_drive(word);
     const bool is_in_value = quoting == Quoting::build_options && word.find('=') != std::string::npos;
     if (const std::size_t length = character_constant_length(text.substr(at));
         length > 0 && is_in_value && quote == 0 && text[at - 1] != '"') {
       word += text.substr(at, length);
       at += length - 1;
-    } else if (c == '\\' && at + 1 < text.size() && is_escaped(text[at + 1], quote, quoting)) {
+    } else if (c == '\\' && at + 1 < text.size() && is_escaped(text[at + 1], quote, quoting) &&
+               (!is_windows_path || text[at + 1] == '"' || text[at + 1] == '\'')) {
       word += text[++at];
     } else if (quote == 0 ? c == '"' || c == '\'' : c == quote) {
       quote = quote == 0 ? c : '\0';

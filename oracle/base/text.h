@@ -18,4 +18,7 @@ std::string counted(std::size_t count, std::string_view thing);
 // Trimmed, and without the empty ones.
 std::vector<std::string_view> lines_of(std::string_view text);
 
+// Of a path that may come from Windows.
+inline std::string file_name_in(const std::string& path) { return path.substr(path.find_last_of("/\\") + 1); }
+
 }  // namespace clshrink

@@ -7,6 +7,7 @@
 #include "oracle/capture_layer/files.h"
 #include "oracle/capture_layer/launch_json.h"
 #include "oracle/capture_layer/objects.h"
+#include "oracle/capture_layer/settings.h"
 
 namespace clshrink::oracle::capture {
 namespace {
@@ -19,11 +20,9 @@ struct Wanted {
   char kernel[256] = "";
 };
 
-// Read when the layer is loaded, since the program may change its environment.
 const Wanted wanted = [] {
   Wanted read;
-  if (const char* text = std::getenv(data_variable))
-    std::sscanf(text, "%lu %ld %255s", &read.max_bytes, &read.number, read.kernel);
+  std::sscanf(setting(data_variable).c_str(), "%lu %ld %255s", &read.max_bytes, &read.number, read.kernel);
   return read;
 }();
 
@@ -43,7 +42,7 @@ cl_int set_user_event_status(cl_event event, cl_int state) {
 }
 
 long count_launch(const fs::path& folder, long change) {
-  static auto& counts = *new std::map<std::string, long>;  // other threads go on while the program exits
+  static auto& counts = *new std::map<fs::path, long>;  // other threads go on while the program exits
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   return counts[folder] += change;

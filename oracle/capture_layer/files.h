@@ -14,16 +14,4 @@ std::optional<std::string> read_regular_file(const std::filesystem::path& file);
 // The file is whole or unchanged, whenever the program dies. Throws std::system_error.
 void replace_file(const std::filesystem::path& file, std::string_view text);
 
-// Excludes other threads and other processes.
-class FolderLock {
- public:
-  explicit FolderLock(const std::filesystem::path& folder);
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock();
-
- private:
-  int descriptor_;
-};
-
 }  // namespace clshrink::oracle::capture

@@ -1,8 +1,8 @@
 // Kernel creation and launches, at which some drivers generate their code or find that it does not fit.
 #include <unistd.h>
 
-#include <cstdlib>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "oracle/capture_layer/data.h"
@@ -10,6 +10,7 @@
 #include "oracle/capture_layer/objects.h"
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/capture_layer/record.h"
+#include "oracle/capture_layer/system.h"
 
 namespace clshrink::oracle::capture {
 
@@ -152,16 +153,16 @@ void end_launch(cl_event event, cl_int state, void* /*data*/) {
     state = std::min(state, query_value<cl_int>(driver.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS));
     // Held throughout, so that the program's exit waits until the record is written.
     const std::lock_guard lock(objects.mutex);
-    if (const auto launch = objects.running.extract(event)) finish_call(launch.mapped().second, std::min(state, 0));
+    const auto launch = objects.running.find(event);
+    if (launch == objects.running.end()) return;
+    finish_call(launch->second.second, std::min(state, 0));
+    objects.running.erase(launch);
   });
 }
 
-// A program may exit without waiting for its kernels, which is not a failure. An exit from one of the driver's threads
-// is a failure.
-void end_launches_at_exit(int status, void* /*data*/) {
-  if (status != 0 && gettid() != getpid()) return;
+// A program may exit without waiting for its kernels, which is not a failure.
+void end_launches_at_exit() {
   guarded([] {
-    const std::lock_guard lock(objects.mutex);
     for (const auto& [event, launch] : std::exchange(objects.running, {})) {
       if (launch.first == getpid()) finish_call(launch.second, CL_SUCCESS);
     }
@@ -174,9 +175,14 @@ void finish_with_event(const Call& call, cl_event event) {
     const std::lock_guard lock(objects.mutex);
     objects.running[event] = {getpid(), call};
   }
-  if (driver.clSetEventCallback(event, CL_COMPLETE, end_launch, nullptr) != CL_SUCCESS) {
+  if (driver.clSetEventCallback(event, CL_COMPLETE, end_launch, nullptr) == CL_SUCCESS) return;
+  // OpenCL 1.0 and Wine have no callbacks.
+  driver.clRetainEvent(event);
+  std::thread([event] {
+    driver.clWaitForEvents(1, &event);
     end_launch(event, CL_COMPLETE, nullptr);
-  }
+    driver.clReleaseEvent(event);
+  }).detach();
 }
 
 // The layer cannot see what a kernel does, so it assumes that the kernel writes all that it may.
@@ -233,7 +239,7 @@ cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count
 }  // namespace
 
 void hook_kernels(cl_icd_dispatch& table) {
-  on_exit(end_launches_at_exit, nullptr);
+  at_programs_exit(end_launches_at_exit, objects.mutex);
   hook_user_events(table);
   table.clCreateKernel = create_kernel;
   table.clCreateKernelsInProgram = create_kernels;

@@ -1,10 +1,10 @@
 // The entry points of an ICD loader layer. The loader finds it through OPENCL_LAYERS.
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/protocol.h"
+#include "oracle/capture_layer/settings.h"
 
 using namespace clshrink::oracle::capture;
 
@@ -20,7 +20,7 @@ cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* next, cl_uint* own_en
   static cl_icd_dispatch table;  // Where an entry is null, the loader forwards the call to the driver.
   // With two loaders in one program, the second would send the first one's calls to the wrong place.
   const bool in_use = driver.clBuildProgram != nullptr && driver.clBuildProgram != next->clBuildProgram;
-  if (!std::getenv(folder_variable) || in_use) return CL_INVALID_VALUE;
+  if (setting(folder_variable).empty() || in_use) return CL_INVALID_VALUE;
 
   const size_t bytes = std::min(entries * sizeof(void*), sizeof table);
   std::memcpy(&driver, next, bytes);

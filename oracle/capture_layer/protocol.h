@@ -10,6 +10,9 @@ constexpr const char* folder_variable = "CLSHRINK_CAPTURE_FOLDER";
 
 constexpr const char* added_variables_variable = "CLSHRINK_CAPTURE_VARIABLES";  // names, with spaces between them
 
+// The command that starts the worker, as a shell takes it. It is set for a Windows program only.
+constexpr const char* worker_variable = "CLSHRINK_CAPTURE_WORKER";
+
 // "BYTES NUMBER KERNEL": the most data to save of a launch, which launch of a kernel, from 1, and perhaps of which one.
 constexpr const char* data_variable = "CLSHRINK_CAPTURE_DATA";
 

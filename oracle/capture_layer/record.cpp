@@ -1,20 +1,18 @@
 #include "oracle/capture_layer/record.h"
 
-#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "oracle/base/variables.h"
 #include "oracle/capture_layer/files.h"
 #include "oracle/capture_layer/kernel_name.h"
 #include "oracle/capture_layer/protocol.h"
+#include "oracle/capture_layer/settings.h"
 
 namespace clshrink::oracle::capture {
 
@@ -25,27 +23,9 @@ using Json = nlohmann::json;
 
 constexpr size_t longest_log = 1 << 20;
 
-// Read when the layer is loaded, since the program may change its environment.
-const char* const capture_folder = strdup(std::getenv(folder_variable) ? std::getenv(folder_variable) : "");
+fs::path capture_folder() { return path_from(setting(folder_variable)); }
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-const char* const added_variables =
-    strdup(std::getenv(added_variables_variable) ? std::getenv(added_variables_variable) : "");
-
-std::vector<std::string> loaded_libraries() {
-  std::vector<std::string> libraries;
-  const auto add = [](dl_phdr_info* object, size_t, void* list) {
-    const fs::path file = object->dlpi_name;
-    if (file.has_parent_path() && file.filename() != layer_file) {
-      std::error_code ignored;
-      static_cast<std::vector<std::string>*>(list)->push_back(fs::absolute(file, ignored));
-    }
-    return 0;
-  };
-  dl_iterate_phdr(add, &libraries);
-  return libraries;
-}
 
 // Of the texts of the headers, not their places: a program may write them to a new temporary folder each time.
 std::string fingerprint(const Json& description, const Sources& sources) {
@@ -75,25 +55,28 @@ Call add_call(const fs::path& folder, Json record, Json call, const std::vector<
 }  // namespace
 
 Call start_build(const Build& build, const std::string& function) {
-  const Argv added = split_words(added_variables);
+  const Argv added = split_words(setting(added_variables_variable));
   Json record{{"format", record_format},
               {"device", build.device},
               {"options", words_of(build.sources.options)},
               {"units", build.units},
-              {"environment", only_driver_variables(own_environment(), {added.begin(), added.end()})}};
+              {"environment", only_driver_variables(programs_environment(), {added.begin(), added.end()})}};
   if (!added.empty()) record["added_variables"] = added;
+  if (!setting(worker_variable).empty()) record["worker"] = split_words(setting(worker_variable));
   if (build.link_options) record["link_options"] = *build.link_options;
   const std::string name = is_set_up_call(function) ? "context" : first_kernel_name(build.sources);
-  const fs::path folder = fs::path(capture_folder) / (name + "-" + fingerprint(record, build.sources));
-  const auto libraries = loaded_libraries();  // It takes the dynamic linker's lock, which must not nest in ours.
+  const fs::path folder = capture_folder() / (name + "-" + fingerprint(record, build.sources));
+  // These take the dynamic linker's lock, which must not nest in ours.
+  const auto libraries = loaded_libraries();
+  const std::string program = program_name();
 
-  const FolderLock lock(capture_folder);
+  const FolderLock lock(capture_folder());
   if (fs::exists(folder / record_file)) return add_call(folder, read_record(folder), {{"call", function}}, libraries);
   for (const std::string& include : build.sources.include_folders) fs::create_directories(folder / include);
   for (const auto& [path, text] : build.sources.files) replace_file(folder / path, text);
   record["include_folders"] = build.sources.include_folders;
   record["options_as_given"] = build.options_as_given;
-  record["program"] = program_invocation_name;
+  record["program"] = program;
   return add_call(folder, record, {{"call", function}}, libraries);
 }
 
@@ -110,13 +93,14 @@ Call start_call(const fs::path& folder, const std::string& function, const std::
                       {"arguments", arguments}};
   }
   const auto libraries = loaded_libraries();
-  const FolderLock lock(capture_folder);
+  const FolderLock lock(capture_folder());
   return add_call(folder, read_record(folder), call, libraries);
 }
 
 void finish_call(const Call& call, cl_int status, const std::string& log) {
-  const FolderLock lock(capture_folder);
+  const FolderLock lock(capture_folder());
   Json record = read_record(call.folder);
+  if (!record["unfinished"].contains(call.id)) return;
   Json finished = record["unfinished"][call.id];
   record["unfinished"].erase(call.id);
   if (finished.contains("launch") && !record.contains("launch")) record["launch"] = finished["launch"];
@@ -133,7 +117,7 @@ void finish_call(const Call& call, cl_int status, const std::string& log) {
 }
 
 void discard(const fs::path& folder, cl_int harmless) {
-  const FolderLock lock(capture_folder);
+  const FolderLock lock(capture_folder());
   if (!fs::exists(folder / record_file)) return;
   Json record = read_record(folder);
   if (record["unfinished"].empty() && (!record.contains("failure") || record["failure"]["status"] == harmless))

@@ -6,6 +6,8 @@
 #include "oracle/capture_layer/files.h"
 #include "oracle/capture_layer/includes.h"
 #include "oracle/capture_layer/protocol.h"
+#include "oracle/capture_layer/system.h"
+#include "oracle/worker/protocol/message.h"
 
 namespace clshrink::oracle::capture {
 
@@ -16,9 +18,12 @@ namespace fs = std::filesystem;
 constexpr const char* headers_folder = "headers";
 constexpr const char* embedded_folder = "embedded";
 
-// No number of ".." leads out of `root`.
-fs::path under(const char* root, const fs::path& path) {
-  return (root / ("/" / path).lexically_normal().relative_path() / "").parent_path();
+// No number of ".." leads out of `root`. A drive, such as C:, becomes a folder named by its letter.
+std::string under(const char* root, const fs::path& path) {
+  const std::string drive = path.root_name().string().substr(0, path.root_name().string().find(':'));
+  const fs::path inside =
+      fs::path(drive).relative_path() / ("/" / path.relative_path()).lexically_normal().relative_path();
+  return (root / inside / "").parent_path().generic_string();
 }
 
 class Gatherer {
@@ -26,7 +31,7 @@ class Gatherer {
   explicit Gatherer(const Unit& unit) : working_folder_(unit.working_folder) {
     for (const BuildOption& option : parse_options(unit.options)) {
       if (option.kind == BuildOption::Kind::include_folder) {
-        search_.push_back(working_folder_ / option.value);
+        search_.push_back(working_folder_ / path_from(option.value));
       } else {
         sources_.options.push_back(option);
       }
@@ -35,7 +40,8 @@ class Gatherer {
     }
     note_directives(macro_directives(sources_.options), working_folder_);
     add(kernel_file, unit.source, working_folder_);
-    for (const auto& [name, text] : unit.embedded_headers) add(under(embedded_folder, name), text, working_folder_);
+    for (const auto& [name, text] : unit.embedded_headers)
+      add(under(embedded_folder, path_from(name)), text, working_folder_);
     if (!unit.embedded_headers.empty()) sources_.include_folders.push_back(embedded_folder);
   }
 
@@ -81,18 +87,21 @@ class Gatherer {
   // Drivers search in different orders, so each file that could be meant is taken. By value: `includes_` grows here.
   void resolve(const Include include) {
     for (const std::string& name : macros_.file_names(include.operand)) {
-      if (name.starts_with('/')) {
-        if (take(name)) absolute_names_.insert(name);
+      const fs::path file = path_from(name);
+      if (file.has_root_directory()) {
+        if (take(file)) absolute_names_.insert(name);
         continue;
       }
-      bool found = include.folder != working_folder_ && take(include.folder / name);
-      for (const fs::path& folder : search_) found |= take(folder / name);
-      if (!found || include.folder == working_folder_) uses_working_folder_ |= take(working_folder_ / name);
+      bool found = include.folder != working_folder_ && take(include.folder / file);
+      for (const fs::path& folder : search_) found |= take(folder / file);
+      if (!found || include.folder == working_folder_) uses_working_folder_ |= take(working_folder_ / file);
     }
   }
 
   // "/usr/share/x.h" becomes "usr/share/x.h", and so does the start of it in a macro.
   std::string without_root(std::string text) const {
+    for (const std::string& name : absolute_names_)
+      if (path_from(name).has_root_name()) text = worker::replace_all(text, name, under("", path_from(name)));
     for (size_t slash = text.find('/', 1); slash != std::string::npos; slash = text.find('/', slash + 1)) {
       if (std::string_view(" \t\"<=(").find(text[slash - 1]) == std::string_view::npos) continue;
       const std::string path = text.substr(slash, text.find_first_of(" \t\r\">)", slash) - slash);

@@ -30,6 +30,14 @@ Message ask_system(Connection& connection, const std::stop_token& stop) {
   return connection.ask(Message().add("kind", "system"), stop);
 }
 
+DeviceInfo system_facts(Connection& connection, const std::stop_token& stop) {
+  const Message reply = ask_system(connection, stop);
+  DeviceInfo facts;
+  for (const char* name : {"os", "display_drivers"})
+    if (!reply.text(name).empty()) facts[name] = printable(reply.text(name));
+  return facts;
+}
+
 Message ask_driver(Connection& connection, const Target& target, std::string_view task, const std::stop_token& stop) {
   Message reply = connection.ask(driver_request(target, Message().add("task", task), question_limits), stop);
   if (reply.text("ending") == "answered") return reply;
@@ -224,7 +232,7 @@ DeviceInfo Oracle::facts(const std::stop_token& stop) {
     if (version.ending == Ending::exited && version.code == 0 && !lines.empty())
       facts["compiler_version"] = printable(lines.front().substr(0, 200));
   }
-  facts["os"] = printable(ask_system(connection, stop).text("os"));
+  facts.merge(system_facts(connection, stop));
   return state_->facts.emplace(facts);
 }
 
@@ -247,7 +255,7 @@ std::string Oracle::fingerprint(const std::stop_token& stop) {
   if (target.worker.empty()) variables.merge(only_driver_variables(own_environment()));
   for (const auto& [name, value] : variables)
     if (target.is_device() || !name.starts_with("OCL_ICD_")) text += fmt::format("{}={}\n", name, value);
-  if (known["os"].starts_with("Windows")) return text;
+  if (is_windows(known)) return text + known["display_drivers"];
 
   Message request = work_request("run", question_limits, {}).add_all("word", {"sh", "-c", script, "sh"});
   request.add_all("word", state_->driver_files).add_all("word", target.compiler->invoke(target, {}).command);
@@ -261,11 +269,11 @@ Limits Oracle::default_limits(const std::stop_token& stop) {
 
 DeviceList list_devices(const Argv& worker, const Environment& environment) {
   Connection connection(worker);
-  const std::string os = printable(ask_system(connection, {}).text("os"));
+  const DeviceInfo system = system_facts(connection, {});
   const Message reply = ask_driver(connection, {.worker = worker, .environment = environment}, "list", {});
   DeviceList list{.complaints = reply.all("complaint")};
   for (const std::string& device : reply.all("device"))
-    list.devices.emplace_back(facts_in(Message::decode(device)))["os"] = os;
+    list.devices.emplace_back(facts_in(Message::decode(device))).insert(system.begin(), system.end());
   return list;
 }
 

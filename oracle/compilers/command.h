@@ -1,6 +1,7 @@
 // Any offline compiler, by its command line.
 #pragma once
 
+#include "oracle/base/text.h"
 #include "oracle/target.h"
 
 namespace clshrink::oracle {
@@ -18,7 +19,7 @@ class Command : public Compiler {
   static Command from_json(const nlohmann::json& stored);
   nlohmann::json to_json() const override;
 
-  std::string name() const override { return std::filesystem::path(words_.at(0)).filename(); }
+  std::string name() const override { return file_name_in(words_.at(0)); }
   std::string full_name() const override { return shell_quote(words_); }
   Traits traits() const override { return {.takes_options = full_name().find("{options}") != std::string::npos}; }
   Invocation invoke(const Target& target, const BuildOptions& options) const override;

@@ -10,7 +10,6 @@
 #include <optional>
 
 #include <fmt/format.h>
-#include <filesystem>
 #include <sstream>
 #include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
@@ -90,11 +89,11 @@ Profile profile_in(const worker::Message& reply) {
   Profile profile;
   for (const std::string& bytes : reply.all("frame")) {
     const auto frame = worker::Message::decode(bytes);
-    const std::filesystem::path file = *profile.files.insert(printable(frame.text("file"))).first;
+    const std::string file = file_name_in(*profile.files.insert(printable(frame.text("file"))).first);
     const std::string name = printable(short_name(frame.text("symbol")));
     const std::string function = name.empty() ? fmt::format("function at {:#x}", frame.number("function")) : name;
     const auto at = [&](const char* field) {
-      return fmt::format("{}+{:#x} ({})", file.filename().string(), frame.number(field), function);
+      return fmt::format("{}+{:#x} ({})", file, frame.number(field), function);
     };
     profile.frames.push_back({at("offset"), at("function")});
   }

@@ -13,6 +13,10 @@ int main(int argc, char** argv) {
   if (flag == "--driver") serve_builds();
   try {
     if (flag.empty()) supervise();
+    if (flag == "--capture") {
+      run_captured_program();
+      return 0;
+    }
   } catch (const Abandoned&) {
     return 0;
   } catch (const std::exception& error) {

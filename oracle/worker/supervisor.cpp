@@ -11,7 +11,7 @@ namespace {
 Message system_facts() {
   Message reply;
   reply.add("os", describe_system()).add("free_memory", static_cast<std::int64_t>(free_memory()));
-  return reply.add_all("missing_protection", missing_protections());
+  return reply.add("display_drivers", display_drivers()).add_all("missing_protection", missing_protections());
 }
 
 std::string with_scratch(const std::string& text, const std::filesystem::path& folder) {

@@ -4,6 +4,7 @@
 
 #include "oracle/json.h"
 #include "reducer/builds/icd.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink::batch {
@@ -69,14 +70,8 @@ BuildSpec spec_from_json(const json& from) {
 }
 
 BuildOptions anchored(BuildOptions options, const fs::path& folder) {
-  for (BuildOption& option : options) {
-    if (!option.names_headers()) continue;
-    Argv words = option.words;
-    words.back().replace(words.back().size() - option.value.size(), std::string::npos,
-                         fs::absolute(folder / option.value));
-    option = options_from(words).front();
-  }
-  return options;
+  return with_header_paths(std::move(options),
+                           [&](const std::string& path) { return fs::absolute(folder / local_path(path)); });
 }
 
 }  // namespace clshrink::batch

@@ -117,6 +117,8 @@ CapturedBuild from_record(const Json& record, const fs::path& folder) {
                       .options = options_to_replay(record, folder),
                       .device = record.at("device")};
   build.target.compiler = device_to_replay_on(build.device);
+  build.target.worker = record.value("worker", Argv());
+  build.is_from_windows = record.contains("worker");
   build.target.added_variables = record.value("added_variables", std::set<std::string>());
   build.target.environment = environment_to_replay(record, build.target.added_variables);
   if (record.contains("link_options")) {

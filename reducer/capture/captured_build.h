@@ -16,6 +16,7 @@ struct CapturedBuild {
   BuildOptions options;                  // with -I for the stored headers
   oracle::Target target;                 // its launch is left empty: kernels run only if the user asks
   std::optional<oracle::Launch> launch;  // the one that failed, else the first
+  bool is_from_windows = false;
   bool failed = false;
   bool failed_at_launch = false;   // it may take a target with `launch` to show it
   bool failed_at_context = false;  // the kernel is then an empty one

@@ -5,15 +5,11 @@
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
-#include "oracle/compilers/command.h"
-#include "reducer/capture/captured_build.h"
-#include "reducer/capture/linker_trace.h"
-#include "reducer/input/input.h"
-#include "reducer/input/parser_client.h"
+#include "reducer/builds/runner.h"
+#include "reducer/capture/replay.h"
 #include "reducer/search/ddmin.h"
 #include "reducer/storage/files.h"
 
@@ -22,79 +18,7 @@ namespace clshrink {
 namespace {
 
 namespace fs = std::filesystem;
-using Libraries = std::vector<std::string>;
-using Environment = std::map<std::string, std::string>;
 using oracle::Outcome;
-
-Environment preloading(const Libraries& libraries) {
-  return {{"LD_PRELOAD", fmt::format("{}", fmt::join(libraries, ":"))}};
-}
-
-// The captured build, each time in a new worker.
-class Replay {
- public:
-  Replay(const CapturedBuild& captured, std::stop_token stop) : captured_(captured), stop_(std::move(stop)) {
-    Runner runner(captured.target);
-    ParserClient passes;
-    const Input input =
-        read_input({captured.kernel, captured.options, captured.target}, Reading::to_build, passes, runner, stop_);
-    build_ = {input.source.text, without_headers(captured.options), runner.default_limits(stop_)};
-  }
-
-  oracle::Verdict build(const Environment& environment = {}) {
-    oracle::Target target = captured_.target;
-    target.environment.insert(environment.begin(), environment.end());
-    ++builds_;
-    try {
-      return Runner(target).build(build_, stop_);
-    } catch (const UnusableTarget&) {
-      if (!captured_.failed_at_devices) throw;
-      const std::string message = "the driver offers no device";
-      return {Outcome::internal_error, {Outcome::internal_error, "context", message}, "context", message};
-    }
-  }
-
-  oracle::Build& settings() { return build_; }
-
-  // A clash of libraries can be a deadlock, and there is no need to wait ten minutes for each.
-  void limit_time_after(const oracle::Verdict& clean) { build_.limits.time = clean.cost.cpu_time * 10 + Seconds(10); }
-
-  // A clash of libraries corrupts memory, and its symptom varies from run to run. So any failure at the captured step
-  // counts.
-  std::optional<oracle::Verdict> failure_with(const Libraries& libraries) {
-    try {
-      const oracle::Verdict verdict = build(preloading(libraries));
-      const bool same_step = (verdict.stage == "context") == captured_.failed_at_context;
-      if (verdict.outcome != Outcome::builds && same_step) return verdict;
-    } catch (const UnusableTarget&) {  // The preloaded libraries hide a device that the program could see.
-    }
-    return std::nullopt;
-  }
-
-  // Drivers keep their own libraries apart from each other. Preloaded, those would clash in ways of our making.
-  std::set<fs::path> libraries_of_clean_worker() {
-    std::set<fs::path> libraries;
-    for (const std::string& file : libraries_in_trace(build({{"LD_DEBUG", "files"}}).log))
-      libraries.insert(fs::weakly_canonical(file));
-    return libraries;
-  }
-
-  // A Python module, for one, needs the symbols of its interpreter.
-  bool can_preload(const std::string& library) const {
-    std::error_code ignored;
-    if (library.find_first_of(" :") != std::string::npos || !fs::is_regular_file(library, ignored)) return false;
-    Runner loader({.compiler = oracle::Command{{"true", "{}"}}, .environment = preloading({library})});
-    return loader.build({.limits = build_.limits}, stop_).outcome == Outcome::builds;
-  }
-
-  int builds() const { return builds_; }
-
- private:
-  const CapturedBuild& captured_;
-  std::stop_token stop_;
-  oracle::Build build_;
-  int builds_ = 0;
-};
 
 struct LibraryDiagnosis {
   std::string cause;  // "kernel", "installation", "libraries" or "unknown"
@@ -116,12 +40,8 @@ LibraryDiagnosis search(Replay& replay, const CapturedBuild& captured, std::ostr
   replay.limit_time_after(clean);
 
   LibraryDiagnosis finding{"unknown"};
-  const std::set<fs::path> harmless = replay.libraries_of_clean_worker();
-  for (const std::string& library : captured.libraries) {
-    std::error_code ignored;
-    if (harmless.contains(fs::weakly_canonical(library, ignored))) continue;
+  for (const std::string& library : replay.foreign_libraries())
     (replay.can_preload(library) ? finding.tried : finding.not_tried).push_back(library);
-  }
   out << fmt::format("The program had {} libraries loaded. Trying {} that a clean process lacks.",
                      captured.libraries.size(), finding.tried.size())
       << std::endl;
@@ -174,8 +94,9 @@ int print(const LibraryDiagnosis& finding, const fs::path& folder, std::ostream&
 
 }  // namespace
 
-int explain_captured_build(const fs::path& folder, std::ostream& out, const std::stop_token& stop) {
-  const CapturedBuild captured = read_captured_build(folder);
+int explain_captured_build(const fs::path& folder, const Argv& worker, std::ostream& out, const std::stop_token& stop) {
+  CapturedBuild captured = read_captured_build(folder);
+  if (!worker.empty()) captured.target.worker = worker;
   if (!captured.failed) {
     out << "This build did not fail in the program, so there is nothing to explain.\n";
     return 1;

@@ -10,7 +10,9 @@
 namespace clshrink {
 
 // Prints what it finds, saves it as explanation.json in the folder, and gives the exit status.
-int explain_captured_build(const std::filesystem::path& folder, std::ostream& out, const std::stop_token& stop);
+// An empty `worker` means the one that captured.
+int explain_captured_build(const std::filesystem::path& folder, const Argv& worker, std::ostream& out,
+                           const std::stop_token& stop);
 
 // A build that fails only in a process that has loaded the libraries.
 struct LibraryClash {

@@ -1,11 +1,13 @@
 #include "reducer/capture/linker_trace.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "oracle/capture_layer/protocol.h"
+#include "oracle/worker/protocol/message.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink {
@@ -13,7 +15,8 @@ namespace clshrink {
 namespace fs = std::filesystem;
 
 std::vector<std::string> libraries_in_trace(const std::string& trace) {
-  static const RE2 initialised("calling init: (/.*)", RE2::Latin1);
+  static const RE2 initialised(fmt::format(R"((?:calling init: |{})((?:/|\w:|\\)[^\r\n]*))", worker::library_mark),
+                               RE2::Latin1);
   std::vector<std::string> libraries;
   re2::StringPiece rest(trace);
   for (std::string file; RE2::FindAndConsume(&rest, initialised, &file);) libraries.push_back(file);

@@ -7,7 +7,7 @@
 
 namespace clshrink {
 
-// In the order in which they were initialised.
+// In the order in which they were initialised. It also reads the trace of Windows' worker.
 std::vector<std::string> libraries_in_trace(const std::string& trace);
 
 // Traces every process that we start while this object lives, unless the user is tracing already.

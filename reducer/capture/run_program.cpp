@@ -12,6 +12,8 @@
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/client/process.h"
 #include "oracle/client/spawn.h"
+#include "oracle/diagnose/status_names.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/linker_trace.h"
 
@@ -21,18 +23,25 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void ask_for_layer(const std::filesystem::path& capture_folder, const Environment& added) {
-  std::string names;
-  for (const auto& [name, value] : added) {
-    setenv(name.c_str(), value.c_str(), 1);
-    names += name + ' ';
-  }
-  setenv(oracle::capture::added_variables_variable, names.c_str(), 1);
-  std::string layers = oracle::own_file(oracle::capture::layer_file);
-  if (const char* others = std::getenv("OPENCL_LAYERS"); others && *others) layers += std::string(":") + others;
-  setenv("OPENCL_LAYERS", layers.c_str(), 1);
-  setenv(oracle::capture::folder_variable, std::filesystem::absolute(capture_folder).c_str(), 1);
-  setenv("PYOPENCL_NO_CACHE", "1", 0);  // From its cache, PyOpenCL would hand the driver a binary.
+namespace capture = oracle::capture;
+
+// `folder` is spelled as the program's system needs it.
+Environment variables_for(const CaptureJob& job, const std::string& folder) {
+  Environment variables = job.variables;
+  std::string& names = variables[capture::added_variables_variable];
+  for (const auto& [name, value] : job.variables) names += name + ' ';
+  variables[capture::folder_variable] = folder;
+  if (const auto& data = job.data)
+    variables[capture::data_variable] =
+        fmt::format("{} {} {}", data->max_bytes.count, data->launch_number, data->kernel);
+  // From its cache, PyOpenCL would hand the driver a binary.
+  if (std::getenv("PYOPENCL_NO_CACHE") == nullptr) variables.try_emplace("PYOPENCL_NO_CACHE", "1");
+  return variables;
+}
+
+void put_first_in_list(const char* variable, const std::string& item, char separator) {
+  const char* others = std::getenv(variable);
+  setenv(variable, (others != nullptr && *others != '\0' ? item + separator + others : item).c_str(), 1);
 }
 
 pid_t start(const Argv& command) try { return oracle::spawn(command); } catch (const std::system_error& error) {
@@ -40,15 +49,8 @@ pid_t start(const Argv& command) try { return oracle::spawn(command); } catch (c
                              error.code().message()));
 }
 
-}  // namespace
-
-int run_captured(const Argv& command, const std::filesystem::path& capture_folder, const Environment& added,
-                 const std::optional<WantedData>& data, const StopTokens& stops) {
-  ask_for_layer(capture_folder, added);
-  if (data)
-    setenv(oracle::capture::data_variable,
-           fmt::format("{} {} {}", data->max_bytes.count, data->launch_number, data->kernel).c_str(), 1);
-  const LinkerTrace trace;
+// Gives the status as waitpid() does.
+int run_to_its_end(const Argv& command, const StopTokens& stops) {
   const pid_t child = start(command);
 
   // Ctrl-C reaches the program too, and it gets time to end by itself. One that hangs in a driver may not notice.
@@ -61,9 +63,41 @@ int run_captured(const Argv& command, const std::filesystem::path& capture_folde
     if (since_stop == 2s) kill(child, SIGTERM);
     if (since_stop > 10s || stops.at_once.stop_requested()) kill(child, SIGKILL);
   }
-  if (const auto libraries = trace.libraries_of_process_without_platform(); !libraries.empty())
-    write_missing_platform(capture_folder, command.front(), libraries, added);
   return status;
+}
+
+void run_on_linux(const CaptureJob& job, const StopTokens& stops) {
+  for (const auto& [name, value] : variables_for(job, std::filesystem::absolute(job.folder)))
+    setenv(name.c_str(), value.c_str(), 1);
+  put_first_in_list("OPENCL_LAYERS", oracle::own_file(capture::layer_file), ':');
+  const LinkerTrace trace;
+  const int status = run_to_its_end(job.command, stops);
+  if (const auto libraries = trace.libraries_of_process_without_platform(); !libraries.empty())
+    write_missing_platform(job.folder, job.command.front(), libraries, job.variables);
+  fmt::print("\nThe program {}.\n", oracle::how_it_ended(status));
+}
+
+// The variables go as arguments, since WSL does not hand ours on.
+void run_on_windows(const CaptureJob& job, const StopTokens& stops) {
+  const std::string folder = path_for_windows(job.folder);
+  Argv command = job.worker;
+  command.insert(command.end(),
+                 {"--capture", folder, fmt::format("{}={}", capture::worker_variable, shell_quote(job.worker))});
+  for (const auto& [name, value] : variables_for(job, folder)) command.push_back(fmt::format("{}={}", name, value));
+  const std::string& program = job.command.front();
+  std::error_code ignored;
+  command.insert(command.end(),
+                 {"--", std::filesystem::exists(program, ignored) ? path_for_windows(program) : program});
+  command.insert(command.end(), job.command.begin() + 1, job.command.end());
+  put_first_in_list("WINEDLLOVERRIDES", "opencl=native,builtin", ';');  // Wine would prefer its own OpenCL.dll
+  if (run_to_its_end(command, stops) != 0 && !stops.search.stop_requested())
+    throw BadInput(fmt::format("the worker could not run {}. The reason stands above.", program));
+}
+
+}  // namespace
+
+void run_captured(const CaptureJob& job, const StopTokens& stops) {
+  job.worker.empty() ? run_on_linux(job, stops) : run_on_windows(job, stops);
 }
 
 }  // namespace clshrink

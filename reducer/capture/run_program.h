@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "oracle/base/shell_words.h"
 #include "oracle/base/stop.h"
@@ -16,9 +17,15 @@ struct WantedData {
   Bytes max_bytes;
 };
 
-// The `added` variables are set for it, and stored. Gives its status as waitpid() does. Throws BadInput if it cannot be
-// started.
-int run_captured(const Argv& command, const std::filesystem::path& capture_folder, const Environment& added,
-                 const std::optional<WantedData>& data, const StopTokens& stops);
+struct CaptureJob {
+  Argv command;
+  std::filesystem::path folder = "captured";
+  Environment variables;  // they are set for the program, and stored
+  std::optional<WantedData> data;
+  Argv worker;  // for a Windows program
+};
+
+// Prints how the program has ended. Throws BadInput if it cannot be started.
+void run_captured(const CaptureJob& job, const StopTokens& stops);
 
 }  // namespace clshrink

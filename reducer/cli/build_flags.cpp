@@ -7,6 +7,7 @@
 #include "oracle/base/errors.h"
 #include "reducer/builds/icd.h"
 #include "reducer/builds/runner.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/input/launch_file.h"
 #include "reducer/input/sim_file.h"
@@ -45,7 +46,9 @@ void BuildFlags::declare(CLI::App& command) {
   declare_icds(command, icds_);
   command.add_option("--options", "Build options, as for clBuildProgram")
       ->type_name("'-I.. -D..'")
-      ->each([this](const std::string& text) { given_.options = given_.options + parse_typed_options(text); });
+      ->each([this](const std::string& text) {
+        given_.options = given_.options + with_header_paths(parse_typed_options(text), local_path);
+      });
   command
       .add_option("--match", given_.target.match,
                   "Count a build as failed only if its log matches, and then even if it succeeds")
@@ -59,7 +62,7 @@ void BuildFlags::declare(CLI::App& command) {
       ->each([this](const std::string& text) { given_.timeout = parse_seconds(text); });
   command.add_option("--worker", "Build on another machine, through a command such as 'ssh gpu-box clshrink-worker'")
       ->type_name("'COMMAND'")
-      ->each([this](const std::string& text) { given_.target.worker = split_words(text); });
+      ->each([this](const std::string& text) { given_.target.worker = parse_worker(text); });
   command
       .add_option("--env",
                   "An extra environment variable that the failure needs. It is stored, and goes into the report")
@@ -100,6 +103,12 @@ std::vector<fs::path> launches_of(const fs::path& kernel) {
 }
 
 std::vector<BuildSpec> BuildFlags::specs_for(const fs::path& kernel) const {
+  std::vector<BuildSpec> specs = specs_of_launches(kernel);
+  for (BuildSpec& spec : specs) move_to_windows_if_meant(spec.target);
+  return specs;
+}
+
+std::vector<BuildSpec> BuildFlags::specs_of_launches(const fs::path& kernel) const {
   BuildSpec spec = given_spec(kernel);
   if (!checks_result_) return {spec};
   std::vector<BuildSpec> specs;
@@ -118,12 +127,12 @@ std::vector<BuildSpec> BuildFlags::specs_for(const fs::path& kernel) const {
 }
 
 std::vector<BuildSpec> BuildFlags::specs_on_each_driver(const fs::path& kernel) const {
-  if (icds_.size() < 2) return specs_for(kernel);
+  if (icds_.size() < 2) return specs_of_launches(kernel);
   std::vector<BuildSpec> specs;
   BuildFlags one = *this;
   for (const fs::path& icd : icds_) {
     one.icds_ = {icd};
-    std::ranges::move(one.specs_for(kernel), std::back_inserter(specs));
+    std::ranges::move(one.specs_of_launches(kernel), std::back_inserter(specs));
   }
   return specs;
 }
@@ -140,7 +149,8 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
     if (compilers_.empty() || compilers_.front()->traits().is_device) spec.target = captured.target;
     if (!compilers_.empty() || !icds_.empty()) forget_stored_drivers(spec.target);
     spec.target.match = given_.target.match;
-    spec.target.worker = given_.target.worker;
+    if (!given_.target.worker.empty() || !compilers_.empty() || !icds_.empty())
+      spec.target.worker = given_.target.worker;
     if (launch_) spec.target.launch = captured.launch;
   } else if (const auto builds = captured_builds_in(kernel); !builds.empty()) {
     throw BadInput(

@@ -13,7 +13,7 @@ class BuildFlags {
   // For a kernel file, a .sim file, or a build that `clshrink capture` saved: there, the flags override what was
   // captured. With --wrong-result there is one for each launch. Throws BadInput.
   std::vector<BuildSpec> specs_for(const std::filesystem::path& kernel) const;
-  // The same for each --icd, of which only a batch takes several.
+  // The same for each --icd, of which only a batch takes several. In WSL, the batch chooses the side itself.
   std::vector<BuildSpec> specs_on_each_driver(const std::filesystem::path& kernel) const;
   // What the flags alone say.
   BuildSpec given_spec(const std::filesystem::path& kernel) const;
@@ -22,6 +22,8 @@ class BuildFlags {
   bool names_a_target() const { return !compilers_.empty(); }
 
  private:
+  std::vector<BuildSpec> specs_of_launches(const std::filesystem::path& kernel) const;
+
   std::vector<oracle::AnyCompiler> compilers_;
   std::vector<std::filesystem::path> icds_;
   BuildSpec given_;

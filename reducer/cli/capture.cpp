@@ -6,7 +6,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
-#include "oracle/diagnose/status_names.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/run_program.h"
 #include "reducer/capture/saved_launches.h"
@@ -24,6 +24,7 @@ constexpr size_t max_listed = 20;
 struct CaptureFlags {
   fs::path folder = "captured";
   Argv command;
+  Argv worker;
   Environment variables;
   bool wants_data = false;
   WantedData data{.max_bytes = {max_launch_bytes}};
@@ -52,12 +53,14 @@ std::string next_step(const fs::path& folder, const CapturedBuild& build) {
   return command(build.failed_at_context ? "explain" : "reduce");
 }
 
-int list_failures(const fs::path& capture_folder) {
+int list_failures(const CaptureJob& job) {
+  const fs::path& capture_folder = job.folder;
   const std::vector<fs::path> folders = captured_builds_in(capture_folder);
   if (folders.empty()) {
-    fmt::print(
-        "No build from source was seen. If the program keeps compiled kernels, clear its cache.\n"
-        "The program must reach OpenCL through a loader that has layers, such as ocl-icd 2.3.\n");
+    fmt::print("No build from source was seen. If the program keeps compiled kernels, clear its cache.\n{}\n",
+               job.worker.empty()
+                   ? "The program must reach OpenCL through a loader that has layers, such as ocl-icd 2.3."
+                   : "The program must load OpenCL.dll by that name alone, or else a loader that has layers.");
     return 1;
   }
   size_t failures = 0;
@@ -116,10 +119,12 @@ int run(const CaptureFlags& flags, const StopTokens& stops) {
                                to_string(Bytes{max_launch_bytes})));
   prepare(flags.folder);
   const LaunchTimes before = launch_times_in(flags.folder);
-  const int status = run_captured(flags.command, flags.folder, flags.variables,
-                                  flags.wants_data ? std::optional(flags.data) : std::nullopt, stops);
-  fmt::print("\nThe program {}.\n", oracle::how_it_ended(status));
-  if (list_failures(flags.folder) != 0) return 1;
+  const bool is_for_windows = is_in_wsl() && is_windows_program(flags.command.front());
+  const CaptureJob job{flags.command, flags.folder, flags.variables,
+                       flags.wants_data ? std::optional(flags.data) : std::nullopt,
+                       flags.worker.empty() && is_for_windows ? windows_worker() : flags.worker};
+  run_captured(job, stops);
+  if (list_failures(job) != 0) return 1;
   if (flags.wants_data) list_launches(flags, saved_launches_in(flags.folder, before, stops.at_once));
   return 0;
 }
@@ -135,6 +140,10 @@ Action capture_command(CLI::App& command) {
       .add_option("--env", "An extra environment variable that a failure needs. It is stored, and goes into reports")
       ->type_name("NAME[=VALUE]")
       ->each([given](const std::string& text) { given->variables.insert(parse_variable(text)); });
+  command
+      .add_option("--worker", "The Windows worker, for a Windows program. Inside WSL, a program named *.exe needs none")
+      ->type_name("'COMMAND'")
+      ->each([given](const std::string& text) { given->worker = parse_worker(text); });
   auto* data = command.add_flag("--data", given->wants_data,
                                 "Also save a launch of each kernel with its buffers, for --wrong-result and fix");
   command.add_option("--kernel", given->data.kernel, "Save a launch of this kernel only")
@@ -152,6 +161,7 @@ Action capture_command(CLI::App& command) {
   clshrink capture -o captured -- python3 tuner.py --size 512
   clshrink reduce captured/gemm-4f1c09b2a7de
   clshrink capture --data --kernel blur -- ./viewer photo.png     it computes wrong numbers
+  clshrink capture -- 'C:\Tools\tuner.exe'                       inside WSL
 
 The program runs unchanged. If a build hangs, press Ctrl-C.
 The exit status is 0 if any build was captured, however the program ended, and 1 if none was.)");

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "oracle/base/errors.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/cli/signals.h"
 #include "reducer/storage/own_bug.h"
 #include "reducer/storage/version.h"
@@ -57,6 +58,12 @@ constexpr char literal_mark = '\x01';
 
 std::string unmarked(const std::string& word) { return word.starts_with(literal_mark) ? word.substr(1) : word; }
 
+bool takes_path(const CLI::Option& option) {
+  const std::string type = option.get_type_name();
+  if (option.get_positional()) return option.get_name() != "PROGRAM";
+  return type.starts_with("DIR") || type.starts_with("PATH") || type.starts_with("SCRIPT");
+}
+
 std::vector<std::string> reversed_words(int argc, char** argv) {
   std::vector<std::string> words;
   bool is_ours = true;
@@ -97,7 +104,10 @@ int run_command_line(int argc, char** argv, const std::vector<Subcommand>& comma
     CLI::App* subcommand = program.add_subcommand(command.name, command.summary);
     subcommand->option_defaults()->take_last();  // each() still sees every value
     actions[subcommand] = command.declare(*subcommand);
-    for (CLI::Option* option : subcommand->get_options()) option->transform(unmarked);
+    for (CLI::Option* option : subcommand->get_options()) {
+      if (takes_path(*option)) option->transform(local_path);
+      option->transform(unmarked);
+    }
   }
   program.footer(first_steps);
 

@@ -2,8 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "reducer/builds/icd.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
 
@@ -21,6 +23,11 @@ int run(const DevicesFlags& flags) {
   oracle::Target target{.worker = flags.worker};
   if (!flags.icds.empty()) use_icd(target, flags.icds.front());
   auto [devices, complaints] = oracle::list_devices(target.worker, target.environment);
+  try {
+    if (flags.worker.empty() && flags.icds.empty()) std::ranges::copy(windows_devices(), std::back_inserter(devices));
+  } catch (const UnusableTarget& error) {
+    complaints.push_back(fmt::format("The devices of Windows are not listed: {}", error.what()));
+  }
   for (const std::string& complaint : complaints) fmt::print(stderr, "{}\n", printable(complaint));
   if (flags.json) {
     nlohmann::json list = devices;
@@ -32,8 +39,8 @@ int run(const DevicesFlags& flags) {
     fmt::print("No OpenCL device. Install a driver, or use --ocloc or --command, which need no device.\n");
   for (std::size_t index = 0; index < devices.size(); ++index) {
     oracle::DeviceInfo& facts = devices[index];
-    fmt::print("{}  {} ({})\n   {}, driver {}\n", index, facts["device"], facts["type"], facts["platform"],
-               facts["driver_version"]);
+    fmt::print("{}  {} ({}){}\n   {}, driver {}\n", index, facts["device"], facts["type"],
+               oracle::is_windows(facts) ? ", on Windows" : "", facts["platform"], facts["driver_version"]);
   }
   return 0;
 }
@@ -46,7 +53,7 @@ Action devices_command(CLI::App& command) {
   command
       .add_option("--worker", "List another machine's devices, through a command such as 'ssh gpu-box clshrink-worker'")
       ->type_name("'COMMAND'")
-      ->each([given](const std::string& text) { given->worker = split_words(text); });
+      ->each([given](const std::string& text) { given->worker = parse_worker(text); });
   declare_icds(command, given->icds);
   command.footer("Examples:\n  clshrink devices\n  clshrink reduce kernel.cl --device 1");
   return [given](const StopTokens& /*stops*/) { return run(*given); };

@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 #include "oracle/base/text.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/capture/library_search.h"
 #include "reducer/cli/build_flags.h"
@@ -36,7 +37,8 @@ Explanation explain_with_status(const ExplainFlags& flags, const std::stop_token
 int run(const ExplainFlags& flags, const std::stop_token& stop) {
   const std::filesystem::path folder = flags.folder;
   if (!exists(folder / result_file::summary) && is_captured_build(folder))
-    return explain_captured_build(folder, std::cout, stop);
+    return explain_captured_build(folder, flags.further.workers.empty() ? Argv() : flags.further.workers.front(),
+                                  std::cout, stop);
   const Explanation explanation = explain_with_status(flags, stop);
   const Result result = read_result(folder);
   fmt::print("\nFailure on {}\n  {}\n", describe(result.spec.target, result.facts),
@@ -67,7 +69,7 @@ Action explain_command(CLI::App& command) {
   declare_icds(command, further.icds);
   command.add_option("--worker", "Also try the same target through this worker, such as on another driver version")
       ->type_name("'COMMAND'")
-      ->each([&further](const std::string& text) { further.workers.push_back(split_words(text)); });
+      ->each([&further](const std::string& text) { further.workers.push_back(parse_worker(text)); });
   declare_effort(command, given->jobs, given->budget);
   command.footer(R"(Examples:
   clshrink explain kernel.shrink

@@ -1,5 +1,7 @@
 #include "reducer/failure/likeness.h"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -42,9 +44,16 @@ Samples last_of_memory(Samples samples) {
 
 // Their cost belongs to whichever part of the compiler called them.
 bool is_in_system_library(const std::string& frame) {
-  return frame.starts_with("libc.so") || frame.starts_with("libstdc++") || frame.starts_with("ld-linux") ||
-         frame.starts_with('?');
+  // clang-format off
+  static constexpr std::string_view libraries[] = {
+      "libc.so", "libstdc++", "ld-linux", "?",
+      "ntdll.", "kernel32.", "kernelbase.", "ucrtbase.", "msvcr", "msvcp", "vcruntime", "opencl.dll"};
+  // clang-format on
+  return std::ranges::any_of(
+      libraries, [&](std::string_view name) { return strncasecmp(frame.c_str(), name.data(), name.size()) == 0; });
 }
+
+bool is_ours(const std::string& frame) { return frame.starts_with("clshrink-worker"); }
 
 // "libigc.so.1+0x75c5e2 (name)"  ->  "libigc.so.1+0x750000"
 std::string region_of(const Profile& profile, const Profile::Sample& sample) {
@@ -172,6 +181,9 @@ std::vector<std::string> common_frames(const Profile& profile, const std::string
 oracle::Footprint footprint_of(const oracle::Verdict& input, Resource resource, const Cost& empty) {
   const Profile& profile = input.profile;
   oracle::Footprint footprint{.start_up = empty};
+  // Under Wine a driver is a library of the host, and its stacks show nothing but our call.
+  const auto is_blind = [&](const Profile::Sample& sample) { return is_ours(region_of(profile, sample)); };
+  if (2 * std::ranges::count_if(profile.samples, is_blind) > std::ssize(profile.samples)) return footprint;
   if (resource == Resource::time) {
     // The samples are enough if two halves of them are alike.
     const Samples samples = own_samples(resource, input, empty);
@@ -196,8 +208,14 @@ oracle::Footprint footprint_of(const oracle::Verdict& input, Resource resource, 
 
 double likeness(const oracle::Footprint& input, const oracle::Verdict& other) {
   double least = 1;
-  if (!input.time.empty())
-    least = overlap_in(Resource::time, input, other.profile, own_samples(Resource::time, other, input.start_up));
+  if (!input.time.empty()) {
+    Samples samples = own_samples(Resource::time, other, input.start_up);
+    if (input.stopped_after > Seconds()) {
+      const Samples later = beyond(Resource::time, (input.stopped_after - input.start_up.cpu_time).count(), samples);
+      samples = samples.first(samples.size() - later.size());
+    }
+    least = overlap_in(Resource::time, input, other.profile, samples);
+  }
   if (input.memory.empty()) return least;
   return std::min(least, overlap_in(Resource::memory, input, other.profile,
                                     last_of_memory(own_samples(Resource::memory, other, input.start_up))));
@@ -234,7 +252,6 @@ HotSpot find_hot_spot(const oracle::Verdict& verdict, Resource resource, const C
                passes_in(verdict.profile, resource, own).at(name).charge / sum_of(resource, own)};
   for (const std::size_t frame : pass.outer_frames) spot.stack.push_back(verdict.profile.frames[frame].place);
   // Our own frames differ between builds of clshrink, and mean nothing to a vendor.
-  const auto is_ours = [](const std::string& frame) { return frame.starts_with("clshrink-worker"); };
   spot.stack.erase(std::ranges::find_if(spot.stack, is_ours), spot.stack.end());
   return spot;
 }

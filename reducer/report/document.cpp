@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "oracle/base/text.h"
+#include "reducer/report/shell.h"
 #include "reducer/storage/version.h"
 
 namespace clshrink {
@@ -80,8 +81,7 @@ std::string title_of(const ReportData& data) {
   constexpr int longest_cause = 110;
   std::string cause = data.failure()->headline(data.circumstances());
   for (const std::string& library : data.libraries)
-    cause += (&library == &data.libraries.front() ? ", with " : " and ") +
-             std::filesystem::path(library).filename().string();
+    cause += (&library == &data.libraries.front() ? ", with " : " and ") + file_name_in(library);
   return fmt::format("{}{}: {}", vendor_of(data.facts).name, on_what(data), clipped(cause, longest_cause));
 }
 
@@ -138,6 +138,7 @@ std::string setting_of(const ReportData& data) {
   constexpr std::pair<const char*, const char*> shown[] = {{"Device", "device"},
                                                            {"Platform", "platform_version"},
                                                            {"Driver", "driver_version"},
+                                                           {"Device Manager", "display_drivers"},
                                                            {"Compiler", "compiler"},
                                                            {"Compiler version", "compiler_version"},
                                                            {"Language", "opencl_c_version"},
@@ -170,6 +171,7 @@ std::string tracker_for(const oracle::DeviceInfo& facts) { return vendor_of(fact
 Document document_for(const ReportData& data, const Steps& steps) {
   constexpr std::size_t kernel_lines = 120, log_lines = 20, other_lines = 60;
   const oracle::Verdict& verdict = data.verdict;
+  const Shell& shell = shell_for(data.facts);
   Document document{title_of(data)};
   auto& sections = document.sections;
   const bool is_at_limit = data.failure()->limit_crossed().has_value();
@@ -186,13 +188,13 @@ Document document_for(const ReportData& data, const Steps& steps) {
   if (!verdict.stack.empty())
     sections.push_back({"", "The top of the stack:", excerpt(stack_of(verdict.stack), log_lines, "log.txt")});
   sections.push_back({"Kernel", "", excerpt(data.kernel, kernel_lines, "kernel.cl.txt"), "c"});
-  sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, "sh"});
+  sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, shell.language()});
   if (!steps.remarks.empty()) sections.push_back({"", steps.remarks});
-  if (!steps.other_size.empty()) sections.push_back({"", "For another size:", steps.other_size, "sh"});
+  if (!steps.other_size.empty()) sections.push_back({"", "For another size:", steps.other_size, shell.language()});
   if (data.intermediate)
     sections.push_back(
         {"", fmt::format("repro.zip also holds {}, which the front end makes with:", data.intermediate->name),
-         shell_quote(data.intermediate_command), "sh"});
+         shell.run({}, data.intermediate_command, {}), shell.language()});
   sections.push_back({"System", "", setting_of(data)});
   if (!data.diagnosis.empty())
     sections.push_back(

@@ -22,6 +22,10 @@ constexpr const char* limit_template =
 #include "reducer/report/templates/limit.c.inc"
     ;
 
+constexpr const char* windows_limit_template =
+#include "reducer/report/templates/limit_windows.c.inc"
+    ;
+
 // A question mark could start a trigraph.
 std::string c_string(std::string_view text) {
   std::string literal = "\"";
@@ -151,7 +155,7 @@ json environment_of(const oracle::Target& target) {
   auto variables = oracle::caches_off();
   // The program has to run on a machine that lacks the user's paths.
   for (const auto& [name, value] : target.environment)
-    if (value.find('/') == std::string::npos) variables.try_emplace(name, value);
+    if (value.find_first_of("/\\") == std::string::npos) variables.try_emplace(name, value);
   json environment;
   for (const auto& [name, value] : variables)
     environment.push_back({{"name", c_string(name)}, {"value", c_string(value)}});
@@ -191,6 +195,7 @@ std::string host_program(const ReportData& data) {
   values["unit_separator"] = c_string(worker::unit_separator);
   values["environment"] = environment_of(target);
   values["has_kernels"] = link_options.find("-create-library") == std::string::npos;
+  values["loads_dlls"] = oracle::is_windows(facts) && !data.libraries.empty();
   if (target.link_options) values["link_options"] = c_string(link_options);
   if (target.launch) values["launch"] = launch_of(*target.launch);
   if (target.check) values["run"] = run_of(*target.check->launch, data.verdict.mismatch);
@@ -198,6 +203,8 @@ std::string host_program(const ReportData& data) {
   return render(repro_template, values);
 }
 
-std::string limit_program(const ReportData& data) { return render(limit_template, limit_of(data)); }
+std::string limit_program(const ReportData& data) {
+  return render(oracle::is_windows(data.facts) ? windows_limit_template : limit_template, limit_of(data));
+}
 
 }  // namespace clshrink

@@ -7,6 +7,8 @@
 
 #include <array>
 
+#include "oracle/base/text.h"
+
 namespace clshrink {
 
 namespace fs = std::filesystem;
@@ -54,6 +56,9 @@ std::string Scrubber::text(std::string text) const {
   // A folder that we know may have spaces in its name, which the patterns would stop at.
   for (const std::string& folder : folders_)
     RE2::GlobalReplace(&text, RE2::QuoteMeta(folder) + R"(([^\w.-]|$))", R"(/PATH\1)");
+  // So may any folder on Windows, where a user's is often named "Ann Smith".
+  static const RE2 windows_folders(R"(([A-Za-z]:|\\)\\(?:[^\\/:*?"<>|\r\n]+\\)+)");
+  RE2::GlobalReplace(&text, windows_folders, R"(\1\\PATH\\)");
   static const RE2 path(
       R"((^|[\s"'`(<\[=:,;]|\s-[A-Za-z]+)(?:~|\.{1,2}|[A-Za-z]:)?(?:[/\\]+[^\s/\\"'`()<>\[\]:,;*]+)+)");
   static const RE2 public_name(
@@ -79,18 +84,18 @@ std::string Scrubber::word(const std::string& word) {
   if (word.find("{}") != std::string::npos || !RE2::FullMatch(word, file, &flag, &path)) return text(word);
   if (is_system_path(path)) return word;
   const std::string stand_in = fmt::format("file{}{}", files_.size() + 1, fs::path(path).extension().string());
-  names_.try_emplace(fs::path(path).has_filename() ? fs::path(path).filename().string() : path, stand_in);
+  names_.try_emplace(file_name_in(path).empty() ? path : file_name_in(path), stand_in);
   return flag + files_.try_emplace(path, stand_in).first->second;
 }
 
 bool is_system_path(const std::string& path) {
   static const RE2 system(
-      R"(/(?:dev/null|(?:usr/)?(?:s?bin|lib\w*|include)/.*|etc/OpenCL/.*|opt/(?:rocm|intel)[^/]*/.*))");
+      R"(/(?:dev/null|(?:usr/)?(?:s?bin|lib\w*|include)/.*|etc/OpenCL/.*|opt/(?:rocm|intel)[^/]*/.*)|(?i:[A-Z]:\\(?:Windows|Program Files[^\\]*\\(?:Intel|AMD|NVIDIA|LLVM)[^\\]*)\\.*))");
   return RE2::FullMatch(fs::path(path).lexically_normal().string(), system);
 }
 
 std::string private_path_in(const std::string& word) {
-  static const RE2 pattern("(?:^|^-[A-Za-z]+|=)(/.*)");
+  static const RE2 pattern("(?:^|^-[A-Za-z]+|=)((?:/|[A-Za-z]:\\\\).*)");
   std::string path;
   return RE2::PartialMatch(word, pattern, &path) && !is_system_path(path) ? path : "";
 }

@@ -1,7 +1,8 @@
 #include "reducer/report/steps.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
+#include "reducer/report/shell.h"
 
 namespace clshrink {
 namespace {
@@ -17,11 +18,12 @@ std::string facts_file(const oracle::DeviceInfo& facts) {
 Argv on_device(const ReportData& data, Steps& steps) {
   steps.files.push_back({"repro.c", host_program(data)});
   std::ranges::move(data_files(data), std::back_inserter(steps.files));
-  steps.commands += fmt::format("cc repro.c -o repro -lOpenCL{}\n", data.failure()->limit_crossed() ? " -pthread" : "");
-  steps.remarks += "The top of repro.c says how to build it on Windows and macOS, and how to choose another device. ";
-  if (data.libraries.empty()) return {"./repro"};
-  steps.remarks += "Without LD_PRELOAD, every call succeeds. ";
-  return {"env", fmt::format("LD_PRELOAD={}", fmt::join(data.libraries, ":")), "./repro"};
+  const Shell& shell = shell_for(data.facts);
+  steps.commands += shell.compile_host_program(data.failure()->limit_crossed().has_value());
+  steps.remarks += "The top of repro.c says how to build it on other systems, and how to choose another device. ";
+  if (data.libraries.empty()) return {shell.path_of("repro")};
+  steps.remarks += "Without the libraries, every call succeeds. ";
+  return shell.preloading(data.libraries);
 }
 
 Argv with_script(const ReportData& data, Steps& steps) {
@@ -44,18 +46,10 @@ Argv offline(const ReportData& data) {
 
 Argv under_limit(const ReportData& data, Argv command, Steps& steps) {
   steps.files.push_back({"limit.c", limit_program(data)});
-  steps.commands += "cc limit.c -o limit\n";
+  steps.commands += shell_for(data.facts).compile_limit_program();
   steps.remarks += "limit.c only measures the command that follows it, and stops it at the limit. ";
-  command.insert(command.begin(), "./limit");
+  command.insert(command.begin(), shell_for(data.facts).path_of("limit"));
   return command;
-}
-
-Argv in_environment(const oracle::Target& target, const Argv& command) {
-  if (target.environment.empty()) return command;
-  Argv words{"env"};
-  for (const auto& [name, value] : target.environment) words.push_back(fmt::format("{}={}", name, value));
-  words.insert(words.end(), command.begin(), command.end());
-  return words;
 }
 
 // Empty if the compiler takes no options.
@@ -63,7 +57,8 @@ std::string at_other_size(const ReportData& data) {
   if (!data.law || data.law->rows.size() < 2 || !data.target.takes_options()) return "";
   const std::string option = fmt::format("-D{}={}", data.law->knob, data.law->rows.end()[-2].setting);
   const Argv command = data.command(parse_options(option));
-  return shell_quote(in_environment(data.target, command.empty() ? Argv{"./repro", option} : command));
+  const Shell& shell = shell_for(data.facts);
+  return shell.run(data.target.environment, command.empty() ? Argv{shell.path_of("repro"), option} : command, {});
 }
 
 }  // namespace
@@ -71,7 +66,7 @@ std::string at_other_size(const ReportData& data) {
 Steps steps_for(const ReportData& data) {
   Steps steps{
       {{data.kernel_file(), data.kernel}, {"log.txt", data.verdict.log}, {"device.txt", facts_file(data.facts)}},
-      "unzip repro.zip\n"};
+      shell_for(data.facts).unzip()};
   if (data.intermediate) steps.files.push_back(*data.intermediate);
   steps.other_size = at_other_size(data);
   if (data.target.is_script() && data.script.empty()) {
@@ -85,13 +80,10 @@ Steps steps_for(const ReportData& data) {
                                            : offline(data);
   if (!is_device && data.failure()->limit_crossed()) command = under_limit(data, command, steps);
 
-  std::string line = shell_quote(in_environment(data.target, command));
-  if (data.rate.is_flaky()) {
-    line = fmt::format("for attempt in $(seq {}); do {} {} break; done", 2 * data.rate.builds_to_be_sure(), line,
-                       data.failure()->reproducer_exits_with_0() ? "&&" : "||");
-    steps.remarks += "The failure does not come every time, hence the loop. ";
-  }
-  steps.commands += line + '\n';
+  const int attempts = data.rate.is_flaky() ? 2 * data.rate.builds_to_be_sure() : 1;
+  if (attempts > 1) steps.remarks += "The failure does not come every time, hence the loop. ";
+  steps.commands += shell_for(data.facts)
+                        .run(data.target.environment, command, {attempts, data.failure()->reproducer_exits_with_0()});
   if (data.verdict.matched) steps.remarks += "Whatever the exit status, the failure is the message quoted above. ";
   if (!steps.remarks.empty()) steps.remarks.pop_back();
   return steps;

@@ -7,7 +7,7 @@ namespace clshrink {
 
 struct Steps {
   std::vector<Attachment> files;  // for repro.zip
-  std::string commands;           // for a POSIX shell, in a folder that holds repro.zip
+  std::string commands;           // for the shell of the failure's system, in a folder that holds repro.zip
   std::string other_size;         // for a blow-up, the last command with its knob set
   std::string remarks;            // our own words, with none of the user's or the compiler's
 };

@@ -15,6 +15,8 @@ done
 dpkg-deb --extract "$package" "$work/root"
 usr=$work/root/usr
 [[ -f $usr/share/man/man1/clshrink.1 ]] || fail "the man page is missing"
+[[ ! -d $build/windows ]] || [[ -x $usr/lib/clshrink/windows/clshrink-worker.exe && -f $usr/lib/clshrink/windows/capture/OpenCL.dll ]] ||
+  fail "the parts for Windows are missing"
 ! grep -rlF "$build" "$usr" || fail "these files point into the build folder"
 
 as_user=()

@@ -22,24 +22,11 @@ start_ssh() {
   stop_server=(kill "$(<"$work/sshd.pid")")
   worker=(ssh -F none -T -p "$port" -i "$work/user" -o IdentitiesOnly=yes -o IdentityAgent=none -o BatchMode=yes
     -o "UserKnownHostsFile=$work/known_hosts" 127.0.0.1 "$build/clshrink-worker")
-  system=Linux
-}
-
-start_wine() {
-  need wine x86_64-w64-mingw32-g++-posix
-  expect 0 Built "$root/scripts/build-windows-worker" "$build/windows"
-  export WINEDEBUG=-all,err+virtual,err+module,err+environ # only why a program does not start
-  export WINEPREFIX=$build/windows/wine WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' POCL_CACHE_DIR=$work/pocl
-  mkdir -p "$WINEPREFIX"
-  wineserver --persistent=30 >/dev/null 2>&1 || true
-  stop_server=(wineserver --kill)
-  expect 0 ready wine cmd /c echo ready
-  worker=(wine "$build/windows/clshrink-worker.exe")
-  system=Windows
 }
 
 need_pocl_bug "$build"
-"start_$route"
+"start_$route" "$build"
+system=$([[ $route == wine ]] && echo Windows || echo Linux)
 
 # The line to the worker, which can be cut.
 cat >"$work/line" <<END

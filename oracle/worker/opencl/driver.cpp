@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <sstream>
 
 #include "oracle/worker/opencl/devices.h"
 #include "oracle/worker/system/system.h"
@@ -9,14 +10,29 @@
 namespace clshrink::worker {
 namespace {
 
+void preload_libraries() {
+  std::istringstream files(variable(preload_variable));
+  for (std::string file; std::getline(files, file, '|');) {
+    enter_stage("preload");
+    if (load_library({file}) == nullptr) throw Failed{CL_INVALID_VALUE};
+  }
+}
+
+Message build(const Message& request) {
+  preload_libraries();
+  Message reply = request.has("ocloc") ? build_with_ocloc(request) : build_on_device(request);
+  if (!variable(trace_variable).empty())
+    for (const std::string& file : loaded_libraries()) std::printf("%s%s\n", library_mark.data(), file.c_str());
+  return reply;
+}
+
 // An exception out of a driver must end the process as it would the user's program, so only ours are caught.
 Message answer(const Message& request) {
   const std::string task = request.text("task");
-  const bool ocloc = request.has("ocloc");
   try {
-    if (task == "build") return ocloc ? build_with_ocloc(request) : build_on_device(request);
+    if (task == "build") return build(request);
     if (task == "describe") {
-      Message description = ocloc ? describe_ocloc(request) : describe(choose_device(request));
+      Message description = request.has("ocloc") ? describe_ocloc(request) : describe(choose_device(request));
       return description.add_all("library", loaded_libraries());
     }
     Message reply;

@@ -19,6 +19,12 @@ inline constexpr int protocol_version = 2;
 // In a command or an environment, this stands for the scratch folder, which only the worker knows.
 inline constexpr std::string_view scratch_marker = "<scratch>";
 
+// Windows has no LD_PRELOAD and no LD_DEBUG, so the process that holds the driver does their work. It loads the
+// libraries of the first variable, which have "|" between them, before the driver. With the second, it logs each of its
+// libraries after a build, behind the mark.
+inline constexpr const char *preload_variable = "CLSHRINK_PRELOAD", *trace_variable = "CLSHRINK_TRACE_LIBRARIES";
+inline constexpr std::string_view library_mark = "loaded library: ";
+
 // The line before the stack of a driver that has crashed.
 inline constexpr std::string_view stack_heading = "The compiler was stopped by ";
 

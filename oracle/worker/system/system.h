@@ -74,7 +74,12 @@ class Child {
 // A new private folder for temporary files. It also clears away those that killed workers have left.
 std::filesystem::path make_scratch_folder();
 
+// Of the environment; empty if it is not set.
+std::string variable(const char* name);
+
 std::string describe_system();
+// On Windows, each graphics adapter with its driver's version. Empty elsewhere.
+std::string display_drivers();
 std::uint64_t free_memory();
 std::vector<std::string> missing_protections();
 
@@ -82,10 +87,15 @@ std::vector<std::string> missing_protections();
 void* load_library(const std::vector<std::string>& names);
 void* find_symbol(void* library, const char* name);
 std::filesystem::path file_holding(void* symbol);
-// The files of the libraries in this process. On Windows, this and the next function find nothing.
+// The files of the libraries in this process.
 std::vector<std::string> loaded_libraries();
-// A sentence for each installed driver that the OpenCL loader has passed over, with the system's reason.
+// A sentence for each installed driver that the OpenCL loader has passed over, with the system's reason. None on
+// Windows.
 std::vector<std::string> drivers_that_do_not_load();
+
+// For "clshrink-worker --capture FOLDER NAME=VALUE... -- PROGRAM ARGUMENTS...". It prints how the program has ended.
+// Throws std::runtime_error.
+void run_captured_program();
 
 // Has the next fatal signal or exception print the stack, under stack_heading.
 void print_stack_on_crash();

@@ -14,6 +14,7 @@
 #include "oracle/json.h"
 #include "oracle/worker/protocol/message.h"
 #include "reducer/batch/inputs/manifest.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/capture/captured_build.h"
 #include "reducer/result/result.h"
 #include "reducer/storage/migrations.h"
@@ -74,7 +75,7 @@ class Gatherer {
           continue;
         }
         for (const fs::path kernel : item.matrix.kernels())
-          find_kernels(shortest_spelling(item.folder / kernel), kernel.lexically_normal(), item);
+          find_kernels(shortest_spelling(item.folder / local_path(kernel)), kernel.lexically_normal(), item);
       }
     });
   }
@@ -124,7 +125,8 @@ class Gatherer {
   }
 
   void add_combination(const Found& found, const BuildSpec& given, const Variant& variant) {
-    const BuildSpec spec = overlay(given, variant.changes, variant.changes_compiler);
+    BuildSpec spec = overlay(given, variant.changes, variant.changes_compiler);
+    move_to_windows_if_meant(spec.target);
     const bool is_from_manifest = found.item != &command_line_;
     const std::string launch = spec.target.check && is_captured_build(found.path)
                                    ? " (" + spec.target.check->launch_file.parent_path().filename().string() + ")"

@@ -6,6 +6,7 @@
 
 #include "oracle/base/errors.h"
 #include "reducer/builds/icd.h"
+#include "reducer/builds/wsl.h"
 #include "reducer/storage/files.h"
 
 namespace clshrink::batch {
@@ -22,7 +23,7 @@ void set(Variant& variant, const std::string& key, const std::string& text, cons
       {"options", [&] { variant.options = parse_typed_options(text); }},
       {"icd", [&] { use_icd(spec.target, folder / text); }},
       {"match", [&] { spec.target.match = text; }},
-      {"worker", [&] { spec.target.worker = split_words(text); }},
+      {"worker", [&] { spec.target.worker = parse_worker(text); }},
       {"max_memory", [&] { spec.max_memory = parse_bytes(text); }},
       {"timeout", [&] { spec.timeout = parse_seconds(text); }},
   };

@@ -27,6 +27,9 @@ TEST_CASE("commands split as in a shell") {
   CHECK(split_words(R"(cc 'a b' "c \"d\"" e\ f '' $HOME)") == Argv{"cc", "a b", "c \"d\"", "e f", "", "$HOME"});
   CHECK(shell_quote({"cc", "it's", "-DX=1", "{}"}) == R"(cc 'it'\''s' -DX=1 '{}')");
   CHECK_THROWS_AS(split_words("cc 'open"), BadInput);
+  const Argv on_windows{R"(C:\Intel\ioc64.exe)", R"(-IC:\inc\)", R"(-o=D:\Ann's\a.bin)"};
+  CHECK(split_words(R"(C:\Intel\ioc64.exe -IC:\inc\ -o=D:\Ann\'s\a.bin)") == on_windows);
+  CHECK(split_words(shell_quote(on_windows)) == on_windows);
 }
 
 TEST_CASE("options keep their backslashes and character constants") {

@@ -82,6 +82,18 @@ std::string describe_system() {
   return distribution + system.sysname + " " + system.release + " " + system.machine;
 }
 
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string display_drivers() { return ""; }
+
+void run_captured_program() {
+  throw std::runtime_error(
+      "only a Windows worker captures programs. On Linux, run `clshrink capture` where the program is.");
+}
+
 std::uint64_t free_memory() {
   const std::string groups = read_file("/proc/self/cgroup");
   const auto old_style = groups.find(":memory:");

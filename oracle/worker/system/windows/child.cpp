@@ -31,34 +31,6 @@ std::string drain(const Handle& pipe) {
   return waiting > 0 ? read_some(pipe.get(), waiting) : "";
 }
 
-// As the C runtime splits it: backslashes are doubled only before a quote.
-std::wstring quoted(const std::wstring& word) {
-  if (!word.empty() && word.find_first_of(L" \t\n\"") == std::wstring::npos) return word;
-  std::wstring result = L"\"";
-  std::size_t backslashes = 0;
-  for (const wchar_t c : word) {
-    if (c == L'"') result.append(backslashes + 1, L'\\');
-    backslashes = c == L'\\' ? backslashes + 1 : 0;
-    result += c;
-  }
-  return result.append(backslashes, L'\\') + L'"';
-}
-
-std::wstring command_line(const Spawn& spawn) {
-  if (spawn.role == Role::driver) return quoted(file_holding(nullptr).wstring()) + L" --driver";
-  std::wstring line;
-  for (const std::string& word : spawn.command) line += (line.empty() ? L"" : L" ") + quoted(wide(word));
-  return line;
-}
-
-// Children inherit ours. A worker serves one target, so nothing stale is left for the next.
-void set_environment(const std::vector<std::string>& settings) {
-  for (const std::string& setting : settings) {
-    const auto equals = setting.find('=');
-    SetEnvironmentVariableW(wide(setting.substr(0, equals)).c_str(), wide(setting.substr(equals + 1)).c_str());
-  }
-}
-
 }  // namespace
 
 struct Child::State {
@@ -73,17 +45,10 @@ Child::Child(const Spawn& spawn) : state_(std::make_unique<State>()) {
   startup.hStdInput = inheritable(requests.reader);
   startup.hStdOutput = inheritable(spawn.role == Role::command ? log.writer : answers.writer);
   startup.hStdError = inheritable(log.writer);
-  set_environment(spawn.environment);
-  PROCESS_INFORMATION started{};
-  if (!CreateProcessW(nullptr, command_line(spawn).data(), nullptr, nullptr, TRUE, CREATE_SUSPENDED | DETACHED_PROCESS,
-                      nullptr, spawn.folder.c_str(), &startup, &started))
-    throw std::runtime_error("cannot run " + (spawn.command.empty() ? "clshrink-worker" : spawn.command[0]) +
-                             ": Windows error " + std::to_string(GetLastError()) +
-                             ". Install it, or give its full path.");
-  const Handle thread(started.hThread);
-  state_->process.reset(started.hProcess);
-  state_->job.adopt(started.hProcess);
-  ResumeThread(thread.get());
+  set_environment(spawn.environment);  // a worker serves one target, so nothing stale is left for the next
+  const std::vector<std::string> driver{file_holding(nullptr).string(), "--driver"};
+  state_->process = state_->job.start(spawn.role == Role::driver ? driver : spawn.command, startup, DETACHED_PROCESS,
+                                      spawn.folder.c_str());
   if (spawn.role != Role::command) state_->requests = std::move(requests.writer);
   state_->answers = std::move(answers.reader);
   state_->log = std::move(log.reader);
@@ -104,9 +69,7 @@ Child::Updates Child::wait(std::chrono::milliseconds at_most) {
   DWORD code = 0;
   if (WaitForSingleObject(state_->process.get(), static_cast<DWORD>(at_most.count())) == WAIT_OBJECT_0 &&
       GetExitCodeProcess(state_->process.get(), &code)) {
-    // A process that dies of an exception has the exception's code, which has the top bit set. So has exit(-1).
-    const bool exception = code >= 0x80000000 && code < 0xFFFF0000;
-    news.exit = Exit{exception, static_cast<std::int32_t>(code)};
+    news.exit = Exit{is_exception(code), static_cast<std::int32_t>(code)};
     state_->job.end();
   }
   // The answer is read first, so that all that was logged before it comes with it.

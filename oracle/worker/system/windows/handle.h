@@ -38,4 +38,11 @@ inline std::wstring wide(const std::string& text) {
   return result;
 }
 
+inline std::string narrow(std::wstring_view text) {
+  std::string result(3 * text.size(), '\0');
+  result.resize(WideCharToMultiByte(CP_UTF8, 0, text.data(), static_cast<int>(text.size()), result.data(),
+                                    static_cast<int>(result.size()), nullptr, nullptr));
+  return result;
+}
+
 }  // namespace clshrink::worker

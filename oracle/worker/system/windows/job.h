@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "oracle/worker/system/system.h"
@@ -8,23 +9,47 @@
 
 namespace clshrink::worker {
 
+struct Thread {
+  DWORD process = 0, id = 0;
+};
+
+Duration cpu_time_of(const Thread& thread);
+
 // A Job Object: it holds a process and all that it starts, accounts for them, and ends them even if we are killed.
+// Only one may exist at a time.
 class Job {
  public:
   Job();
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
 
-  void adopt(HANDLE process);
+  static const Job& current();
+
+  // Returns the process, which `prepare` sees before it runs. Throws std::runtime_error.
+  Handle start(const std::vector<std::string>& command, STARTUPINFOW startup, DWORD flags, const wchar_t* folder,
+               const std::function<void(HANDLE)>& prepare = {});
   void end();
+  // Lets the processes that are left outlive us.
+  void release();
+
+  std::vector<Thread> threads() const;
   Usage usage();
   void forget_peak();
 
  private:
+  void set_limits(DWORD flags);
   std::vector<DWORD> processes() const;
-  Duration cpu_time(const std::vector<DWORD>& processes) const;
+  Duration cpu_time() const;
 
   Handle job_;
   Usage usage_;
   std::uint64_t recorded_peak_ = 0;  // Windows cannot reset a process's peak, so only a rise in it is news
 };
+
+// A process that dies of an exception has the exception's code, which has the top bit set. So has exit(-1).
+inline bool is_exception(DWORD exit_code) { return exit_code >= 0x80000000 && exit_code < 0xFFFF0000; }
+
+// Each is NAME=value. Children inherit them.
+void set_environment(const std::vector<std::string>& settings);
 
 }  // namespace clshrink::worker

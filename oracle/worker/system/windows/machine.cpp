@@ -1,6 +1,6 @@
 // Facts about this machine, its libraries and its folder for temporary files.
 #include "oracle/worker/system/system.h"
-#include "oracle/worker/system/windows/handle.h"
+#include "oracle/worker/system/windows/modules.h"
 
 namespace clshrink::worker {
 
@@ -11,6 +11,11 @@ fs::path make_scratch_folder() {
   const std::string name = "clshrink-scratch-" + std::to_string(GetCurrentProcessId()) + "-";
   for (auto number = GetTickCount64();; ++number)
     if (fs::path folder = parent / (name + std::to_string(number)); fs::create_directory(folder)) return folder;
+}
+
+std::string variable(const char* name) {
+  const wchar_t* value = _wgetenv(wide(name).c_str());
+  return value != nullptr ? narrow(value) : "";
 }
 
 std::string describe_system() {
@@ -36,8 +41,11 @@ std::vector<std::string> missing_protections() {
 }
 
 void* load_library(const std::vector<std::string>& names) {
-  for (const std::string& name : names)
-    if (HMODULE library = LoadLibraryW(wide(name).c_str())) return library;
+  for (const std::string& name : names) {
+    // The DLLs that it needs may lie beside it.
+    const DWORD search = fs::path(wide(name)).is_absolute() ? LOAD_WITH_ALTERED_SEARCH_PATH : 0;
+    if (HMODULE library = LoadLibraryExW(wide(name).c_str(), nullptr, search)) return library;
+  }
   return nullptr;
 }
 
@@ -45,7 +53,7 @@ void* find_symbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
 
-std::vector<std::string> loaded_libraries() { return {}; }
+std::vector<std::string> loaded_libraries() { return own_dlls(); }
 std::vector<std::string> drivers_that_do_not_load() { return {}; }
 
 // For null, the worker's own file.

@@ -1,0 +1,42 @@
+// What the capture layer needs of an operating system. linux/ and windows/ each provide all of it.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "oracle/base/variables.h"
+
+namespace clshrink::oracle::capture {
+
+// From bytes that the program gave, which need not be valid text.
+std::filesystem::path path_from(const std::string& name);
+
+// In binary, and not for the program's children. Null if that fails.
+std::FILE* open_file(const std::filesystem::path& file, bool for_writing);
+
+// Excludes other threads and other processes.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  std::intptr_t handle_;
+};
+
+Environment programs_environment();
+std::string program_name();
+// Without the layer itself.
+std::vector<std::string> loaded_libraries();
+
+// Runs `action` if the program exits of its own accord, and not if one of the driver's threads ends it. No other thread
+// then holds `mutex`. To be called once.
+void at_programs_exit(void (*action)(), std::mutex& mutex);
+
+}  // namespace clshrink::oracle::capture

@@ -1,0 +1,142 @@
+#!/bin/bash
+# What a user on Windows does, under Wine. Usage: windows_test.sh BUILD_FOLDER slow|hungry|crash|wrong_result|library|wsl
+# shellcheck source=test/remote/steps.sh
+source "$(dirname "$0")/steps.sh"
+build=$(realpath "$1") clshrink=$build/clshrink sources=$root/test/remote/windows
+start_wine "$build"
+cd "$work"
+
+# As the report's steps say for MinGW.
+compile() { x86_64-w64-mingw32-gcc-posix -I "$build/windows/include" "$@" "$WINEPREFIX/drive_c/windows/system32/opencl.dll"; }
+
+unpack_report() {
+  expect 0 '```powershell' cat "$1/report/report.md"
+  unzip -qo "$1/report/repro.zip" -d vendor
+  cd vendor
+}
+
+# blows_up slow|hungry LIMIT...
+blows_up() {
+  x86_64-w64-mingw32-g++-posix -std=c++20 -static -s "$sources/compiler.cpp" -o compiler.exe
+  cat >kernel.cl <<'END'
+kernel void mix(global uint *state, global const uint *keys, uint modulus) {
+#pragma unroll
+  for (int round = 0; round < 250; round++) {
+    state[0] = state[1] + keys[round] + state[2] + 7;
+    state[1] = state[0] % modulus;
+    state[2] = (state[2] + state[1] + keys[3]) ^ state[0];
+    state[3] = state[2] % state[1];
+  }
+}
+END
+  expect 0 'grows as size\^[12]' "$clshrink" reduce kernel.cl --command "$work/compiler.exe $1 {} {options}" "${@:2}" \
+    --worker "${worker[*]}" -j 1 -o result
+  expect 0 'compiler.exe\+0x' cat result/result.json
+  expect 0 COPIES cat result/reduced.cl
+  expect 0 % cat result/reduced.cl
+  is_smaller <(grep -v '^#' result/reduced.cl) kernel.cl || fail "the unit is no smaller"
+}
+
+test_slow() { blows_up slow --timeout 4s; }
+
+test_hungry() {
+  blows_up hungry --max-memory 300M
+  expect 0 Saved "$clshrink" report result
+  unpack_report result
+  compile limit.c -o limit.exe
+  expect 1 'FAILED: over the limit' wine limit.exe ../compiler.exe hungry kernel.cl
+  expect 0 'Within the limit' wine limit.exe ../compiler.exe hungry kernel.cl -DCOPIES=1
+}
+
+capture() {
+  compile "$sources/host.c" -o host.exe
+  expect 0 "$1" "$clshrink" capture --data --worker "${worker[*]}" -o 'captured é' -- ./host.exe "${@:2}"
+}
+
+test_crash() {
+  need_pocl_bug "$build"
+  mkdir include
+  cat >include/sweep.h <<'END'
+void sweep(global uint *cells, uint sweeps) {
+  if (sweeps & 1) goto black;
+red:
+  cells[get_global_id(0)] += 2;
+  barrier(CLK_LOCAL_MEM_FENCE);
+black:
+  cells[get_global_id(0)] *= 3;
+  if (--sweeps) goto red;
+}
+END
+  printf '#include "sweep.h"\r\nkernel void smooth(global uint *cells, global uint *n) { sweep(cells, *n); }\r\n' >kernel.cl
+  capture 'ended during the launch of smooth' kernel.cl '-I include' smooth
+  rm -r include
+  expect 0 "$assertion" "$clshrink" reduce captured*/smooth-* --quick -j 1 -o result
+  expect 1 '^0$' grep -c 'cells\[' result/reduced.cl
+  expect 0 Saved "$clshrink" report result
+  unpack_report result
+  compile repro.c -o repro.exe
+  wine repro.exe >"$work/output" 2>&1 && fail "repro.exe has succeeded"
+  grep -q "$assertion" "$work/output" || fail "repro.exe does not show the assertion"
+}
+
+test_wrong_result() {
+  need_pocl_bug "$build"
+  capture 'none failed' "$root/examples/pocl-wrong.cl" -w label
+  expect 0 '7000 +7001' od -t u4 captured*/label-*/launches/label/1.bin
+  expect 0 wrong-result "$clshrink" reduce captured*/label-* --wrong-result --quick -j 1 -o result
+  expect 1 '^0$' grep -c 'weights\[' result/reduced.cl
+  expect 0 Saved "$clshrink" report result
+  unpack_report result
+  compile repro.c -o repro.exe
+  expect 1 'the result is wrong' wine repro.exe
+}
+
+test_library() {
+  mkdir 'other product'
+  compile -shared "$sources/plugin.c" -o 'other product/a.dll'
+  for name in b c e f; do cp 'other product/a.dll' "other product/$name.dll"; done
+  compile -shared -DHARMFUL "$sources/plugin.c" -o 'other product/d.dll'
+  capture 'clCreateContext returned.*OUT_OF_HOST_MEMORY' "$root/examples/pocl-wrong.cl" -w label 'other product'/?.dll
+  expect 0 'This library brings' "$clshrink" explain captured*/context-*
+  [[ $(grep -o '[a-f]\.dll' output) == d.dll ]] || fail "d.dll alone should be named"
+  expect 0 'with d.dll' "$clshrink" report captured*/context-*
+  unpack_report captured*/context-*
+  compile repro.c -o repro.exe
+  expect 0 'Every call succeeded' wine repro.exe
+  expect 1 'clCreateContext returned -6' wine repro.exe "+$(winepath -w '../other product/d.dll' 2>/dev/null)"
+}
+
+# WSL runs an .exe as any other program, and has wslpath. Here C: is the folder c.
+test_wsl() {
+  mkdir -p wsl/windows c/inc c/src
+  cp "$clshrink" wsl
+  ln -s "$build"/clshrink-{worker,passes} wsl
+  cat >wsl/wslpath <<END
+#!/bin/bash
+path=\${2//\\\\//}
+if [[ \$1 == -u ]]; then echo "$work/c\${path#C:}"; else echo "Z:\${2//\\//\\\\}"; fi
+END
+  chmod +x wsl/wslpath
+  export WSL_DISTRO_NAME=Debian PATH=$work/wsl:$PATH
+  expect 0 'not listed.*build-windows-worker' clshrink devices
+  local first_of_windows
+  first_of_windows=$(grep -c '^[0-9]' output)
+
+  printf '#!/bin/bash\nexec %s "$@"\n' "${worker[*]@Q}" >wsl/windows/clshrink-worker.exe
+  chmod +x wsl/windows/clshrink-worker.exe
+  expect 0 "^$first_of_windows .*on Windows" clshrink devices
+
+  echo '#define BROKEN _Pragma("clang __debug crash")' >c/inc/broken.h
+  printf '#include "broken.h"\nBROKEN\n' >c/src/k.cl
+  for device in pocl "$first_of_windows"; do
+    expect 0 crash clshrink reduce 'C:\src\k.cl' --options='-IC:\inc\ -w' --device "$device" --quick -j 1 -o "C:\\$device"
+    expect 0 '"os": "Windows' cat "c/$device/result.json"
+  done
+  expect 2 'single quotes' clshrink check C:srck.cl
+
+  compile "$sources/host.c" -o c/host.exe
+  expect 0 'Captured 1 build' clshrink capture -o 'C:\captured' -- c/host.exe "$root/examples/pocl-wrong.cl" -w label
+  expect 0 builds clshrink check c/captured/label-*
+}
+
+"test_$2"
