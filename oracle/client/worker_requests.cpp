@@ -96,15 +96,10 @@ Message run_request(const LaunchData& launch, const RunPlan& plan) {
   Message run = plan_of({launch.kernel, launch.global_size, launch.local_size});
   for (const auto offset : launch.global_offset) run.add("global_offset", std::to_string(offset));
   for (const Argument& argument : launch.arguments) run.add("argument", fields_of(argument).encode());
-  const auto has = [&](auto member) {
-    return std::ranges::any_of(launch.arguments, [&](const Argument& each) { return (each.*member).has_value(); });
-  };
-  if (has(&Argument::sub_buffer)) run.add("has_sub_buffers", 1);
+  if (std::ranges::any_of(launch.arguments, [](const Argument& each) { return each.sub_buffer.has_value(); }))
+    run.add("has_sub_buffers", 1);
   run.add("deadline", std::llround(plan.deadline.count() * 1e6)).add("timed", plan.is_timed);
-  // An older worker would ignore these kinds of argument and run the kernel wrongly. So the request has another name,
-  // which such a worker does not answer, and it is then refused as too old.
-  const bool has_objects = has(&Argument::sub_buffer) || has(&Argument::image) || has(&Argument::sampler);
-  return Message().add(has_objects ? "run_with_objects" : "run", run.encode());
+  return Message().add("run", run.encode());
 }
 
 }  // namespace clshrink::oracle

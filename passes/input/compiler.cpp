@@ -28,6 +28,7 @@ std::unique_ptr<clang::CompilerInstance> make_compiler(const std::string& path,
                                  "-fbracket-depth",
                                  depth.c_str(),
                                  "-nostdsysteminc",
+                                 "-nobuiltininc",  // with no -resource-dir, that would be the user's own ./include
                                  "-internal-isystem",
                                  headers.c_str()};
   for (const std::string& argument : arguments) words.push_back(argument.c_str());

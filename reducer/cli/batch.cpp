@@ -168,6 +168,10 @@ Action batch_command(CLI::App& command) {
   clshrink batch night -o after-update                        which findings has a new driver fixed?
   clshrink batch fuzzed/ --slurm --sbatch='-p gpu --gpus=1' -o night
 
+A manifest, of which every combination is built:
+  {"format": 1, "kernels": [{"kernel": ["a.cl", "filters/"], "device": ["intel", "pocl"], "ocloc": "skl",
+                             "options": "-Iinclude", "defines": {"TILE": [8, 16]}}]}
+
 The same command resumes, and picks up new and changed files. The exit status is 0 if the batch ran.
 With --baseline, it is 1 if anything is new.)");
   return [given](const StopTokens& stops) { return run(*given, stops); };

@@ -42,7 +42,9 @@ int run(const TriageFlags& flags, const StopTokens& stops) {
 Action triage_command(CLI::App& command) {
   const auto given = std::make_shared<TriageFlags>();
   given->reduce.declare(command);
-  command.get_option("--budget")->description("The time for the whole job. Default: 10m")->type_name("TIME");
+  command.get_option("--budget")
+      ->description("The time for the whole job; each step gets at least 10 s. Default: 10m")
+      ->type_name("TIME");
   command.get_option("--blow-up")->description("Not needed: triage notices a build that is too slow or too large");
   command.add_flag("--anonymise,--anonymize", given->anonymise, "Take your names, strings and paths out of the report");
   command.footer(R"(Examples:
@@ -52,7 +54,8 @@ Action triage_command(CLI::App& command) {
   clshrink triage kernel.cl --command 'clang -target amdgcn -O2 -S {options} {}' --budget 30m
 
 The first build shows whether the trouble is a crash, an error, or too much time or memory. Your files are never changed,
-and nothing is sent. Ctrl-C keeps what has been found, and the same command resumes.)");
+and nothing is sent. Ctrl-C keeps what has been found, and the same command resumes.
+The exit status is 0 if there was a failure to look into, and 1 if the kernel builds.)");
   return [given](const StopTokens& stops) { return run(*given, stops); };
 }
 

@@ -69,7 +69,8 @@ Lines other_compilers(const Explanation& explanation, Audience audience) {
   }
   if (!explanation.route.empty()) lines.push_back(explanation.route);
   if (lines.empty() && audience == Audience::user)
-    lines.emplace_back("There is no other device here. Name further targets with --ocloc, --command or --worker.");
+    lines.emplace_back(
+        "There is no other device here. `clshrink explain` takes further targets: --ocloc, --command or --worker.");
   return lines;
 }
 
@@ -78,7 +79,7 @@ Lines workarounds(const Explanation& explanation, Audience audience) {
   Lines lines;
   for (const Fix& fix : found.fixes) {
     const std::string run_time = run_time_in_words(fix.output);
-    const Remark output{to_string(fix.output.outcome) + (run_time.empty() ? "" : ", " + run_time + " on PoCL"),
+    const Remark output{in_words(fix.output.outcome) + (run_time.empty() ? "" : ", " + run_time + " on PoCL"),
                         fix.output.detail};
     lines.push_back(fmt::format("{}: {}", change_for(fix, audience), found.effect_of(fix)));
     if (fix.has_patch()) lines.push_back("  " + in_words(output, audience));

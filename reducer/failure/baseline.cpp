@@ -61,7 +61,7 @@ Verdict build_input(const BuildSpec& spec, const oracle::Build& build, const Spe
                     spec.target.check->launch->kernel, target),
         verdict);
   }
-  const char* advice = spec.blow_up ? "That is too quick and too small to count as a blow-up. If it is your trouble, "
+  const char* advice = spec.blow_up ? "That is not much more than an empty kernel takes. If it is too much for you, "
                                       "set --timeout or --max-memory."
                                     : "If that time or memory is the trouble, add --blow-up, which needs no limit.";
   throw NoFailure(fmt::format("{} builds on {} ({} of {} times, in {} and {}), so there is nothing to reduce.\n{} "

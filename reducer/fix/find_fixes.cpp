@@ -98,7 +98,7 @@ class FixFinder {
       advise();
     for (const OptionChange& change : changes) try_options(change);
     std::ranges::for_each(hints, std::bind_front(&FixFinder::try_refactoring, this));
-    try_together(hints, "the hints together");
+    try_together(hints, "noinline and no unrolling together");
     if (!rewrites.empty() && (goal_.original.cost.wall_time < Seconds(1) || found_.best_source_fix() == nullptr)) {
       plan(rewrites);
       std::ranges::for_each(rewrites, std::bind_front(&FixFinder::try_refactoring, this));
@@ -170,7 +170,7 @@ class FixFinder {
 
   void note_fix(Fix fix) {
     progress_.on_verdict(
-        fmt::format("{}: {}; {}", fix.change.what, found_.effect_of(fix), to_string(fix.output.outcome)));
+        fmt::format("{}: {}; {}", fix.change.what, found_.effect_of(fix), in_words(fix.output.outcome)));
     found_.add(std::move(fix));
     progress_.on_fix();
   }

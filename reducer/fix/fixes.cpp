@@ -141,6 +141,12 @@ std::string Fixes::effect_of(const Fix& fix) const {
 
 std::string to_string(OutputCheck::Outcome outcome) { return nlohmann::json(outcome); }
 
+std::string in_words(OutputCheck::Outcome outcome) {
+  if (outcome == OutputCheck::Outcome::not_run) return "output not checked";
+  return outcome == OutputCheck::Outcome::not_reached ? "output not checked, as the changed code was not reached"
+                                                      : to_string(outcome);
+}
+
 std::string run_time_in_words(const OutputCheck& output) {
   if (!output.time) return "";
   const std::string time = fmt::format("{:.3g} ms", output.time->count() * 1000);

@@ -82,6 +82,7 @@ void from_json(const nlohmann::json& json, Remark& remark);
 
 // "same output", "not run"; and "0.11 ms (1.05x)", which is empty if it is not known.
 std::string to_string(OutputCheck::Outcome outcome);
+std::string in_words(OutputCheck::Outcome outcome);  // where no heading says that it is about the output
 std::string run_time_in_words(const OutputCheck& output);
 
 constexpr const char* fixes_file = "fixes.json";

@@ -34,11 +34,12 @@ void identify_libraries(const oracle::Verdict& verdict, Runner& runner, oracle::
   frames.resize(std::min(frames.size(), max_frames));
 
   int count = 0;
+  std::set<std::string> seen;  // a library may be reached by several paths
   for (const std::string& file : files) {
     const std::string name = std::filesystem::path(file).filename();
     if (std::ranges::none_of(frames, [&](const std::string& frame) { return frame.starts_with(name + "+0x"); }))
       continue;
-    if (const std::string identity = runner.identify(file, stop); !identity.empty())
+    if (const std::string identity = runner.identify(file, stop); !identity.empty() && seen.insert(identity).second)
       facts[fmt::format("library_{}", ++count)] = fmt::format("{} ({})", name, identity);
   }
 }

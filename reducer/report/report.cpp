@@ -173,6 +173,9 @@ WrittenReport write_report(const fs::path& result_folder, const ReportSettings& 
     append(written.warnings, anonymous.warnings);
   } else {
     add_intermediate(data, stop);
+    if (fs::exists(result_folder / name_map_file))
+      written.warnings.emplace_back(
+          "An earlier report was anonymous, and this one is not. Add --anonymise to keep it so.");
   }
   warn_of_contents(data, reduced.result, written.warnings);
   write_files(result_folder, data, written);

@@ -30,6 +30,8 @@ Lines what_is_wrong(const Triaged& triaged) {
   const Lines& sources = triaged.explanation.sources;
   for (std::size_t at = 0; at < sources.size() && sources.size() <= max_sources; ++at)
     lines.push_back((at == 0 ? "The reduced kernel comes from " : "and from ") + sources[at]);
+  for (const auto& [what, where] : triaged.explanation.constructs)
+    lines.push_back(fmt::format("It needs {}{}.", what, where.empty() ? "" : " (" + where + ")"));
   return lines;
 }
 
@@ -84,20 +86,26 @@ Lines what_to_change(const Triaged& triaged) {
   if (best == nullptr) {
     lines.emplace_back(found.is_complete ? "No fix was found."
                                          : "No fix was found so far. The same command goes on looking.");
+    if (!triaged.explanation.constructs.empty())
+      lines.emplace_back(
+          "Try to write one of the things that the failure needs in another way. Without any one of them, the reduced "
+          "kernel no longer shows it.");
     if (!found.caveat.empty()) lines.push_back(found.caveat);
   } else {
     lines.push_back(
-        fmt::format("Use {}{}.", best->change.what, best->change.where.empty() ? "" : ": " + best->change.where));
+        fmt::format("Use {}{}.", best->change.what, best->change.where.empty() ? "" : " for " + best->change.where));
     std::ranges::move(changed_lines(best->patch), std::back_inserter(lines));
     lines.push_back(fmt::format("With that, {}{}.{}", found.is_judged_by_script ? "" : "it ", found.effect_of(*best),
                                 best->turns_optimiser_off ? " Without optimisation, it will run more slowly." : ""));
     if (best->has_patch()) {
-      lines.push_back(fmt::format(
-          "{}: {}.",
-          best->output.outcome == OutputCheck::Outcome::same ? "Its output is the same" : "Its output is not checked",
-          best->output.detail));
-      lines.emplace_back("To apply it: " +
-                         best->patch.how(triaged.reduced.folder / triage_fixes / (best->name + ".patch")));
+      const std::filesystem::path folder = triaged.reduced.folder / triage_fixes;
+      lines.emplace_back(best->output.outcome == OutputCheck::Outcome::same ? "Its output is the same."
+                                                                            : "Its output is not checked.");
+      lines.push_back("    " + best->output.detail + '.');
+      lines.push_back("To apply it: " + best->patch.how(folder / (best->name + ".patch")));
+      if (!best->guard.empty())
+        lines.push_back(
+            fmt::format("{}-guarded.patch beside it changes the code for this vendor's compiler alone.", best->name));
     }
   }
   for (const auto& [what, where] : found.advice)
@@ -109,17 +117,18 @@ Lines what_to_send(const Triaged& triaged) {
   const Result& result = triaged.reduced.result;
   Lines lines;
   if (result.is_cut()) {
-    lines.push_back(fmt::format("{} fails in the same way, in {} instead of {}.",
-                                (triaged.reduced.folder / result_file::kernel).string(),
-                                counted(result.after.lines, "line"), result.before.lines));
+    lines.push_back(fmt::format(
+        "{} fails in the same way, in {} instead of {}{}.", (triaged.reduced.folder / result_file::kernel).string(),
+        counted(result.after.lines, "line"), result.before.lines, result.files.size() > 1 ? " with the headers" : ""));
   }
   if (const std::optional<WrittenReport>& report = triaged.report) {
-    lines.push_back(fmt::format("{} {}, with repro.zip{} from that folder, to {}",
+    lines.push_back(fmt::format("{} {}, with kernel.cl.txt and repro.zip{} from that folder, to {}",
                                 report->own_faults.empty() ? "Send" : "If you still want to report it, send",
-                                (report->folder / "report.md").string(), result.law ? " and growth.png" : "",
+                                (report->folder / "report.md").string(), result.law ? ", and growth.png," : "",
                                 report->tracker.empty() ? "the maker of the compiler." : report->tracker));
-    lines.emplace_back(triaged.is_anonymous ? "The report is anonymous. Besides the shape of the code, it holds:"
-                                            : "The report has names from your code. --anonymise takes them out.");
+    lines.emplace_back(triaged.is_anonymous
+                           ? "The report that triage wrote is anonymous. Besides the shape of the code, it holds:"
+                           : "The report that triage wrote has names from your code. --anonymise takes them out.");
     for (const std::string& kept : report->kept) lines.push_back("    " + kept);
     for (const std::string& warning : report->warnings)
       if (!warning.starts_with(own_fault_warning)) lines.push_back(warning);

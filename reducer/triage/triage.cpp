@@ -34,7 +34,8 @@ class Triage {
         progress_(progress),
         stops_(stops),
         budget_(settings.effort.budget.value_or(default_budget)) {
-    done_.is_anonymous = settings.anonymise;
+    // Whoever resumes may forget the flag, and would then send their names.
+    done_.is_anonymous = settings.anonymise || std::filesystem::exists(folder / name_map_file);
   }
 
   Triaged run(const BuildSpec& spec, const std::function<void(std::size_t)>& announce) {
@@ -89,7 +90,7 @@ class Triage {
 
   void write_the_report() try {
     show("writing");
-    done_.report = write_report(folder_, {settings_.anonymise, settings_.effort.jobs}, passes_, stops_.search);
+    done_.report = write_report(folder_, {done_.is_anonymous, settings_.effort.jobs}, passes_, stops_.search);
   } catch (const Interrupted&) {
     done_.why_no_report = "clshrink was stopped first";
   } catch (const NoFailure& refusal) {

@@ -32,7 +32,7 @@ TEST_CASE("--blow-up refuses a kernel that builds cheaply, and a plain reduce na
   desk.environment = fake_driver();
   desk.write("k.cl", "kernel void k(global int *p) { *p = 1; }");
   CHECK(contains(desk.clshrink({"reduce", "k.cl"}, 1), "--blow-up"));
-  CHECK(contains(desk.clshrink({"reduce", "k.cl", "--blow-up"}, 1), "to count as a blow-up"));
+  CHECK(contains(desk.clshrink({"reduce", "k.cl", "--blow-up"}, 1), "not much more than an empty kernel"));
 }
 
 }  // namespace clshrink::test

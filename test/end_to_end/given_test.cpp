@@ -60,6 +60,14 @@ TEST_CASE("an include that leaves a linked folder finds what the compiler would"
   CHECK(contains(read(desk / "result/reduced.cl"), "popcount"));
 }
 
+TEST_CASE("a folder named include is searched only if -I names it") {
+  const ReportFixture desk;
+  desk.write("include/a.h", "#define ONE 1\n");
+  desk.write("k.cl", "#include \"a.h\"\nkernel void a(global int *p) { *p = ONE; }\n");
+  CHECK(contains(desk.clshrink({"check", "k.cl", "--device", "pocl"}, 2), "cannot find the header"));
+  desk.clshrink({"check", "k.cl", "--device", "pocl", "--options=-Iinclude"});
+}
+
 TEST_CASE("a raw string around the kernel is named") {
   const ReportFixture desk;
   desk.write("k.opencl", "// For the host.\nR\"(\nkernel void fill() {}\n)\"\n");

@@ -9,8 +9,8 @@ TEST_CASE("triage of a real crash gives a fix, a reduction, a report and a page"
   if (skipped_unless(desk.fails_on_bare_compiler(spec), "this PoCL does not have the bug")) return;
   const std::string output = desk.clshrink(Argv{"triage", "-o", "result", "--quick"} + spec);
   INFO(output);
-  for (const char* part :
-       {"Step 2 of 5: looking for a fix", "Incoming edges", "The compiler's.", "github.com/pocl", "To apply it: patch"})
+  for (const char* part : {"Step 2 of 5: looking for a fix", "Incoming edges", "The compiler's.", "github.com/pocl",
+                           "To apply it: patch", "It needs a loop made with goto"})
     CHECK(contains(output, part));
   CHECK(desk.json("result/result.json")["after"]["tokens"] < 60);
   CHECK(contains(desk.report_file("report.md"), "cut from these functions of the original: smooth()"));
@@ -31,7 +31,7 @@ TEST_CASE("triage needs no limit for a blow-up, finds the fix first, and plots t
   const std::string output = desk.clshrink(Argv{"triage", "-o", "result", "--budget", "3m"} + spec);
   INFO(output);
   CHECK(output.find("noinline: builds in") < output.find("Step 3 of 5"));
-  CHECK(contains(output, "Use noinline: fold() at k.cl:1"));
+  CHECK(contains(output, "Use noinline for fold() at k.cl:1"));
   CHECK(desk.report_file("growth.png").starts_with("\x89PNG"));
   CHECK(contains(read(desk / "result/index.html"), "report/growth.png"));
 }
@@ -50,14 +50,17 @@ TEST_CASE("triage keeps the user's text as text on its page, and out of an anony
       "--anonymise",
       "--command",
       desk.compiler("grep -q noinline $1 || ! grep -q popcount $1 || { echo 'LLVM ERROR: <i>boom'; exit 1; }")};
-  CHECK(contains(desk.clshrink(triage), "The report is anonymous"));
+  CHECK(contains(desk.clshrink(triage), "is anonymous"));
   const std::string page = read(desk / "result/index.html");
   CHECK(contains(page, "&lt;script&gt;"));
   for (const char* markup : {"<script", "<b>", "<i>boom"}) CHECK_FALSE(contains(page, markup));
   CHECK_FALSE(contains(desk.whole_report(), "secret"));
 
   const auto builds = desk.json("result/result.json")["builds"];
-  CHECK(contains(desk.clshrink(triage), "Use noinline: secret()"));
+  Argv without_flag = triage;
+  std::erase(without_flag, "--anonymise");
+  CHECK(contains(desk.clshrink(without_flag), "Use noinline for secret()"));
+  CHECK_FALSE(contains(desk.whole_report(), "secret"));
   CHECK(desk.json("result/result.json")["builds"] == builds);
 }
 

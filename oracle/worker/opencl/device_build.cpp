@@ -108,8 +108,7 @@ Message build_on_device(const Message& request) {
   const Context& context = context_on(request);
   const Owned<cl_program> program = build_program(context, request);
 
-  for (const char* field : {"run", "run_with_objects"})
-    if (request.has(field)) return run(context, program.get(), Message::decode(request.shared(field)));
+  if (request.has("run")) return run(context, program.get(), Message::decode(request.shared("run")));
 
   enter_stage("binary");
   std::size_t size = 0;

@@ -1,6 +1,7 @@
 #include "reducer/batch/inputs/manifest.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <nlohmann/json.hpp>
 
@@ -70,6 +71,7 @@ Variant variant_of(const Settings& settings, const fs::path& folder) {
 
 std::vector<ManifestItem> read_manifest(const fs::path& file) {
   constexpr std::uintmax_t max_bytes = 64 << 20;
+  if (!fs::exists(file)) throw BadInput(fmt::format("{} does not exist.", file.string()));
   if (!fs::is_regular_file(file) || fs::file_size(file) > max_bytes)
     throw BadInput(fmt::format("{} is not a manifest. A manifest is a JSON file of up to 64 MB.", file.string()));
   json from;
@@ -85,6 +87,15 @@ std::vector<ManifestItem> read_manifest(const fs::path& file) {
   if (from.contains("format") && from["format"] != manifest_format)
     throw BadInput(
         fmt::format("{} has another format than {}. Upgrade clshrink to read it.", file.string(), manifest_format));
+  // Other keys, such as a comment, do no harm.
+  static const RE2 setting(
+      "kernel|options|defines|exclude|targets?|devices?|ocloc|command|test|icd|match|worker|max_memory|timeout");
+  for (const auto& [key, value] : from.items()) {
+    if (!RE2::FullMatch(key, setting)) continue;
+    throw BadInput(fmt::format(
+        R"({} has "{}" at its top, where it means nothing. Settings go in each item, as in {{"kernel": "a.cl", "device": ["intel", "pocl"], "options": "-DN=4"}}.)",
+        file.string(), key));
+  }
   std::vector<ManifestItem> items;
   for (const json& item : from["kernels"]) items.push_back(read_item(item, file, items.size() + 1));
   return items;

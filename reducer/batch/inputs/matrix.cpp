@@ -62,7 +62,8 @@ bool covers(const std::filesystem::path& path, const std::filesystem::path& kern
 }  // namespace
 
 Matrix::Matrix(const json& item) {
-  if (!item.is_object() || !item.contains("kernel")) throw BadInput(R"(write it as {"kernel": "FILE", ...}.)");
+  if (!item.is_object() || !item.contains("kernel"))
+    throw BadInput(R"(write each item of the manifest's "kernels" as {"kernel": "FILE", ...}.)");
   const std::vector<Settings> lists = lists_in(item);
   for (const Settings& list : lists) {
     if (list.front().key == "kernel") {

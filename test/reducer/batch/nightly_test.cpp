@@ -173,5 +173,13 @@ TEST_CASE("a bad matrix, baseline or driver is refused with its cause") {
   CHECK(contains(refused["said"].get<std::string>(), advice));
 }
 
+TEST_CASE("a setting at the top of a manifest is refused, since it would be ignored") {
+  const UserShell shell;
+  shell.write("a.cl", "kernel void a() {}");
+  shell.write("m.json", R"({"options": ["-DA"], "kernels": [{"kernel": "a.cl"}]})");
+  CHECK(contains(shell.clshrink({"batch", "m.json", "-o", "night"}, 2), "Settings go in each item"));
+  CHECK(contains(shell.clshrink({"batch", "none.json", "-o", "night"}, 2), "none.json does not exist"));
+}
+
 }  // namespace
 }  // namespace clshrink::test
