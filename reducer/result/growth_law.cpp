@@ -45,7 +45,7 @@ std::optional<Exponent> exponent_of(const GrowthLaw& law) {
 
 std::string in_words(const GrowthLaw& law) {
   const std::optional<Exponent> exponent = exponent_of(law);
-  if (!exponent) return "";
+  if (!exponent) return "Too few sizes stand above the noise to say how the cost grows.";
   const auto [value, error] = *exponent;
   const char* cost = law.is_of_memory ? "memory" : "time";
   const char* meaning =
