@@ -170,14 +170,16 @@ struct ExtractFunctions {
   void serialize(auto& archive) { archive(kernel, unthinned, dialect, max_tokens); }
 };
 
-// Edits that leave a fair sample of the functions that nothing calls, and no kernel function.
+// Edits that leave a fair sample of the functions that nothing calls: of the kernel functions among them, or of the
+// others. A sample of kernel functions needs at least two.
 struct SampleUncalled {
   using Reply = std::vector<Edit>;
   Text kernel;
   Dialect dialect;
   double share = 0;  // of their tokens
+  bool of_kernels = false;
 
-  void serialize(auto& archive) { archive(kernel, dialect, share); }
+  void serialize(auto& archive) { archive(kernel, dialect, share, of_kernels); }
 };
 
 // Edits that leave only the first few of each run of like statements, cases or initialisers. There is a list for each

@@ -184,8 +184,10 @@ std::vector<Edit> sample_uncalled(const SampleUncalled& request) {
     std::vector<Span> uncalled;
     for (const FunctionDecl* function : program.definitions()) {
       const Span item = program.tokens().item_at(program.name(function));
-      if (!is_kernel(function) && program.calls(function).empty() && item.valid()) uncalled.push_back(item);
+      if (is_kernel(function) == request.of_kernels && program.calls(function).empty() && item.valid())
+        uncalled.push_back(item);
     }
+    if (request.of_kernels && request.share * static_cast<double>(uncalled.size()) < 2) return;
     // From the largest down, each function earns its share of tokens, and one is taken when they pay for it.
     std::ranges::stable_sort(uncalled, std::greater(), &Span::size);
     Items kept;

@@ -94,9 +94,11 @@ Search search_from(Kernel kernel, Reduction& reduction) {
   return {std::move(kernel), keeping_counts(reduction.parser.analyser()), {.tries_probes = false, .is_quick = true}};
 }
 
-std::optional<Kernel> sample_of_uncalled(const Kernel& kernel, Reduction& reduction) {
-  const auto edits = reduction.passes.ask(
-      passes::SampleUncalled{render(kernel), reduction.parser.dialect(), tuned::share_of_uncalled}, reduction.stop);
+std::optional<Kernel> sample_of(Uncalled functions, const Kernel& kernel, Reduction& reduction) {
+  const auto edits =
+      reduction.passes.ask(passes::SampleUncalled{render(kernel), reduction.parser.dialect(), tuned::share_of_uncalled,
+                                                  functions == Uncalled::kernels},
+                           reduction.stop);
   return edits && !edits->empty() ? Editor(kernel, reduction).apply({&*edits, 1}) : std::nullopt;
 }
 

@@ -6,8 +6,9 @@
 
 namespace clshrink {
 
-// For a compiler that also optimises the functions that no kernel function calls. Nothing if there are none.
-std::optional<passes::Kernel> sample_of_uncalled(const passes::Kernel& kernel, Reduction& reduction);
+enum class Uncalled { helpers, kernels };
+// A fair sample of those functions, with all that they need. Some compilers also optimise helpers that nothing calls.
+std::optional<passes::Kernel> sample_of(Uncalled functions, const passes::Kernel& kernel, Reduction& reduction);
 
 // Measures the whole kernel with its runs of like statements thinned out, and each of its heaviest functions alone.
 // `time` is what one build of `kernel` takes. The most promising start comes last.

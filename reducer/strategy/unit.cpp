@@ -3,6 +3,7 @@
 #include "reducer/blow_up/regrowth.h"
 #include "reducer/blow_up/unit_search.h"
 #include "reducer/failure/blow_up_tuning.h"
+#include "reducer/failure/likeness.h"
 
 namespace clshrink {
 namespace {
@@ -45,22 +46,44 @@ class Ladder {
   }
 
  private:
-  // That is the live code, or with some compilers a sample of the dead code. Returns it with the time of one build.
+  Scaled once(const passes::Kernel& part) const { return {part, gauge_.unit_of(part), 1, Form::programs}; }
+
+  double share_of_cost(const oracle::Verdict& verdict) const {
+    const Failure& failure = reduction_.tester.failure();
+    const auto excess_of = [&](const Cost& cost) {
+      return amount_of(failure.resource(), cost) -
+             amount_of(failure.resource(), reduction_.tester.baseline().empty_cost);
+    };
+    return excess_of(verdict.cost) / excess_of(failure.verdict().cost);
+  }
+
+  // A library of many kernels may be slow only because all of them add up.
+  std::optional<passes::Kernel> kernels_like_all(const passes::Kernel& live) {
+    const Failure& failure = reduction_.tester.failure();
+    auto sample = failure.resource() == Resource::time ? sample_of(Uncalled::kernels, live, reduction_) : std::nullopt;
+    if (!sample) return std::nullopt;
+    const oracle::Verdict verdict = gauge_.build_in_full(once(*sample));
+    const bool is_fair = share_of_cost(verdict) > tuned::share_of_uncalled / 2 &&
+                         likeness(failure.footprint(), verdict) >= tuned::min_likeness;
+    return is_fair ? sample : std::nullopt;
+  }
+
+  // That is the live code, a sample of it, or with some compilers a sample of the dead code. Returns it with the time
+  // of one build.
   std::pair<passes::Kernel, Seconds> save_part_with_the_cost() {
     const passes::Kernel& input = reduction_.prepared.kernel;
-    const Cost& input_cost = reduction_.tester.failure().verdict().cost;
+    const Seconds input_time = reduction_.tester.failure().verdict().cost.cpu_time;
     passes::Kernel part = without_unused_code(input, reduction_.parser.analyser());
-    if (2 * part.tokens.size() > input.tokens.size()) return {part, input_cost.cpu_time};
-
-    const auto once = [&] { return Scaled{part, gauge_.unit_of(part), 1, Form::programs}; };
-    const auto excess_of = [&, resource = reduction_.tester.failure().resource()](const Cost& cost) {
-      return amount_of(resource, cost) - amount_of(resource, reduction_.tester.baseline().empty_cost);
-    };
-    if (2 * excess_of(gauge_.build_in_full(once()).cost) < excess_of(input_cost))
-      part = sample_of_uncalled(input, reduction_).value_or(part);
-    const Regrown regrown = grow_back(once(), gauge_, reduction_);
+    if (const auto sample = kernels_like_all(part)) {
+      part = *sample;
+    } else if (2 * part.tokens.size() > input.tokens.size()) {
+      return {part, input_time};
+    } else if (2 * share_of_cost(gauge_.build_in_full(once(part))) < 1) {
+      part = sample_of(Uncalled::helpers, input, reduction_).value_or(part);
+    }
+    const Regrown regrown = grow_back(once(part), gauge_, reduction_);
     save(regrown);
-    return {part, regrown.law.rows.empty() ? input_cost.cpu_time : regrown.law.rows.front().cost.cpu_time};
+    return {part, regrown.law.rows.empty() ? input_time : regrown.law.rows.front().cost.cpu_time};
   }
 
   bool is_short_of_time() {

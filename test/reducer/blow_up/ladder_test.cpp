@@ -96,6 +96,19 @@ TEST_CASE("a steep pass that the input hardly uses does not take the result over
   CHECK(2 * result.history.front().second < result.before.tokens);
 }
 
+TEST_CASE("many kernels that are slow only in sum are first cut to a sample") {
+  const std::string body = lines(6, "p[{0}] = p[{1}] % p[{0}]; p[{1}] += p[{0}];");
+  std::string library;
+  for (int number = 0; number < 48; ++number)
+    library += fmt::format("kernel void k{}(global int *p) {{ {} }}\n", number, body);
+  const auto [result, text, sizes] =
+      reduce_on_model(library, {{"%", 1, {{}, Seconds(40)}}, {"+=", 1, {{}, Seconds(40)}}});
+  const auto first_cut = std::ranges::find_if(sizes, [&](std::size_t tokens) { return tokens < sizes.front(); });
+  REQUIRE(first_cut != sizes.end());
+  CHECK((4 * *first_cut < result.before.tokens && 16 * *first_cut > result.before.tokens));
+  CHECK(result.likeness > 0.6);
+}
+
 TEST_CASE("a chain of functions that each call the next twice becomes its last link and a count") {
   const std::string kernel = "void f0(global int *p) { p[0] = p[1] % p[2] % p[3] % p[4] % p[5]; }\n" +
                              lines(8, "void f{0}(global int *p) {{ f{1}(p); f{1}(p + {0}); }}") +
