@@ -14,6 +14,11 @@ void hook_kernels(cl_icd_dispatch& table);
 void hook_objects(cl_icd_dispatch& table);
 void hook_writes(cl_icd_dispatch& table);
 
+// A callback from the driver's thread ends a launch. But at an exit, Windows kills that thread in the middle of a
+// write. Our OpenCL.dll therefore sets this, and looks for launches that have ended after each of the program's calls.
+inline bool is_polled = false;
+void poll_launches();
+
 // Where a program's builds are stored. Empty if it was made from a binary.
 using Folders = std::map<cl_device_id, std::filesystem::path>;
 Folders folders_of(cl_program program);

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include <mutex>
-#include <thread>
 #include <utility>
 
 #include "oracle/capture_layer/data.h"
@@ -171,18 +170,13 @@ void end_launches_at_exit() {
 
 // PoCL generates code on a thread of its own after the enqueue has returned, so a launch lasts until its event ends.
 void finish_with_event(const Call& call, cl_event event) {
+  if (is_polled) driver.clRetainEvent(event);
   {
     const std::lock_guard lock(objects.mutex);
     objects.running[event] = {getpid(), call};
   }
-  if (driver.clSetEventCallback(event, CL_COMPLETE, end_launch, nullptr) == CL_SUCCESS) return;
-  // OpenCL 1.0 and Wine have no callbacks.
-  driver.clRetainEvent(event);
-  std::thread([event] {
-    driver.clWaitForEvents(1, &event);
+  if (!is_polled && driver.clSetEventCallback(event, CL_COMPLETE, end_launch, nullptr) != CL_SUCCESS)
     end_launch(event, CL_COMPLETE, nullptr);
-    driver.clReleaseEvent(event);
-  }).detach();
 }
 
 // The layer cannot see what a kernel does, so it assumes that the kernel writes all that it may.
@@ -237,6 +231,22 @@ cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count
 }
 
 }  // namespace
+
+void poll_launches() {
+  guarded([] {
+    const std::lock_guard lock(objects.mutex);
+    for (auto launch = objects.running.begin(); launch != objects.running.end();) {
+      const auto state = query_value<cl_int>(driver.clGetEventInfo, launch->first, CL_EVENT_COMMAND_EXECUTION_STATUS);
+      if (state > CL_COMPLETE) {
+        ++launch;
+        continue;
+      }
+      const auto ended = objects.running.extract(launch++);
+      driver.clReleaseEvent(ended.key());
+      finish_call(ended.mapped().second, state);
+    }
+  });
+}
 
 void hook_kernels(cl_icd_dispatch& table) {
   at_programs_exit(end_launches_at_exit, objects.mutex);

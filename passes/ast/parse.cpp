@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <llvm/Support/Regex.h>
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include "passes/input/compiler.h"
 #include "passes/input/language.h"
@@ -85,6 +86,7 @@ void warn_of_extensions(clang::DiagnosticsEngine& engine) {
     std::vector<clang::diag::kind> all;
     clang::DiagnosticIDs::getAllDiagnostics(clang::diag::Flavor::WarningOrError, all);
     std::erase_if(all, [](clang::diag::kind id) { return !clang::DiagnosticIDs::isBuiltinExtensionDiag(id); });
+    std::erase(all, clang::diag::ext_token_used);  // NVIDIA takes `asm`
     return all;
   }();
   for (const clang::diag::kind id : extensions) engine.setSeverity(id, clang::diag::Severity::Warning, {});

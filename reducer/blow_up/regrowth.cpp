@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "reducer/failure/blow_up_tuning.h"
 #include "reducer/failure/likeness.h"
@@ -182,19 +183,29 @@ Regrown grow_back(const Measured& unit, Gauge& gauge, Reduction& reduction) {
 }
 
 void complete_law(Regrown& regrown, Gauge& gauge) {
-  constexpr std::size_t min_rows = 4;
+  constexpr std::size_t min_rows = 4, max_rows = 7;
   std::vector<Row>& rows = regrown.law.rows;
-  Scaled scaled = regrown.scaled;
-  // A loop takes any count, and halves keep the rows above the noise.
-  std::vector<long> sizes = sizes_below(rows.front().copies);
-  if (scaled.form <= Form::loop)
-    sizes = {rows.front().copies * 2 / 3, rows.front().copies * 2 / 5, rows.front().copies / 5};
-  for (const long copies : sizes) {
-    if (rows.size() >= min_rows || copies == 0 || copies == rows.front().copies) break;
+  const auto measure = [&](long copies) {
+    Scaled scaled = regrown.scaled;
     scaled.copies = copies;
     const oracle::Verdict verdict = gauge.build_in_full(scaled);
-    rows.insert(rows.begin(),
+    rows.insert(std::ranges::lower_bound(rows, copies, {}, &Row::copies),
                 {copies, setting_for(scaled, copies), verdict.cost, verdict.outcome != oracle::Outcome::builds});
+  };
+  // A loop takes any count, and halves keep the rows above the noise.
+  std::vector<long> sizes = sizes_below(rows.front().copies);
+  if (regrown.scaled.form <= Form::loop)
+    sizes = {rows.front().copies * 2 / 3, rows.front().copies * 2 / 5, rows.front().copies / 5};
+  for (const long copies : sizes)
+    if (rows.size() < min_rows && copies > 0 && copies < rows.front().copies) measure(copies);
+
+  // A steep cost goes from the noise to the limit in one step. A size between takes one more macro.
+  while (rows.size() > 1 && rows.size() < max_rows && !exponent_of(regrown.law)) {
+    const auto high = std::ranges::find_if(rows.begin() + 1, rows.end() - 1, &Row::failed);
+    const long low = high[-1].copies, between = std::min(2 * low, std::midpoint(low, high->copies));
+    if (between == low) break;
+    regrown.scaled.other_sizes.push_back(between);
+    measure(between);
   }
 }
 

@@ -15,9 +15,27 @@ unpack_report() {
   cd vendor
 }
 
-# blows_up slow|hungry LIMIT...
+# blows_up slow|hungry LIMIT..., on kernel.cl
 blows_up() {
   x86_64-w64-mingw32-g++-posix -std=c++20 -static -s "$sources/compiler.cpp" -o compiler.exe
+  expect 0 'grows as size\^[12]' "$clshrink" reduce kernel.cl --command "$work/compiler.exe $1 {} {options}" "${@:2}" \
+    --worker "${worker[*]}" -j 1 -o result
+  expect 0 'compiler.exe\+0x' cat result/result.json
+  expect 0 COPIES cat result/reduced.cl
+  expect 0 % cat result/reduced.cl
+  is_smaller <(grep -v '^#' result/reduced.cl) kernel.cl || fail "the unit is no smaller"
+}
+
+test_slow() {
+  {
+    echo 'kernel void mix(global uint *state) {'
+    seq -f '  *state %%= %g;' 3 502
+    echo '}'
+  } >kernel.cl
+  blows_up slow --timeout 4s
+}
+
+test_hungry() {
   cat >kernel.cl <<'END'
 kernel void mix(global uint *state, global const uint *keys, uint modulus) {
 #pragma unroll
@@ -29,17 +47,6 @@ kernel void mix(global uint *state, global const uint *keys, uint modulus) {
   }
 }
 END
-  expect 0 'grows as size\^[12]' "$clshrink" reduce kernel.cl --command "$work/compiler.exe $1 {} {options}" "${@:2}" \
-    --worker "${worker[*]}" -j 1 -o result
-  expect 0 'compiler.exe\+0x' cat result/result.json
-  expect 0 COPIES cat result/reduced.cl
-  expect 0 % cat result/reduced.cl
-  is_smaller <(grep -v '^#' result/reduced.cl) kernel.cl || fail "the unit is no smaller"
-}
-
-test_slow() { blows_up slow --timeout 4s; }
-
-test_hungry() {
   blows_up hungry --max-memory 300M
   expect 0 Saved "$clshrink" report result
   unpack_report result

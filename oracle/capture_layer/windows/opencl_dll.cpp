@@ -1,6 +1,6 @@
 // Makes the layer an OpenCL.dll of its own, since old drivers ship a loader that has no layers. Each function goes
 // through the layer to the system's OpenCL.dll.
-#include "oracle/capture_layer/driver.h"
+#include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/system.h"
 #include "oracle/worker/system/windows/handle.h"
 
@@ -35,8 +35,9 @@ struct Tables {
 #include "opencl_functions.inc"
 #undef FUNCTION
     cl_uint entries = sizeof system / sizeof(void*);
+    is_polled = true;
     clInitLayer(entries, &system, &entries, &layer);
-    // The layer now holds pointers into the driver's threads and the exit handlers, so it must stay loaded.
+    // A program may free us and load us again, and what the layer knows must outlast that.
     HMODULE own = nullptr;
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
                        reinterpret_cast<const wchar_t*>(this), &own);
@@ -54,6 +55,9 @@ const Tables& tables() {
 
 template <auto function, typename Result, typename... Arguments>
 Result forward(Arguments... arguments) {
+  const struct Poll {
+    ~Poll() { poll_launches(); }
+  } after_the_call;
   const auto hook = tables().layer->*function;
   return (hook != nullptr ? hook : tables().system.*function)(arguments...);
 }
