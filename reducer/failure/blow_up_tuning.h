@@ -8,10 +8,10 @@ namespace clshrink::tuned {
 // The likeness at which a build shows the input's blow-up. Two builds of one kernel have 0.8 to 0.9, and unrelated
 // kernels 0.2 to 0.55.
 constexpr double min_likeness = 0.6;
-// What a kernel needs to be saved, so that another sample of it still has min_likeness.
-constexpr double likeness_to_save = 0.64;
 // What the search aims for. Higher: larger results. Lower: more full-size builds that miss.
 constexpr double wanted_likeness = 0.69;
+// What a kernel needs to be saved, so that another sample of it still has min_likeness.
+constexpr double likeness_to_save = (min_likeness + wanted_likeness) / 2;
 // The last part of a build's memory that is compared, since the passes before it fill the rest.
 constexpr double last_part_of_memory = 1.0 / 3;
 // A call that leads to this many functions is a pass manager.
@@ -19,9 +19,10 @@ constexpr std::size_t passes_of_a_manager = 4;
 // A pass's frame is the deepest with this share of the pass's cost. Lower: small kernels never reach that frame.
 constexpr double share_under_frame = 0.9;
 
-// --blow-up takes a build for slow, or for large, from this much more than an empty kernel's cost. A build that is both
-// is reduced for the one that is the greater multiple of these.
+// --blow-up takes a build for slow, or for large, from this much more than an empty kernel's cost.
 constexpr Cost least_trouble{{300 << 20}, Seconds(3)};
+// For a build that is both, this time hurts as much as 1 GB. Memory ends a build, and is the same on every machine.
+constexpr Seconds time_like_a_gigabyte(40);
 // The limit that --blow-up sets, above an empty kernel's cost: plainly too much for a few lines, and quick to reach.
 constexpr Cost chosen_limit{{450 << 20}, Seconds(10)};
 

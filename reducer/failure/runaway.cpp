@@ -21,8 +21,9 @@ std::optional<Runaway> find_runaway(const oracle::Verdict& watched, const Cost& 
     return amount_of(resource, watched.cost) - amount_of(resource, empty);
   };
   const auto hurt_by = [&](Resource resource) {
-    return is_trouble(resource, watched.cost, empty) ? excess_of(resource) / amount_of(resource, tuned::least_trouble)
-                                                     : 0;
+    return is_trouble(resource, watched.cost, empty)
+               ? excess_of(resource) / amount_of(resource, {Bytes{1 << 30}, tuned::time_like_a_gigabyte})
+               : 0;
   };
   const Resource resource = hurt_by(Resource::memory) > hurt_by(Resource::time) ? Resource::memory : Resource::time;
   if (hurt_by(resource) == 0) return std::nullopt;

@@ -63,8 +63,9 @@ class Ladder {
     auto sample = failure.resource() == Resource::time ? sample_of(Uncalled::kernels, live, reduction_) : std::nullopt;
     if (!sample) return std::nullopt;
     const oracle::Verdict verdict = gauge_.build_in_full(once(*sample));
+    // Time that is spread thinly needs a long build to look alike, so this only rules out a plainly unfair sample.
     const bool is_fair = share_of_cost(verdict) > tuned::share_of_uncalled / 2 &&
-                         likeness(failure.footprint(), verdict) >= tuned::min_likeness;
+                         likeness(failure.footprint(), verdict) >= tuned::min_likeness / 2;
     return is_fair ? sample : std::nullopt;
   }
 

@@ -83,6 +83,7 @@ TEST_CASE("--blow-up reduces what hurts more") {
     return find_runaway({.cost = {{megabytes << 20}, Seconds(seconds)}}, {{100 << 20}}).value_or(Runaway()).resource;
   };
   CHECK(resource_of(690, 100) == Resource::time);
+  CHECK(resource_of(720, 15) == Resource::memory);
   CHECK(resource_of(3000, 12) == Resource::memory);
 }
 
