@@ -42,7 +42,7 @@ void find_workarounds(const ExplainContext& context, Explanation& explanation) {
   Runner runner(target_for_fixes(target), context.jobs);
   runner.keep_journal(context.reduced.journal(target), "explain", context.stop);
   find_fixes(context.problem, runner, {context.announce, [](const std::string& /*verdict*/) {}, [] {}}, context.passes,
-             context.stop, explanation.fixes);
+             context.stop, context.stop, explanation.fixes);
 }
 
 void learn_from_workarounds(const ExplainContext& context, Explanation& explanation) {

@@ -107,7 +107,7 @@ std::shared_ptr<const Failure> located_failure(const BuildSpec& spec, Verdict ve
   if (!spec.blow_up && plain->limit_crossed() == Resource::time) footprint.stopped_after = verdict.cost.cpu_time;
   if (spec.blow_up && plain->resource() == Resource::time)
     footprint.overtime = Seconds(std::ceil(std::max(verdict.cost.cpu_time, 3 * *spec.timeout).count())) - *spec.timeout;
-  if (spec.blow_up && plain->resource() == Resource::memory && verdict.cost.cpu_time > slow_build)
+  if (spec.blow_up && plain->resource() == Resource::memory && verdict.cost.cpu_time > tuned::time_like_a_gigabyte)
     footprint.time = footprint_of(verdict, Resource::time, empty).time;
   const HotSpot spot = find_hot_spot(verdict, plain->resource(), empty);
   verdict.signature.hot_spot = spot.stack;

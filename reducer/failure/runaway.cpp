@@ -25,7 +25,10 @@ std::optional<Runaway> find_runaway(const oracle::Verdict& watched, const Cost& 
                ? excess_of(resource) / amount_of(resource, {Bytes{1 << 30}, tuned::time_like_a_gigabyte})
                : 0;
   };
-  const Resource resource = hurt_by(Resource::memory) > hurt_by(Resource::time) ? Resource::memory : Resource::time;
+  const bool is_large = excess_of(Resource::memory) > amount_of(Resource::memory, tuned::chosen_limit);
+  const bool is_memory_worse =
+      hurt_by(Resource::memory) > hurt_by(Resource::time) && (is_large || hurt_by(Resource::time) == 0);
+  const Resource resource = is_memory_worse ? Resource::memory : Resource::time;
   if (hurt_by(resource) == 0) return std::nullopt;
 
   // A build is stopped at a limit on memory, so that limit must lie in the pass that takes the most.

@@ -67,7 +67,7 @@ std::optional<Remark> as_multiplier(const FixSites& sites, const Cost& cost, con
 class FixFinder {
  public:
   FixFinder(const Problem& problem, const Goal& goal, Runner& runner, const FixProgress& progress, ParserClient& passes,
-            const std::stop_token& stop, Fixes& found)
+            const std::stop_token& stop, const std::stop_token& stop_check, Fixes& found)
       : problem_(problem),
         goal_(goal),
         runner_(runner),
@@ -75,7 +75,7 @@ class FixFinder {
         passes_(passes),
         stop_(stop),
         found_(found),
-        checker_(problem, passes, stop) {}
+        checker_(problem, passes, stop_check) {}
 
   void run() {
     const auto failure = failure_of(runner_.target(), goal_.original);
@@ -311,7 +311,7 @@ class FixFinder {
 }  // namespace
 
 void find_fixes(const Problem& problem, Runner& runner, const FixProgress& progress, ParserClient& passes,
-                const std::stop_token& stop, Fixes& found) {
+                const std::stop_token& stop, const std::stop_token& stop_check, Fixes& found) {
   progress.on_step("building the original");
   const Goal goal = learn_goal(problem, runner, stop);
   found = {.original = goal.original,
@@ -320,7 +320,7 @@ void find_fixes(const Problem& problem, Runner& runner, const FixProgress& progr
            .limits = goal.limits};
   if (!goal.original_fails) return;
   runner.fit_jobs(goal.limits.memory, stop);
-  FixFinder(problem, goal, runner, progress, passes, stop, found).run();
+  FixFinder(problem, goal, runner, progress, passes, stop, stop_check, found).run();
   found.builds = runner.new_builds() + runner.unused_builds();
 }
 

@@ -14,8 +14,8 @@ struct FixProgress {
 };
 
 // `runner` is for target_for_fixes(). Adds to `found` as it goes, so that it keeps all when this throws Interrupted or
-// UnusableTarget.
+// UnusableTarget. The check of a fix's output goes on until `stop_check`.
 void find_fixes(const Problem& problem, Runner& runner, const FixProgress& progress, ParserClient& passes,
-                const std::stop_token& stop, Fixes& found);
+                const std::stop_token& stop, const std::stop_token& stop_check, Fixes& found);
 
 }  // namespace clshrink

@@ -30,7 +30,7 @@ Fixes find_and_save(FixJob& job, const std::filesystem::path& folder,
   try {
     job.runner->keep_journal(job.journal, "fix", stop);
     find_fixes(job.problem, *job.runner, {on_step, [&](const std::string& verdict) { note(printable(verdict)); }, save},
-               passes, stop, found);
+               passes, stop, job.stop_check.value_or(stop), found);
   } catch (const Interrupted&) {
     if (found.original.outcome == oracle::Outcome::builds) throw;
   }

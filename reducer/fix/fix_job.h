@@ -9,6 +9,7 @@ struct FixJob {
   Problem problem;
   std::unique_ptr<Runner> runner;  // for target_for_fixes()
   std::filesystem::path journal;
+  std::optional<std::stop_token> stop_check;  // if the check of a fix that was just found may outlast the search
 };
 
 // For a reduced kernel's original. `problem` may have another target or other limits than the reduction had.

@@ -70,9 +70,10 @@ class Triage {
   void show(const std::string& activity) const { progress_.status({.activity = activity}); }
 
   void find_fixes(double share_of_rest) try {
-    const DeadlineStop alarm = alarm_after(share_of_rest);
+    const DeadlineStop alarm = alarm_after(share_of_rest), last_alarm = alarm_after(2 * share_of_rest);
     const SavedResult reduced = read_saved_result(folder_, alarm.token());
     FixJob job = job_for(reduced, problem_of(reduced, passes_, alarm.token()), settings_.effort.jobs, alarm.token());
+    job.stop_check = last_alarm.token();
     done_.fixes = find_and_save(job, folder_ / triage_fixes, std::bind_front(&Triage::show, this), progress_.note,
                                 passes_, alarm.token());
   } catch (const Interrupted&) {

@@ -84,6 +84,7 @@ TEST_CASE("--blow-up reduces what hurts more") {
   };
   CHECK(resource_of(690, 100) == Resource::time);
   CHECK(resource_of(720, 15) == Resource::memory);
+  CHECK(resource_of(450, 11) == Resource::time);
   CHECK(resource_of(3000, 12) == Resource::memory);
 }
 

@@ -76,7 +76,8 @@ void pass(double seconds, double megabytes) {
 
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
-  if (const Tokens option = tokens_of(argc > 3 ? argv[3] : ""); option.size() == 4) macros[option[1].substr(1)] = {option[3]};
+  if (const Tokens option = tokens_of(argc > 3 ? argv[3] : ""); option.size() == 4)
+    macros[option[1].substr(1)] = {option[3]};
   std::ifstream file(argv[2]);
   preprocess(file);
   const double trouble = count("%") * count("%") / 1e5, is_slow = argv[1] == std::string("slow") ? 1 : 0;
