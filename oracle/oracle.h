@@ -28,10 +28,6 @@ struct Build {
   bool is_run = true;  // false for a kernel of our own, which a target that checks results only builds
 };
 
-inline Build empty_build(BuildOptions options, const Limits& limits) {
-  return {.source = empty_kernel, .options = std::move(options), .limits = limits, .is_run = false};
-}
-
 struct RunPlan {
   Seconds deadline{};     // from when the kernel starts to run
   bool is_timed = false;  // it then runs many times

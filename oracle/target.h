@@ -49,9 +49,6 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
-// The control: a target that fails on this says nothing about any other kernel.
-constexpr const char* empty_kernel = "kernel void empty(void) {}\n";
-
 inline bool is_windows(const DeviceInfo& facts) {
   return facts.contains("os") && facts.at("os").starts_with("Windows");
 }

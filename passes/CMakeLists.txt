@@ -1,9 +1,12 @@
-# The values that passes trade in. No Clang, so that the reducer can link it.
-add_library(clshrink_changes STATIC edit/kernel.cpp edit/draft.cpp edit/apply.cpp edit/roles.cpp)
-target_link_libraries(clshrink_changes PUBLIC fmt::fmt)
-
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
+
+# The values that passes trade in. No Clang, so that the reducer can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS edit/*.cpp language/*.cpp)
+add_library(clshrink_changes STATIC ${sources})
+compile_by_folder(clshrink_changes)
+target_link_libraries(clshrink_changes PUBLIC fmt::fmt)
+target_compile_definitions(clshrink_changes PRIVATE CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp input/*.cpp ast/*.cpp analysis/*.cpp explain/*.cpp fix/*.cpp unit/*.cpp)
 add_library(clshrink_passes STATIC ${sources})
@@ -13,7 +16,7 @@ target_link_libraries(clshrink_passes PUBLIC clshrink_changes clang-cpp LLVM)
 # g++ 12 sees null pointers in Clang's inline functions that are not there.
 target_compile_options(clshrink_passes PRIVATE -Wno-nonnull)
 # Clang's libraries are built without assertions, and its inline functions must match.
-target_compile_definitions(clshrink_passes PRIVATE NDEBUG CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+target_compile_definitions(clshrink_passes PRIVATE NDEBUG)
 
 add_executable(clshrink-passes server/main.cpp)
 target_link_libraries(clshrink-passes PRIVATE clshrink_passes)

@@ -6,7 +6,6 @@
 #include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/capture_layer/record.h"
-#include "oracle/target.h"
 
 namespace clshrink::oracle::capture {
 

@@ -23,6 +23,8 @@ constexpr const char* launch_file = "launch.json";
 constexpr int record_format = 1;
 constexpr const char* record_file = "capture.json";
 constexpr const char* kernel_file = "kernel.cl";
+// What that holds if the program failed before it had a kernel.
+constexpr const char* empty_kernel = "kernel void empty(void) {}\n";
 
 constexpr const char* platforms_call = "clGetPlatformIDs";
 constexpr const char* devices_call = "clGetDeviceIDs";

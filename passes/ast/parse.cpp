@@ -10,7 +10,6 @@
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include "passes/input/compiler.h"
-#include "passes/input/language.h"
 
 namespace clshrink::passes {
 namespace {
@@ -65,12 +64,12 @@ class AstCallbackAction : public clang::ASTFrontendAction {
 };
 
 // A function that takes anything and returns an int fits most uses of a built-in that Clang lacks.
-std::string stand_ins(const Diagnostics& diagnostics, const std::string& text) {
+std::string stand_ins(const Diagnostics& diagnostics, const std::string& text, const Language& language) {
   std::string declarations;
   for (const auto& [name, is_type] : diagnostics.unknown_names) {
     const std::string whole_name = "(^|[^A-Za-z0-9_])" + name;
     if (llvm::Regex(whole_name + "\\(").match(text)) {
-      declarations += fmt::format("int __attribute__((overloadable)) {}(...);\n", name);
+      declarations += fmt::format(fmt::runtime(language.function_stand_in), name);
     } else if (is_type || llvm::Regex(whole_name + " [A-Za-z_]").match(text)) {
       declarations += fmt::format("typedef int {};\n", name);
     } else {
@@ -94,21 +93,19 @@ void warn_of_extensions(clang::DiagnosticsEngine& engine) {
 
 Diagnostics diagnose(const std::string& text, const Dialect& dialect,
                      const std::function<void(clang::ASTContext&)>& use = {}) {
-  std::vector<std::string> arguments = dialect.options;
-  arguments.emplace_back("-Wno-everything");
+  const Language& language = language_for(dialect.options.extension);
+  std::vector<std::string> arguments{"-Wno-everything"};
   for (const char* warning : ub_warnings) arguments.push_back(fmt::format("-W{}", warning));
   for (const char* warning : tolerated) {
     arguments.insert(arguments.end(), {fmt::format("-W{}", warning), fmt::format("-Wno-error={}", warning)});
   }
 
   Diagnostics collector;
-  const auto compiler = make_compiler("/kernel.cl", arguments, collector);
+  const auto compiler = make_compiler("/kernel.cl", dialect.options, arguments, collector);
   warn_of_extensions(compiler->getDiagnostics());
   provide_file(*compiler, "/kernel.cl", text);
-  if (!dialect.declarations.empty()) {
-    provide_file(*compiler, "/vendor.h",
-                 "#pragma clang system_header\n#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n" +
-                     dialect.declarations);
+  if (const std::string declarations = dialect.options.definitions + dialect.stand_ins; !declarations.empty()) {
+    provide_file(*compiler, "/vendor.h", "#pragma clang system_header\n" + language.before_stand_ins + declarations);
     compiler->getPreprocessorOpts().Includes.emplace_back("/vendor.h");
   }
   AstCallbackAction action(use);
@@ -123,7 +120,8 @@ Faults parse(const std::string& text, const Dialect& dialect, const std::functio
 }
 
 Dialect find_dialect(const FindDialect& request) {
-  Dialect best{language_options(request.options), request.options.definitions};
+  const Language& language = language_for(request.options.extension);
+  Dialect best{request.options};
   Diagnostics found = diagnose(request.text, best);
   const auto take_if_better = [&](const Dialect& other) {
     if (found.errors.empty()) return;
@@ -134,16 +132,17 @@ Dialect find_dialect(const FindDialect& request) {
   };
 
   // With no -cl-std, some drivers take a later version than 1.2.
-  if (llvm::none_of(best.options, [](const std::string& option) { return option.starts_with("-cl-std="); })) {
+  if (llvm::none_of(language.clang_arguments(best.options),
+                    [](const std::string& option) { return option.starts_with("-cl-std="); })) {
     for (const char* standard : {"-cl-std=CL3.0", "-cl-std=CL2.0"}) {
       Dialect later = best;
-      later.options.emplace_back(standard);
+      later.options.flags.emplace_back(standard);
       take_if_better(later);
     }
   }
   // One unknown name can hide the next.
   for (int round = 0; round < 3; ++round)
-    take_if_better({best.options, best.declarations + stand_ins(found, request.text)});
+    take_if_better({best.options, best.stand_ins + stand_ins(found, request.text, language)});
   return best;
 }
 

@@ -10,7 +10,8 @@ struct Options {
   std::vector<std::string> flags;  // those that name no macro or header; only the language's count
   std::string definitions;         // -D and -U, as directives
   std::vector<std::string> include_folders, forced_headers;
-  void serialize(auto& archive) { archive(flags, definitions, include_folders, forced_headers); }
+  std::string extension;  // of the kernel's file, which tells the language
+  void serialize(auto& archive) { archive(flags, definitions, include_folders, forced_headers, extension); }
 };
 
 }  // namespace clshrink::passes

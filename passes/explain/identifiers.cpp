@@ -5,7 +5,6 @@
 
 #include "passes/ast/places.h"
 #include "passes/input/compiler.h"
-#include "passes/input/language.h"
 
 namespace clshrink::passes {
 
@@ -132,12 +131,13 @@ Kind kind_of_sign(const Lexeme& lexeme) {
 
 std::vector<Fragment> find_names(const FindNames& request) {
   const std::vector<Lexeme> lexemes = lexemes_of(request.text);
-  Dialect dialect{language_options(request.options)};
+  Dialect dialect{request.options};
   Declared declared;
   if (request.parses) {
     dialect.options = find_dialect(FindDialect{request.text, request.options}).options;
     with_program(request.text, request.options, [&](const Program& program) { declared = declared_in(program); });
   }
+  dialect.options.definitions.clear();  // these are the user's words
   const std::set<std::string> known = opencl_words(lexemes, dialect);
 
   std::vector<Fragment> fragments;

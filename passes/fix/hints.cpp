@@ -28,7 +28,7 @@ bool lacks_definition(const Program& program, const FunctionDecl* function) {
 // A function that is no longer inlined needs a definition.
 SourceEdits with_attribute(const UserSource& source, const FunctionDecl* function, std::string_view attribute) {
   SourceEdits edits(source);
-  edits.insert(start_of(source.program, function->getBeginLoc()), fmt::format("__attribute__(({})) ", attribute));
+  edits.insert(start_of(source.program, function->getBeginLoc()), fmt::format("{} ", attribute));
   if (lacks_definition(source.program, function))
     edits.insert(start_of(source.program, function->getFirstDecl()->getBeginLoc()), "static ");
   return edits;
@@ -64,11 +64,12 @@ SourceEdits make_static(const UserSource& source, const FunctionDecl* function) 
 // Where the function is also always_inline, Clang lets noinline win.
 SourceEdits forbid_inlining(const UserSource& source, const FunctionDecl* function) {
   if (is_kernel(function) || function->hasAttr<NoInlineAttr>()) return {};
-  return with_attribute(source, function, "noinline");
+  return with_attribute(source, function, source.language.noinline);
 }
 
 SourceEdits forbid_optimising(const UserSource& source, const FunctionDecl* function) {
-  return function->hasAttr<OptimizeNoneAttr>() ? SourceEdits() : with_attribute(source, function, "optnone");
+  return function->hasAttr<OptimizeNoneAttr>() ? SourceEdits()
+                                               : with_attribute(source, function, "__attribute__((optnone))");
 }
 
 // kernel void k() {}  ->  the same, which with -DONE_KERNEL is built only under -DKERNEL_k

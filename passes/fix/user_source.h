@@ -4,6 +4,7 @@
 #include <map>
 #include "passes/ast/places.h"
 #include "passes/fix/configuration.h"
+#include "passes/language/language.h"
 
 namespace clshrink::passes {
 
@@ -12,11 +13,13 @@ class UserSource {
   UserSource(const Program& program, const std::string& text, const Options& options)
       : program(program),
         text(text),
+        language(language_for(options.extension)),
         configuration(program, text, options.definitions),
         hints_(unroll_hints(program)) {}
 
   const Program& program;
   const llvm::StringRef text;
+  const Language& language;
   const Configuration configuration;
 
   // These give no place at all for a part of a macro. A statement has its ';'.

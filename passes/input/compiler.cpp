@@ -9,30 +9,16 @@
 
 namespace clshrink::passes {
 
-std::unique_ptr<clang::CompilerInstance> make_compiler(const std::string& path,
+std::unique_ptr<clang::CompilerInstance> make_compiler(const std::string& path, const Options& options,
                                                        const std::vector<std::string>& arguments,
                                                        clang::DiagnosticConsumer& diagnostics) {
-  static const std::string depth = std::to_string(2 * deepest_nesting);
-  static const std::string headers = CLANG_RESOURCES "/include";
-  std::vector<const char*> words{"-triple",
-                                 "spir64-unknown-unknown",
-                                 "-x",
-                                 "cl",
-                                 "-cl-std=CL1.2",
-                                 "-cl-ext=+all",
-                                 "-finclude-default-header",
-                                 "-fdeclare-opencl-builtins",
-                                 "-fgnu-keywords",  // NVIDIA takes `asm`
-                                 "-fno-spell-checking",
-                                 "-fno-caret-diagnostics",
-                                 "-fbracket-depth",
-                                 depth.c_str(),
-                                 "-nostdsysteminc",
-                                 "-nobuiltininc",  // with no -resource-dir, that would be the user's own ./include
-                                 "-internal-isystem",
-                                 headers.c_str()};
-  for (const std::string& argument : arguments) words.push_back(argument.c_str());
-  words.push_back(path.c_str());
+  std::vector<std::string> all = language_for(options.extension).clang_arguments(options);
+  all.insert(all.end(),
+             {"-fno-spell-checking", "-fno-caret-diagnostics", "-fbracket-depth", std::to_string(2 * deepest_nesting)});
+  llvm::append_range(all, arguments);
+  all.push_back(path);
+  std::vector<const char*> words;
+  for (const std::string& word : llvm::drop_begin(all)) words.push_back(word.c_str());
 
   auto compiler = std::make_unique<clang::CompilerInstance>();
   clang::IgnoringDiagConsumer ignored;

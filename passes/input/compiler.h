@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+#include "passes/language/language.h"
 
 namespace clang {
 class CompilerInstance;
@@ -13,8 +14,8 @@ class Preprocessor;
 
 namespace clshrink::passes {
 
-// Clang, set up for OpenCL C with every extension, to compile `path`. `arguments` are those of clang -cc1.
-std::unique_ptr<clang::CompilerInstance> make_compiler(const std::string& path,
+// Clang, set up for the language of `options`, to compile `path`. Macros and folders are left to the caller.
+std::unique_ptr<clang::CompilerInstance> make_compiler(const std::string& path, const Options& options,
                                                        const std::vector<std::string>& arguments,
                                                        clang::DiagnosticConsumer& diagnostics);
 

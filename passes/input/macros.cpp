@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "passes/input/compiler.h"
-#include "passes/input/language.h"
 #include "passes/input/lexing.h"
 
 namespace clshrink::passes {
@@ -34,10 +33,10 @@ class ListMacros : public clang::PreprocessOnlyAction {
 
 const Macros& built_in_macros(const Options& options) {
   static std::map<std::vector<std::string>, Macros> known;
-  const auto [entry, is_new] = known.try_emplace(language_options(options));
+  const auto [entry, is_new] = known.try_emplace(language_for(options.extension).clang_arguments(options));
   if (is_new) {
     clang::IgnoringDiagConsumer ignored;
-    const auto compiler = make_compiler("/empty.cl", entry->first, ignored);
+    const auto compiler = make_compiler("/empty.cl", options, {}, ignored);
     provide_file(*compiler, "/empty.cl", "");
     ListMacros action;
     compiler->ExecuteAction(action);

@@ -205,7 +205,7 @@ Source paste_headers(const Read& request, const MacroUse& use) {
 
   Source source{.has_includes = true};
   clang::IgnoringDiagConsumer ignored;
-  const auto compiler = make_compiler(request.path, arguments, ignored);
+  const auto compiler = make_compiler(request.path, options, arguments, ignored);
   compiler->createFileManager(forgiving_files(source.refusal));
   preprocess(*compiler, first_lines, [&](clang::Preprocessor& preprocessor) {
     preprocessor.addPPCallbacks(std::make_unique<Paster>(preprocessor, request, source));

@@ -43,7 +43,7 @@ std::vector<Token> expand(const Prepare& request) {
   MacroUse use;
   use.add(lex(request.source.text));
   clang::IgnoringDiagConsumer ignored;
-  const auto compiler = make_compiler("/kernel.cl", {}, ignored);
+  const auto compiler = make_compiler("/kernel.cl", {}, {}, ignored);
   provide_file(*compiler, "/kernel.cl", request.source.text);
 
   std::vector<Token> tokens;

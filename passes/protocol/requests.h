@@ -82,9 +82,9 @@ struct Prepare {
 
 // How Clang must parse one user's kernels.
 struct Dialect {
-  std::vector<std::string> options;
-  std::string declarations;  // stand-ins for the vendor's built-ins
-  void serialize(auto& archive) { archive(options, declarations); }
+  Options options;
+  std::string stand_ins;  // for the vendor's built-ins
+  void serialize(auto& archive) { archive(options, stand_ins); }
 };
 
 struct FindDialect {

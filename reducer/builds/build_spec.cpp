@@ -4,6 +4,10 @@
 
 namespace clshrink {
 
+oracle::Build empty_build(const oracle::Target& target, BuildOptions options, const Limits& limits) {
+  return {.source = language_of(target).empty_kernel, .options = std::move(options), .limits = limits, .is_run = false};
+}
+
 void forget_stored_drivers(oracle::Target& target) {
   for (const char* name :
        {"OCL_ICD_DEFAULT_PLATFORM", "OCL_ICD_FILENAMES", "OCL_ICD_PLATFORM_SORT", "OCL_ICD_VENDORS",

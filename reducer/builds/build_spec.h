@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "oracle/base/units.h"
-#include "oracle/target.h"
+#include "oracle/oracle.h"
+#include "passes/language/language.h"
 
 namespace clshrink {
 
@@ -22,6 +23,13 @@ struct BuildSpec {
     return {max_memory.value_or(defaults.memory), timeout.value_or(defaults.time)};
   }
 };
+
+inline const passes::Language& language_of(const oracle::Target& target) {
+  return passes::language_for(target.extension);
+}
+
+// The control, in the target's language.
+oracle::Build empty_build(const oracle::Target& target, BuildOptions options, const Limits& limits);
 
 // A device that the user names is one of those that `clshrink devices` lists now. This removes the stored variables
 // that would make the loader list other devices, unless they were given with --env.

@@ -178,7 +178,7 @@ void write_missing_platform(const fs::path& capture_folder, const std::string& p
                     {"libraries", libraries},
                     {"failure", {{"call", capture::platforms_call}, {"status", platform_not_found}}}};
   const fs::path folder = capture_folder / fmt::format("context-{:012x}", digest_of(to_text(record)) >> 16);
-  write_file(folder / capture::kernel_file, oracle::empty_kernel);
+  write_file(folder / capture::kernel_file, capture::empty_kernel);
   write_json(folder / capture::record_file, record, capture::record_format);
 }
 

@@ -8,6 +8,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
+#include "reducer/builds/build_spec.h"
 #include "reducer/builds/runner.h"
 #include "reducer/capture/replay.h"
 #include "reducer/search/ddmin.h"
@@ -131,7 +132,7 @@ LibraryClash confirm_library_clash(const fs::path& folder, const std::stop_token
   Replay replay(captured, stop);
   replay.limit_time_after(replay.build());
   const oracle::Build whole = replay.settings();
-  for (const oracle::Build& build : {oracle::empty_build({}, whole.limits), whole}) {
+  for (const oracle::Build& build : {empty_build({}, {}, whole.limits), whole}) {
     replay.settings() = build;
     if (const auto verdict = replay.failure_with(guilty))
       return {guilty, captured.target, Runner(captured.target).facts(stop), build, *verdict};

@@ -8,6 +8,7 @@
 #include "oracle/base/errors.h"
 #include "oracle/compilers/command.h"
 #include "oracle/worker/protocol/message.h"
+#include "reducer/builds/build_spec.h"
 #include "reducer/capture/linker_trace.h"
 #include "reducer/input/input.h"
 #include "reducer/input/parser_client.h"
@@ -70,7 +71,7 @@ bool Replay::can_preload(const std::string& library) try {
   if (captured_.is_from_windows) {
     oracle::Target target = captured_.target;
     target.environment.merge(preloading({library}));
-    return Runner(target).build(oracle::empty_build({}, build_.limits), stop_).stage != "preload";
+    return Runner(target).build(empty_build(target, {}, build_.limits), stop_).stage != "preload";
   }
   std::error_code ignored;
   if (library.find_first_of(" :") != std::string::npos || !std::filesystem::is_regular_file(library, ignored))

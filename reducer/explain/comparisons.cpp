@@ -50,7 +50,7 @@ Verdict build_on(Runner& runner, const ExplainContext& context) {
   const SavedResult& reduced = context.reduced;
   const BuildOptions& options = reduced.result.needed_options;
   const Limits defaults = runner.default_limits(context.stop);
-  const Verdict empty = runner.build(oracle::empty_build(options, defaults), context.stop);
+  const Verdict empty = runner.build(empty_build(reduced.result.spec.target, options, defaults), context.stop);
   if (empty.outcome != Outcome::builds) throw UnusableTarget("it fails on an empty kernel too: " + empty.message);
   const auto fails = [](const Verdict& verdict) { return verdict.outcome != Outcome::builds; };
   return runner
@@ -80,6 +80,7 @@ std::optional<Verdict> compare(const ExplainContext& context, const Target& targ
 
 std::vector<Target> other_devices(const Result& result) {
   const Target& own = result.spec.target;
+  if (!language_of(own).has_reference) return {};
   std::vector<Target> targets;
   bool has_met_own = !own.is_device();
   oracle::DeviceInfo known = result.facts;

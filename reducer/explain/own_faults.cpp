@@ -25,6 +25,7 @@ Remark resource_limit(const Result& result) {
 
 std::vector<passes::Index> recursive_calls(const SavedResult& reduced, ParserClient& passes,
                                            const std::stop_token& stop) {
+  if (language_of(reduced.result.spec.target).allows_recursion) return {};
   std::vector<passes::Index> calls;
   const auto traits = passes.ask(passes::FindTraits{reduced.kernel, reduced.parse_options()}, stop);
   for (const auto& [name, offset] : traits.value_or(passes::Traits{}).constructs)

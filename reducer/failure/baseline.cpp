@@ -123,7 +123,7 @@ bool counts_as_failure(const oracle::Target& target, const Verdict& verdict) {
 }
 
 oracle::Build control_build(const BuildSpec& spec, const Limits& defaults) {
-  return oracle::empty_build(without_headers(spec.options), limits_for_empty_kernel(spec, defaults));
+  return empty_build(spec.target, without_headers(spec.options), limits_for_empty_kernel(spec, defaults));
 }
 
 std::optional<std::string> too_tight_limit(const BuildSpec& spec, const Cost& empty) {
@@ -201,8 +201,8 @@ Baseline learn_baseline(BuildSpec& spec, const Input& input, const Limits& defau
   if (!baseline.failure->footprint().memory.empty())
     baseline.limits.time = baseline.with_margin.time =
         limits_after(Alteration::rewrite, verdict.cost, spec, defaults).time;
-  const BuildOptions cure = baseline.failure->policy().cure_to_try;
-  if (!cure.empty() && spec.target.takes_options() &&
+  const BuildOptions cure = parse_options(language_of(spec.target).no_optimiser);
+  if (baseline.failure->policy().tries_cure && !cure.empty() && spec.target.takes_options() &&
       runner.build({input.source.text, options + cure, limits_for_cure(baseline)}, stop).outcome == Outcome::builds)
     baseline.cure = cure;
   return baseline;

@@ -18,7 +18,7 @@ struct Policy {
   bool trusts_warm_builds = true;     // false if what a process has built before could change the verdict
   bool watches_for_flakiness = true;  // with control builds during the search
   int confirmations = 10;             // builds that a kernel gets to fail again, before it is given up
-  BuildOptions cure_to_try;           // if these options cure the input, they must cure every saved kernel
+  bool tries_cure = false;            // if the input builds with the optimiser off, so must every saved kernel
 };
 
 // What a report's words may draw on, beside the verdict.

@@ -12,9 +12,7 @@ namespace clshrink {
 namespace {
 
 // Memory that a warm process holds from earlier builds would count towards a limit.
-Policy by_cost() {
-  return {.comes_from_size = true, .trusts_warm_builds = false, .cure_to_try = parse_options("-cl-opt-disable")};
-}
+Policy by_cost() { return {.comes_from_size = true, .trusts_warm_builds = false, .tries_cure = true}; }
 
 }  // namespace
 
@@ -37,7 +35,7 @@ std::string OutOfMemory::summary(const Circumstances& circumstances) const {
 Policy OverLimit::policy() const {
   Policy policy = by_cost();
   // The profile of a whole build is better evidence than a cure, and takes no further build.
-  if (footprint().overtime > Seconds()) policy.cure_to_try = {};
+  if (footprint().overtime > Seconds()) policy.tries_cure = false;
   policy.watches_for_flakiness = false;
   policy.confirmations = 2;
   return policy;

@@ -20,7 +20,7 @@ class WrongResult : public Failure {
     return Failure::is_shown_by(other) && buffer_of(other) == buffer_of(verdict()) && !adds_a_race;
   }
 
-  Policy policy() const override { return {.cure_to_try = parse_options("-cl-opt-disable")}; }
+  Policy policy() const override { return {.tries_cure = true}; }
 
   std::vector<Strategy> strategies() const override {
     return {choose_quick_launch, cut_code, drop_options, shrink_launch};

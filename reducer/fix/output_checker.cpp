@@ -196,6 +196,8 @@ OutputCheck OutputChecker::check_kernel(const passes::KernelFunction& kernel, co
 }
 
 OutputCheck OutputChecker::check(const passes::TextEdits& edits, const FixSites& sites) try {
+  if (const passes::Language& language = language_of(problem_.spec.target); !language.has_reference)
+    return {.detail = fmt::format("clshrink has no reference to run {} on, so run your own tests", language.name)};
   constexpr std::size_t max_kernels = 3;
   std::set<std::string> functions;
   Change change{edits};

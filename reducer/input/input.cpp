@@ -45,8 +45,8 @@ passes::Source read_source(const BuildSpec& spec, const passes::Predefined& pred
 
 }  // namespace
 
-passes::Options parser_options(const BuildOptions& options) {
-  passes::Options meaning{.definitions = macro_directives(options)};
+passes::Options parser_options(const BuildOptions& options, const oracle::Target& target) {
+  passes::Options meaning{.definitions = macro_directives(options), .extension = target.extension};
   for (const auto& [kind, value, words, text] : options) {
     if (kind == OptionKind::other) meaning.flags.push_back(value);
     if (kind == OptionKind::include_folder && !value.empty()) meaning.include_folders.push_back(value);
@@ -67,7 +67,7 @@ Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, R
                  const std::stop_token& stop) {
   constexpr int max_probes = 3;  // the answer can bring in a header that tests further names
   Input input{.preprocessor_options = preprocessor_options(spec)};
-  input.predefined.options = parser_options(input.preprocessor_options);
+  input.predefined.options = parser_options(input.preprocessor_options, spec.target);
   input.source = read_source(spec, input.predefined, false, passes, stop);
   while (input.probes < max_probes && (reading == Reading::to_expand || input.source.has_includes)) {
     std::vector<std::string> names;
@@ -107,7 +107,7 @@ void load_launch(BuildSpec& spec, const std::stop_token& stop) {
   if (!spec.target.check) return;
   spec.target.check->source_name = spec.kernel.filename();
   ParserClient passes;
-  const passes::Predefined predefined{parser_options(preprocessor_options(spec))};
+  const passes::Predefined predefined{parser_options(preprocessor_options(spec), spec.target)};
   load_launch(*spec.target.check, spec.target.check->launch_file,
               read_source(spec, predefined, false, passes, stop).text, predefined.options, stop);
 }

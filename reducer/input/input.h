@@ -25,7 +25,7 @@ enum class Reading { to_build, to_expand };
 Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, Runner& runner,
                  const std::stop_token& stop);
 
-passes::Options parser_options(const BuildOptions& options);
+passes::Options parser_options(const BuildOptions& options, const oracle::Target& target);
 
 // With which Clang sees the macros that the target does.
 passes::Options with_macros(const passes::Predefined& predefined);

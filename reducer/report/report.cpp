@@ -133,7 +133,7 @@ void write_files(const fs::path& folder, const ReportData& data, WrittenReport& 
 }
 
 ReportData data_of(const LibraryClash& clash, const ReportSettings& settings, WrittenReport& written) {
-  const bool has_users_code = clash.build.source != oracle::empty_kernel;
+  const bool has_users_code = clash.build.source != passes::opencl().empty_kernel;
   if (settings.anonymise) {
     throw BadInput(fmt::format(
         "a report about a library has to name the library, so it cannot be anonymous. Leave --anonymise out; the "

@@ -120,7 +120,7 @@ Result read_result(const fs::path& folder) {
   } catch (const json::exception& error) {
     refuse_damaged(file, error);
   }
-  result.predefined.options = parser_options(result.preprocessor_options);
+  result.predefined.options = parser_options(result.preprocessor_options, result.spec.target);
   if (fs::exists(folder / result_file::log)) result.verdict.log = read_file(folder / result_file::log);
   return result;
 }

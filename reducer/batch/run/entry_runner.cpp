@@ -206,7 +206,7 @@ Cost EntryRunner::build_empty_kernel(const BuildSpec& spec, const std::stop_toke
   Limits limits = runner_->default_limits(stop);
   limits.time = std::clamp(spec.timeout.value_or(limits.time), Seconds(10), Seconds(60));
   const auto build = [&](const BuildOptions& options) {
-    oracle::Build control = oracle::empty_build(options, limits);
+    oracle::Build control = empty_build(spec.target, options, limits);
     control.cold = false;
     return runner_->build(control, stop);
   };

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <fstream>
 
+#include "reducer/builds/build_spec.h"
 #include "reducer/builds/runner.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
@@ -77,7 +78,7 @@ TEST_CASE("a journal that names no compiler is replayed") {
                               R"("log":"","matched":false,"message":"","outcome":"builds","over_limit":false,)"
                               R"("signature":"","stack":[],"stage":"","warm":false}})"
                               "\n");
-  const auto verdict = Journal(file, "reduce", "any").take(oracle::empty_build({}, {{18522362880}, Seconds(600)}));
+  const auto verdict = Journal(file, "reduce", "any").take(empty_build({}, {}, {{18522362880}, Seconds(600)}));
   CHECK(verdict.value_or(oracle::Verdict()).cost.memory.count == 154066944);
 }
 

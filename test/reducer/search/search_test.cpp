@@ -156,7 +156,7 @@ TEST_CASE("namespaces, templates, classes and lambdas go where the failure does 
       out[shift(out[1])] = shapes::twice<int>(grid.column(grid + 2));
     })";
   const auto fails = [](const std::string& text) { return contains(text, "popcount"); };
-  const Run run = search(source, fails, {.tries_probes = false}, 1, {{"-cl-std=CLC++2021"}});
+  const Run run = search(source, fails, {.tries_probes = false}, 1, {{.flags = {"-cl-std=CLC++2021"}}});
   INFO(spaced(run.best));
   CHECK(run.best.tokens.size() <= 12);
 }
