@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <span>
 
 #include "oracle/base/build_options.h"
@@ -47,12 +48,20 @@ class Compiler {
   // What a vendor types to build the kernel's file in the working directory. Empty if a host program is needed.
   virtual Argv command_for_vendor(const Target& target, const BuildOptions& options) const;
 
+  // For a library that has no program of its own: a C program that command_for_vendor() runs, and how to build it.
+  struct Wrapper {
+    std::string source, build_command;
+  };
+  virtual std::optional<Wrapper> wrapper_for_vendor() const { return std::nullopt; }
+
   // A test script judges a kernel by itself, and exits with 0 if the kernel fails. Empty for a real compiler.
   virtual std::filesystem::path script() const { return {}; }
 
   // A command line that the user wrote may hold options, names and paths of theirs. It is empty for other compilers.
   virtual Argv users_words() const { return {}; }
   virtual std::filesystem::path users_folder() const { return {}; }
+  // A command line that tells the parser what this compiler is, and how it is set.
+  virtual Argv words_for_parser() const { return users_words(); }
 };
 
 // Holds a compiler of any kind by value.

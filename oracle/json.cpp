@@ -121,6 +121,7 @@ void json_fields(Is<Target> auto& target, const auto& field) {
   field("launch", target.launch);
   field("added_variables", target.added_variables);
   field("extension", target.extension);
+  field("follows_stages", target.follows_stages);
 }
 
 void to_json(Json& json, const Target& target) {
@@ -130,7 +131,9 @@ void to_json(Json& json, const Target& target) {
   // A batch knows its entries by a digest of this text, so these appear only if they are set.
   const Target unset;
   json_fields(unset, [&](const std::string& name, const Json& value) {
-    if ((value.is_null() || name == "added_variables" || name == "extension") && json[name] == value) json.erase(name);
+    const bool is_optional =
+        value.is_null() || name == "added_variables" || name == "extension" || name == "follows_stages";
+    if (is_optional && json[name] == value) json.erase(name);
   });
 }
 

@@ -38,9 +38,10 @@ struct Target {
   std::optional<Launch> launch;
   bool via_spirv = false;  // ocloc's front end makes SPIR-V, and ocloc or the device builds that in another process
   std::set<std::string> added_variables;  // of `environment`: those that the user named, and we do not know
-  std::string extension = ".cl";          // of the file that a command gets
+  std::string extension = ".cl";          // of the file that the compiler gets; it tells the language
   std::optional<ResultCheck> check;
-  std::string kernel_name;  // of the file that a script gets
+  std::string kernel_name;      // of the file that a script gets
+  bool follows_stages = false;  // a command may run its stages as programs, and the one that fails is named
 
   bool is_device() const { return compiler->traits().is_device; }
   bool is_script() const { return !compiler->script().empty(); }

@@ -5,10 +5,10 @@ find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFA
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS edit/*.cpp language/*.cpp)
 add_library(clshrink_changes STATIC ${sources})
 compile_by_folder(clshrink_changes)
-target_link_libraries(clshrink_changes PUBLIC fmt::fmt)
+target_link_libraries(clshrink_changes PUBLIC fmt::fmt PRIVATE PkgConfig::RE2)
 target_compile_definitions(clshrink_changes PRIVATE CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp input/*.cpp ast/*.cpp analysis/*.cpp explain/*.cpp fix/*.cpp unit/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cpp/*.cpp input/*.cpp ast/*.cpp analysis/*.cpp explain/*.cpp fix/*.cpp unit/*.cpp)
 add_library(clshrink_passes STATIC ${sources})
 compile_by_folder(clshrink_passes)
 target_include_directories(clshrink_passes SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})

@@ -27,6 +27,16 @@ bool is_flag(const Program& program, const Expr* argument) {
   return span.size() == 1 && program.tokens()[span.begin].starts_with("CLK_");
 }
 
+// The built-ins of Clang's own take some arguments only as constants.
+std::string required_constant(const Program& program, const CallExpr* call, unsigned position) {
+  unsigned constants = 0;
+  ASTContext::GetBuiltinTypeError error{};
+  if (call->getBuiltinCallee() != 0 && program.is_cpp())
+    program.tree().GetBuiltinType(call->getBuiltinCallee(), error, &constants);
+  const auto value = (constants >> position & 1) != 0 ? integer_value(program, call->getArg(position)) : std::nullopt;
+  return value ? std::to_string(*value) : "";
+}
+
 // A kernel that makes some calls, on values that the optimiser cannot know.
 class BuiltinKernelWriter {
  public:
@@ -34,22 +44,24 @@ class BuiltinKernelWriter {
 
   // Unless a like call is there, or this one needs what a kernel cannot be given.
   void add(const CallExpr* call) {
-    const Span callee = program_.span(call->getCallee());
+    const Span callee = program_.span(call->getCallee()->getSourceRange());
     const QualType result = call->getType();
     if (callee.size() != 1 || (!result->isVoidType() && !is_number(result))) return;
     std::string overload = call->getDirectCallee()->getName().str();
-    for (const Expr* argument : call->arguments()) {
+    for (const auto [position, argument] : llvm::enumerate(call->arguments())) {
       if (!can_be_given(argument->getType())) return;
-      overload += "," + spell(argument->getType());
+      overload += "," + spell(argument->getType()) + required_constant(program_, call, position);
     }
     if (!overloads_.insert(overload).second) return;
 
     std::map<std::string, int> taken;
     std::vector<std::string> arguments;
-    for (const Expr* argument : call->arguments()) {
+    for (const auto [position, argument] : llvm::enumerate(call->arguments())) {
       const std::string type = spell(argument->getType());
-      arguments.push_back(is_flag(program_, argument) ? std::string(program_.tokens()[program_.span(argument).begin])
-                                                      : parameter(type, taken[type]++));
+      const std::string fixed = is_flag(program_, argument)
+                                    ? std::string(program_.tokens()[program_.span(argument).begin])
+                                    : required_constant(program_, call, position);
+      arguments.push_back(fixed.empty() ? parameter(type, taken[type]++) : fixed);
     }
     if (!result->isVoidType()) {
       const std::string pointer = "global " + spell(result) + " *";
@@ -86,13 +98,20 @@ class BuiltinKernelWriter {
 
 // Those that a kernel reaches, if there is one: a driver compiles no others, and they would get the blame.
 std::vector<const CallExpr*> built_in_calls(const Program& program) {
+  std::vector<const CallExpr*> calls;
+  if (program.is_cpp()) {
+    for (const auto& [function, own] : program.instances().functions)
+      if (runs_on_device(function) && (function->isUsed() || !function->isInlined()))
+        llvm::copy_if(own, std::back_inserter(calls), is_built_in_call);
+    std::erase_if(calls, [&](const CallExpr* call) { return program.is_written(call->getDirectCallee()); });
+    return calls;
+  }
   llvm::SetVector<const FunctionDecl*> reached;
   const std::vector<const FunctionDecl*> functions = program.definitions();
   const bool has_kernel = llvm::any_of(functions, is_kernel);
   for (const FunctionDecl* function : functions) {
     if (!has_kernel || is_kernel(function)) reached.insert(function);
   }
-  std::vector<const CallExpr*> calls;
   for (std::size_t next = 0; next < reached.size(); ++next) {
     for (const Stmt* node : program.within(reached[next]->getBody())) {
       const auto* call = dyn_cast<CallExpr>(node);
@@ -104,7 +123,7 @@ std::vector<const CallExpr*> built_in_calls(const Program& program) {
   return calls;
 }
 
-// An extension may be what makes a call valid.
+// An extension or a header may be what makes a call valid.
 Rewrite replace_all_but_extensions(const Tokens& tokens, const std::vector<Index>& extensions,
                                    const Insertions& kernel) {
   if (kernel.empty()) return Rewrite::impossible();
@@ -124,7 +143,8 @@ void keep_built_ins(const Program& program, Changes& changes) {
   const Tokens& tokens = program.tokens();
   std::vector<Index> extensions;
   for (Index token = 0; token < tokens.size(); ++token) {
-    if (tokens[token].starts_with("#pragma OPENCL EXTENSION")) extensions.push_back(token);
+    if (tokens[token].starts_with("#pragma OPENCL EXTENSION") || tokens[token].starts_with("#include"))
+      extensions.push_back(token);
   }
   std::map<std::string, BuiltinKernelWriter> sheets;  // by function; all of them under no name
   for (const CallExpr* call : built_in_calls(program)) {

@@ -23,14 +23,14 @@ void remove_unused_declarations(const Program& program, Changes& changes) {
   // An offline compiler generates code for every function, so one of them may be all that there is to lose.
   const bool has_kernel = llvm::any_of(program.definitions(), is_kernel);
   for (const RemovableWhenUnused& dependent : dependent_declarations(program)) {
-    const Risk risk = has_kernel ? Risk::cosmetic : dependent.risk;
+    const Risk risk = has_kernel && !program.is_cpp() ? Risk::cosmetic : dependent.risk;
     offer_if_unused(dependent, risk, changes);
   }
   for (const auto* empty : program.all<EmptyDecl>())
     changes.offer(Risk::cosmetic, Rewrite().remove(program.span(empty)));
   for (const auto* function : program.all<FunctionDecl>()) {
     const FunctionDecl* definition = function->getDefinition();
-    if (definition == nullptr || definition == function) continue;
+    if (definition == nullptr || definition == function || isa<CXXMethodDecl>(function)) continue;
     const auto& uses = program.references(function);
     const Span prototype = program.tokens().item_at(program.name(function));
     const Span defined = program.tokens().item_at(program.name(definition));

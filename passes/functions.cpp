@@ -64,7 +64,8 @@ void make_kernels(const Program& program, Changes& changes) {
   if (functions.size() > max_functions || llvm::count_if(functions, is_kernel) != 1) return;
   for (const FunctionDecl* function : functions) {
     const auto takes = [](const ParmVarDecl* parameter) { return can_be_kernel_parameter(parameter->getType()); };
-    if (is_kernel(function) || !function->getReturnType()->isVoidType() || !llvm::all_of(function->parameters(), takes))
+    if (is_kernel(function) || function->isTemplated() || !runs_on_device(function) ||
+        !function->getReturnType()->isVoidType() || !llvm::all_of(function->parameters(), takes))
       continue;
     llvm::SmallPtrSet<const Decl*, 8> seen{function};
     Rewrite rewrite;

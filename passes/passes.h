@@ -56,12 +56,6 @@ void split_aggregates(const Program& program, Changes& changes);
 void merge_arrays(const Program& program, Changes& changes);
 void inline_types(const Program& program, Changes& changes);
 
-// cpp.cpp
-void unwrap_namespaces(const Program& program, Changes& changes);
-void instantiate_templates(const Program& program, Changes& changes);
-void simplify_classes(const Program& program, Changes& changes);
-void unwrap_lambdas(const Program& program, Changes& changes);
-
 // text.cpp
 void remove_qualifiers(const Program& program, Changes& changes);
 void remove_directives(const Program& program, Changes& changes);

@@ -36,8 +36,9 @@ Rewrite keep_alive(const Program& program, const Expr* value, Span whole) {
   }
 
   ASTContext& tree = program.tree();
+  const LangAS memory = tree.getLangOpts().OpenCL ? LangAS::opencl_global : LangAS::Default;
   const QualType pointer =
-      tree.getPointerType(tree.getAddrSpaceQualType(type->isBooleanType() ? tree.IntTy : type, LangAS::opencl_global));
+      tree.getPointerType(tree.getAddrSpaceQualType(type->isBooleanType() ? tree.IntTy : type, memory));
   for (const ParmVarDecl* parameter : function->parameters()) {
     if (!same_type(parameter->getType(), pointer) || parameter->getType()->getPointeeType().isConstQualified())
       continue;
@@ -53,7 +54,7 @@ bool is_value_of_a_local(const Program& program, const Stmt* node) {
   const auto* assignment = dyn_cast_or_null<BinaryOperator>(program.parent(value));
   return isa_and_nonnull<DeclStmt>(program.parent(value)) ||
          (assignment != nullptr && assignment->isAssignmentOp() && skip_implicit(assignment->getRHS()) == value &&
-          skip_implicit(assignment->getLHS())->getType().getAddressSpace() == LangAS::opencl_private);
+          may_be_private(skip_implicit(assignment->getLHS())->getType()));
 }
 
 // The local variables that `node` uses and does not declare become parameters.

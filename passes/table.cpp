@@ -7,6 +7,8 @@
 #include "passes/analysis/optimised_away.h"
 #include "passes/ast/parse.h"
 #include "passes/ast/rewrite.h"
+#include "passes/cpp/passes.h"
+#include "passes/language/language.h"
 #include "passes/passes.h"
 
 namespace clshrink::passes {
@@ -24,6 +26,11 @@ void if_unparsed(const Program& program, Changes& changes) {
   if (!program.parsed_cleanly()) offer(program, changes);
 }
 
+template <auto offer>
+void if_cpp(const Program& program, Changes& changes) {
+  if (program.is_cpp()) offer(program, changes);
+}
+
 // The search orders changes by their prospects. This order only breaks ties.
 constexpr std::array table{
     Pass{"built-ins", Granularity::declarations, keep_built_ins},
@@ -34,6 +41,11 @@ constexpr std::array table{
     Pass{"directives", Granularity::declarations, remove_directives},
     Pass{"lines", Granularity::declarations, if_unparsed<remove_lines>, PassRole::deletes_text},
     Pass{"namespaces", Granularity::declarations, unwrap_namespaces},
+    Pass{"members", Granularity::declarations, if_cpp<remove_members>},
+    Pass{"definitions", Granularity::declarations, if_cpp<remove_definitions>},
+    Pass{"instance", Granularity::declarations, if_cpp<start_from_instance>},
+    Pass{"resolve-types", Granularity::statements, if_cpp<resolve_types>},
+    Pass{"resolve-constants", Granularity::statements, if_cpp<resolve_constants>},
     Pass{"unused", Granularity::statements, remove_unused_code},
     Pass{"new-kernel", Granularity::statements, make_kernels},
     Pass{"statements", Granularity::statements, remove_statements},
@@ -65,7 +77,11 @@ constexpr std::array table{
     Pass{"templates", Granularity::expressions, instantiate_templates},
     Pass{"classes", Granularity::expressions, simplify_classes},
     Pass{"lambdas", Granularity::expressions, unwrap_lambdas},
+    Pass{"replace-types", Granularity::expressions, if_cpp<replace_types>},
+    Pass{"objects", Granularity::expressions, if_cpp<replace_objects>},
+    Pass{"specifiers", Granularity::expressions, if_cpp<remove_specifiers>},
     Pass{"tokens", Granularity::expressions, if_unparsed<remove_tokens>, PassRole::deletes_text},
+    Pass{"lists", Granularity::tokens, if_cpp<shorten_lists>, PassRole::deletes_text},
     Pass{"printed-lines", Granularity::tokens, remove_printed_lines, PassRole::deletes_text},
     Pass{"last-tokens", Granularity::tokens, remove_tokens, PassRole::deletes_text},
 };
@@ -104,7 +120,10 @@ Analysis analyse(const Program& program, const Analyse& request) {
     std::vector<Change> offered;
     Changes changes(pass.name, offered);
     pass.offer(program, changes);
-    for (Change& change : offered) change.role = pass.role;
+    for (Change& change : offered) {
+      change.role = pass.role;
+      if (request.dialect) translate(change.edits, language_for(request.dialect->options.extension));
+    }
     llvm::erase_if(offered, [&](const Change& change) { return !lies_within(change, {0, program.tokens().size()}); });
     if (request.granularity != Granularity::tokens && pass.granularity != Granularity::declarations)
       thin_out(offered, program.tokens().size());

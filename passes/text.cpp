@@ -116,7 +116,7 @@ void remove_tokens(const Program& program, Changes& changes) {
       const Span inner{nested.begin + 1, nested.end - 1};
       changes.offer(Risk::full, Rewrite().remove(inner));
       changes.offer(Risk::full, Rewrite().keep_only(nested, inner));
-    } else if (!llvm::is_contained({")", "]", "}", "kernel", "__kernel"}, tokens[token])) {
+    } else if (!llvm::is_contained({")", "]", "}", "kernel", "__kernel", "__global__"}, tokens[token])) {
       changes.offer(Risk::full, Rewrite().remove(tokens.with_comma(single_token(token))));
     }
   }

@@ -15,6 +15,8 @@ constexpr std::pair<std::string_view, Kind> flags_with_a_value[] = {
     {"-U", Kind::undefine},
     {"-I", Kind::include_folder},
     {"-isystem", Kind::include_folder},
+    {"-isystem=", Kind::include_folder},  // nvcc's spellings
+    {"--include-path=", Kind::include_folder},
     {"-iquote", Kind::include_folder},
     {"-idirafter", Kind::include_folder},
     {"-include", Kind::forced_header},

@@ -1,12 +1,14 @@
 #include "oracle/oracle.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
 #include <fmt/ranges.h>
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
+#include "oracle/base/to_re2.h"
 #include "oracle/client/result_checker.h"
 #include "oracle/client/worker_connection.h"
 #include "oracle/client/worker_requests.h"
@@ -58,15 +60,24 @@ DeviceInfo facts_in(const Message& description) {
 Attempt attempt_in(const Message& reply, const Target& target, const Limits& limits, Seconds wall_time) {
   Attempt attempt{.finished = finished_in(reply, wall_time), .limits = limits};
   if (target.is_script()) attempt.kind = Attempt::Kind::script;
+  if (reply.has("stage")) attempt.stage = printable(reply.text("stage"));
   if (target.compiler->traits().has_driver) {
     attempt.kind = Attempt::Kind::driver;
-    attempt.stage = reply.has("stage") ? printable(reply.text("stage")) : "context";
+    if (!reply.has("stage")) attempt.stage = "context";
     if (reply.text("ending") == "answered") attempt.status = reply.number("status");
     attempt.launch_mistake = printable(reply.text("launch_mistake"));
   }
   if (const std::string scratch = reply.text("scratch"); !scratch.empty())
     attempt.finished.output = worker::replace_all(attempt.finished.output, scratch, "");
   return attempt;
+}
+
+// nvcc tells it only in its fourth line.
+std::string_view line_with_version(const std::vector<std::string_view>& lines) {
+  static const RE2 version(R"((?i)(?:version|release):? \d+\.\d)");
+  const auto line =
+      std::ranges::find_if(lines, [](std::string_view text) { return RE2::PartialMatch(to_re2(text), version); });
+  return line != lines.end() ? *line : lines.front();
 }
 
 // Decides when the process that holds the driver must give way to a new one.
@@ -230,7 +241,7 @@ DeviceInfo Oracle::facts(const std::stop_token& stop) {
     const ProcessResult version = finished_in(connection.ask(request, stop), {});
     const auto lines = lines_of(version.output);
     if (version.ending == Ending::exited && version.code == 0 && !lines.empty())
-      facts["compiler_version"] = printable(lines.front().substr(0, 200));
+      facts["compiler_version"] = printable(line_with_version(lines).substr(0, 200));
   }
   facts.merge(system_facts(connection, stop));
   return state_->facts.emplace(facts);

@@ -52,9 +52,10 @@ Message fields_of(const Argument& argument) {
 Message driver_build_request(const Target& target, const Build& build, Message task) {
   task.add("task", "build").add("options", to_string(build.options));
   if (!target.is_device()) {
+    task.add_all("option", words_of(build.options));
     const bool from_spirv = task.has("spirv");
     return driver_request(target, task, build.limits)
-        .add("file_name", from_spirv ? "kernel.spv" : "kernel.cl")
+        .add("file_name", from_spirv ? "kernel.spv" : target.compiler->invoke(target, {}).kernel_file)
         .add("file_text", from_spirv ? task.text("spirv") : build.source);
   }
   // OpenCL takes a length of 0 to mean "up to the NUL", and some drivers refuse the empty string.
@@ -88,6 +89,7 @@ Message build_request(const Target& target, const Build& build, const Message& e
   if (target.compiler->traits().has_driver) return driver_build_request(target, build, extra);
   const Invocation invocation = target.compiler->invoke(target, build.options);
   return program_request(target, invocation.command, build.limits)
+      .add("follows_stages", target.follows_stages && !target.is_script())
       .add("file_name", invocation.kernel_file)
       .add("file_text", build.source);
 }

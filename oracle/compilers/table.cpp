@@ -3,6 +3,7 @@
 
 #include "oracle/compilers/command.h"
 #include "oracle/compilers/device.h"
+#include "oracle/compilers/nvrtc.h"
 #include "oracle/compilers/ocloc.h"
 #include "oracle/compilers/script.h"
 
@@ -23,6 +24,8 @@ constexpr std::array table{
     row<Device>("device", "NAME",
                 "An OpenCL device, by index or part of its name. Default: the first GPU, else the first device"),
     row<Ocloc>("ocloc", "DEVICE", "Intel's GPU compiler, for a device such as skl or dg2. It needs no GPU"),
+    row<Nvrtc>("nvrtc", "ARCH",
+               "NVIDIA's run-time compiler for CUDA, for an architecture such as sm_90. It needs no GPU"),
     row<Command>("command", "'CC {options} {}'", "Any offline compiler. {} is the kernel's file. No shell is used"),
     row<Script>("test", "SCRIPT",
                 "Your own test script, as for C-Reduce. It exits with 0 if the kernel in its working directory fails"),

@@ -15,18 +15,19 @@ namespace {
 
 constexpr std::size_t longest_line = 2000;
 
-// "kernel.cl:3:5: error: ", EDG's "\"kernel.cl\", line 3: error: ", and PoCL's "error: kernel.cl:3:5: ", which
-// in a macro has a second place, such as " <Spelling=<command line>:1:9>".
+// "kernel.cl:3:5: error: ", EDG's "\"kernel.cl\", line 3: error: " or "kernel.cu(3): error: ", and PoCL's "error:
+// kernel.cl:3:5: ", which in a macro has a second place, such as " <Spelling=<command line>:1:9>".
 const RE2 front_end_error(R"(^(?:.*?:\d+:\d+: (?:fatal )?error: |error: .*?:\d+:\d+(?: <.*?>)?: )"
-                          R"(|".*", line \d+: (?:catastrophic )?error[^:]*: ?)(.*))");
+                          R"(|(?:".*", line \d+|\S.*\(\d+\)): (?:catastrophic )?error[^:]*: ?)(.*))");
 // Back ends can name a place in the source too.
 const RE2 back_end_diagnostic(
     R"(^(?:in function |unsupported (?:call|indirect|initializer|dynamic alloca|libcall|\S*\s?intrinsic))"
     R"(|ran out of registers|illegal (?:instruction|[SV]GPR)|invalid addrspacecast|cannot compile this)"
     R"(|(?:local memory|stack frame size|scalar registers|addressable scalar registers)\b.* exceed))");
 
-const RE2 aside(R"((?i)^(?:[^ ]*|.*:\d+|".*", line \d+|ptxas) *:? *\b(?:warning|note|remark|info) *(?:#\S+)?:)"
-                R"(|^In file included from|^Command was:|^\d+\.\s+Program arguments|^\d* *\|(?: |$)|^[~ ]*\^[~ ]*$)");
+const RE2 aside(
+    R"((?i)^(?:[^ ]*|.*:\d+|.*\(\d+\)|".*", line \d+|ptxas|nvcc) *:? *\b(?:warning|note|remark|info) *(?:#\S+)?:)"
+    R"(|^In file included from|^Command was:|^\d+\.\s+Program arguments|^\d* *\|(?: |$)|^[~ ]*\^[~ ]*$)");
 const RE2 routine(R"((?i)\bsucce+ded\b|^\d+ warnings? generated|^PLEASE |^Compilation (?:started|done)|^\[\.\.\.\]$)"
                   R"(|^Stack dump|^\d+\.\s|^#+ )");
 

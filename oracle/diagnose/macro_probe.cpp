@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 namespace clshrink::oracle {
 
 // An error, since -w hides messages; and a single one, since Clang stops after twenty.
-std::string macro_probe(const std::vector<std::string>& names) {
+std::string macro_probe(const std::vector<std::string>& names, std::string_view error) {
   // The preprocessor's own operators cannot be expanded bare, and its counters have no one value.
   static const RE2 identifier(R"([A-Za-z_]\w*)");
   static const RE2 special(R"(defined|_Pragma|__(?:has_|is_|VA_|building_module)\w*)"
@@ -20,10 +22,11 @@ std::string macro_probe(const std::vector<std::string>& names) {
         names[i], i);
     parts += fmt::format(" \\\nCLSHRINK_{}", i);
   }
-  return probe + fmt::format("#pragma GCC error \"@\" \"@begin\"{} \"@\" \"@end\"\n", parts);
+  return probe + fmt::format(fmt::runtime(error), R"("@" "@begin")" + parts + R"( "@" "@end")");
 }
 
-std::optional<std::map<std::string, std::string>> macros_in(const std::string& log) {
+std::optional<std::map<std::string, std::string>> macros_in(std::string log) {
+  boost::replace_all(log, "??", "@@");  // as nvcc prints it
   static const RE2 whole("@@begin(.*)@@end"), one(R"(@@(\w+)=([^@]*))");
   re2::StringPiece list;
   if (!RE2::PartialMatch(log, whole, &list)) return std::nullopt;

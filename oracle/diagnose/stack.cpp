@@ -123,7 +123,8 @@ std::vector<std::string> stack_in(const std::vector<std::string_view>& lines) {
   // A handler is called from the C library, so the fault lies under the first of its frames.
   const auto handlers_end = frames.begin() + static_cast<long>(std::min(frames.size(), max_handler_frames));
   auto fault = std::find_if_not(std::find_if(frames.begin(), handlers_end, is_runtime), frames.end(), is_runtime);
-  if (fault == frames.end() || std::none_of(frames.begin(), handlers_end, is_runtime)) fault = frames.begin();
+  // The C library also calls main(), and then only the program's entry follows.
+  if (frames.end() - fault <= 1 || std::none_of(frames.begin(), handlers_end, is_runtime)) fault = frames.begin();
 
   std::vector<std::string> stack;
   std::transform(fault, frames.end(), std::back_inserter(stack), name_of);

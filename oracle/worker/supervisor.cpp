@@ -70,8 +70,12 @@ class Supervisor {
   bool child_has_died() { return child_ && child_->wait({}).exit; }
 
   Spawn spawn_for(const Message& request, Role role) {
-    Spawn spawn{role, request.all("word"), request.text("folder"), request.all("environment"),
-                request.number("sandbox") != 0};
+    Spawn spawn{role,
+                request.all("word"),
+                request.text("folder"),
+                request.all("environment"),
+                request.number("sandbox") != 0,
+                request.number("follows_stages") != 0};
     if (request.has("folder")) return spawn;
     spawn.folder = scratch_.path();
     for (auto* texts : {&spawn.command, &spawn.environment})

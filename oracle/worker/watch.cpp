@@ -121,6 +121,7 @@ Message watch(Child& child, Role role, const Watch& plan, const Scratch& scratch
     } else if (updates.exit) {
       ending = updates.exit->signalled ? "signalled" : "exited";
       reply.add("code", updates.exit->code);
+      if (!updates.exit->stage.empty()) reply.add("stage", updates.exit->stage);
     }
     if (ending.empty() && !poll.due()) {
       if (plan.sampled_frames > 0) profiler.poll(usage, false);

@@ -100,8 +100,9 @@ float instructions(const Stmt* node) {
 bool is_store(const Stmt* node) {
   if (const auto* call = dyn_cast<CallExpr>(node)) return call->getType()->isVoidType();
   const auto* assignment = dyn_cast<BinaryOperator>(node);
-  return assignment != nullptr && assignment->isAssignmentOp() &&
-         assignment->getLHS()->getType().getAddressSpace() == LangAS::opencl_global;
+  if (assignment == nullptr || !assignment->isAssignmentOp()) return false;
+  const LangAS space = assignment->getLHS()->getType().getAddressSpace();
+  return space == LangAS::opencl_global || (space == LangAS::Default && !stays_local(assignment));
 }
 
 // How many instructions one copy of a node stands for.

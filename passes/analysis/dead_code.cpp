@@ -13,20 +13,6 @@ using namespace clang;
 
 namespace {
 
-void add(std::vector<RemovableWhenUnused>& removable, std::vector<Index> uses, const Rewrite& removal, Risk risk) {
-  if (!removal.possible() || llvm::is_contained(uses, Span::nowhere)) return;
-  RemovableWhenUnused dependent{std::move(uses), removal.edits(), risk};
-  // A use within the removal itself, as in x += x, keeps nothing alive.
-  std::vector<Span> spans;
-  for (const Edit& edit : dependent.edits) spans.push_back(edit.span);
-  std::ranges::sort(spans, {}, &Span::begin);
-  std::erase_if(dependent.uses, [&](Index use) {
-    const auto after = std::ranges::upper_bound(spans, use, {}, &Span::begin);
-    return after != spans.begin() && std::prev(after)->holds(single_token(use));
-  });
-  removable.push_back(std::move(dependent));
-}
-
 void add_variable(const Program& program, const VarDecl* variable, std::vector<RemovableWhenUnused>& removable) {
   Rewrite removal = remove_variable(program, variable);
   std::vector<Index> uses;
@@ -46,7 +32,7 @@ void add_variable(const Program& program, const VarDecl* variable, std::vector<R
   }
   const bool only_declared = !variable->hasInit() && uses.size() == program.references(variable).size() &&
                              (owner_of(variable) == nullptr || program.calls(owner_of(variable)).empty());
-  add(removable, std::move(uses), removal, only_declared ? Risk::slight : Risk::full);
+  add_removable(removable, std::move(uses), removal, only_declared ? Risk::slight : Risk::full);
 }
 
 void add_fields(const Program& program, std::vector<RemovableWhenUnused>& removable) {
@@ -67,7 +53,7 @@ void add_fields(const Program& program, std::vector<RemovableWhenUnused>& remova
       if (program.tokens()[mention - 1] == "." || program.tree().getLangOpts().CPlusPlus) uses.push_back(mention);
     }
     std::erase_if(uses, [&](Index use) { return use >= program.tokens().size(); });
-    add(removable, std::move(uses), removal, Risk::slight);
+    add_removable(removable, std::move(uses), removal, Risk::slight);
   }
 }
 
@@ -94,7 +80,23 @@ void add_control(const Program& program, const Stmt* control, std::vector<Remova
 
 }  // namespace
 
+void add_removable(std::vector<RemovableWhenUnused>& removable, std::vector<Index> uses, const Rewrite& removal,
+                   Risk risk) {
+  if (!removal.possible() || llvm::is_contained(uses, Span::nowhere)) return;
+  RemovableWhenUnused dependent{std::move(uses), removal.edits(), risk};
+  // A use within the removal itself, as in x += x, keeps nothing alive.
+  std::vector<Span> spans;
+  for (const Edit& edit : dependent.edits) spans.push_back(edit.span);
+  std::ranges::sort(spans, {}, &Span::begin);
+  std::erase_if(dependent.uses, [&](Index use) {
+    const auto after = std::ranges::upper_bound(spans, use, {}, &Span::begin);
+    return after != spans.begin() && std::prev(after)->holds(single_token(use));
+  });
+  removable.push_back(std::move(dependent));
+}
+
 std::vector<RemovableWhenUnused> dependent_declarations(const Program& program) {
+  if (program.is_cpp()) return dependent_cpp_declarations(program);
   // A function's prototypes and its definition go together, as do the names that one item declares.
   struct Group {
     Rewrite removal;
@@ -104,10 +106,7 @@ std::vector<RemovableWhenUnused> dependent_declarations(const Program& program) 
   };
   std::map<Index, Group> groups;
   for (const auto* named : program.all<NamedDecl>()) {
-    // What is in a namespace may be used without its name, and a destructor without any.
-    if (isa<FieldDecl, NamespaceDecl, CXXDestructorDecl, UsingDirectiveDecl>(named) ||
-        named->getParentFunctionOrMethod() != nullptr)
-      continue;
+    if (isa<FieldDecl>(named) || named->getParentFunctionOrMethod() != nullptr) continue;
     const Span item = program.tokens().item_at(program.name(named));
     const auto* function = dyn_cast<FunctionDecl>(named);
     if (!item.valid() || (function != nullptr && !function->isFirstDecl() && !function->getFirstDecl()->isImplicit()))
@@ -122,7 +121,7 @@ std::vector<RemovableWhenUnused> dependent_declarations(const Program& program) 
 
   std::vector<RemovableWhenUnused> removable;
   for (auto& [begin, group] : groups) {
-    if (!group.is_kernel) add(removable, std::move(group.uses), group.removal, group.risk);
+    if (!group.is_kernel) add_removable(removable, std::move(group.uses), group.removal, group.risk);
   }
   return removable;
 }
@@ -130,14 +129,15 @@ std::vector<RemovableWhenUnused> dependent_declarations(const Program& program) 
 std::vector<RemovableWhenUnused> dependent_code(const Program& program) {
   std::vector<RemovableWhenUnused> removable;
   for (const auto* variable : program.all<VarDecl>()) {
-    if (variable->isLocalVarDeclOrParm()) add_variable(program, variable, removable);
+    if (variable->isLocalVarDeclOrParm() && !isa<DecompositionDecl>(variable))
+      add_variable(program, variable, removable);
   }
   add_fields(program, removable);
   for (const auto* label : program.all<LabelStmt>()) {
     std::vector<Index> jumps;
     for (const Stmt* jump : program.references(label->getDecl())) jumps.push_back(program.span(jump).begin);
     const Span name{program.span(label).begin, program.statement_span(label->getSubStmt()).begin};
-    add(removable, std::move(jumps), Rewrite().remove(name), Risk::cosmetic);
+    add_removable(removable, std::move(jumps), Rewrite().remove(name), Risk::cosmetic);
   }
   for (const auto* statement : program.all<Stmt>()) {
     const bool is_inner_block =

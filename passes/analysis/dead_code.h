@@ -1,6 +1,7 @@
 #pragma once
 
 #include "passes/ast/program.h"
+#include "passes/ast/rewrite.h"
 #include "passes/edit/change.h"
 
 namespace clshrink::passes {
@@ -12,5 +13,11 @@ std::vector<RemovableWhenUnused> dependent_code(
 
 // New text keeps nothing alive by itself, so a change that spells one of the user's types is made to need it.
 void need_named_types(const Program& program, std::vector<Change>& changes);
+
+// The part of dependent_declarations() for C++. What is unused and generates no code has the lowest risk.
+std::vector<RemovableWhenUnused> dependent_cpp_declarations(const Program& program);
+
+void add_removable(std::vector<RemovableWhenUnused>& removable, std::vector<Index> uses, const Rewrite& removal,
+                   Risk risk);
 
 }  // namespace clshrink::passes

@@ -18,7 +18,8 @@ Validation validate(const Validate& request) {
         found.faults.insert(fmt::format("warning: '{}' is read where it is never set", variable->getName().str()));
     }
     for (const auto* function : program.all<FunctionDecl>()) {
-      if (!function->hasBody() && !program.references(function).empty()) {
+      // A program of several files may define it in another.
+      if (tree.getLangOpts().OpenCL && !function->hasBody() && !program.references(function).empty()) {
         found.faults.insert(fmt::format("warning: '{}' is used, but has no body", function->getNameAsString()));
       }
     }

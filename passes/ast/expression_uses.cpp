@@ -164,8 +164,9 @@ bool is_number(QualType type) { return type->isArithmeticType() || type->isExtVe
 bool can_be_kernel_parameter(QualType type) {
   if (type->isPointerType() || type->isArrayType()) {
     const std::string name = spell(type);
+    const QualType memory = type->isArrayType() ? type : type->getPointeeType();
     return std::ranges::count(name, '*') == 1 &&
-           !address_space(type->isArrayType() ? type : type->getPointeeType()).empty();
+           (!address_space(memory).empty() || memory.getAddressSpace() == LangAS::Default);
   }
   return (is_number(type) && !type->isBooleanType() && !type->isHalfType()) || type->isRecordType() ||
          type->isSamplerT() || type->isImageType();

@@ -30,8 +30,16 @@ const Stmt* last_statement(const FunctionDecl* function) {
 std::vector<const clang::FunctionDecl*> reached_from(const Program& program, const clang::FunctionDecl* function) {
   llvm::SetVector<const clang::FunctionDecl*> reached;
   reached.insert(function);
+  // In a template, only the instances know what is called.
+  std::map<const Decl*, std::vector<const Stmt*>> calls_of_instances;
+  if (program.is_cpp()) {
+    for (const auto& [instance, calls] : program.instances().functions)
+      if (instance->isTemplateInstantiation()) llvm::append_range(calls_of_instances[as_written(instance)], calls);
+  }
   for (std::size_t next = 0; next < reached.size(); ++next) {
-    for (const clang::Stmt* node : program.within(reached[next]->getBody())) {
+    std::vector<const Stmt*> nodes = calls_of_instances[as_written(reached[next])];
+    llvm::append_range(nodes, program.within(reached[next]->getBody()));
+    for (const clang::Stmt* node : nodes) {
       const auto* call = dyn_cast<clang::CallExpr>(node);
       if (call == nullptr || call->getDirectCallee() == nullptr) continue;
       const auto* callee = as_written(call->getDirectCallee())->getAsFunction();

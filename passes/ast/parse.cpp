@@ -8,8 +8,10 @@
 #include <llvm/Support/Regex.h>
 
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include "passes/input/compiler.h"
+#include "passes/input/preamble.h"
 
 namespace clshrink::passes {
 namespace {
@@ -28,15 +30,24 @@ struct Diagnostics : clang::DiagnosticConsumer {
   Faults faults;
   std::set<std::string> errors;               // those of the faults
   std::map<std::string, bool> unknown_names;  // true for one that must be a type
+  std::string first_error;
+  std::set<Index> joined_brackets;  // the offsets of each >> that closes template arguments
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
     if (level < clang::DiagnosticsEngine::Warning) return;
+    if (diagnostic.getID() == clang::diag::warn_cxx98_compat_two_right_angle_brackets) {
+      const clang::SourceManager& sources = diagnostic.getSourceManager();
+      if (sources.isWrittenInMainFile(diagnostic.getLocation()))
+        joined_brackets.insert(sources.getFileOffset(diagnostic.getLocation()));
+      return;
+    }
     llvm::SmallString<128> message(level == clang::DiagnosticsEngine::Warning ? "warning: " : "error: ");
     diagnostic.FormatDiagnostic(message);
     // An unnamed type is shown with its place, which moves as the kernel shrinks.
     const std::string fault = llvm::StringRef(message).split(" at /").first.str();
     faults.insert(fault);
     if (level > clang::DiagnosticsEngine::Warning) errors.insert(fault);
+    if (level > clang::DiagnosticsEngine::Warning && first_error.empty()) first_error = fault;
 
     namespace diag = clang::diag;
     const unsigned id = diagnostic.getID();
@@ -102,9 +113,15 @@ Diagnostics diagnose(const std::string& text, const Dialect& dialect,
 
   Diagnostics collector;
   const auto compiler = make_compiler("/kernel.cl", dialect.options, arguments, collector);
+  if (language.toolkit) {
+    use_preamble(*compiler, dialect, *language.toolkit);
+    compiler->getDiagnostics().setSeverity(clang::diag::warn_cxx98_compat_two_right_angle_brackets,
+                                           clang::diag::Severity::Warning, {});
+  }
   warn_of_extensions(compiler->getDiagnostics());
   provide_file(*compiler, "/kernel.cl", text);
-  if (const std::string declarations = dialect.options.definitions + dialect.stand_ins; !declarations.empty()) {
+  if (const std::string declarations = (language.toolkit ? "" : dialect.options.definitions) + dialect.stand_ins;
+      !declarations.empty()) {
     provide_file(*compiler, "/vendor.h", "#pragma clang system_header\n" + language.before_stand_ins + declarations);
     compiler->getPreprocessorOpts().Includes.emplace_back("/vendor.h");
   }
@@ -122,6 +139,7 @@ Faults parse(const std::string& text, const Dialect& dialect, const std::functio
 Dialect find_dialect(const FindDialect& request) {
   const Language& language = language_for(request.options.extension);
   Dialect best{request.options};
+  if (language.toolkit) best.includes = leading_includes(request.text);
   Diagnostics found = diagnose(request.text, best);
   const auto take_if_better = [&](const Dialect& other) {
     if (found.errors.empty()) return;
@@ -132,8 +150,9 @@ Dialect find_dialect(const FindDialect& request) {
   };
 
   // With no -cl-std, some drivers take a later version than 1.2.
-  if (llvm::none_of(language.clang_arguments(best.options),
-                    [](const std::string& option) { return option.starts_with("-cl-std="); })) {
+  if (&language == &opencl() && llvm::none_of(language.clang_arguments(best.options), [](const std::string& option) {
+        return option.starts_with("-cl-std=");
+      })) {
     for (const char* standard : {"-cl-std=CL3.0", "-cl-std=CL2.0"}) {
       Dialect later = best;
       later.options.flags.emplace_back(standard);
@@ -141,9 +160,30 @@ Dialect find_dialect(const FindDialect& request) {
     }
   }
   // One unknown name can hide the next.
-  for (int round = 0; round < 3; ++round)
-    take_if_better({best.options, best.stand_ins + stand_ins(found, request.text, language)});
+  for (int round = 0; round < 3 && !found.unknown_names.empty(); ++round)
+    take_if_better({best.options, best.stand_ins + stand_ins(found, request.text, language), best.includes});
+  best.complaint = found.first_error;
   return best;
+}
+
+Kernel split_angle_brackets(const SplitAngleBrackets& request) {
+  Kernel kernel = request.kernel;
+  const Text text = render(kernel);
+  const std::set<Index> joined =
+      diagnose(text.text, {.options = request.options, .includes = leading_includes(text.text)}).joined_brackets;
+  std::vector<Token> tokens;
+  for (std::size_t at = 0; at < kernel.tokens.size(); ++at) {
+    Token& token = kernel.tokens[at];
+    for (; joined.contains(text.tokens[at].begin) && token.text.starts_with(">>"); token.text.erase(0, 1)) {
+      tokens.push_back(token);
+      tokens.back().text = ">";
+      token.id = kernel.next_id++;
+      token.starts_line = false;
+    }
+    tokens.push_back(std::move(token));
+  }
+  kernel.tokens = std::move(tokens);
+  return kernel;
 }
 
 }  // namespace clshrink::passes

@@ -21,7 +21,14 @@ bool stays_local(const Stmt* node) {
   changed = changed->IgnoreParens();
   while (base_of(changed) != nullptr && !base_of(changed)->getType()->isPointerType())
     changed = base_of(changed)->IgnoreParens();
-  return isa<DeclRefExpr>(changed) && changed->getType().getAddressSpace() == LangAS::opencl_private;
+  const auto* reference = dyn_cast<DeclRefExpr>(changed);
+  const auto* variable = reference != nullptr ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+  return variable != nullptr && variable->hasLocalStorage() && !variable->getType()->isReferenceType() &&
+         may_be_private(changed->getType());
+}
+
+bool may_be_private(QualType type) {
+  return type.getAddressSpace() == LangAS::opencl_private || type.getAddressSpace() == LangAS::Default;
 }
 
 const Expr* skip_implicit(const Expr* node) {
@@ -31,6 +38,10 @@ const Expr* skip_implicit(const Expr* node) {
   const auto* construction = dyn_cast<CXXConstructExpr>(node);
   if (construction != nullptr && construction->getNumArgs() == 1 && construction->getParenOrBraceRange().isInvalid())
     return skip_implicit(construction->getArg(0));
+  if (const auto* call = dyn_cast<CXXMemberCallExpr>(node);
+      call != nullptr && isa_and_nonnull<CXXConversionDecl>(call->getMethodDecl()) &&
+      call->getSourceRange() == call->getImplicitObjectArgument()->getSourceRange())
+    return skip_implicit(call->getImplicitObjectArgument());
   const auto* list = dyn_cast<InitListExpr>(node);
   return list != nullptr && list->getSyntacticForm() != nullptr ? list->getSyntacticForm() : node;
 }
@@ -54,7 +65,13 @@ const Decl* as_written(const Decl* node) {
   return (pattern != nullptr ? pattern : node)->getCanonicalDecl();
 }
 
-bool is_kernel(const FunctionDecl* function) { return function->hasAttr<OpenCLKernelAttr>(); }
+bool is_kernel(const FunctionDecl* function) {
+  return function->hasAttr<OpenCLKernelAttr>() || function->hasAttr<CUDAGlobalAttr>();
+}
+
+bool runs_on_device(const FunctionDecl* function) {
+  return function->getLangOpts().OpenCL || is_kernel(function) || function->hasAttr<CUDADeviceAttr>();
+}
 
 bool is_division(const BinaryOperator* operation) {
   return llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, operation->getOpcode());
@@ -72,8 +89,9 @@ bool is_pure(const CallExpr* call) {
 
 bool is_built_in_call(const Stmt* node) {
   const auto* call = dyn_cast_or_null<CallExpr>(node);
-  return call != nullptr && call->getDirectCallee() != nullptr && !call->getDirectCallee()->hasBody() &&
-         !call->getDirectCallee()->getName().starts_with("get_");
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (callee == nullptr || callee->getIdentifier() == nullptr || isa<CXXMethodDecl>(callee)) return false;
+  return (!callee->hasBody() || callee->isFromASTFile()) && !callee->getName().starts_with("get_");
 }
 
 bool is_loop(const Stmt* node) { return isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(node); }
@@ -86,6 +104,7 @@ std::vector<const Stmt*> bodies_of(const Stmt* node) {
   if (const auto* loop = dyn_cast<ForStmt>(node)) return {skip_implicit(loop->getBody())};
   if (const auto* loop = dyn_cast<WhileStmt>(node)) return {skip_implicit(loop->getBody())};
   if (const auto* loop = dyn_cast<DoStmt>(node)) return {skip_implicit(loop->getBody())};
+  if (const auto* loop = dyn_cast<CXXForRangeStmt>(node)) return {skip_implicit(loop->getBody())};
   if (const auto* choice = dyn_cast<SwitchStmt>(node)) return {skip_implicit(choice->getBody())};
   if (const auto* label = dyn_cast<SwitchCase>(node)) return {skip_implicit(label->getSubStmt())};
   if (const auto* label = dyn_cast<LabelStmt>(node)) return {skip_implicit(label->getSubStmt())};
@@ -98,33 +117,41 @@ Program::Program(const Text& text, ASTContext* tree) : tokens_(text), tree_(tree
   find_mentions();
   // Clang marks the built-ins that only compute a value. This does the same for the user's functions.
   for (const FunctionDecl* function : definitions()) {
-    if (llvm::all_of(within(function->getBody()), stays_local))
+    if (!isa<CXXConstructorDecl>(function) && llvm::all_of(within(function->getBody()), stays_local))
       const_cast<FunctionDecl*>(function)->addAttr(PureAttr::CreateImplicit(*tree));
   }
 }
 
 bool Program::parsed_cleanly() const { return tree_ != nullptr && !tree_->getDiagnostics().hasErrorOccurred(); }
 
+const Instances& Program::instances() const { return instances_ ? *instances_ : instances_.emplace(*this); }
+
+bool Program::is_written(const Decl* node) const {
+  const SourceManager& sources = tree_->getSourceManager();
+  return !node->isImplicit() && sources.isWrittenInMainFile(sources.getExpansionLoc(node->getLocation()));
+}
+
 // Clang's range leaves out qualifiers and attributes before a declaration, and the ';' after it.
 Span Program::whole_declaration(const Decl* node) const {
-  Span whole = span(node);
+  Span whole = tokens_.balanced(span(tree_->getSourceManager().getExpansionRange(node->getSourceRange()).getAsRange()));
   const auto ends_another = [&](Index token) {
     return llvm::is_contained({"", ";", "{", "}", ":"}, tokens_[token]) || tokens_.is_directive(token);
   };
   if (!whole.valid()) return {};
   while (!ends_another(whole.begin - 1)) --whole.begin;
-  const auto* function = node->getAsFunction();
+  const auto* befriended = isa<FriendDecl>(node) ? llvm::cast<FriendDecl>(node)->getFriendDecl() : nullptr;
+  const auto* function = (befriended != nullptr ? befriended : node)->getAsFunction();
   const bool has_end = isa<NamespaceDecl, LinkageSpecDecl, AccessSpecDecl, EmptyDecl>(node) ||
                        (function != nullptr && function->doesThisDeclarationHaveABody() && !function->isDefaulted());
   for (; !has_end && whole.end < tokens_.size() && tokens_[whole.end - 1] != ";";)
     whole.end = tokens_.bracketed(whole.end).valid() ? tokens_.bracketed(whole.end).end : whole.end + 1;
+  if (has_end && node->getLexicalDeclContext()->isRecord() && tokens_[whole.end] == ";") ++whole.end;
   return whole;
 }
 
 void Program::walk_members(const DeclContext* scope, const FunctionDecl* function) {
-  const SourceManager& sources = tree_->getSourceManager();
-  for (const Decl* member : scope->decls()) {
-    if (member->isImplicit() || !sources.isWrittenInMainFile(sources.getExpansionLoc(member->getLocation()))) continue;
+  for (const Decl* member : scope->noload_decls()) {
+    if (!is_written(member)) continue;
     // In C the brackets alone tell where a declaration ends.
     if (tree_->getLangOpts().CPlusPlus && !isa<FieldDecl, EnumConstantDecl>(member) &&
         !tokens_[span(member).begin - 1].starts_with("typedef"))
@@ -134,6 +161,10 @@ void Program::walk_members(const DeclContext* scope, const FunctionDecl* functio
 }
 
 void Program::walk(const Decl* node, const Stmt* parent, const FunctionDecl* function) {
+  if (const auto* befriending = dyn_cast<FriendDecl>(node); befriending != nullptr &&
+                                                            befriending->getFriendDecl() != nullptr &&
+                                                            befriending->getFriendDecl()->getAsFunction() != nullptr)
+    node = befriending->getFriendDecl();
   if (const auto* generic = dyn_cast<TemplateDecl>(node); generic != nullptr && generic->getTemplatedDecl() != nullptr)
     node = generic->getTemplatedDecl();
   decls_.push_back(node);
@@ -148,6 +179,9 @@ void Program::walk(const Decl* node, const Stmt* parent, const FunctionDecl* fun
         walk(first->isWritten() ? first->getInit() : nullptr, nullptr, defined);
     }
     walk(defined->getBody(), nullptr, defined);
+  } else if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(node);
+             instance != nullptr && !instance->isExplicitSpecialization()) {
+    return;  // its members are written in its template
   } else if (isa<TagDecl, NamespaceDecl, LinkageSpecDecl>(node)) {
     walk_members(llvm::cast<DeclContext>(node), function);
   }
@@ -176,7 +210,10 @@ void Program::walk(const Stmt* node, const Stmt* parent, const FunctionDecl* fun
   } else if (const auto* lambda = dyn_cast<LambdaExpr>(node)) {
     for (const ParmVarDecl* parameter : lambda->getCallOperator()->parameters()) walk(parameter, nullptr, function);
     walk(lambda->getBody(), node, lambda->getCallOperator());
-  } else {
+  } else if (const auto* loop = dyn_cast<CXXForRangeStmt>(node)) {
+    walk(loop->getRangeInit(), node, function);
+    walk(loop->getBody(), node, function);
+  } else if (!isa<PseudoObjectExpr>(node)) {  // such as threadIdx.x
     for (const Stmt* child : node->children()) walk(child, node, function);
   }
   place.last = statements_.size();
@@ -188,6 +225,8 @@ void Program::note_reference(const Stmt* node) {
   if (const auto* member = dyn_cast<MemberExpr>(node)) named = member->getMemberDecl();
   if (const auto* jump = dyn_cast<GotoStmt>(node)) named = jump->getLabel();
   if (const auto* construction = dyn_cast<CXXConstructExpr>(node)) named = construction->getConstructor();
+  if (const auto* overloads = dyn_cast<OverloadExpr>(node); overloads != nullptr && overloads->getNumDecls() == 1)
+    named = overloads->decls_begin()->getAsFunction();
   if (named != nullptr) references_[as_written(named)].push_back(node);
 }
 

@@ -10,6 +10,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include "passes/ast/instances.h"
 #include "passes/ast/tokens.h"
 
 namespace clshrink::passes {
@@ -27,6 +28,11 @@ class Program {
   const Tokens& tokens() const { return tokens_; }
   clang::ASTContext& tree() const { return *tree_; }
   bool parsed_cleanly() const;
+  bool is_cpp() const { return tree_ != nullptr && tree_->getLangOpts().CPlusPlus; }
+  // Found on first use.
+  const Instances& instances() const;
+  // In the kernel, and neither in a header nor by Clang.
+  bool is_written(const clang::Decl* node) const;
 
   // Statements, expressions or declarations of one kind, outer ones first. Implicit nodes are left out.
   template <class Node>
@@ -100,6 +106,7 @@ class Program {
   std::unordered_map<const clang::Decl*, std::vector<const clang::Stmt*>> references_;
   std::unordered_map<std::string_view, std::vector<Index>> mentions_;
   llvm::DenseMap<Index, const clang::Decl*> overloads_;  // tokens that name one function of several
+  mutable std::optional<Instances> instances_;
 };
 
 // The node as it was written, without implicit conversions and attributes around it.
@@ -110,10 +117,13 @@ const clang::Expr* skip_implicit(const clang::Expr* node);
 const clang::Decl* as_written(const clang::Decl* node);
 
 bool is_kernel(const clang::FunctionDecl* function);
+bool runs_on_device(const clang::FunctionDecl* function);
+// In a language with no address spaces, this holds for every type.
+bool may_be_private(clang::QualType type);
 bool is_loop(const clang::Stmt* node);
 bool is_division(const clang::BinaryOperator* operation);
 bool is_postfix(const clang::Stmt* node);        // x++ or x--
-bool is_built_in_call(const clang::Stmt* node);  // other than get_global_id() and its like
+bool is_built_in_call(const clang::Stmt* node);  // or into a toolkit; other than get_global_id() and its like
 bool is_pure(const clang::CallExpr* call);
 // Whether the node itself changes nothing but its function's own private variables.
 bool stays_local(const clang::Stmt* node);

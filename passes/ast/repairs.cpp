@@ -15,18 +15,18 @@ Span parameter_list(const Program& program, const FunctionDecl* function) {
   return type ? program.tokens().bracketed(program.token(type.getLParenLoc())) : Span{};
 }
 
+// A launch has its sizes between the kernel's name and this list.
+Span argument_list(const Program& program, const CallExpr* call) {
+  Index opening = program.span(call->getCallee()).end;
+  if (isa<CUDAKernelCallExpr>(call))
+    while (opening < program.tokens().size() && program.tokens()[opening - 1] != ">>>") ++opening;
+  return program.tokens().bracketed(opening);
+}
+
 // The tokens between two commas of a list, which hold qualifiers and attributes that Clang's range leaves out.
 Span list_element(const Tokens& tokens, Span list, unsigned position) {
-  Index begin = list.begin + 1;
-  for (Index token = begin; list.valid() && token < list.end; ++token) {
-    if (const Span nested = tokens.bracketed(token); nested.valid()) {
-      token = nested.end - 1;
-    } else if (tokens[token] == "," || token + 1 == list.end) {
-      if (position-- == 0) return {begin, token};
-      begin = token + 1;
-    }
-  }
-  return {};
+  const std::vector<Span> elements = tokens.elements_of(list);
+  return position < elements.size() ? elements[position] : Span{};
 }
 
 Rewrite remove_parameter(const Program& program, const ParmVarDecl* parameter) {
@@ -39,8 +39,8 @@ Rewrite remove_parameter(const Program& program, const ParmVarDecl* parameter) {
     rewrite.remove(tokens.with_comma(list_element(tokens, parameter_list(program, declaration), position)));
   }
   for (const CallExpr* call : program.calls(function)) {
-    rewrite.remove(
-        tokens.with_comma(list_element(tokens, tokens.bracketed(program.span(call->getCallee()).end), position)));
+    if (position < call->getNumArgs() && isa<CXXDefaultArgExpr>(call->getArg(position))) continue;
+    rewrite.remove(tokens.with_comma(list_element(tokens, argument_list(program, call), position)));
   }
   return rewrite;
 }
@@ -140,7 +140,7 @@ Rewrite add_parameter(const Program& program, const FunctionDecl* function, Qual
   }
   // The name makes each argument's edit differ, so that two new parameters do not share one.
   for (const CallExpr* call : calls) {
-    const Index first = program.span(call->getCallee()).end;
+    const Index first = argument_list(program, call).begin;
     rewrite.insert(first == Span::nowhere ? first : first + 1, "1 , @" + name);
   }
   return rewrite;
@@ -155,6 +155,11 @@ Rewrite make_parameter(const Program& program, const VarDecl* local) {
   }
   return add_parameter(program, function, local->getType(), local->getName().str())
       .add(remove_variable(program, local));
+}
+
+Rewrite remove_element(const Tokens& tokens, Span element) {
+  const bool is_last_of_several = tokens[element.end] != "," && tokens[element.begin - 1] == ",";
+  return Rewrite().remove(is_last_of_several ? Span{element.begin - 1, element.end} : tokens.with_comma(element));
 }
 
 Rewrite remove_call(const Program& program, const CallExpr* call) {

@@ -22,6 +22,9 @@ Rewrite add_parameter(const Program& program, const clang::FunctionDecl* functio
 // Turns a local variable into a parameter, whose value the optimiser cannot know.
 Rewrite make_parameter(const Program& program, const clang::VarDecl* local);
 
+// With the comma after it, or else the one before it.
+Rewrite remove_element(const Tokens& tokens, Span element);
+
 // Removes the call, or puts a constant in its place.
 Rewrite remove_call(const Program& program, const clang::CallExpr* call);
 

@@ -1,6 +1,7 @@
 #include "passes/ast/rewrite.h"
 
 #include <algorithm>
+#include <sstream>
 
 namespace clshrink::passes {
 
@@ -35,6 +36,21 @@ std::vector<Edit> Rewrite::edits() const {
   std::vector<Edit> sorted = edits_;
   std::ranges::stable_sort(sorted, std::greater{}, [](const Edit& edit) { return edit.span.size(); });
   return sorted;
+}
+
+void translate(std::vector<Edit>& edits, const Language& language) {
+  if (language.own_words.empty()) return;
+  for (Edit& edit : edits) {
+    for (Insertion& piece : edit.pieces) {
+      std::string text;
+      std::istringstream words(piece.text);
+      for (std::string word; words >> word;) {
+        if (const auto own = language.own_words.find(word); own != language.own_words.end()) word = own->second;
+        if (!word.empty()) text += (text.empty() ? "" : " ") + word;
+      }
+      piece.text = std::move(text);
+    }
+  }
 }
 
 void Changes::offer(Risk risk, const Rewrite& rewrite, Change::Scheduling scheduling) {

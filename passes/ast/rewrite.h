@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "passes/edit/change.h"
+#include "passes/language/language.h"
 
 namespace clshrink::passes {
 
@@ -36,6 +37,9 @@ class Rewrite {
   std::vector<Index> needs_;
   bool possible_ = true;
 };
+
+// Puts the language's own words for those of OpenCL C.
+void translate(std::vector<Edit>& edits, const Language& language);
 
 // Collects what one pass offers.
 class Changes {

@@ -1,6 +1,7 @@
 #include "passes/ast/tokens.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace clshrink::passes {
 
@@ -60,6 +61,31 @@ Index Tokens::at_byte(Index offset) const {
 Span Tokens::bracketed(Index opening) const {
   if (opening >= size() || partner_[opening] == Span::nowhere || partner_[opening] < opening) return {};
   return {opening, partner_[opening] + 1};
+}
+
+Span Tokens::angle_bracketed(Index opening) const {
+  if ((*this)[opening] != "<") return {};
+  int depth = 0;
+  for (Index token = opening; token < size() && (*this)[token] != ";" && depth_[token] == depth_[opening]; ++token) {
+    if (bracketed(token).valid()) token = partner_[token];
+    const std::string_view text = (*this)[token];
+    depth += text == "<" ? 1 : text == ">" ? -1 : text == ">>" ? -2 : 0;
+    if (depth <= 0) return depth == 0 ? Span{opening, token + 1} : Span{};
+  }
+  return {};
+}
+
+std::vector<Span> Tokens::elements_of(Span list) const {
+  std::vector<Span> elements;
+  for (Index token = list.begin + 1, begin = token; list.size() > 2 && token < list.end; ++token) {
+    const Span nested = bracketed(token).valid() ? bracketed(token) : angle_bracketed(token);
+    if (nested.valid() && nested.end < list.end) {
+      token = nested.end - 1;
+    } else if ((*this)[token] == "," || token + 1 == list.end) {
+      elements.push_back({std::exchange(begin, token + 1), token});
+    }
+  }
+  return elements;
 }
 
 Span Tokens::balanced(Span span) const {

@@ -21,6 +21,12 @@ class Tokens {
   // From an opening bracket to just past its closing one.
   Span bracketed(Index opening) const;
 
+  // The same for a '<' that opens template arguments or parameters.
+  Span angle_bracketed(Index opening) const;
+
+  // What stands between the commas of a list in brackets of any kind.
+  std::vector<Span> elements_of(Span list) const;
+
   // Widens a span that stops short of its closing parentheses.
   Span balanced(Span span) const;
 

@@ -74,7 +74,8 @@ Size size_of(const Kernel& kernel) {
   for (const Token& token : kernel.tokens) {
     size.tokens += token_count(token);
     size.bytes += token.text.size();
-    if (token.text == "kernel" || token.text == "__kernel") size.lacks_kernel_function = false;
+    if (token.text == "kernel" || token.text == "__kernel" || token.text == "__global__")
+      size.lacks_kernel_function = false;
     if (is_digit(token.text[0])) size.numbers += std::strtod(token.text.c_str(), nullptr);
   }
   return size;

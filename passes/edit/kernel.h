@@ -20,7 +20,7 @@ struct Span {
   bool valid() const { return begin != nowhere && end != nowhere && begin <= end; }
   Index size() const { return valid() ? end - begin : 0; }
   bool holds(Span inner) const { return valid() && inner.valid() && begin <= inner.begin && inner.end <= end; }
-  bool operator==(const Span&) const = default;
+  auto operator<=>(const Span&) const = default;
   void serialize(auto& archive) { archive(begin, end); }
 };
 

@@ -64,6 +64,7 @@ class Constructs {
     const auto* array = program_.tree().getAsConstantArrayType(variable->getType());
     if (array != nullptr && program_.tree().getConstantArrayElementCount(array) >= many_elements)
       return "a large array";
+    if (variable->hasAttr<CUDASharedAttr>()) return "shared memory";
     if (variable->getType().getAddressSpace() == LangAS::opencl_local) return "local memory";
     const QualType type = variable->getType()->isPointerType()
                               ? variable->getType()->getPointeeType()
@@ -109,7 +110,9 @@ class Constructs {
     // Work-item functions are only where a reduced kernel gets its values from.
     const std::string name = callee->getNameAsString();
     const bool is_work_item = name.starts_with("get_") && !name.starts_with("get_image");
-    return callee->isImplicit() && !is_work_item ? "the built-in " + name : "";
+    return (callee->isImplicit() || callee->isFromASTFile()) && callee->getIdentifier() != nullptr && !is_work_item
+               ? "the built-in " + name
+               : "";
   }
 
   const Program& program_;

@@ -1,10 +1,11 @@
-// Tells the user's words from OpenCL's. A word counts as the user's unless it is shown to be OpenCL's.
+// Tells the user's words from the language's. A word counts as the user's unless it is shown not to be.
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 #include "passes/ast/places.h"
 #include "passes/input/compiler.h"
+#include "passes/input/lexing.h"
 
 namespace clshrink::passes {
 
@@ -23,8 +24,7 @@ struct Lexeme {
 };
 
 std::vector<Lexeme> lexemes_of(const std::string& text) {
-  LangOptions language;
-  language.C99 = language.LineComment = language.HexFloats = 1;
+  const LangOptions language = any_language();
   Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
   lexer.SetCommentRetentionState(true);
   std::vector<Lexeme> lexemes;
@@ -47,15 +47,22 @@ std::vector<Lexeme> lexemes_of(const std::string& text) {
 }
 
 // Keywords and built-in macros, types and functions. Clang declares the functions only once they are named.
-std::set<std::string> opencl_words(const std::vector<Lexeme>& lexemes, const Dialect& dialect) {
+std::set<std::string> languages_words(const std::vector<Lexeme>& lexemes, const Dialect& dialect) {
   std::set<std::string> known, doubtful;
   parse("", dialect, [&](ASTContext& tree) {
     for (const Lexeme& lexeme : lexemes) {
       if (lexeme.kind != tok::raw_identifier || !llvm::all_of(lexeme.text, llvm::isPrint)) continue;
       const IdentifierInfo& word = tree.Idents.get(lexeme.text);
-      (word.getTokenID() != tok::identifier || word.hadMacroDefinition() ? known : doubtful).insert(lexeme.text);
+      (word.getTokenID() != tok::identifier || word.hadMacroDefinition() || word.isFromAST() ? known : doubtful)
+          .insert(lexeme.text);
     }
   });
+  if (language_for(dialect.options.extension).toolkit) {
+    llvm::copy_if(doubtful, std::inserter(known, known.end()), [](StringRef word) {
+      return word.starts_with("__builtin_") || word.starts_with("__atomic_") || word.starts_with("__nv");
+    });
+    return known;
+  }
   std::string probe;
   for (const std::string& word : doubtful) probe += word + ";\n";
   const Faults faults = parse("void __probe(void) {\n" + probe + "}\n", dialect);
@@ -79,18 +86,30 @@ Declared declared_in(const Program& program) {
     declared.borrowed.insert(
         program.tree().getSourceManager().getFileOffset(program.tree().getSourceManager().getSpellingLoc(place)));
   };
-  for (const auto* named : program.all<NamedDecl>()) declare(named);
+  for (const auto* named : program.all<NamedDecl>()) {
+    const auto* function = dyn_cast<FunctionDecl>(named);
+    if (!named->getCanonicalDecl()->isFromASTFile() && (function == nullptr || !function->isMain())) declare(named);
+    if (const TemplateParameterList* parameters = named->getDescribedTemplateParams())
+      llvm::for_each(*parameters, declare);
+  }
   for (const auto* function : program.all<FunctionDecl>()) llvm::for_each(function->parameters(), declare);
   for (const auto* label : program.all<LabelStmt>()) declared.names.try_emplace(label->getName(), Kind::other_name);
   for (const auto* lanes : program.all<ExtVectorElementExpr>()) borrow(lanes->getAccessorLoc());
   for (const auto* reference : program.all<DeclRefExpr>())
-    if (isa<FunctionDecl>(reference->getDecl()) && reference->getDecl()->isImplicit()) borrow(reference->getLocation());
+    if ((isa<FunctionDecl>(reference->getDecl()) && reference->getDecl()->isImplicit()) ||
+        reference->getDecl()->isFromASTFile())
+      borrow(reference->getLocation());
+  for (const auto* member : program.all<MemberExpr>())
+    if (member->getMemberDecl()->isFromASTFile() && member->getMemberLoc().isValid()) borrow(member->getMemberLoc());
+  for (const auto* property : program.all<PseudoObjectExpr>()) borrow(property->getEndLoc());
   return declared;
 }
 
 // Words that are the language's because of where they stand.
 class Surroundings {
  public:
+  explicit Surroundings(const Dialect& dialect) : includes_(dialect.includes) {}
+
   bool is_reserved(const std::vector<Lexeme>& lexemes, std::size_t at) {
     static const llvm::Regex pragma_word(
         "^(OPENCL|EXTENSION|FP_CONTRACT|STDC|ON|OFF|DEFAULT|all|enable|disable|full|clang|loop|(no)?unroll(_count)?|"
@@ -98,7 +117,7 @@ class Surroundings {
     static const llvm::Regex directive("^(define|undef|(el)?if(n?def)?|else|endif|include|line|pragma|error|warning)$");
     const auto before = [&](std::size_t back) { return at >= back ? lexemes[at - back].text : ""; };
     const Lexeme& lexeme = lexemes[at];
-    if (lexeme.starts_line) in_directive_ = lexeme.kind == tok::hash;
+    if (lexeme.starts_line) in_directive_ = lexeme.kind == tok::hash, in_header_name_ = false;
     if (lexeme.kind == tok::l_paren && (attribute_depth_ > 0 || before(1).starts_with("__attribute")))
       ++attribute_depth_;
     if (lexeme.kind == tok::r_paren && attribute_depth_ > 0) --attribute_depth_;
@@ -111,13 +130,20 @@ class Surroundings {
       in_pragma_ = lexeme.text == "pragma";
       return directive.match(lexeme.text);
     }
-    return lexeme.text == "defined" || (in_pragma_ && pragma_word.match(lexeme.text));
+    // The name of a header of the toolkit or the system.
+    if (before(1) == "include" && lexeme.text == "<") {
+      std::string line = "#include ";
+      for (std::size_t end = at; end < lexemes.size() && !lexemes[end].starts_line; ++end) line += lexemes[end].text;
+      in_header_name_ = StringRef(includes_).contains(line);
+    }
+    return in_header_name_ || lexeme.text == "defined" || (in_pragma_ && pragma_word.match(lexeme.text));
   }
 
  private:
+  std::string includes_;
   IdentifierTable names_;
   int attribute_depth_ = 0;
-  bool in_directive_ = false, in_pragma_ = false;
+  bool in_directive_ = false, in_pragma_ = false, in_header_name_ = false;
 };
 
 Kind kind_of_sign(const Lexeme& lexeme) {
@@ -134,14 +160,16 @@ std::vector<Fragment> find_names(const FindNames& request) {
   Dialect dialect{request.options};
   Declared declared;
   if (request.parses) {
-    dialect.options = find_dialect(FindDialect{request.text, request.options}).options;
+    dialect = find_dialect(FindDialect{request.text, request.options});
     with_program(request.text, request.options, [&](const Program& program) { declared = declared_in(program); });
   }
-  dialect.options.definitions.clear();  // these are the user's words
-  const std::set<std::string> known = opencl_words(lexemes, dialect);
+  // These are the user's words.
+  dialect.options.definitions.clear();
+  dialect.stand_ins.clear();
+  const std::set<std::string> known = languages_words(lexemes, dialect);
 
   std::vector<Fragment> fragments;
-  Surroundings surroundings;
+  Surroundings surroundings(dialect);
   for (std::size_t at = 0; at < lexemes.size(); ++at) {
     const Lexeme& lexeme = lexemes[at];
     const bool is_reserved = surroundings.is_reserved(lexemes, at) || declared.borrowed.contains(lexeme.offset);

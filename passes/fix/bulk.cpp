@@ -18,7 +18,8 @@ Bulk measure_bulk(const MeasureBulk& request) {
       bulk.amount += static_cast<double>(bytes);
       const LangAS space = variable->getType().getAddressSpace();
       const auto* kernel = space == LangAS::opencl_local ? dyn_cast<FunctionDecl>(variable->getDeclContext()) : nullptr;
-      if (space == LangAS::opencl_private || program.references(variable).empty()) continue;
+      if ((variable->hasLocalStorage() && may_be_private(variable->getType())) || program.references(variable).empty())
+        continue;
       bulk.arrays.push_back({variable->getNameAsString(), kernel != nullptr ? kernel->getNameAsString() : "",
                              offset_of(program, variable->getLocation()), bytes});
     }

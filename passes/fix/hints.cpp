@@ -28,7 +28,7 @@ bool lacks_definition(const Program& program, const FunctionDecl* function) {
 // A function that is no longer inlined needs a definition.
 SourceEdits with_attribute(const UserSource& source, const FunctionDecl* function, std::string_view attribute) {
   SourceEdits edits(source);
-  edits.insert(start_of(source.program, function->getBeginLoc()), fmt::format("{} ", attribute));
+  edits.insert(start_of(source.program, function->getInnerLocStart()), fmt::format("{} ", attribute));
   if (lacks_definition(source.program, function))
     edits.insert(start_of(source.program, function->getFirstDecl()->getBeginLoc()), "static ");
   return edits;
@@ -64,6 +64,12 @@ SourceEdits make_static(const UserSource& source, const FunctionDecl* function) 
 // Where the function is also always_inline, Clang lets noinline win.
 SourceEdits forbid_inlining(const UserSource& source, const FunctionDecl* function) {
   if (is_kernel(function) || function->hasAttr<NoInlineAttr>()) return {};
+  // nvcc takes the two together for an error.
+  for (const auto* forced : function->specific_attrs<AlwaysInlineAttr>()) {
+    const Span bytes = bytes_of(source.program, forced->getLocation());
+    if (source[bytes] == "__forceinline__")
+      return SourceEdits(source).replace(bytes, "inline " + source.language.noinline);
+  }
   return with_attribute(source, function, source.language.noinline);
 }
 
@@ -102,7 +108,7 @@ SourceEdits unroll(const UserSource& source, const Stmt* loop, std::uint64_t fac
 SourceEdits make_volatile(const UserSource& source, const DeclStmt* declaration) {
   const auto is_private_number = [&](const Decl* declared) {
     const auto* variable = dyn_cast<VarDecl>(declared);
-    if (variable == nullptr || variable->getType().getAddressSpace() != LangAS::opencl_private) return false;
+    if (variable == nullptr || !variable->hasLocalStorage() || !may_be_private(variable->getType())) return false;
     const auto takes_address = [&](const Stmt* use) {
       const auto* unary = dyn_cast_or_null<UnaryOperator>(source.program.parent(use));
       return unary != nullptr && unary->getOpcode() == UO_AddrOf;

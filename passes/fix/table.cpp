@@ -95,6 +95,7 @@ TextEdits bypass_of(const UserSource& source, const FunctionDecl* function) {
 std::vector<const FunctionDecl*> functions_in_use(const Program& program) {
   std::set<const FunctionDecl*> reached;
   std::vector<const FunctionDecl*> functions = program.definitions();
+  std::erase_if(functions, std::not_fn(runs_on_device));
   for (const FunctionDecl* kernel : llvm::make_filter_range(functions, is_kernel))
     llvm::copy(reached_from(program, kernel), std::inserter(reached, reached.end()));
   if (!reached.empty())

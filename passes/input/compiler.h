@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <vector>
+#include "passes/input/files.h"
 #include "passes/language/language.h"
 
 namespace clang {
@@ -14,10 +15,13 @@ class Preprocessor;
 
 namespace clshrink::passes {
 
-// Clang, set up for the language of `options`, to compile `path`. Macros and folders are left to the caller.
+// Clang, set up for the language of `options`, to compile `path`. Macros are left to the caller.
 std::unique_ptr<clang::CompilerInstance> make_compiler(const std::string& path, const Options& options,
                                                        const std::vector<std::string>& arguments,
                                                        clang::DiagnosticConsumer& diagnostics);
+
+// The real files, and the headers that we add to a toolkit.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files_with(const Toolkit& toolkit);
 
 // Makes `compiler` read `text` for `path`.
 void provide_file(clang::CompilerInstance& compiler, const std::string& path, const std::string& text);

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 struct Binary {
   std::string_view magic, name, advice;
 };
-constexpr std::string_view need_source = "clshrink reduces OpenCL C: give it the source that this was built from";
+constexpr std::string_view need_source = "clshrink reduces source code: give it the source that this was built from";
 constexpr std::string_view use_llvm_reduce =
     "turn the module into LLVM bitcode with `llvm-spirv -r`, reduce that with `llvm-reduce`, and turn it back with "
     "`llvm-spirv`";
@@ -47,13 +47,6 @@ std::string find_file(std::string path) {
     found = next;
   }
   return found;
-}
-
-// A ".." after a linked folder leads out of the folder that the link names.
-std::string absolute_path(const fs::path& file) {
-  const fs::path whole = fs::absolute(file);
-  if (std::find(whole.begin(), whole.end(), "..") == whole.end()) return whole.lexically_normal();
-  return fs::weakly_canonical(whole.parent_path()) / whole.filename();
 }
 
 class TextFile : public llvm::vfs::File {
@@ -103,6 +96,12 @@ class ForgivingFiles : public llvm::vfs::ProxyFileSystem {
 };
 
 }  // namespace
+
+std::string absolute_path(const fs::path& file) {
+  const fs::path whole = fs::absolute(file);
+  if (std::find(whole.begin(), whole.end(), "..") == whole.end()) return whole.lexically_normal();
+  return fs::weakly_canonical(whole.parent_path()) / whole.filename();
+}
 
 std::string read_text(const std::string& path) {
   std::error_code error;

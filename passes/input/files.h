@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
 
+#include <filesystem>
 #include <stdexcept>
 #include <string>
 
@@ -21,6 +22,9 @@ constexpr std::size_t deepest_nesting = 1000;
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// A ".." after a linked folder leads out of the folder that the link names.
+std::string absolute_path(const std::filesystem::path& file);
 
 // The file's bytes, as a driver would get them. Only UTF-16 with a byte-order mark is converted. Throws Refusal.
 std::string read_text(const std::string& path);

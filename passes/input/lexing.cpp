@@ -27,9 +27,15 @@ std::string quoted_name(const SourceFile& file) {
 
 }  // namespace
 
-std::vector<Token> lex(const std::string& text) {
+clang::LangOptions any_language() {
   clang::LangOptions language;
-  language.C99 = language.LineComment = language.HexFloats = 1;
+  language.C99 = language.LineComment = language.HexFloats = language.RawStringLiterals = language.CUDA = 1;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.CPlusPlus17 = language.CPlusPlus20 = 1;
+  return language;
+}
+
+std::vector<Token> lex(const std::string& text) {
+  const clang::LangOptions language = any_language();
   clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
 
   std::vector<Token> tokens;

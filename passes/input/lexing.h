@@ -6,7 +6,14 @@
 
 #include "passes/protocol/requests.h"
 
+namespace clang {
+class LangOptions;
+}
+
 namespace clshrink::passes {
+
+// For a raw lexer that knows the tokens of all our languages.
+clang::LangOptions any_language();
 
 // Each directive is one token. Origins have the line in `text`.
 std::vector<Token> lex(const std::string& text);

@@ -4,6 +4,7 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/format.h>
+#include <llvm/Support/Regex.h>
 
 #include "passes/input/compiler.h"
 #include "passes/input/lexing.h"
@@ -41,13 +42,40 @@ const Macros& built_in_macros(const Options& options) {
     ListMacros action;
     compiler->ExecuteAction(action);
     entry->second = std::move(action.macros);
-    entry->second.try_emplace("__OPENCL_VERSION__", "__OPENCL_C_VERSION__");
+    if (entry->second.contains("__OPENCL_C_VERSION__"))
+      entry->second.try_emplace("__OPENCL_VERSION__", "__OPENCL_C_VERSION__");
   }
   return entry->second;
 }
 
 bool varies_by_target(std::string_view name) {
   return name.starts_with("__") || name.starts_with("cl_") || name.starts_with("FP_FAST");
+}
+
+// The toolkit's headers must take us for the target. They are read only for their macros, so they need not parse.
+std::string as_the_target(const Predefined& predefined, const Toolkit& toolkit) {
+  std::string directives;
+  for (const auto& [name, value] : built_in_macros(predefined.options))
+    if (!predefined.asked.contains(name) && value != name) directives += fmt::format("#define {} {}\n", name, value);
+  for (const auto& [name, value] : predefined.defined)
+    if (!toolkit.keywords.contains(name)) directives += fmt::format("#define {} {}\n", name, value);
+  if (predefined.asked.contains("__clang__") && !predefined.defined.contains("__clang__")) {
+    for (const char* name :
+         {"__has_feature", "__has_extension", "__has_warning", "__has_declspec_attribute", "__is_identifier"})
+      directives += fmt::format("#undef {}\n", name);
+  }
+  return directives + predefined.options.definitions + toolkit.targets_first_lines;
+}
+
+// What tells one compiler from another. The toolkit's and the system's headers define all else.
+std::set<std::string> compilers_macros(const Predefined& predefined, const MacroUse& use, const Toolkit& toolkit) {
+  static const llvm::Regex telling("^__(clang(_m[a-z]+)?__|llvm__|GNUC|GNUG|cplusplus|cpp_|AMDGCN|HIP_)");
+  std::set<std::string> names = toolkit.macros_to_ask;
+  for (const auto& [name, value] : built_in_macros(predefined.options))
+    if (telling.match(name)) names.insert(name);
+  for (const std::string& name : use.tested)
+    if (name.starts_with("__") && !use.defined.contains(name) && !name.starts_with("__cpp_lib")) names.insert(name);
+  return names;
 }
 
 }  // namespace
@@ -73,6 +101,8 @@ void MacroUse::add(const std::vector<Token>& tokens) {
 }
 
 std::string predefinitions(const Predefined& predefined, const MacroUse& use) {
+  if (const auto& toolkit = language_for(predefined.options.extension).toolkit)
+    return as_the_target(predefined, *toolkit);
   std::string directives;
   for (const auto& [name, value] : built_in_macros(predefined.options)) {
     if (predefined.asked.contains(name)) continue;
@@ -85,6 +115,8 @@ std::string predefinitions(const Predefined& predefined, const MacroUse& use) {
 }
 
 std::set<std::string> target_macros(const Predefined& predefined, const MacroUse& use) {
+  if (const auto& toolkit = language_for(predefined.options.extension).toolkit)
+    return compilers_macros(predefined, use, *toolkit);
   MacroUse options;
   options.add(lex(predefined.options.definitions));
   std::set<std::string> names;

@@ -24,7 +24,8 @@ class Paster : public clang::PPCallbacks {
   Paster(clang::Preprocessor& preprocessor, const Read& request, Source& source)
       : preprocessor_(preprocessor),
         sources_(preprocessor.getSourceManager()),
-        in_all_branches_(request.in_all_branches),
+        toolkit_(language_for(request.predefined.options.extension).toolkit),
+        in_all_branches_(request.in_all_branches && !toolkit_),
         source_(source) {
     source_.files.push_back({request.path, sources_.getBufferData(sources_.getMainFileID()).str()});
   }
@@ -32,7 +33,7 @@ class Paster : public clang::PPCallbacks {
   void LexedFileChanged(FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
                         FileID previous, SourceLocation /*place*/) override {
     if (reason == LexedFileChangeReason::EnterFile) {
-      enter(file);
+      if (pastes_next_) enter(file);
     } else if (is_current(previous)) {
       leave();
     }
@@ -40,12 +41,14 @@ class Paster : public clang::PPCallbacks {
 
   // NOLINTNEXTLINE(readability-function-size): the parameters are Clang's
   void InclusionDirective(SourceLocation hash, const clang::Token& /*keyword*/, StringRef name, bool /*angled*/,
-                          clang::CharSourceRange range, clang::OptionalFileEntryRef file, StringRef /*folder*/,
+                          clang::CharSourceRange range, clang::OptionalFileEntryRef file, StringRef folder,
                           StringRef /*relative*/, const clang::Module* /*module*/, bool /*imported*/,
-                          clang::SrcMgr::CharacteristicKind /*kind*/) override {
+                          clang::SrcMgr::CharacteristicKind kind) override {
     const auto [includer, offset] = sources_.getDecomposedLoc(hash);
-    if (!file) source_.missing_headers.push_back(name.str());
-    if (file && is_current(includer))
+    const bool is_asked_by_user = is_current(includer) || includer == preprocessor_.getPredefinesFileID();
+    if (!file && is_asked_by_user) source_.missing_headers.push_back(name.str());
+    pastes_next_ = is_asked_by_user && !(clang::SrcMgr::isSystem(kind) && is_toolkits(name, folder));
+    if (file && pastes_next_ && is_current(includer))
       drop_directive(offset, sources_.getFileOffset(sources_.getExpansionRange(range.getEnd()).getEnd()));
   }
 
@@ -86,15 +89,20 @@ class Paster : public clang::PPCallbacks {
   bool is_current(FileID file) const { return !open_.empty() && open_.back().id == file; }
   StringRef text() const { return sources_.getBufferData(open_.back().id).split('\0').first; }
 
+  // For a header that was found in a folder of the system. One that lies beside a library's header is that library's.
+  bool is_toolkits(StringRef name, StringRef folder) const {
+    if (!toolkit_ || folder == sources_.getFileEntryRefForID(open_.back().id)->getDir().getName()) return false;
+    return !name.contains('/') || toolkit_->own_folders.contains(name.split('/').first.str());
+  }
+
   void enter(FileID file) {
     if (!sources_.getFileEntryRefForID(file)) return;  // the predefinitions
     const llvm::MemoryBufferRef buffer = sources_.getBufferOrFake(file);
-    const auto known = file == sources_.getMainFileID()
-                           ? source_.files.begin()
-                           : std::ranges::find(source_.files, buffer.getBufferIdentifier(), &SourceFile::path);
+    const std::string path = absolute_path(buffer.getBufferIdentifier().str());
+    const auto known = file == sources_.getMainFileID() ? source_.files.begin()
+                                                        : std::ranges::find(source_.files, path, &SourceFile::path);
     open_.push_back({file, static_cast<Index>(known - source_.files.begin())});
-    if (known == source_.files.end())
-      source_.files.push_back({buffer.getBufferIdentifier().str(), buffer.getBuffer().str()});
+    if (known == source_.files.end()) source_.files.push_back({path, buffer.getBuffer().str()});
     if (open_.size() > 1) mark_line();
   }
 
@@ -174,7 +182,9 @@ class Paster : public clang::PPCallbacks {
 
   clang::Preprocessor& preprocessor_;
   clang::SourceManager& sources_;
+  const std::optional<Toolkit>& toolkit_;
   bool in_all_branches_;
+  bool pastes_next_ = true;  // the file that is entered next
   Source& source_;
   std::vector<OpenFile> open_;
   std::set<FileID> guarded_;  // open files whose "#pragma once" has become an #ifndef
@@ -196,17 +206,24 @@ void blank_includes(std::string& text) {
 
 Source paste_headers(const Read& request, const MacroUse& use) {
   const Options& options = request.predefined.options;
+  // A toolkit's compiler finds headers as Clang does. OpenCL's drivers differ, so every way is tried for them.
+  const bool has_toolkit = language_for(options.extension).toolkit.has_value();
   std::vector<std::string> arguments;
-  for (const std::string& folder : options.include_folders) arguments.push_back("-I" + folder);
-  arguments.push_back("-I" + std::filesystem::path(request.path).parent_path().string());
-  arguments.emplace_back("-I.");
+  if (!has_toolkit) {
+    for (const std::string& folder : options.include_folders) arguments.push_back("-I" + folder);
+    arguments.insert(arguments.end(), {"-I" + std::filesystem::path(request.path).parent_path().string(), "-I."});
+  }
   std::string first_lines = predefinitions(request.predefined, use);
   for (const std::string& header : options.forced_headers) first_lines += fmt::format("#include \"{}\"\n", header);
 
   Source source{.has_includes = true};
   clang::IgnoringDiagConsumer ignored;
   const auto compiler = make_compiler(request.path, options, arguments, ignored);
-  compiler->createFileManager(forgiving_files(source.refusal));
+  if (has_toolkit) {
+    provide_file(*compiler, request.path, read_text(request.path));
+  } else {
+    compiler->createFileManager(forgiving_files(source.refusal));
+  }
   preprocess(*compiler, first_lines, [&](clang::Preprocessor& preprocessor) {
     preprocessor.addPPCallbacks(std::make_unique<Paster>(preprocessor, request, source));
     preprocessor.SetMacroExpansionOnlyInDirectives();
@@ -223,7 +240,7 @@ Source paste_headers(const Read& request, const MacroUse& use) {
   if (!source.refusal.empty()) throw Refusal(source.refusal);
   // The target must get to say what is wrong with an #include that names no header.
   const bool has_bad_include = !source.missing_headers.empty() || compiler->getDiagnostics().hasErrorOccurred();
-  if (!has_bad_include && !request.in_all_branches) blank_includes(source.text);
+  if (!has_bad_include && !request.in_all_branches && !has_toolkit) blank_includes(source.text);
   return source;
 }
 

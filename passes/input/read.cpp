@@ -5,6 +5,7 @@
 #include "passes/input/files.h"
 #include "passes/input/lexing.h"
 #include "passes/input/paste.h"
+#include "passes/language/language.h"
 
 namespace clshrink::passes {
 namespace {
@@ -14,6 +15,7 @@ Source read(const Read& request) {
   const std::vector<Token> tokens = lex(text);
   if (tokens.empty()) throw Refusal(fmt::format("{} holds no code. Give the path of a kernel file.", request.path));
   check_limits(tokens, request.path);
+  const bool has_toolkit = language_for(request.predefined.options.extension).toolkit.has_value();
   MacroUse use;
   use.add(tokens);
   Source source{.files = {{request.path, text}}, .text = text};
@@ -22,9 +24,9 @@ Source read(const Read& request) {
     source = paste_headers(request, use);
     const std::set<std::string> evaluated = use.evaluated;
     for (const SourceFile& header : llvm::drop_begin(source.files)) use.add(lex(header.text));
-    if (use.evaluated != evaluated) source = paste_headers(request, use);
+    if (use.evaluated != evaluated && !has_toolkit) source = paste_headers(request, use);
   }
-  source.tests_features = use.tests_features;
+  source.tests_features = use.tests_features && !has_toolkit;
   source.target_macros = target_macros(request.predefined, use);
   return source;
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +11,25 @@
 #include "passes/edit/options.h"
 
 namespace clshrink::passes {
+
+// For a language whose kernels include a toolkit's and the system's headers, and share their file with host code.
+// Those headers stay as #include lines. All others are pasted in.
+struct Toolkit {
+  // A header in a folder of the system or the toolkit stays if it lies directly there, or in one of these. Any other
+  // is a library's.
+  std::set<std::string> own_folders;
+  std::map<std::string, std::string> our_headers;  // by name; they are found after all others
+  std::string first_lines;                         // what our Clang must read before a kernel
+  std::string targets_first_lines;                 // what the target reads by itself, as its macros tell
+  std::set<std::string> keywords;                  // macros that are never expanded
+  std::set<std::string> macros_to_ask;             // of the target, since the headers test them
+  std::string device_macro;                        // it is defined only while the device's code is built
+  std::string device_error;                        // code that then fails, and prints the string literals for its {}
+  bool has_stages = false;                         // a compiler may run each stage as a program of its own
+
+  bool (*is_named_by)(const std::vector<std::string>& command) = nullptr;
+  bool (*builds_host_code)(const Options& options) = nullptr;
+};
 
 struct Language {
   std::string name;
@@ -23,13 +44,20 @@ struct Language {
   std::vector<std::string> (*clang_arguments)(const Options& options) = nullptr;
   // For a built-in that Clang lacks: what must come before any stand-in, and one for a function, whose name is {}.
   std::string before_stand_ins, function_stand_in;
+  // Passes write new code in the words of OpenCL C. These are the words that differ.
+  std::map<std::string, std::string> own_words;
+  std::optional<Toolkit> toolkit;
 
   const std::string& extension() const { return extensions.front(); }
 };
 
 const Language& opencl();
+const Language& cuda();
+const Language& hip();
 
 // OpenCL C for an extension that no language has.
 const Language& language_for(std::string_view extension);
+// Null if the command tells none. One such as `hipcc` or `nvcc -x cu` overrides a file's extension.
+const Language* language_named_by(const std::vector<std::string>& command);
 
 }  // namespace clshrink::passes

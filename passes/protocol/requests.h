@@ -84,7 +84,9 @@ struct Prepare {
 struct Dialect {
   Options options;
   std::string stand_ins;  // for the vendor's built-ins
-  void serialize(auto& archive) { archive(options, stand_ins); }
+  std::string includes;   // of the toolkit's and the system's headers, to precompile
+  std::string complaint;  // the first error that is left, for the user
+  void serialize(auto& archive) { archive(options, stand_ins, includes, complaint); }
 };
 
 struct FindDialect {
@@ -92,6 +94,14 @@ struct FindDialect {
   std::string text;
   Options options;
   void serialize(auto& archive) { archive(text, options); }
+};
+
+// A<B<C>>  ->  A<B<C> >, so that each list of template arguments ends in a token of its own.
+struct SplitAngleBrackets {
+  using Reply = Kernel;
+  Kernel kernel;
+  Options options;
+  void serialize(auto& archive) { archive(kernel, options); }
 };
 
 // Errors, and what a vendor would dismiss as the reporter's own bug, such as an uninitialised read. No places.
@@ -192,14 +202,15 @@ struct ThinRuns {
   void serialize(auto& archive) { archive(kernel, dialect, kept); }
 };
 
-using Request = std::variant<Read, Decode, Prepare, FindDialect, Validate, Analyse, ListPasses, LayOut, FindOutline,
-                             TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions, SampleUncalled, ThinRuns,
-                             FindRefactorings, MeasureBulk, FindKernels>;
+using Request = std::variant<Read, Decode, Prepare, FindDialect, SplitAngleBrackets, Validate, Analyse, ListPasses,
+                             LayOut, FindOutline, TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions,
+                             SampleUncalled, ThinRuns, FindRefactorings, MeasureBulk, FindKernels>;
 
 Source read_source(const Read& request);
 std::string decode_file(const Decode& request);
 Prepare::Reply prepare_kernel(const Prepare& request);
 Dialect find_dialect(const FindDialect& request);
+Kernel split_angle_brackets(const SplitAngleBrackets& request);
 Validation validate(const Validate& request);
 Analysis analyse(const Analyse& request);
 std::vector<std::string> list_passes(const ListPasses& request);

@@ -83,9 +83,10 @@ std::string caller_of(const Program& program, const FunctionDecl* function) {
 Rewrite only(const Program& program, const Items& items, std::string ending = "") {
   Rewrite rewrite;
   Index done = 0;
+  while (program.tokens()[done].starts_with("#include") || program.tokens()[done].starts_with("#define")) ++done;
   for (const auto& [begin, item] : items) {
     if (done < begin) rewrite.remove({done, begin});
-    done = item.end;
+    done = std::max(done, item.end);
   }
   const Span rest{done, program.tokens().size()};
   if (!ending.empty()) return rewrite.replace(rest, std::move(ending));
@@ -159,7 +160,7 @@ std::vector<std::vector<Edit>> extract_functions(const ExtractFunctions& request
     std::map<float, std::vector<Edit>, std::greater<>> by_work;  // which keeps one of several twins
     for (const FunctionDecl* function : program.definitions()) {
       const float carried = work[function->getNameAsString()];
-      if (is_kernel(function) || carried == 0) continue;
+      if (is_kernel(function) || !runs_on_device(function) || carried == 0) continue;
       const auto items = dependencies.of(program.tokens().item_at(program.name(function)), request.max_tokens);
       if (!items) continue;
       if (const Rewrite rewrite = extraction_of(program, function, *items); rewrite.possible())
@@ -173,6 +174,7 @@ std::vector<std::vector<Edit>> extract_functions(const ExtractFunctions& request
     for (auto& [carried, edits] : by_work)
       if (carried >= min_share * most) extractions.push_back(std::move(edits));
   });
+  for (auto& edits : extractions) translate(edits, language_for(request.dialect.options.extension));
   return extractions;
 }
 

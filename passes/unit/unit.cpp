@@ -12,13 +12,14 @@ using namespace clang;
 
 namespace {
 
-// OpenCL allows these only in a kernel's outermost block.
+// OpenCL allows these only in a kernel's outermost block, and copies of them would use up the shared memory.
 bool declares_shared_memory(const Stmt* statement) {
   const auto* declaration = dyn_cast<DeclStmt>(statement);
   return declaration != nullptr && llvm::any_of(declaration->decls(), [](const Decl* declared) {
            const auto* variable = dyn_cast<VarDecl>(declared);
            const LangAS space = variable != nullptr ? variable->getType().getAddressSpace() : LangAS::Default;
-           return space == LangAS::opencl_local || space == LangAS::opencl_constant;
+           return space == LangAS::opencl_local || space == LangAS::opencl_constant ||
+                  declared->hasAttr<CUDASharedAttr>();
          });
 }
 

@@ -33,6 +33,7 @@ Digest digest_of_settings(const BuildSpec& spec) {
   stored.erase("options_string");
   stored["target"].erase("device_like");
   stored["target"].erase("extension");
+  stored["target"].erase("follows_stages");
   return digest_of(to_text(stored));
 }
 

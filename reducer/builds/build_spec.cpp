@@ -1,8 +1,28 @@
 #include "reducer/builds/build_spec.h"
 
+#include <fmt/format.h>
+
+#include "oracle/base/errors.h"
 #include "reducer/builds/icd.h"
 
 namespace clshrink {
+
+void choose_language(oracle::Target& target, const std::filesystem::path& kernel) {
+  if (kernel.has_extension()) target.extension = kernel.extension();
+  if (const passes::Language* named = passes::language_named_by(target.compiler->words_for_parser()))
+    target.extension = named->extension();
+  const auto& toolkit = language_of(target).toolkit;
+  target.follows_stages = toolkit && toolkit->has_stages && !target.compiler->users_words().empty();
+}
+
+void refuse_other_language(const BuildSpec& spec) {
+  const passes::Language& language = language_of(spec.target);
+  if (!language.toolkit || spec.target.is_script() || !spec.target.compiler->words_for_parser().empty()) return;
+  throw BadInput(
+      fmt::format("{} is {}, and {} takes only OpenCL C. Name your compiler, as in --command 'nvcc -c {{options}} "
+                  "{{}}', or use --compile-commands or --nvrtc.",
+                  spec.kernel.string(), language.name, to_string(spec.target)));
+}
 
 oracle::Build empty_build(const oracle::Target& target, BuildOptions options, const Limits& limits) {
   return {.source = language_of(target).empty_kernel, .options = std::move(options), .limits = limits, .is_run = false};
@@ -27,6 +47,7 @@ BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compile
     spec.target.compiler = changes.target.compiler;
     spec.target.kernel_name = changes.target.kernel_name;
     forget_stored_drivers(spec.target);
+    choose_language(spec.target, spec.kernel);
   }
   if (!spec.target.is_device()) {
     spec.target.launch.reset();

@@ -28,6 +28,11 @@ inline const passes::Language& language_of(const oracle::Target& target) {
   return passes::language_for(target.extension);
 }
 
+// From the compiler if that tells, and else from the kernel's extension.
+void choose_language(oracle::Target& target, const std::filesystem::path& kernel);
+// Throws BadInput for CUDA or HIP on a driver of OpenCL.
+void refuse_other_language(const BuildSpec& spec);
+
 // The control, in the target's language.
 oracle::Build empty_build(const oracle::Target& target, BuildOptions options, const Limits& limits);
 

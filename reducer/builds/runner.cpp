@@ -4,6 +4,7 @@
 
 #include "oracle/diagnose/macro_probe.h"
 #include "oracle/json.h"
+#include "reducer/builds/build_spec.h"
 #include "reducer/builds/limits.h"
 #include "reducer/storage/digest.h"
 
@@ -103,13 +104,15 @@ std::optional<std::map<std::string, std::string>> Runner::predefined_macros(cons
                                                                             const BuildOptions& options,
                                                                             const std::stop_token& stop) {
   if (target_.is_script()) return std::nullopt;
-  return oracle::macros_in(build({.source = oracle::macro_probe(names),
-                                  .options = options,
-                                  .limits = front_end_limits,
-                                  .cold = false,
-                                  .is_run = false},
-                                 stop)
-                               .log);
+  const auto& toolkit = language_of(target_).toolkit;
+  return oracle::macros_in(
+      build({.source = toolkit ? oracle::macro_probe(names, toolkit->device_error) : oracle::macro_probe(names),
+             .options = options,
+             .limits = front_end_limits,
+             .cold = false,
+             .is_run = false},
+            stop)
+          .log);
 }
 
 Digest digest_of_target(const oracle::Target& target) {

@@ -9,6 +9,7 @@
 #include "reducer/builds/runner.h"
 #include "reducer/builds/wsl.h"
 #include "reducer/capture/captured_build.h"
+#include "reducer/input/compile_commands.h"
 #include "reducer/input/launch_file.h"
 #include "reducer/input/sim_file.h"
 
@@ -43,6 +44,10 @@ void declare_icds(CLI::App& command, std::vector<fs::path>& named) {
 
 void BuildFlags::declare(CLI::App& command) {
   declare_compilers(command, compilers_);
+  command
+      .add_option("--compile-commands", compile_commands_,
+                  "Take the kernel's command from CMake's compile_commands.json")
+      ->type_name("FILE");
   declare_icds(command, icds_);
   command.add_option("--options", "Build options, as for clBuildProgram")
       ->type_name("'-I.. -D..'")
@@ -139,7 +144,8 @@ std::vector<BuildSpec> BuildFlags::specs_on_each_driver(const fs::path& kernel) 
 
 BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
   if (icds_.size() > 1) throw BadInput("give only one --icd here. `batch` and `explain` compare several.");
-  if (compilers_.size() > 1) throw BadInput("give only one of --device, --ocloc, --command and --test.");
+  if (compilers_.size() + (compile_commands_.empty() ? 0 : 1) > 1)
+    throw BadInput("give only one of --device, --ocloc, --nvrtc, --command, --compile-commands and --test.");
   BuildSpec spec = given_;
   spec.kernel = is_sim_file(kernel) ? SimFile(kernel).source() : kernel;
   if (is_captured_build(kernel)) {
@@ -163,7 +169,11 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
   }
   if (!compilers_.empty()) spec.target.compiler = compilers_.front();
   if (spec.target.is_script()) spec.target.kernel_name = spec.kernel.filename();
-  if (spec.kernel.has_extension()) spec.target.extension = spec.kernel.extension();
+  if (!compile_commands_.empty() && !spec.kernel.empty()) use_compile_command(spec, compile_commands_);
+  choose_language(spec.target, spec.kernel);
+  if (const passes::Language& language = language_of(spec.target); checks_result_ && !language.has_reference)
+    throw BadInput(fmt::format("--wrong-result is only for OpenCL C, since clshrink has no reference to run {} on.",
+                               language.name));
   for (const auto& [name, value] : variables_) {
     spec.target.environment[name] = value;
     spec.target.added_variables.insert(name);

@@ -26,6 +26,7 @@ class BuildFlags {
 
   std::vector<oracle::AnyCompiler> compilers_;
   std::vector<std::filesystem::path> icds_;
+  std::filesystem::path compile_commands_;
   BuildSpec given_;
   Environment variables_;
   oracle::ResultCheck check_;

@@ -37,7 +37,7 @@ void print_failure(const Result& result) {
 
 void print(const Result& result, const fs::path& folder, bool was_signalled) {
   constexpr std::size_t max_lines_shown = 40;
-  const fs::path kernel = folder / result_file::kernel;
+  const fs::path kernel = folder / result.kernel_file();
   if (result.after.lines <= max_lines_shown) fmt::print("\n{}", read_file(kernel));
   fmt::print("\n");
   if (result.law) {

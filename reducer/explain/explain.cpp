@@ -18,6 +18,7 @@ std::vector<oracle::Target> targets_of(const FurtherTargets& further, const orac
                        .sandbox = own.sandbox,
                        .extension = own.extension,
                        .kernel_name = own.kernel_name});
+  for (oracle::Target& target : targets) choose_language(target, {});
   // A device that the user has named may run the kernel too.
   for (oracle::Target& target : targets)
     if (target.is_device()) target.check = own.check;

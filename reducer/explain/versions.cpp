@@ -16,7 +16,7 @@ namespace {
 constexpr int versions_format = 1;
 
 Digest digest_of_kernel(const std::filesystem::path& folder) {
-  return digest_of(read_file(folder / result_file::kernel));
+  return digest_of(read_file(folder / read_result(folder).kernel_file()));
 }
 
 }  // namespace

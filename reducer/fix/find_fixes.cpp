@@ -89,8 +89,9 @@ class FixFinder {
       }
     }
     const bool tries_all = problem_.only.empty();
-    const auto changes = tries_all && runner_.target().takes_options() ? option_changes(options_, problem_.facts)
-                                                                       : std::vector<OptionChange>();
+    const auto changes = tries_all && runner_.target().takes_options()
+                             ? option_changes(options_, problem_.facts, language_of(runner_.target()))
+                             : std::vector<OptionChange>();
     for (const OptionChange& change : changes) ahead_.push_back(build_of({}, change.options));
     plan(hints);
 

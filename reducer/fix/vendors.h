@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "oracle/target.h"
+#include "passes/language/language.h"
 #include "reducer/builds/runner.h"
 
 namespace clshrink {
@@ -15,7 +16,8 @@ struct OptionChange {
 };
 
 // Less optimisation, or more room. None allows other results.
-std::vector<OptionChange> option_changes(const BuildOptions& options, oracle::DeviceInfo facts);
+std::vector<OptionChange> option_changes(const BuildOptions& options, oracle::DeviceInfo facts,
+                                         const passes::Language& language);
 
 // A macro that this compiler defines, and those of other vendors do not. Empty if none is known.
 std::string vendor_macro(Runner& runner, const BuildOptions& options, const std::stop_token& stop);

@@ -21,7 +21,7 @@ using OptionKind = BuildOption::Kind;
 BuildOptions preprocessor_options(const BuildSpec& spec) {
   BuildOptions options;
   if (spec.target.extension == ".clcpp") options = parse_options("-cl-std=CLC++2021");
-  options = options + options_from(spec.target.compiler->users_words());
+  options = options + options_from(spec.target.compiler->words_for_parser());
   // The command will include these again by itself.
   std::erase_if(options, [](const BuildOption& option) { return option.kind == OptionKind::forced_header; });
   return options + spec.options;
@@ -57,6 +57,8 @@ passes::Options parser_options(const BuildOptions& options, const oracle::Target
 
 passes::Options with_macros(const passes::Predefined& predefined) {
   passes::Options options = predefined.options;
+  // Clang can parse a toolkit's headers only under its own macros.
+  if (passes::language_for(options.extension).toolkit) return options;
   for (const std::string& name : predefined.asked) options.definitions += fmt::format("#undef {}\n", name);
   for (const auto& [name, value] : predefined.defined)
     options.definitions += fmt::format("#define {} {}\n", name, value);
@@ -66,6 +68,7 @@ passes::Options with_macros(const passes::Predefined& predefined) {
 Input read_input(const BuildSpec& spec, Reading reading, ParserClient& passes, Runner& runner,
                  const std::stop_token& stop) {
   constexpr int max_probes = 3;  // the answer can bring in a header that tests further names
+  refuse_other_language(spec);
   Input input{.preprocessor_options = preprocessor_options(spec)};
   input.predefined.options = parser_options(input.preprocessor_options, spec.target);
   input.source = read_source(spec, input.predefined, false, passes, stop);
@@ -118,7 +121,7 @@ std::string cause_of_source_error(const Input& input, const oracle::Verdict& ver
   if (verdict.outcome != oracle::Outcome::source_error) return "";
   if (verdict.stage == "reference") return verdict.message + '.';
   for (const auto& [path, text] : input.source.files) {
-    if (RE2::PartialMatch(text, raw_string)) {
+    if (!passes::language_for(input.predefined.options.extension).toolkit && RE2::PartialMatch(text, raw_string)) {
       return fmt::format(
           "{} is wrapped in a C++ raw string, R\"( ... )\", for its host program to include. Give a copy without the "
           "wrapper, or use `clshrink capture` to get the text that the program builds.",

@@ -49,6 +49,26 @@ bool fails_without_unused_code(Prepared& prepared, const FailureTester& tester, 
   return true;
 }
 
+// The only conditionals of an expanded kernel hold the device's code, and then the host's. A failure seldom needs both.
+bool fails_on_one_side(Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
+  for (const std::string_view side : {"#ifdef", "#else"}) {
+    passes::Kernel kernel{.next_id = prepared.kernel.next_id};
+    bool is_kept = true;
+    for (const passes::Token& token : prepared.kernel.tokens) {
+      const bool is_conditional = token.text.starts_with("#ifdef") || token.text == "#else" || token.text == "#endif";
+      if (is_conditional) is_kept = token.text.starts_with(side) || token.text == "#endif";
+      if (is_kept && !is_conditional) kernel.tokens.push_back(token);
+    }
+    if (kernel.tokens.size() == prepared.kernel.tokens.size()) return false;
+    if (const auto verdict = tester.try_candidate(render(kernel).text, stop, Warmth::cold).shown) {
+      prepared.kernel = std::move(kernel);
+      prepared.verdict = *verdict;
+      return true;
+    }
+  }
+  return false;
+}
+
 // All of the user's code is still there.
 bool fails(Prepared& prepared, FailureTester& tester, const std::stop_token& stop) {
   const std::string text = render(prepared.kernel).text;
@@ -74,6 +94,10 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
     if (!reply) continue;
     if (!reply->refusal.empty()) throw BadInput(reply->refusal);
     Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
+    const bool is_cpp_expanded = language_of(target).toolkit && preparation == Preparation::expanded;
+    if (is_cpp_expanded)
+      prepared.kernel = passes.ask(passes::SplitAngleBrackets{prepared.kernel, input.predefined.options}, stop)
+                            .value_or(prepared.kernel);
     if (target.check)
       keep_interface(target.check->launch->kernel, input.predefined.options, prepared.kernel, passes, stop);
     prepared.before = extent_of(prepared.kernel, input.source.text);
@@ -91,7 +115,8 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
       prepared.is_input_as_given = true;
       return prepared;
     }
-    if (!fails_without_unused_code(prepared, tester, stop) && !fails(prepared, tester, stop)) continue;
+    const bool is_one_sided = is_cpp_expanded && fails_on_one_side(prepared, tester, stop);
+    if (!fails_without_unused_code(prepared, tester, stop) && !is_one_sided && !fails(prepared, tester, stop)) continue;
     prepared.confirmed = prepared.kernel;
     return prepared;
   }

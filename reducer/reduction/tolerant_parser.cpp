@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/language/language.h"
 #include "reducer/input/parser_client.h"
 
 namespace clshrink {
@@ -10,7 +11,12 @@ TolerantParser::TolerantParser(ParserClient& passes, const passes::Kernel& kerne
                                Warn warn, std::stop_token stop)
     : passes_(passes), warn_(std::move(warn)), stop_(std::move(stop)) {
   const auto dialect = passes_.ask(passes::FindDialect{render(kernel).text, options}, stop_);
-  dialect_ = dialect.value_or(passes::Dialect{});
+  dialect_ = dialect.value_or(passes::Dialect{options});
+  if (!dialect_.complaint.empty() && passes::language_for(options.extension).toolkit)
+    warn_once(
+        "clshrink's own Clang cannot parse all of this kernel, so lines and tokens are cut too, which takes more "
+        "builds. Its first " +
+        dialect_.complaint);
 }
 
 Analyser TolerantParser::analyser(ParserState state) {

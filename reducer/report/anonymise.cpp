@@ -128,7 +128,7 @@ class Anonymiser {
                     "in variables, so no report "
                     "was written. "
                     "See with `clshrink check` whether {} still fails here at all.",
-                    to_string(plain_.target), (reduced_.folder / result_file::kernel).string()));
+                    to_string(plain_.target), (reduced_.folder / reduced_.result.kernel_file()).string()));
   }
 
  private:
@@ -195,7 +195,8 @@ class Anonymiser {
 
   // The new command has no working folder, so that none of its words is expanded into an absolute path again.
   oracle::AnyCompiler anonymous_compiler(const oracle::Target& target) {
-    static const RE2 compiler(R"((clang|ocloc|ioc|clspv|spirv|llvm|opencl|sh$|bash$|env$)(-?\d+|-[a-z]+)*(\.exe)?)");
+    static const RE2 compiler(
+        R"((clang(\+\+)?|nvcc|hipcc|ocloc|ioc|clspv|spirv|llvm|opencl|sh$|bash$|env$)(-?\d+|-[a-z]+)*(\.exe)?)");
     if (target.is_script()) return oracle::Script("script");
     Argv words = target.compiler->users_words();
     if (words.empty()) return target.compiler;
@@ -226,7 +227,7 @@ class Anonymiser {
                           .environment = anonymous_environment(given.environment),
                           .launch = given.launch,
                           .extension = scrubber_.text(given.extension),
-                          .kernel_name = "kernel.cl"};
+                          .kernel_name = "kernel" + language_of(given).extension()};
     if (given.link_options) {
       Argv& options = target.link_options.emplace();
       for (const std::string& option : *given.link_options) options.push_back(scrubber_.word(option));

@@ -24,6 +24,9 @@ constexpr Vendor vendors[] = {
     {"clvk", "clvk", "https://github.com/kpet/clvk/issues"},
     {"ocloc|Intel.*Graphics", "Intel IGC", "https://github.com/intel/intel-graphics-compiler/issues"},
     {"Intel|\\bioc(32|64)", "Intel OpenCL", "https://community.intel.com"},
+    {"nvcc|Cuda compilation tools", "nvcc", "https://developer.nvidia.com/nvidia_bug/add"},
+    {"NVRTC", "NVRTC", "https://developer.nvidia.com/nvidia_bug/add"},
+    {"hipcc|HIP version|AMD clang", "ROCm", "https://github.com/ROCm/llvm-project/issues"},
     {"NVIDIA", "NVIDIA OpenCL", "https://forums.developer.nvidia.com"},
     {"AMD", "AMD OpenCL", "https://github.com/ROCm/llvm-project/issues"},
     {"Apple", "Apple OpenCL", "https://feedbackassistant.apple.com"},
@@ -40,7 +43,7 @@ Vendor vendor_of(const oracle::DeviceInfo& facts) {
       fmt::format("{} {} {}", fact(facts, "platform"), fact(facts, "compiler"), fact(facts, "compiler_version"));
   for (const Vendor& vendor : vendors)
     if (RE2::PartialMatch(names, fmt::format("(?i){}", vendor.pattern))) return vendor;
-  return {"", "OpenCL compiler", ""};
+  return {"", "Compiler", ""};
 }
 
 std::string clipped(const std::string& line, int max_characters) {
@@ -69,7 +72,8 @@ std::string excerpt(const std::string& text, std::size_t max_lines, std::string_
 // " on skl", " on NVIDIA H100", " on amdgcn gfx900"
 std::string on_what(const ReportData& data) {
   std::string target = fact(data.facts, "device");
-  static const RE2 flag(R"((?:^| )(?:--?target[ =]|-mcpu=|-march=|-device )([\w.-]+))");
+  static const RE2 flag(
+      R"((?:^| )(?:--?target[ =]|-mcpu=|-march=|-device |-arch[ =]|--(?:gpu-architecture|offload-arch|cuda-gpu-arch)=|--generate-code=arch=)([\w.-]+))");
   const std::string command = target.empty() ? shell_quote(data.command()) : "";
   std::string value;
   for (re2::StringPiece rest(command); RE2::FindAndConsume(&rest, flag, &value);)
@@ -187,7 +191,8 @@ Document document_for(const ReportData& data, const Steps& steps) {
     sections.push_back({"", "The log:", excerpt(verdict.log, log_lines, "log.txt")});
   if (!verdict.stack.empty())
     sections.push_back({"", "The top of the stack:", excerpt(stack_of(verdict.stack), log_lines, "log.txt")});
-  sections.push_back({"Kernel", "", excerpt(data.kernel, kernel_lines, "kernel.cl.txt"), "c"});
+  sections.push_back({"Kernel", "", excerpt(data.kernel, kernel_lines, data.plain_kernel_file() + ".txt"),
+                      language_of(data.target).toolkit ? "cpp" : "c"});
   sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, shell.language()});
   if (!steps.remarks.empty()) sections.push_back({"", steps.remarks});
   if (!steps.other_size.empty()) sections.push_back({"", "For another size:", steps.other_size, shell.language()});

@@ -25,8 +25,9 @@ namespace fs = std::filesystem;
 
 using Warnings = std::vector<std::string>;
 
-const std::vector<std::string> report_files{"report/kernel.cl.txt", "report/repro.zip", "report/forum.txt",
-                                            "report/email.eml",     "report/report.md", "report/growth.png"};
+const std::vector<std::string> report_files{"report/kernel.cl.txt", "report/kernel.cu.txt", "report/kernel.hip.txt",
+                                            "report/repro.zip",     "report/forum.txt",     "report/email.eml",
+                                            "report/report.md",     "report/growth.png"};
 
 void append(Warnings& warnings, const Warnings& more) { warnings.insert(warnings.end(), more.begin(), more.end()); }
 
@@ -116,7 +117,8 @@ void warn_of_contents(const ReportData& data, const Result& result, Warnings& wa
 void write_files(const fs::path& folder, const ReportData& data, WrittenReport& written) {
   const Steps steps = steps_for(data);
   const Document document = document_for(data, steps);
-  std::vector<Attachment> attachments{{"kernel.cl.txt", data.kernel}, {"repro.zip", as_zip(steps.files)}};
+  std::vector<Attachment> attachments{{data.plain_kernel_file() + ".txt", data.kernel},
+                                      {"repro.zip", as_zip(steps.files)}};
   if (data.law) attachments.push_back({"growth.png", plot_of(*data.law)});
   FileSet files{{"report/forum.txt", as_plain_text(document)},
                 {"report/email.eml", as_email(document, attachments)},

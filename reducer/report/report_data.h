@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "oracle/oracle.h"
+#include "reducer/builds/build_spec.h"
 #include "reducer/explain/explanation.h"
 #include "reducer/failure/flakiness.h"
 #include "reducer/result/growth_law.h"
@@ -37,8 +38,9 @@ struct ReportData {
   Circumstances circumstances() const {
     return {static_cast<std::size_t>(std::ranges::count(kernel, '\n')), limits, empty_cost};
   }
+  std::string plain_kernel_file() const { return "kernel" + language_of(target).extension(); }
   std::string kernel_file() const {
-    return target.is_script() ? "kernel.cl" : target.compiler->invoke(target, {}).kernel_file;
+    return target.is_script() ? plain_kernel_file() : target.compiler->invoke(target, {}).kernel_file;
   }
   // For an offline compiler: what builds the kernel's file in the working directory.
   Argv command(const BuildOptions& more = {}) const {

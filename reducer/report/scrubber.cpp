@@ -14,7 +14,8 @@ namespace clshrink {
 namespace fs = std::filesystem;
 
 Scrubber::Scrubber(const Result& result) {
-  for (const std::string& file : result.files) hide_file(file, file == result.files.front() ? "kernel.cl" : "header.h");
+  for (const std::string& file : result.files)
+    hide_file(file, file == result.files.front() ? "kernel" + language_of(result.spec.target).extension() : "header.h");
   const oracle::Target& target = result.spec.target;
   if (target.is_script()) hide_file(target.compiler->script(), "script");
   folders_.insert(target.compiler->users_folder());

@@ -27,15 +27,19 @@ Argv on_device(const ReportData& data, Steps& steps) {
 }
 
 Argv with_script(const ReportData& data, Steps& steps) {
-  if (data.target.kernel_name != "kernel.cl")
-    steps.commands += shell_quote({"cp", "kernel.cl", "./" + data.target.kernel_name}) + '\n';
+  if (data.target.kernel_name != data.kernel_file())
+    steps.commands += shell_quote({"cp", data.kernel_file(), "./" + data.target.kernel_name}) + '\n';
   steps.files.push_back({"test-script.txt", data.script});
   steps.commands += "cp test-script.txt test-script && chmod +x test-script\n";
   if (data.failure()->reproducer_exits_with_0()) steps.remarks += "The script exits with 0 when the failure shows. ";
   return {"./test-script"};
 }
 
-Argv offline(const ReportData& data) {
+Argv offline(const ReportData& data, Steps& steps) {
+  if (const auto wrapper = data.target.compiler->wrapper_for_vendor()) {
+    steps.files.push_back({"repro.c", wrapper->source});
+    steps.commands += wrapper->build_command;
+  }
   Argv command = data.command();
   // ocloc prints its stack to a buffer, and then aborts.
   const bool loses_stack = data.target.compiler->traits().buffers_output && !data.verdict.stack.empty() &&
@@ -70,14 +74,14 @@ Steps steps_for(const ReportData& data) {
   if (data.intermediate) steps.files.push_back(*data.intermediate);
   steps.other_size = at_other_size(data);
   if (data.target.is_script() && data.script.empty()) {
-    steps.remarks =
-        "Then build kernel.cl. The reporter detected the failure with a test script, which is not attached.";
+    steps.remarks = "Then build " + data.kernel_file() +
+                    ". The reporter detected the failure with a test script, which is not attached.";
     return steps;
   }
   const bool is_device = data.target.is_device();
   Argv command = is_device                 ? on_device(data, steps)
                  : data.target.is_script() ? with_script(data, steps)
-                                           : offline(data);
+                                           : offline(data, steps);
   if (!is_device && data.failure()->limit_crossed()) command = under_limit(data, command, steps);
 
   const int attempts = data.rate.is_flaky() ? 2 * data.rate.builds_to_be_sure() : 1;

@@ -154,8 +154,8 @@ bool is_result_folder(const fs::path& folder) {
 }
 
 bool has_saved_kernel(const fs::path& folder, const Result& result) {
-  if (!fs::is_regular_file(folder / result_file::kernel) || !fs::exists(folder / result_file::origins)) return false;
-  const std::string text = read_file(folder / result_file::kernel);
+  if (!fs::is_regular_file(folder / result.kernel_file()) || !fs::exists(folder / result_file::origins)) return false;
+  const std::string text = read_file(folder / result.kernel_file());
   std::string tokens;
   for (const Origin& origin : read_origins(folder)) tokens += origin.code;
   return text.size() == result.after.bytes && without_spaces(text) == without_spaces(tokens);

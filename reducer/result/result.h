@@ -72,6 +72,8 @@ struct Result {
   std::vector<std::pair<int, std::size_t>> history;  // builds so far and tokens left, at each gain
   std::vector<OtherFailure> other_failures;
 
+  // Its name in the folder. Comments call it reduced.cl, whatever its language.
+  std::string kernel_file() const { return "reduced" + language_of(spec.target).extension(); }
   bool has_kernel() const { return verdict.outcome != oracle::Outcome::builds; }
   bool is_cut() const { return after.tokens < before.tokens; }
   Limits limits() const { return spec.limits(default_limits); }
@@ -85,12 +87,12 @@ struct Origin {
 };
 
 namespace result_file {
-constexpr const char* kernel = "reduced.cl";
 constexpr const char* summary = "result.json";
 constexpr const char* origins = "origins.json";
 constexpr const char* log = "log.txt";
 constexpr const char* journal = "journal.jsonl";
-constexpr const char* whole_input = "input/whole.cl";  // with its headers pasted in: what was built first
+constexpr const char* whole_input =
+    "input/whole.cl";  // in any language; with its headers pasted in, as it was built first
 constexpr const char* script = "input/test-script";
 constexpr const char* launch = "input/launch";  // the user's, for a wrong result
 constexpr const char* small_launch = "launch";

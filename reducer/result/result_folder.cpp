@@ -25,6 +25,7 @@ nlohmann::json identity_of(oracle::Target target) {
   nlohmann::json json = target;
   json.erase("device_like");
   json.erase("extension");
+  json.erase("follows_stages");
   return json;
 }
 
@@ -60,7 +61,7 @@ ResultFolder::ResultFolder(fs::path path, const BuildSpec& spec, Note note)
   refuse_another_spec(spec);
   is_trusted_ = result_.has_kernel() && has_saved_kernel(path_, result_);
   if (is_trusted_) {
-    saved_text_ = read_file(path_ / result_file::kernel);
+    saved_text_ = read_file(path_ / result_.kernel_file());
   } else {
     result_.status = Result::Status::running;  // the journal brings the kernel back
   }
@@ -162,9 +163,9 @@ void ResultFolder::save_launch(const oracle::LaunchData& smallest, const oracle:
 
 // A compiler may take the language from the extension.
 std::vector<std::string> ResultFolder::kernel_files() const {
-  const std::string twin = fs::path(result_file::kernel).replace_extension(result_.spec.target.extension);
-  if (twin == result_file::kernel) return {twin};
-  return {result_file::kernel, twin};
+  const std::string twin = fs::path(result_.kernel_file()).replace_extension(result_.spec.target.extension);
+  if (twin == result_.kernel_file()) return {twin};
+  return {result_.kernel_file(), twin};
 }
 
 void ResultFolder::keep_other_failure(const std::string& text, const oracle::Verdict& verdict) {
@@ -173,8 +174,9 @@ void ResultFolder::keep_other_failure(const std::string& text, const oracle::Ver
   auto other = std::ranges::find(others, to_string(verdict.signature), &OtherFailure::signature);
   if (other == others.end() ? others.size() == max_kept : other->bytes <= text.size()) return;
   if (other == others.end()) {
-    other = others.insert(other, {std::string(to_string(verdict.outcome)), to_string(verdict.signature),
-                                  fmt::format("other/{}.cl", others.size() + 1)});
+    other = others.insert(other,
+                          {std::string(to_string(verdict.outcome)), to_string(verdict.signature),
+                           fmt::format("other/{}{}", others.size() + 1, language_of(result_.spec.target).extension())});
   }
   other->bytes = text.size();
   write_file(path_ / other->kernel, text);

@@ -11,7 +11,7 @@ namespace clshrink {
 namespace {
 
 // `result` has the launch to build under. Throws BadInput if the failure has gone with the edit to `edited`.
-oracle::Verdict confirm_edit(const SavedResult& reduced, const Result& result, const char* edited,
+oracle::Verdict confirm_edit(const SavedResult& reduced, const Result& result, const std::string& edited,
                              std::string_view advice, const std::stop_token& stop) {
   const auto [shown, verdict] = Runner(result.spec.target)
                                     .repeat(reduced.build_of(reduced.kernel, result.needed_options),
@@ -26,7 +26,7 @@ oracle::Verdict confirm_edit(const SavedResult& reduced, const Result& result, c
 void confirm_edits(SavedResult& reduced, const std::stop_token& stop) {
   Result& result = reduced.result;
   if (reduced.is_edited) {
-    result.verdict = confirm_edit(reduced, result, result_file::kernel,
+    result.verdict = confirm_edit(reduced, result, result.kernel_file(),
                                   ", or run its `clshrink reduce` command again to get the reduced kernel back", stop);
     result.small_launch_verdict.reset();
     result.law.reset();
@@ -75,7 +75,7 @@ SavedResult read_saved_result(const std::filesystem::path& folder, const std::st
   for (const auto& [name, value] : result.environment)
     if (uses_loader || !name.starts_with("OCL_ICD_")) result.spec.target.environment.try_emplace(name, value);
   load_stored_launch(folder, result_file::launch, result, stop);
-  SavedResult reduced{folder, result, read_file(folder / result_file::kernel), !has_saved_kernel(folder, result)};
+  SavedResult reduced{folder, result, read_file(folder / result.kernel_file()), !has_saved_kernel(folder, result)};
   confirm_edits(reduced, stop);
   return reduced;
 }

@@ -44,7 +44,11 @@ passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser&
   }
   if (steps.empty()) return kernel;
   Candidate cut = whole.apply(steps);
-  return whole.validator(cut) ? std::move(cut.kernel) : kernel;
+  if (!whole.validator(cut)) return kernel;
+  // Dead code instantiates templates, and only a new parse shows what those kept alive.
+  const bool may_go_on = std::ranges::count(cut.kernel.tokens, "template", &passes::Token::text) > 0 &&
+                         20 * cut.kernel.tokens.size() < 19 * kernel.tokens.size();
+  return may_go_on ? without_unused_code(cut.kernel, whole.next) : std::move(cut.kernel);
 }
 
 std::uint64_t Analysed::key_of(const Step& step) const {

@@ -80,6 +80,7 @@ std::vector<std::string> write_page(const Triaged& triaged, const Problem& probl
   Explanation explanation = triaged.explanation;
   explanation.fixes = triaged.fixes;
   json view{{"kernel", printable(result.spec.kernel.filename().string())},
+            {"kernel_file", result.kernel_file()},
             {"version", version()},
             {"conclusion", view_of(conclusion_of(triaged))},
             {"details", view_of(result.is_cut() ? topics_of(explanation, Audience::user) : std::vector<Topic>())},

@@ -20,7 +20,9 @@ void preload_libraries() {
 
 Message build(const Message& request) {
   preload_libraries();
-  Message reply = request.has("ocloc") ? build_with_ocloc(request) : build_on_device(request);
+  Message reply = request.has("ocloc")   ? build_with_ocloc(request)
+                  : request.has("nvrtc") ? build_with_nvrtc(request)
+                                         : build_on_device(request);
   if (!variable(trace_variable).empty())
     for (const std::string& file : loaded_libraries()) std::printf("%s%s\n", library_mark.data(), file.c_str());
   return reply;
@@ -32,7 +34,9 @@ Message answer(const Message& request) {
   try {
     if (task == "build") return build(request);
     if (task == "describe") {
-      Message description = request.has("ocloc") ? describe_ocloc(request) : describe(choose_device(request));
+      Message description = request.has("ocloc")   ? describe_ocloc(request)
+                            : request.has("nvrtc") ? describe_nvrtc(request)
+                                                   : describe(choose_device(request));
       return description.add_all("library", loaded_libraries());
     }
     Message reply;

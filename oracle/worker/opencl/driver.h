@@ -37,7 +37,9 @@ inline void check(int status) {
 // These print the build log. They throw Failed or Unavailable.
 Message build_on_device(const Message& request);
 Message build_with_ocloc(const Message& request);
+Message build_with_nvrtc(const Message& request);
 
 Message describe_ocloc(const Message& request);
+Message describe_nvrtc(const Message& request);
 
 }  // namespace clshrink::worker

@@ -35,11 +35,13 @@ struct Spawn {
   std::filesystem::path folder;
   std::vector<std::string> environment;  // NAME=value, on top of ours
   bool sandbox = false;
+  bool follows_stages = false;  // to learn which of the programs that it starts has failed; only on Linux
 };
 
 struct Exit {
   bool signalled = false;
-  std::int64_t code = 0;  // the exit status, the signal, or a Windows exception
+  std::int64_t code = 0;   // the exit status, the signal, or a Windows exception
+  std::string stage = {};  // the program that failed, if stages are followed
 };
 
 // Of a child and all its descendants.

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string.hpp>
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "oracle/capture_layer/protocol.h"
@@ -34,12 +34,23 @@ bool has_extension(const fs::path& file, const char* extension) {
   return boost::iequals(file.extension().string(), extension);
 }
 
+const passes::Language& language_of_file(const fs::path& file) {
+  return passes::language_for(file.extension().string());
+}
+
+// A folder may hold kernels of several languages. hipcc also takes CUDA's files.
+bool is_for(const oracle::Target& target, const fs::path& kernel) {
+  const bool has_toolkit = passes::language_named_by(target.compiler->words_for_parser()) != nullptr;
+  return language_of_file(kernel).toolkit.has_value() == has_toolkit;
+}
+
 // Hidden folders and our own output hold copies, and no new kernels.
 bool is_searched(const fs::directory_entry& child) {
   const fs::path& path = child.path();
   std::error_code ignored;
   if (path.filename().string().starts_with('.')) return false;
-  if (!child.is_directory(ignored)) return has_extension(path, ".cl") || has_extension(path, ".clcpp");
+  if (!child.is_directory(ignored))
+    return std::ranges::count(language_of_file(path).extensions, boost::to_lower_copy(path.extension().string())) > 0;
   return !child.is_symlink(ignored) && !has(path, batch_file::lock) && !is_result_folder(path) &&
          !has(path, "fixes.json");
 }
@@ -98,16 +109,18 @@ class Gatherer {
   struct Found {
     fs::path path, spelling;  // the second as the manifest or the command line would have it
     const ManifestItem* item;
+    bool is_named = true;  // and not only found in a folder
   };
 
-  void find_kernels(const fs::path& path, const fs::path& spelling, const ManifestItem& item) {
+  void find_kernels(const fs::path& path, const fs::path& spelling, const ManifestItem& item, bool is_named = true) {
     or_set_aside(spelling, [&] {
-      if (is_captured_build(path) || !fs::is_directory(path)) return found_.push_back({path, spelling, &item});
+      if (is_captured_build(path) || !fs::is_directory(path))
+        return found_.push_back({path, spelling, &item, is_named || fs::is_directory(path)});
       std::vector<std::string> children;
       for (const fs::directory_entry& child : fs::directory_iterator(path))
         if (is_searched(child)) children.push_back(child.path().filename());
       std::ranges::sort(children);
-      for (const std::string& child : children) find_kernels(path / child, spelling / child, item);
+      for (const std::string& child : children) find_kernels(path / child, spelling / child, item, false);
     });
   }
 
@@ -126,6 +139,7 @@ class Gatherer {
 
   void add_combination(const Found& found, const BuildSpec& given, const Variant& variant) {
     BuildSpec spec = overlay(given, variant.changes, variant.changes_compiler);
+    if (!found.is_named && !is_for(spec.target, found.path)) return;
     move_to_windows_if_meant(spec.target);
     const bool is_from_manifest = found.item != &command_line_;
     const std::string launch = spec.target.check && is_captured_build(found.path)

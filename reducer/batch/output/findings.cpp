@@ -15,7 +15,8 @@ std::optional<Trigrams> reduced_shape(const Batch& batch, std::size_t entry) {
   const Record& record = batch.records[entry];
   if (record.tokens == 0) return std::nullopt;
   try {
-    return trigrams_of(read_file(batch.folder / result_folder_of(batch.entries[entry], record) / result_file::kernel));
+    const std::string file = Result{.spec = batch.entries[entry].spec()}.kernel_file();
+    return trigrams_of(read_file(batch.folder / result_folder_of(batch.entries[entry], record) / file));
   } catch (const BadInput&) {
     return std::nullopt;
   }

@@ -36,11 +36,11 @@ json extent_json(const Extent& extent) {
 
 void add_reduction(json& finding, const fs::path& batch_folder, const fs::path& folder) {
   const std::optional<Result> result = saved_result(batch_folder / folder);
-  if (!result || !fs::exists(batch_folder / folder / result_file::kernel)) return;
+  if (!result || !fs::exists(batch_folder / folder / result->kernel_file())) return;
   finding.update({{"status", result->status == Result::Status::finished ? "reduced" : "partly-reduced"},
                   {"folder", folder.string()},
-                  {"kernel", (folder / result_file::kernel).string()},
-                  {"code", read_file(batch_folder / folder / result_file::kernel)},
+                  {"kernel", (folder / result->kernel_file()).string()},
+                  {"code", read_file(batch_folder / folder / result->kernel_file())},
                   {"before", extent_json(result->before)},
                   {"after", extent_json(result->after)},
                   {"builds", result->builds},

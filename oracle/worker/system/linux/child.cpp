@@ -9,6 +9,7 @@
 
 #include "oracle/worker/system/linux/descriptor.h"
 #include "oracle/worker/system/linux/sandbox.h"
+#include "oracle/worker/system/linux/stages.h"
 #include "oracle/worker/system/linux/stream.h"
 #include "oracle/worker/system/linux/trace.h"
 #include "oracle/worker/system/linux/tree.h"
@@ -23,6 +24,7 @@ struct Pipes {
   Pipe requests, answers, log;
   Pipe lifeline;     // never written to: its closing kills the child's process group, even if we are killed
   Pipe skip_reason;  // carries errno if the program cannot be started
+  Pipe start;        // never written to: the child waits for its closing, so that it can be traced from the start
 };
 
 // What the pipe holds now, up to more than its capacity. Closes it at its end.
@@ -106,6 +108,7 @@ struct Child::State {
   std::string unsent;
   std::size_t sent = 0;  // of `unsent`; erasing each piece from its front would take a minute for 200 MB
   std::optional<Exit> exit;
+  std::optional<Stages> stages;
   Duration cpu_time_before = measure_descendants().cpu_time;
   std::uint64_t peak = 0, last_resident = 0;
 
@@ -117,7 +120,7 @@ struct Child::State {
       const pid_t ended = wait4(-1, &status, WNOHANG, &usage);
       if (ended <= 0) return ended == 0;
       if (WIFSTOPPED(status)) {
-        release_thread(ended, status);
+        stages ? stages->resume(ended, status) : release_thread(ended, status);
         continue;
       }
       peak = std::max(peak, static_cast<std::uint64_t>(usage.ru_maxrss) << 10);
@@ -151,10 +154,14 @@ Child::Child(const Spawn& spawn) : state_(std::make_unique<State>()) {
   state_->pid = fork();
   if (state_->pid < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
   if (state_->pid == 0) {
+    pipes.start.writer.close();
+    drain(pipes.start.reader);
     become(spawn, pipes);
     const int error = errno;
     _exit(write(pipes.skip_reason.writer.get(), &error, sizeof error) > 0 ? 127 : 126);
   }
+  if (spawn.follows_stages) state_->stages.emplace(state_->pid);
+  pipes.start.writer.close();
   state_->requests = without_blocking(std::move(pipes.requests.writer));
   state_->answers = without_blocking(std::move(pipes.answers.reader));
   state_->log = without_blocking(std::move(pipes.log.reader));
@@ -187,6 +194,10 @@ Child::Updates Child::wait(std::chrono::milliseconds at_most) {
   // The answer is read first, so that all that was logged before it comes with it.
   Updates news{.answer = drain(state.answers), .exit = state.exit};
   news.log = drain(state.log);
+  if (news.exit && news.exit->code != 0 && state.stages) {
+    news.exit->stage = state.stages->failed_stage();
+    news.log += state.stages->stack();
+  }
   return news;
 }
 

@@ -111,6 +111,13 @@ int note_address(Dwfl_Frame* frame, void* list) {
   return addresses.size() < max_frames ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
+std::vector<StackFrame> frames_of(Dwfl* session, const Unwound& unwound) {
+  std::vector<StackFrame> stack;
+  stack.reserve(unwound.addresses.size());
+  for (const Dwarf_Addr address : unwound.addresses) stack.push_back(frame_at(session, address));
+  return stack;
+}
+
 // The standard callback reads large files of debug information, and may ask a debuginfod server.
 int no_debug_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word, char**) {
   return -1;
@@ -148,10 +155,13 @@ std::vector<StackFrame> ProcessImage::stack_of(pid_t thread, std::size_t max_fra
   Unwound unwound{.max_frames = max_frames};
   if (const StoppedThread stopped(thread); stopped.is_stopped())
     LIBDW(dwfl_getthread_frames)(session_, thread, note_address, &unwound);
-  std::vector<StackFrame> stack;
-  stack.reserve(unwound.addresses.size());
-  for (const Dwarf_Addr address : unwound.addresses) stack.push_back(frame_at(session_, address));
-  return stack;
+  return frames_of(session_, unwound);
+}
+
+std::vector<StackFrame> ProcessImage::stack_of_stopped(pid_t thread, std::size_t max_frames) {
+  Unwound unwound{.max_frames = max_frames};
+  if (read_maps()) LIBDW(dwfl_getthread_frames)(session_, thread, note_address, &unwound);
+  return frames_of(session_, unwound);
 }
 
 }  // namespace clshrink::worker
@@ -163,6 +173,7 @@ namespace clshrink::worker {
 bool has_libdw() { return false; }
 ProcessImage::~ProcessImage() = default;
 std::vector<StackFrame> ProcessImage::stack_of(pid_t /*thread*/, std::size_t /*max_frames*/) { return {}; }
+std::vector<StackFrame> ProcessImage::stack_of_stopped(pid_t /*thread*/, std::size_t /*max_frames*/) { return {}; }
 
 }  // namespace clshrink::worker
 

@@ -25,6 +25,7 @@ class ProcessImage {
 
   pid_t process() const { return process_; }
   std::vector<StackFrame> stack_of(pid_t thread, std::size_t max_frames);
+  std::vector<StackFrame> stack_of_stopped(pid_t thread, std::size_t max_frames);
 
  private:
   bool read_maps();

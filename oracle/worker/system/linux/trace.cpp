@@ -12,14 +12,15 @@ using namespace std::chrono_literals;
 
 // PTRACE_SEIZE, unlike PTRACE_ATTACH, sends no SIGSTOP that the process or its parent could see.
 StoppedThread::StoppedThread(pid_t thread) : thread_(thread) {
-  if (ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) != 0) return;
+  if (!are_threads_traced && ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) != 0) return;
   ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
   // A thread in a long system call stops only after it, and the limits must be watched meanwhile.
   const auto deadline = std::chrono::steady_clock::now() + 20ms;
   do {
     // Without WEXITED, an exit status stays for whoever reaps the children.
     siginfo_t info{};
-    if (waitid(P_PID, static_cast<id_t>(thread), &info, WSTOPPED | WNOHANG | __WALL) != 0) return;
+    const int options = WSTOPPED | WNOHANG | __WALL | (are_threads_traced ? WNOWAIT : 0);
+    if (waitid(P_PID, static_cast<id_t>(thread), &info, options) != 0) return;
     if (info.si_pid != 0) {
       status_ = W_STOPCODE(info.si_status);
       return;
@@ -29,13 +30,13 @@ StoppedThread::StoppedThread(pid_t thread) : thread_(thread) {
 }
 
 StoppedThread::~StoppedThread() {
-  if (is_stopped()) release_thread(thread_, status_);
+  if (is_stopped() && !are_threads_traced) release_thread(thread_, status_);
 }
 
 void release_thread(pid_t thread, int status) {
   // A stop that is no ptrace event has intercepted a signal, which would be lost unless it is passed on.
   const long signal = status >> 16 == 0 ? WSTOPSIG(status) : 0;
-  ptrace(PTRACE_DETACH, thread, nullptr, signal);
+  ptrace(are_threads_traced ? PTRACE_CONT : PTRACE_DETACH, thread, nullptr, signal);
 }
 
 }  // namespace clshrink::worker

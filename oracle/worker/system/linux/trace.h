@@ -5,6 +5,10 @@
 
 namespace clshrink::worker {
 
+// Whether all of the child's threads are traced for as long as they live. They then wait for release_thread() after
+// every stop.
+inline bool are_threads_traced = false;
+
 class StoppedThread {
  public:
   explicit StoppedThread(pid_t thread);

@@ -1,0 +1,154 @@
+// Namespaces, classes and lambdas.
+#include <clang/AST/DeclFriend.h>
+
+#include "passes/ast/expression_uses.h"
+#include "passes/ast/inlining.h"
+#include "passes/ast/repairs.h"
+#include "passes/cpp/passes.h"
+
+namespace clshrink::passes {
+
+using namespace clang;
+
+namespace {
+
+// struct S { int f(int a) { return a; } };  s.f(1)  ->  int f(int a) { return a; }  struct S {};  f(1)
+Rewrite make_free_function(const Program& program, const CXXMethodDecl* method) {
+  const auto uses_object = [](const Stmt* node) {
+    const auto* member = dyn_cast<MemberExpr>(node);
+    return isa<CXXThisExpr>(node) || (member != nullptr && member->isImplicitAccess());
+  };
+  if (method->getIdentifier() == nullptr || method->isOutOfLine() || method->getParent()->isDependentContext() ||
+      llvm::any_of(program.within(method->getBody()), uses_object))
+    return Rewrite::impossible();
+  const Tokens& tokens = program.tokens();
+  const Span item = tokens.item_at(program.name(method));
+  const Index before_class = tokens.item_at(program.name(method->getParent())).begin;
+  const Span head{item.begin, tokens.bracketed(program.name(method) + 1).end};
+  Rewrite rewrite = Rewrite().remove(item).replace({before_class, before_class},
+                                                   {copy_of(head), copy_of(program.span(method->getBody()))});
+  for (const Stmt* use : program.references(method))
+    rewrite.remove({program.span(use).begin, program.token(llvm::cast<Expr>(use)->getExprLoc())});
+  return rewrite;
+}
+
+// struct S : A, B { ... }  ->  struct S { ... }, or struct S : B { ... };    class S { public: ... }  ->  struct S {
+// ... }
+void simplify_head(const Program& program, const CXXRecordDecl* record, Changes& changes) {
+  if (record->getNumBases() > 0) {
+    const Span bases{program.span(record->bases_begin()->getSourceRange()).begin - 1,
+                     program.token(record->getBraceRange().getBegin())};
+    changes.offer(Risk::high, Rewrite().remove(bases));
+    if (record->getNumBases() > 1 && bases.valid()) {
+      for (const Span base : program.tokens().elements_of({bases.begin, bases.end + 1}))
+        changes.offer(Risk::high, remove_element(program.tokens(), base));
+    }
+  }
+  Rewrite rewrite;
+  if (record->isClass()) rewrite.replace(single_token(program.token(record->getInnerLocStart())), "struct");
+  for (const Decl* member : record->decls()) {
+    if (isa<AccessSpecDecl>(member)) rewrite.remove(program.span(member));
+  }
+  changes.offer(Risk::cosmetic, rewrite);
+}
+
+// S(int a) : x(a), y(1) {}  ->  S(int a) : x(a) {}
+void remove_member_initialisers(const Program& program, const CXXConstructorDecl* constructor, Changes& changes) {
+  for (const CXXCtorInitializer* initialiser : constructor->inits()) {
+    Span span = initialiser->isWritten() ? program.span(initialiser->getSourceRange()) : Span{};
+    if (!span.valid()) continue;
+    program.tokens()[span.end] == "," ? ++span.end : --span.begin;
+    changes.offer(Risk::full, Rewrite().remove(span));
+  }
+}
+
+}  // namespace
+
+// namespace n { A }  n::f();  ->  A  f();
+void unwrap_namespaces(const Program& program, Changes& changes) {
+  const Tokens& tokens = program.tokens();
+  for (const auto* space : program.all<NamespaceDecl>()) {
+    if (!space->isFirstDecl()) continue;
+    Rewrite rewrite;
+    for (const NamespaceDecl* part : space->redecls()) {
+      const Span whole = program.span(part);
+      const Index name = program.name(part), opening = name + (part->isAnonymousNamespace() ? 0 : 1);
+      if (part->isNested()) {
+        rewrite.remove({name - 1, name + 1});
+      } else if (tokens[opening] == "::") {
+        rewrite.remove({name, name + 2});
+      } else {
+        rewrite.keep_only(whole, tokens[opening] == "{" ? Span{opening + 1, whole.end - 1} : Span{});
+      }
+    }
+    const auto uses = program.instances().uses.lookup(program.name(space));
+    for (const Index mention : program.mentions(space->getName())) {
+      if (program.instances().resolved.contains(mention) && !uses.contains(mention)) continue;
+      if (tokens[mention + 1] == "::") rewrite.remove({mention, mention + 2});
+      if (tokens[mention - 2] == "using") rewrite.remove({mention - 2, mention + 2});
+    }
+    changes.offer(Risk::cosmetic, rewrite);
+  }
+}
+
+// What no name refers to: static_assert(...);  friend class A;  template <> struct B<int> {...};  template void
+// f<int>();
+void remove_members(const Program& program, Changes& changes) {
+  const Tokens& tokens = program.tokens();
+  for (const auto* node : program.all<Decl>()) {
+    if (node->getParentFunctionOrMethod() != nullptr) continue;
+    const Rewrite alone = Rewrite().remove(tokens.item_at(program.name(node)));
+    const auto* function = dyn_cast<FunctionDecl>(node);
+    const auto* method = dyn_cast<CXXMethodDecl>(node);
+    const auto* tag = dyn_cast<TagDecl>(node);
+    if (isa<StaticAssertDecl>(node)) {
+      changes.offer(Risk::cosmetic, alone);
+    } else if (isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(node)) {
+      changes.offer(Risk::high, alone);
+    } else if (isa<FriendDecl, UsingDecl, UsingDirectiveDecl, UnresolvedUsingValueDecl>(node) ||
+               (tag != nullptr && !tag->isThisDeclarationADefinition() && tag->getDefinition() != nullptr)) {
+      changes.offer(Risk::slight, alone);
+    } else if (function != nullptr &&
+               (function->getIdentifier() == nullptr || function->isFunctionTemplateSpecialization() ||
+                (method != nullptr && method->isVirtual()))) {
+      changes.offer(Risk::full,
+                    function->isFunctionTemplateSpecialization() ? alone : remove_function(program, function));
+    }
+  }
+  // The tree has no node for the explicit instantiation of a function.
+  for (const Index keyword : program.mentions("template")) {
+    const Index begin = keyword - (tokens[keyword - 1] == "extern" ? 1 : 0);
+    if (tokens[keyword + 1] == "<" ||
+        !(llvm::is_contained({"", ";", "{", "}"}, tokens[begin - 1]) || tokens.is_directive(begin - 1)))
+      continue;
+    Index end = keyword;
+    while (end < tokens.size() && tokens[end++] != ";") {
+    }
+    changes.offer(Risk::full, Rewrite().remove({begin, end}));
+  }
+}
+
+void simplify_classes(const Program& program, Changes& changes) {
+  for (const auto* record : program.all<CXXRecordDecl>()) {
+    if (record->isThisDeclarationADefinition()) simplify_head(program, record, changes);
+  }
+  for (const auto* method : program.all<CXXMethodDecl>()) {
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(method))
+      remove_member_initialisers(program, constructor, changes);
+    if (method->doesThisDeclarationHaveABody()) changes.offer(Risk::slight, make_free_function(program, method));
+  }
+}
+
+// auto f = [&](int a) { return a + n; };  x = f(y);  ->  x = y + n;
+void unwrap_lambdas(const Program& program, Changes& changes) {
+  for (const auto* lambda : program.all<LambdaExpr>()) {
+    const CXXMethodDecl* function = lambda->getCallOperator();
+    const auto* declaration = dyn_cast_or_null<DeclStmt>(program.parent(lambda));
+    Rewrite rewrite = declaration != nullptr ? remove_statement(program, declaration) : Rewrite();
+    const std::vector<const CallExpr*> calls = program.calls(function);
+    for (const CallExpr* call : calls) rewrite.add(inline_call(program, function, call));
+    if (!calls.empty()) changes.offer(Risk::slight, rewrite);
+  }
+}
+
+}  // namespace clshrink::passes

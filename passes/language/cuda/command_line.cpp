@@ -1,0 +1,133 @@
+#include "passes/language/cuda/command_line.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <boost/algorithm/string.hpp>
+#include <filesystem>
+
+namespace clshrink::passes {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+// With a space around each word, so that a pattern also finds what stands inside sh -c '...'.
+std::string as_line(const Words& words) { return ' ' + boost::join(words, " ") + ' '; }
+
+bool has(const Words& words, const char* pattern) { return RE2::PartialMatch(as_line(words), pattern); }
+
+// What the pattern's group holds in its last match.
+std::string value_in(const Words& words, const std::string& pattern, std::string otherwise = "") {
+  RE2::PartialMatch(as_line(words), ".*" + pattern, &otherwise);
+  return otherwise;
+}
+
+Words folders_in(const char* variable) {
+  Words folders;
+  if (const char* value = std::getenv(variable)) boost::split(folders, value, boost::is_any_of(":"));
+  return folders;
+}
+
+// The folder above that of a program, with and without following links.
+void add_prefixes_of(const fs::path& program, std::vector<fs::path>& prefixes) {
+  for (const fs::path folder : program.has_parent_path() ? Words{""} : folders_in("PATH")) {
+    std::error_code error;
+    const fs::path real = fs::canonical(folder / program, error);
+    if (!error)
+      prefixes.insert(prefixes.end(),
+                      {fs::absolute(folder / program).parent_path().parent_path(), real.parent_path().parent_path()});
+  }
+}
+
+// The first folder of headers that has `header`. Empty if there is none.
+std::string folder_with(const char* header, const std::vector<fs::path>& prefixes, const Options& options) {
+  std::vector<fs::path> folders(options.include_folders.begin(), options.include_folders.end());
+  for (const fs::path& prefix : prefixes)
+    if (!prefix.empty())
+      folders.insert(folders.end(), {prefix / "include", prefix / "targets/x86_64-linux/include",
+                                     prefix / "targets/sbsa-linux/include"});
+  std::error_code ignored;
+  const auto found =
+      std::ranges::find_if(folders, [&](const fs::path& folder) { return fs::exists(folder / header, ignored); });
+  return found == folders.end() ? "" : fs::absolute(*found).lexically_normal();
+}
+
+std::string cuda_headers(const Options& options) {
+  std::vector<fs::path> prefixes{value_in(options.flags, R"( --cuda-path[= ](\S+))")};
+  if (const std::string nvcc = value_in(options.flags, R"( (\S*nvcc) )"); !nvcc.empty())
+    add_prefixes_of(nvcc, prefixes);
+  for (const char* variable : {"CUDA_PATH", "CUDA_HOME"})
+    std::ranges::copy(folders_in(variable), std::back_inserter(prefixes));
+  for (const fs::path libraries : folders_in("LD_LIBRARY_PATH")) prefixes.push_back(libraries / "..");
+  add_prefixes_of("ptxas", prefixes);
+  prefixes.insert(prefixes.end(), {"/usr/local/cuda", "/usr"});
+  return folder_with("cuda_runtime.h", prefixes, options);
+}
+
+std::string hip_headers(const Options& options) {
+  std::vector<fs::path> prefixes{value_in(options.flags, R"( --(?:rocm|hip)-path[= ](\S+))")};
+  add_prefixes_of(value_in(options.flags, R"( (\S*hipcc) )", "hipcc"), prefixes);
+  for (const char* variable : {"HIP_PATH", "ROCM_PATH"})
+    std::ranges::copy(folders_in(variable), std::back_inserter(prefixes));
+  prefixes.insert(prefixes.end(), {"/opt/rocm", "/usr"});
+  return folder_with("hip/hip_runtime.h", prefixes, options);
+}
+
+Words device_arguments(const char* language, const Options& options, const std::string& headers) {
+  Words arguments{"clang++",
+                  "-x",
+                  language,
+                  "--cuda-device-only",
+                  "-fsyntax-only",
+                  "-nogpuinc",
+                  "-nogpulib",
+                  "-resource-dir",
+                  CLANG_RESOURCES,
+                  "-ferror-limit=0",
+                  "-ftemplate-depth=4096",
+                  "-std=gnu++" + value_in(options.flags, R"( --?std[= ](?:c|gnu)\+\+(\w+))", "17")};
+  // /usr/include must keep its place after the C++ library's folders.
+  if (!headers.empty() && headers != "/usr/include" && !has(options.flags, " -no(cuda|gpu)inc "))
+    arguments.insert(arguments.end(), {"-isystem", headers, "-isystem", headers + "/cccl"});
+  return arguments;
+}
+
+}  // namespace
+
+bool names_cuda(const Words& command) {
+  return has(command, R"([ /](nvcc(\.exe)?|nvrtc) | (-x ?|--x[= ])cu(da)? | --cuda-gpu-arch=sm)");
+}
+
+bool names_hip(const Words& command) {
+  return has(command, R"([ /]hipcc(\.\w+)? | -x ?hip | --offload-arch=gfx)") && !has(command, " -x ?cl ");
+}
+
+bool builds_host_code(const Options& options) {
+  return !has(options.flags, R"( (nvrtc|--?(cubin|ptx|fatbin|optix-ir|genco)|--(cuda|offload)-device-only) )");
+}
+
+Words cuda_arguments(const Options& options) {
+  Words arguments = device_arguments("cuda", options, cuda_headers(options));
+  // Our Clang knows nothing later than sm_90a and CUDA 12.5.
+  const std::string number = value_in(options.flags, R"((?:sm|compute)_(\d\d\d?))", "75");
+  const bool is_known = std::stoi(number) < 90 && number != "88";
+  arguments.insert(arguments.end(), {"--cuda-gpu-arch=sm_" + (is_known ? number : "90a"), "--cuda-feature=+ptx85",
+                                     "-Xclang", "-target-sdk-version=12.5"});
+  if (has(options.flags, " (-default-device|--device-as-default-execution-space) "))
+    arguments.emplace_back("-DCLSHRINK_DEFAULT_DEVICE");
+  if (has(options.flags, " nvrtc ")) arguments.emplace_back("-DCLSHRINK_NVRTC");
+  return arguments;
+}
+
+Words hip_arguments(const Options& options) {
+  Words arguments = device_arguments("hip", options, hip_headers(options));
+  // Our Clang knows nothing later than gfx942 of one family, and gfx1201 of the other.
+  std::string gpu = value_in(options.flags, R"((gfx\w+))", "gfx906");
+  if (RE2::FullMatch(gpu, R"(gfx9[5-9].)")) gpu = "gfx942";
+  if (RE2::FullMatch(gpu, R"(gfx1(15[3-9]|2[1-9].|[3-9]..))")) gpu = "gfx1201";
+  arguments.insert(arguments.end(), {"--offload-arch=" + gpu, "-D__HIP_PLATFORM_AMD__"});
+  return arguments;
+}
+
+}  // namespace clshrink::passes
