@@ -33,6 +33,7 @@ void put_signature(Json& object, const Signature& signature) {
                                {"frames", signature.frames}};
   if (signature.is_coarse) object["signature_parts"]["coarse"] = true;
   if (!signature.hot_spot.empty()) object["signature_parts"]["hot_spot"] = signature.hot_spot;
+  if (!signature.other_frames.empty()) object["signature_parts"]["other_frames"] = signature.other_frames;
 }
 
 Signature signature_in(const Json& object) {
@@ -43,7 +44,8 @@ Signature signature_in(const Json& object) {
           parts.at("message"),
           parts.at("frames"),
           parts.value("coarse", false),
-          parts.value("hot_spot", Argv())};
+          parts.value("hot_spot", Argv()),
+          parts.value("other_frames", std::vector<Argv>())};
 }
 
 void put_options(Json& object, const std::string& name, const BuildOptions& options) {

@@ -66,12 +66,22 @@ Outcome parse_outcome(std::string_view name) {
   return static_cast<Outcome>(known - outcome_names.begin());
 }
 
+bool Signature::is_same_but_for_frames(const Signature& other) const {
+  return outcome == Outcome::crash && other.outcome == outcome && stage == other.stage && message == other.message &&
+         !frames.empty() && !other.frames.empty();
+}
+
 bool Signature::matches(const Signature& other) const {
+  if (is_same_but_for_frames(other) &&
+      std::ranges::count(other_frames, other.frames) + std::ranges::count(other.other_frames, frames) > 0)
+    return true;
   return stage == other.stage && is_same_hot_spot(hot_spot, other.hot_spot) &&
          is_same_cause(*this, other, [](std::string cause) { return cause; });
 }
 
-bool Signature::resembles(const Signature& other) const { return is_same_cause(*this, other, without_positions); }
+bool Signature::resembles(const Signature& other) const {
+  return matches(other) || is_same_cause(*this, other, without_positions);
+}
 
 std::string to_string(const Signature& signature) {
   if (signature.outcome == Outcome::builds) return "";

@@ -43,9 +43,14 @@ struct Signature {
   bool is_coarse = false;
   // For a memory or time failure whose build was profiled: the stack under which the cost grew, innermost first.
   std::vector<std::string> hot_spot;
+  // A compiler that has damaged its memory crashes now here and now there. These are the `frames` that one kernel has
+  // shown besides.
+  std::vector<std::vector<std::string>> other_frames;
 
   // The same failure of the same compiler.
   bool matches(const Signature& other) const;
+  // Whether they are crashes that differ only in their frames.
+  bool is_same_but_for_frames(const Signature& other) const;
   // The same failure, on another build of the compiler or by another route: offsets, lines and stages may differ.
   bool resembles(const Signature& other) const;
 

@@ -44,13 +44,15 @@ class BuiltinKernelWriter {
 
   // Unless a like call is there, or this one needs what a kernel cannot be given.
   void add(const CallExpr* call) {
-    const Span callee = program_.span(call->getCallee()->getSourceRange());
+    Span callee = program_.span(call->getCallee()->getSourceRange());
+    if (program_.tokens()[callee.begin] == "::") ++callee.begin;
     const QualType result = call->getType();
     if (callee.size() != 1 || (!result->isVoidType() && !is_number(result))) return;
     std::string overload = call->getDirectCallee()->getName().str();
     for (const auto [position, argument] : llvm::enumerate(call->arguments())) {
-      if (!can_be_given(argument->getType())) return;
-      overload += "," + spell(argument->getType()) + required_constant(program_, call, position);
+      const std::string constant = required_constant(program_, call, position);
+      if (constant.empty() && !can_be_given(argument->getType())) return;
+      overload += "," + spell(argument->getType()) + constant;
     }
     if (!overloads_.insert(overload).second) return;
 

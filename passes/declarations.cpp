@@ -30,7 +30,7 @@ void remove_unused_declarations(const Program& program, Changes& changes) {
     changes.offer(Risk::cosmetic, Rewrite().remove(program.span(empty)));
   for (const auto* function : program.all<FunctionDecl>()) {
     const FunctionDecl* definition = function->getDefinition();
-    if (definition == nullptr || definition == function || isa<CXXMethodDecl>(function)) continue;
+    if (definition == nullptr || definition == function || program.is_cpp()) continue;
     const auto& uses = program.references(function);
     const Span prototype = program.tokens().item_at(program.name(function));
     const Span defined = program.tokens().item_at(program.name(definition));
@@ -73,7 +73,7 @@ void make_plain_function(const Program& program, Changes& changes) {
 // kernel void k() {...}  ->
 void remove_kernels(const Program& program, Changes& changes) {
   for (const FunctionDecl* function : program.definitions()) {
-    if (is_kernel(function) && program.calls(function).empty())
+    if (is_kernel(function) && program.references(function).empty() && program.knows_all_calls(function))
       changes.offer(Risk::full, remove_function(program, function));
   }
 }

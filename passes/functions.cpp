@@ -27,7 +27,7 @@ void remove_callers(const Program& program, const FunctionDecl* function, llvm::
 void remove_functions(const Program& program, Changes& changes) {
   for (const FunctionDecl* function : program.definitions()) {
     const std::vector<const CallExpr*> calls = program.calls(function);
-    if (calls.empty()) continue;
+    if (calls.empty() || !program.knows_all_calls(function)) continue;
     Rewrite rewrite = remove_function(program, function);
     for (const CallExpr* call : calls) rewrite.add(remove_call(program, call));
     changes.offer(Risk::full, rewrite);
@@ -64,7 +64,7 @@ void make_kernels(const Program& program, Changes& changes) {
   if (functions.size() > max_functions || llvm::count_if(functions, is_kernel) != 1) return;
   for (const FunctionDecl* function : functions) {
     const auto takes = [](const ParmVarDecl* parameter) { return can_be_kernel_parameter(parameter->getType()); };
-    if (is_kernel(function) || function->isTemplated() || !runs_on_device(function) ||
+    if (is_kernel(function) || function->isTemplated() || isa<CXXMethodDecl>(function) || !runs_on_device(function) ||
         !function->getReturnType()->isVoidType() || !llvm::all_of(function->parameters(), takes))
       continue;
     llvm::SmallPtrSet<const Decl*, 8> seen{function};
@@ -90,6 +90,7 @@ void inline_functions(const Program& program, Changes& changes) {
         isa_and_nonnull<ReturnStmt>(llvm::cast<CompoundStmt>(function->getBody())->body_front());
     if (calls.empty() || calls.size() > (is_one_expression ? max_calls : 1) || llvm::any_of(calls, is_recursive))
       continue;
+    if (function->isTemplated() || !program.knows_all_calls(function)) continue;
     Rewrite rewrite = remove_function(program, function);
     for (const CallExpr* call : calls) rewrite.add(inline_call(program, function, call));
     changes.offer(Risk::slight, rewrite);

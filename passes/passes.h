@@ -59,6 +59,7 @@ void inline_types(const Program& program, Changes& changes);
 // text.cpp
 void remove_qualifiers(const Program& program, Changes& changes);
 void remove_directives(const Program& program, Changes& changes);
+void remove_includes(const Program& program, Changes& changes);
 void remove_lines(const Program& program, Changes& changes);
 void remove_printed_lines(const Program& program, Changes& changes);
 void remove_tokens(const Program& program, Changes& changes);

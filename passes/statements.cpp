@@ -129,7 +129,9 @@ void remove_statements(const Program& program, Changes& changes) {
       const Span span = program.statement_span(statement);
       const bool label_can_move_on =
           isa<LabelStmt, SwitchCase>(program.parent(statement)) && program.tokens()[span.end] != "}";
-      if (in_block) changes.offer(Risk::cosmetic, Rewrite().remove(span));
+      const bool is_used = declaration != nullptr && program.is_cpp() &&
+                           program.instances().uses.contains(program.name(*declaration->decl_begin()));
+      if (in_block && !is_used) changes.offer(Risk::cosmetic, Rewrite().remove(span));
       if (label_can_move_on) changes.offer(Risk::cosmetic, Rewrite().remove(span).need(span.end));
     } else if (const auto* label = dyn_cast<SwitchCase>(statement)) {
       changes.offer(Risk::full,

@@ -39,6 +39,7 @@ constexpr std::array table{
     Pass{"functions", Granularity::declarations, remove_functions},
     Pass{"bodies", Granularity::declarations, empty_bodies},
     Pass{"directives", Granularity::declarations, remove_directives},
+    Pass{"includes", Granularity::declarations, remove_includes},
     Pass{"lines", Granularity::declarations, if_unparsed<remove_lines>, PassRole::deletes_text},
     Pass{"namespaces", Granularity::declarations, unwrap_namespaces},
     Pass{"members", Granularity::declarations, if_cpp<remove_members>},
@@ -122,6 +123,7 @@ Analysis analyse(const Program& program, const Analyse& request) {
     pass.offer(program, changes);
     for (Change& change : offered) {
       change.role = pass.role;
+      change.may_be_invalid = program.is_cpp() && pass.role != PassRole::removes_unused;
       if (request.dialect) translate(change.edits, language_for(request.dialect->options.extension));
     }
     llvm::erase_if(offered, [&](const Change& change) { return !lies_within(change, {0, program.tokens().size()}); });

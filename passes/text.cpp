@@ -40,7 +40,7 @@ void remove_qualifiers(const Program& program, Changes& changes) {
       changes.offer(Risk::moderate, Rewrite().remove({token, tokens.bracketed(token + 1).end}));
     if (word.starts_with("__")) word.remove_prefix(2);
     const auto known = risks.find(word);
-    if (known == risks.end()) continue;
+    if (known == risks.end() || (word == "static" && program.is_cpp() && tokens[token + 1] == "constexpr")) continue;
     const std::string_view next = tokens[token + 1];
     if (word == "unsigned" && (next == "char" || next == "short" || next == "int" || next == "long")) {
       changes.offer(Risk::cosmetic, Rewrite().replace({token, token + 2}, "u" + std::string(next)));
@@ -71,8 +71,26 @@ void remove_directives(const Program& program, Changes& changes) {
         changes.offer(Risk::moderate, Rewrite().keep_only(whole, {open.back()[branch - 1] + 1, open.back()[branch]}));
       }
       open.pop_back();
-    } else {
+    } else if (!directive.starts_with("include")) {
       changes.offer(directive.contains("unroll") ? Risk::high : Risk::slight, Rewrite().remove(single_token(token)));
+    }
+  }
+}
+
+// All #include lines go, or a half, a quarter and so on. Our Clang has them precompiled, and does not miss one. So only
+// a build can tell, and they must not spoil that of other changes.
+void remove_includes(const Program& program, Changes& changes) {
+  std::vector<Index> includes;
+  for (Index token = 0; token < program.tokens().size(); ++token)
+    if (program.tokens().is_directive(token) &&
+        llvm::StringRef(program.tokens()[token]).drop_front().ltrim().starts_with("include"))
+      includes.push_back(token);
+  for (std::size_t size = llvm::PowerOf2Ceil(includes.size()); size > 0; size /= 2) {
+    for (std::size_t first = 0; first + size / 2 < includes.size(); first += size) {
+      Rewrite rewrite;
+      for (const Index token : llvm::ArrayRef(includes).drop_front(first).take_front(size))
+        rewrite.remove(single_token(token));
+      changes.offer_alone(Risk::slight, rewrite);
     }
   }
 }

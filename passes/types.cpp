@@ -208,7 +208,7 @@ void merge_arrays(const Program& program, Changes& changes) {
 // typedef float real; real x;  ->  float x;    enum { N = 3 }; N  ->  3
 void inline_types(const Program& program, Changes& changes) {
   for (const auto* alias : program.all<TypedefDecl>()) {
-    if (alias->getParentFunctionOrMethod() != nullptr) continue;
+    if (!alias->getDeclContext()->isFileContext()) continue;
     const QualType type = alias->getUnderlyingType();
     if (type->isRecordType()) {
       unwrap_struct(program, alias, type->getAsRecordDecl(), changes);

@@ -41,7 +41,9 @@ DeviceInfo system_facts(Connection& connection, const std::stop_token& stop) {
 }
 
 Message ask_driver(Connection& connection, const Target& target, std::string_view task, const std::stop_token& stop) {
-  Message reply = connection.ask(driver_request(target, Message().add("task", task), question_limits), stop);
+  // In a new process, since one that has built may have loaded more libraries.
+  Message reply =
+      connection.ask(driver_request(target, Message().add("task", task), question_limits).add("fresh", 1), stop);
   if (reply.text("ending") == "answered") return reply;
   const Verdict verdict =
       Classifier()({.kind = Attempt::Kind::driver, .finished = finished_in(reply, {}), .limits = question_limits}, "");

@@ -64,8 +64,8 @@ int main(int argc, char **argv) {
   return status != NVRTC_SUCCESS;
 }
 )";
-  return Wrapper{source, R"(cuda=${CUDA_PATH:-/usr/local/cuda}
-cc repro.c -o repro -DTOOLKIT="\"$cuda\"" -I"$cuda/include" -L"$cuda/lib64" -L"$cuda/lib" -Wl,-rpath,"$cuda/lib64:$cuda/lib" -lnvrtc
+  return Wrapper{source, R"(cuda=$(echo "${CUDA_PATH:-/usr/local/cuda}"/targets/*)
+cc repro.c -o repro -DTOOLKIT="\"$cuda\"" -I"$cuda/include" -L"$cuda/lib" -Wl,-rpath,"$cuda/lib" -lnvrtc
 )"};
 }
 

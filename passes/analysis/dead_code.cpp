@@ -30,6 +30,8 @@ void add_variable(const Program& program, const VarDecl* variable, std::vector<R
        mention != mentions.end() && *mention < function.end; ++mention) {
     if (program.tokens()[*mention - 1] != ".") uses.push_back(*mention);
   }
+  // A template may be deduced from it, so it does not go along with other changes.
+  if (isa<ParmVarDecl>(variable) && variable->getType()->isDependentType() && !uses.empty()) return;
   const bool only_declared = !variable->hasInit() && uses.size() == program.references(variable).size() &&
                              (owner_of(variable) == nullptr || program.calls(owner_of(variable)).empty());
   add_removable(removable, std::move(uses), removal, only_declared ? Risk::slight : Risk::full);

@@ -3,6 +3,7 @@
 #include <clang/AST/DeclFriend.h>
 
 #include "passes/analysis/dead_code.h"
+#include "passes/ast/function_parts.h"
 
 namespace clshrink::passes {
 
@@ -28,27 +29,33 @@ void add_parts(const Program& program, const Decl* node, Parts& parts) {
   }
 }
 
-// Whether the compiler generates code for it, even if nothing uses it.
-bool is_emitted(const Decl* node) {
+// Whether the compiler generates code for it, even if nothing uses it. On the device, most start from the kernels.
+bool is_emitted(const Decl* node, bool has_kernel) {
   if (node->isTemplated()) return false;
-  if (const auto* function = dyn_cast<FunctionDecl>(node))
+  if (const auto* function = dyn_cast<FunctionDecl>(node)) {
+    const bool is_external = !function->isInlined() && function->getStorageClass() != SC_Static;
     return function->doesThisDeclarationHaveABody() &&
-           (is_kernel(function) || (!function->isInlined() && function->getStorageClass() != SC_Static));
+           (is_kernel(function) || (is_external && !(has_kernel && runs_on_device(function))));
+  }
   const auto* variable = dyn_cast<VarDecl>(node);
-  return variable != nullptr && variable->isThisDeclarationADefinition() != VarDecl::DeclarationOnly &&
-         !variable->isConstexpr() &&
-         (variable->hasAttrs() || !variable->isUsableInConstantExpressions(variable->getASTContext()));
+  if (variable == nullptr || variable->isThisDeclarationADefinition() == VarDecl::DeclarationOnly ||
+      variable->isConstexpr())
+    return false;
+  const bool is_on_device =
+      node->getLangOpts().OpenCL || node->hasAttr<CUDADeviceAttr>() || node->hasAttr<CUDAConstantAttr>();
+  return is_on_device ? !has_kernel : !variable->isUsableInConstantExpressions(variable->getASTContext());
 }
 
+// What a specialisation specialises: a template, or a member of one. Null for anything else.
 const NamedDecl* template_of(const NamedDecl* named) {
-  if (const auto* special = dyn_cast<ClassTemplateSpecializationDecl>(named))
-    return special->getSpecializedTemplate()->getTemplatedDecl();
-  if (const auto* special = dyn_cast<VarTemplateSpecializationDecl>(named))
-    return special->getSpecializedTemplate()->getTemplatedDecl();
+  if (const auto* special = dyn_cast<ClassTemplateSpecializationDecl>(named)) return special->getSpecializedTemplate();
+  if (const auto* special = dyn_cast<VarTemplateSpecializationDecl>(named)) return special->getSpecializedTemplate();
+  if (const auto* record = dyn_cast<CXXRecordDecl>(named)) return record->getInstantiatedFromMemberClass();
+  if (const auto* variable = dyn_cast<VarDecl>(named)) return variable->getInstantiatedFromStaticDataMember();
   const auto* function = dyn_cast<FunctionDecl>(named);
-  return function != nullptr && function->getPrimaryTemplate() != nullptr
-             ? function->getPrimaryTemplate()->getTemplatedDecl()
-             : nullptr;
+  if (function == nullptr) return nullptr;
+  if (function->getPrimaryTemplate() != nullptr) return function->getPrimaryTemplate();
+  return function->getInstantiatedFromMemberFunction();
 }
 
 class DeadDeclarations {
@@ -58,7 +65,8 @@ class DeadDeclarations {
     for (Index token = 1; token < tokens_.size(); ++token)
       is_hidden_[token] = tokens_[token] == "#else" || (is_hidden_[token - 1] && tokens_[token] != "#endif");
     for (const auto* named : program.all<NamedDecl>())
-      if (const NamedDecl* generic = template_of(named)) specialisations_[generic->getCanonicalDecl()].push_back(named);
+      if (const NamedDecl* generic = template_of(named); generic != nullptr && program.is_written(generic))
+        specialisations_.emplace(program.name(generic), named);
   }
 
   std::vector<RemovableWhenUnused> find() {
@@ -114,7 +122,10 @@ class DeadDeclarations {
   void add(const NamedDecl* named) {
     Parts parts;
     add_parts(program_, named, parts);
-    for (const NamedDecl* special : specialisations_.lookup(named)) add_parts(program_, special, parts);
+    for (std::size_t at = 0; at < parts.size(); ++at) {
+      for (auto [special, end] = specialisations_.equal_range(program_.name(parts[at])); special != end; ++special)
+        add_parts(program_, special->second, parts);
+    }
     Group& group = groups_[item_of(named).begin];
     const std::size_t earlier_uses = group.uses.size();
     bool is_marked = false;
@@ -124,7 +135,7 @@ class DeadDeclarations {
       add_resolved_uses(part, group.uses);
       is_marked |= instances_.referenced.contains(program_.name(part));
       group.is_code |= isa<FunctionDecl, VarDecl>(part);
-      group.matters_unused |= is_emitted(part);
+      group.matters_unused |= is_emitted(part, has_kernel_);
       if (const auto* constant = dyn_cast<EnumConstantDecl>(part)) add_mentions(constant, true, group.uses);
     }
     // Clang marks only these reliably.
@@ -166,20 +177,29 @@ class DeadDeclarations {
       if (program_.name(part) != Span::nowhere) groups_[item_of(named).begin].items.insert(item_of(part));
   }
 
-  // It goes with the last of its contents. Only its first block is needed for its name.
+  // Only the first block of a namespace is needed for its name.
+  void add_contents(const DeclContext* scope, std::vector<Index>& contents) const {
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope); space != nullptr && space->isFirstDecl()) {
+      add_resolved_uses(space, contents);
+      add_mentions(space, true, contents);
+    }
+    for (const Decl* member : scope->noload_decls()) {
+      if (isa<NamespaceDecl, LinkageSpecDecl>(member)) {
+        add_contents(llvm::cast<DeclContext>(member), contents);
+      } else if (program_.is_written(member)) {
+        contents.push_back(isa<TypeAliasTemplateDecl>(member) ? item_of(member).end - 1 : program_.name(member));
+      }
+    }
+  }
+
+  // It goes with the last of its contents.
   void add_namespace(const NamespaceDecl* space) {
     const Span whole = item_of(space);
     if (!whole.valid() || space->isNested()) return;
     std::vector<Index> contents;
-    for (Index token = program_.name(space) + 1; token + 1 < whole.end; ++token) {
-      const Span item = tokens_.item_at(token);
-      if (item != whole || tokens_[token] == ";")
-        contents.push_back(token = item != whole ? std::max(token, item.end - 1) : token);
-    }
-    if (space->isFirstDecl()) {
-      add_resolved_uses(space, contents);
-      add_mentions(space, true, contents);
-    }
+    add_contents(space, contents);
+    for (const Span instantiation : instantiations_)
+      if (whole.holds(instantiation)) contents.push_back(instantiation.begin);
     if (llvm::all_of(contents, [&](Index use) { return use < tokens_.size(); }))
       removable_.push_back({std::move(contents), Rewrite().remove(whole).edits(), Risk::cosmetic});
   }
@@ -187,8 +207,10 @@ class DeadDeclarations {
   const Program& program_;
   const Tokens& tokens_;
   const Instances& instances_;
-  std::vector<bool> is_hidden_;
-  llvm::DenseMap<const Decl*, std::vector<const NamedDecl*>> specialisations_;
+  std::vector<bool> is_hidden_;  // in a branch that Clang skips
+  bool has_kernel_ = llvm::any_of(program_.definitions(), is_kernel);
+  std::vector<Span> instantiations_ = explicit_instantiations(program_);
+  std::multimap<Index, const NamedDecl*> specialisations_;  // by the name of their template
   std::map<Index, Group> groups_;
   std::vector<RemovableWhenUnused> removable_;
 };

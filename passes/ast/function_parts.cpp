@@ -23,6 +23,26 @@ std::vector<const ReturnStmt*> returns_of(const Program& program, const Function
   return returns;
 }
 
+std::vector<Span> explicit_instantiations(const Program& program) {
+  const Tokens& tokens = program.tokens();
+  std::vector<Span> found;
+  for (const Index keyword : program.mentions("template")) {
+    const Index begin = keyword - (tokens[keyword - 1] == "extern" ? 1 : 0);
+    const bool starts_item =
+        llvm::is_contained({"", ";", "{", "}"}, tokens[begin - 1]) || tokens.is_directive(begin - 1);
+    if (tokens[keyword + 1] == "<" || !starts_item) continue;
+    Index last = keyword;
+    while (last + 1 < tokens.size() && tokens[last] != ";") ++last;
+    found.push_back({begin, last + 1});
+  }
+  return found;
+}
+
+bool uses_object(const Stmt* node) {
+  const auto* member = dyn_cast<MemberExpr>(node);
+  return isa<CXXThisExpr>(node) || (member != nullptr && member->isImplicitAccess());
+}
+
 const Stmt* last_statement(const FunctionDecl* function) {
   return skip_implicit(llvm::cast<CompoundStmt>(function->getBody())->body_back());
 }

@@ -16,4 +16,10 @@ std::vector<const clang::FunctionDecl*> reached_from(const Program& program, con
 std::vector<const clang::ReturnStmt*> returns_of(const Program& program, const clang::FunctionDecl* function);
 const clang::Stmt* last_statement(const clang::FunctionDecl* function);  // null for an empty body
 
+// template void f<int>();  For a function, the tree has no node of it.
+std::vector<Span> explicit_instantiations(const Program& program);
+
+// `this`, or a member that is named without it.
+bool uses_object(const clang::Stmt* node);
+
 }  // namespace clshrink::passes

@@ -57,6 +57,10 @@ class Inlining {
 }  // namespace
 
 Rewrite inline_call(const Program& program, const FunctionDecl* function, const CallExpr* call) {
+  // The object has another name at the call.
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  const bool is_lambda = method != nullptr && method->getParent()->isLambda();
+  if (!is_lambda && llvm::any_of(program.within(function->getBody()), uses_object)) return Rewrite::impossible();
   const Inlining inlining(program, function, call);
   const Stmt* statement = program.statement_of(call);
   const auto* exit = dyn_cast_or_null<ReturnStmt>(last_statement(function));

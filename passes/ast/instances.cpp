@@ -12,7 +12,6 @@ using namespace clang;
 
 namespace {
 
-// NOLINTBEGIN(readability-identifier-naming, readability-convert-member-functions-to-static): the names are Clang's
 class InstanceVisitor : public RecursiveASTVisitor<InstanceVisitor> {
  public:
   InstanceVisitor(const Program& program, Instances& found) : program_(program), found_(found) {}
@@ -117,8 +116,8 @@ class InstanceVisitor : public RecursiveASTVisitor<InstanceVisitor> {
   bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc type) {
     const TemplateSpecializationType* written = type.getTypePtr();
     const TemplateDecl* generic = written->getTemplateName().getAsTemplateDecl();
-    if (generic != nullptr && written->isTypeAlias() && !written->isDependentType())
-      note_arguments(generic, written->template_arguments());
+    if (isa_and_nonnull<TypeAliasTemplateDecl>(generic) && written->isTypeAlias() && !written->isDependentType())
+      note_arguments(generic->getTemplatedDecl(), written->template_arguments());
     return use(generic, type.getTemplateNameLoc());
   }
 
@@ -150,6 +149,8 @@ class InstanceVisitor : public RecursiveASTVisitor<InstanceVisitor> {
     const Index token = used != nullptr ? program_.token(place) : Span::nowhere;
     if (token == Span::nowhere) return true;
     found_.resolved.insert(token);
+    // An alias template has its place at the word `using`.
+    if (const auto* alias = dyn_cast<TypeAliasTemplateDecl>(used)) used = alias->getTemplatedDecl();
     if (const Index name = program_.name(used); name != Span::nowhere) found_.uses[name].insert(token);
     return true;
   }
@@ -167,7 +168,6 @@ class InstanceVisitor : public RecursiveASTVisitor<InstanceVisitor> {
   const FunctionDecl* function_ = nullptr;
   std::vector<const OverloadExpr*> overloads_;
 };
-// NOLINTEND(readability-identifier-naming, readability-convert-member-functions-to-static)
 
 // The name of a type can grow with the power of its depth, so it is measured before it is printed.
 bool spends_all(int& names, const TemplateArgument& argument) {

@@ -319,9 +319,18 @@ const std::vector<const Stmt*>& Program::references(const Decl* node) const {
 std::vector<const CallExpr*> Program::calls(const FunctionDecl* function) const {
   std::vector<const CallExpr*> found;
   for (const Stmt* reference : references(function)) {
-    if (const auto* call = dyn_cast_or_null<CallExpr>(parent(reference))) found.push_back(call);
+    const auto* call = dyn_cast_or_null<CallExpr>(parent(reference));
+    if (call != nullptr && skip_implicit(call->getCallee()) == reference) found.push_back(call);
   }
   return found;
+}
+
+bool Program::knows_all_calls(const FunctionDecl* function) const {
+  if (!is_cpp()) return true;
+  llvm::SmallSetVector<Index, 4> uses;
+  for (const FunctionDecl* declaration : function->redecls())
+    uses.set_union(instances().uses.lookup(name(declaration)));
+  return uses.size() <= calls(function).size();
 }
 
 std::vector<Index> Program::uses_of(const NamedDecl* named) const {

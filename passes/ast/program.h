@@ -67,6 +67,8 @@ class Program {
   // DeclRefExprs, MemberExprs for a field, GotoStmts for a label.
   const std::vector<const clang::Stmt*>& references(const clang::Decl* node) const;
   std::vector<const clang::CallExpr*> calls(const clang::FunctionDecl* function) const;
+  // False if calls() misses some, as where only the instances of a template can tell what is called.
+  bool knows_all_calls(const clang::FunctionDecl* function) const;
   // Where a word stands, other than as a local variable or a field that is used.
   const std::vector<Index>& mentions(std::string_view word) const;
   // The mentions of its name, but for those of other overloads; and the uses of an operator or a constructor.

@@ -29,9 +29,15 @@ Span list_element(const Tokens& tokens, Span list, unsigned position) {
   return position < elements.size() ? elements[position] : Span{};
 }
 
+bool can_change_parameters(const Program& program, const FunctionDecl* function) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(function);
+  return function != nullptr && !function->isMain() && !function->isOverloadedOperator() &&
+         (method == nullptr || !method->isVirtual()) && program.knows_all_calls(function);
+}
+
 Rewrite remove_parameter(const Program& program, const ParmVarDecl* parameter) {
   const FunctionDecl* function = owner_of(parameter);
-  if (function == nullptr) return Rewrite::impossible();
+  if (!can_change_parameters(program, function)) return Rewrite::impossible();
   const Tokens& tokens = program.tokens();
   const unsigned position = parameter->getFunctionScopeIndex();
   Rewrite rewrite;
@@ -120,7 +126,7 @@ Rewrite remove_variable(const Program& program, const VarDecl* variable) {
 }
 
 Rewrite add_parameter(const Program& program, const FunctionDecl* function, QualType type, const std::string& name) {
-  if (function == nullptr) return Rewrite::impossible();
+  if (!can_change_parameters(program, function)) return Rewrite::impossible();
   const std::vector<const CallExpr*> calls = program.calls(function);
   std::string spelling = spell(type);
   if (is_kernel(function) && type->isBooleanType()) spelling = "int";

@@ -2,6 +2,7 @@
 #include <clang/AST/DeclFriend.h>
 
 #include "passes/ast/expression_uses.h"
+#include "passes/ast/function_parts.h"
 #include "passes/ast/inlining.h"
 #include "passes/ast/repairs.h"
 #include "passes/cpp/passes.h"
@@ -14,10 +15,6 @@ namespace {
 
 // struct S { int f(int a) { return a; } };  s.f(1)  ->  int f(int a) { return a; }  struct S {};  f(1)
 Rewrite make_free_function(const Program& program, const CXXMethodDecl* method) {
-  const auto uses_object = [](const Stmt* node) {
-    const auto* member = dyn_cast<MemberExpr>(node);
-    return isa<CXXThisExpr>(node) || (member != nullptr && member->isImplicitAccess());
-  };
   if (method->getIdentifier() == nullptr || method->isOutOfLine() || method->getParent()->isDependentContext() ||
       llvm::any_of(program.within(method->getBody()), uses_object))
     return Rewrite::impossible();
@@ -83,9 +80,12 @@ void unwrap_namespaces(const Program& program, Changes& changes) {
     }
     const auto uses = program.instances().uses.lookup(program.name(space));
     for (const Index mention : program.mentions(space->getName())) {
-      if (program.instances().resolved.contains(mention) && !uses.contains(mention)) continue;
-      if (tokens[mention + 1] == "::") rewrite.remove({mention, mention + 2});
-      if (tokens[mention - 2] == "using") rewrite.remove({mention - 2, mention + 2});
+      const bool is_another = program.instances().resolved.contains(mention) && !uses.contains(mention);
+      if (!is_another && tokens[mention + 1] == "::") rewrite.remove({mention, mention + 2});
+    }
+    for (const auto* directive : program.all<UsingDirectiveDecl>()) {
+      if (directive->getNominatedNamespace()->getCanonicalDecl() == space)
+        rewrite.remove({program.span(directive).begin, program.span(directive).end + 1});
     }
     changes.offer(Risk::cosmetic, rewrite);
   }
@@ -106,26 +106,22 @@ void remove_members(const Program& program, Changes& changes) {
     } else if (isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(node)) {
       changes.offer(Risk::high, alone);
     } else if (isa<FriendDecl, UsingDecl, UsingDirectiveDecl, UnresolvedUsingValueDecl>(node) ||
-               (tag != nullptr && !tag->isThisDeclarationADefinition() && tag->getDefinition() != nullptr)) {
+               (tag != nullptr && !tag->isThisDeclarationADefinition() && tag->getDefinition() != nullptr) ||
+               (function != nullptr && method == nullptr && function->isDefined() &&
+                !function->isThisDeclarationADefinition())) {
       changes.offer(Risk::slight, alone);
     } else if (function != nullptr &&
                (function->getIdentifier() == nullptr || function->isFunctionTemplateSpecialization() ||
                 (method != nullptr && method->isVirtual()))) {
-      changes.offer(Risk::full,
-                    function->isFunctionTemplateSpecialization() ? alone : remove_function(program, function));
+      const bool is_called =
+          function->isOverloadedOperator() && program.instances().uses.contains(program.name(function));
+      if (!is_called)
+        changes.offer(Risk::full,
+                      function->isFunctionTemplateSpecialization() ? alone : remove_function(program, function));
     }
   }
-  // The tree has no node for the explicit instantiation of a function.
-  for (const Index keyword : program.mentions("template")) {
-    const Index begin = keyword - (tokens[keyword - 1] == "extern" ? 1 : 0);
-    if (tokens[keyword + 1] == "<" ||
-        !(llvm::is_contained({"", ";", "{", "}"}, tokens[begin - 1]) || tokens.is_directive(begin - 1)))
-      continue;
-    Index end = keyword;
-    while (end < tokens.size() && tokens[end++] != ";") {
-    }
-    changes.offer(Risk::full, Rewrite().remove({begin, end}));
-  }
+  for (const Span instantiation : explicit_instantiations(program))
+    changes.offer(Risk::full, Rewrite().remove(instantiation));
 }
 
 void simplify_classes(const Program& program, Changes& changes) {

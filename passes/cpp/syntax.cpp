@@ -7,6 +7,21 @@ namespace clshrink::passes {
 
 using namespace clang;
 
+namespace {
+
+// Whether an `auto` takes its type from it.
+bool is_deduced_from(const Program& program, const Expr* value) {
+  const Stmt* user = program.parent(value);
+  const auto* declaration = dyn_cast_or_null<DeclStmt>(user);
+  const auto* variable = declaration != nullptr ? dyn_cast<VarDecl>(*declaration->decl_begin()) : nullptr;
+  const QualType type = isa_and_nonnull<ReturnStmt>(user) ? program.function_of(value)->getDeclaredReturnType()
+                        : variable != nullptr             ? variable->getType()
+                                                          : QualType();
+  return !type.isNull() && type->getContainedDeducedType() != nullptr;
+}
+
+}  // namespace
+
 // T f(T a) {...}  ->  T f(T a);    static T x = f(y);  ->  static T x;
 void remove_definitions(const Program& program, Changes& changes) {
   const Tokens& tokens = program.tokens();
@@ -19,7 +34,7 @@ void remove_definitions(const Program& program, Changes& changes) {
         if (initialiser->isWritten())
           definition.begin = std::min(definition.begin, program.span(initialiser->getSourceRange()).begin - 1);
     }
-    if (!is_kernel(function))
+    if (!is_kernel(function) && function->getDeclaredReturnType()->getContainedDeducedType() == nullptr)
       changes.offer(Risk::full, function->isFirstDecl() ? Rewrite().replace(definition, ";") : Rewrite().remove(item));
   }
   for (const auto* variable : program.all<VarDecl>()) {
@@ -36,13 +51,15 @@ void remove_specifiers(const Program& program, Changes& changes) {
       {"mutable", Risk::cosmetic},    {"alignas", Risk::moderate},         {"public", Risk::cosmetic},
       {"__host__", Risk::cosmetic},   {"__forceinline__", Risk::slight},   {"__noinline__", Risk::moderate},
       {"__restrict__", Risk::slight}, {"__launch_bounds__", Risk::slight}, {"__cluster_dims__", Risk::moderate},
-      {"__align__", Risk::moderate},  {"__shared__", Risk::high},          {"__device__", Risk::high}};
+      {"__align__", Risk::moderate},  {"__shared__", Risk::high}};
   const Tokens& tokens = program.tokens();
   for (Index token = 0; token < tokens.size(); ++token) {
     if (tokens[token] == "[" && tokens[token + 1] == "[")
       changes.offer(Risk::cosmetic, Rewrite().remove(tokens.bracketed(token)));
     if (tokens[token] == "::" && !is_word(tokens[token - 1]) && tokens[token - 1] != ">" && tokens[token - 1] != ")")
       changes.offer(Risk::cosmetic, Rewrite().remove(single_token(token)));
+    if (tokens[token] == "__host__" && tokens[token + 1] == "__device__")
+      changes.offer(Risk::high, Rewrite().remove({token, token + 2}));
     const auto known = risks.find(tokens[token]);
     if (known == risks.end() || tokens[token + 1] == ":" || tokens[token - 1] == "if") continue;
     changes.offer(known->second,
@@ -72,7 +89,8 @@ void replace_objects(const Program& program, Changes& changes) {
         (call != nullptr && skip_implicit(call->getCallee()) == expression))
       continue;
     if (type->isDependentType() || type->isPointerType()) changes.offer(Risk::full, Rewrite().replace(span, "0"));
-    if (type->isDependentType() || type->isRecordType()) changes.offer(Risk::full, Rewrite().replace(span, "{ }"));
+    if ((type->isDependentType() || type->isRecordType()) && !is_deduced_from(program, expression))
+      changes.offer(Risk::full, Rewrite().replace(span, "{ }"));
     if (type->isRecordType() && !type->isDependentType()) {
       const std::string name = spell_in_full(program.tree(), type.getUnqualifiedType());
       if (!name.empty()) changes.offer(Risk::high, Rewrite().replace(span, name + " { }"));
@@ -81,7 +99,8 @@ void replace_objects(const Program& program, Changes& changes) {
   for (const auto* variable : program.all<VarDecl>()) {
     const Span value = program.span(variable->getInit());
     if (!value.valid() || program.tokens()[value.begin - 1] != "=") continue;
-    if (variable->getType()->isRecordType() || variable->getType()->isDependentType())
+    if ((variable->getType()->isRecordType() || variable->getType()->isDependentType()) &&
+        !is_deduced_from(program, variable->getInit()))
       changes.offer(Risk::full, Rewrite().remove({value.begin - 1, value.end}));
     const DeclStmt* declaration = program.declaration_of(variable);
     if (declaration != nullptr && (isa<DecompositionDecl>(variable) || program.references(variable).empty()))

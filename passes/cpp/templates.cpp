@@ -1,6 +1,7 @@
 // Templates compute types and numbers. These passes write down the results, so that the computing can go.
 #include <llvm/ADT/StringExtras.h>
 
+#include "passes/ast/function_parts.h"
 #include "passes/ast/repairs.h"
 #include "passes/cpp/passes.h"
 
@@ -45,6 +46,10 @@ class Template {
     }
     for (const Index use : uses_) {
       const Span list = tokens_.angle_bracketed(use + 1);
+      const auto instantiation =
+          llvm::find_if(instantiations_, [&](Span whole) { return whole.holds(single_token(use)); });
+      if (is_all && instantiation != instantiations_.end() && isa<FunctionDecl>(named_))
+        rewrite.remove(*instantiation).need(program_.name(named_));
       if (!list.valid()) continue;
       is_all ? rewrite.remove(list)
              : rewrite.add(remove_elements(list, first, parameters()[last - 1]->isParameterPack() ? UINT_MAX : last));
@@ -89,6 +94,7 @@ class Template {
   const NamedDecl* named_;
   std::vector<const Decl*> heads_;
   llvm::SmallSetVector<Index, 4> uses_;
+  std::vector<Span> instantiations_ = explicit_instantiations(program_);
 };
 
 // template <class T> struct S;  template <class T> struct S<T *> {...};  ->  template <class T> struct S {...};

@@ -60,7 +60,8 @@ struct Change {
   Scheduling scheduling = Scheduling::any;
   bool may_enlarge = false;  // it could raise an array's size or a loop's count
   PassRole role = PassRole::ordinary;
-  void serialize(auto& archive) { archive(pass, risk, edits, needs, scheduling, may_enlarge, role); }
+  bool may_be_invalid = false;  // as with templates, where only a parse can tell
+  void serialize(auto& archive) { archive(pass, risk, edits, needs, scheduling, may_enlarge, role, may_be_invalid); }
 };
 
 // Code that is dead once all of `uses` are gone, and how to remove it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <set>
 
 namespace clshrink::passes {
 namespace {
@@ -15,6 +16,11 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool needs_space(const std::string& left, const std::string& right) {
   if (left == "(" || left == "[") return false;
   if (right == ")" || right == "]" || right == "," || right == ";") return false;
+  if (left == "::") return !is_word(right);
+  static const std::set<std::string_view> keywords{"return",  "typename",  "using",  "const",  "constexpr",
+                                                   "static",  "inline",    "public", "struct", "class",
+                                                   "typedef", "namespace", "new"};
+  if (right == "::") return !is_word(left) || keywords.contains(left);
   if (right == "(" || right == "[" || right == "->" || right == ".") return !is_word(left) && left != "]";
   return !((left == "." || left == "->") && is_word(right));
 }

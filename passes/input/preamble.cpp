@@ -27,7 +27,9 @@ const Precompiled& precompiled(const std::string& text, const Options& options, 
 
   clang::IgnoringDiagConsumer ignored;
   const auto compiler = make_compiler("/preamble.h", options, {"-w"}, ignored);
-  compiler->getPreprocessorOpts().AllowPCHWithCompilerErrors = true;
+  // An error here would count for every kernel, and switch off the checks for unset variables.
+  compiler->getDiagnostics().setSuppressAllDiagnostics(true);
+  compiler->getLangOpts().PCHInstantiateTemplates = true;  // or each parse would, in ten times the time
   clang::PreambleCallbacks none;
   if (kept.size() == max_kept) kept.pop_front();
   return kept.emplace_back(key, clang::PrecompiledPreamble::Build(
@@ -62,7 +64,6 @@ void use_preamble(clang::CompilerInstance& compiler, const Dialect& dialect, con
   clang::PreprocessorOptions& preprocessor = compiler.getPreprocessorOpts();
   preprocessor.clearRemappedFiles();
   preprocessor.PrecompiledPreambleBytes = {0, true};
-  preprocessor.AllowPCHWithCompilerErrors = true;
 }
 
 }  // namespace clshrink::passes

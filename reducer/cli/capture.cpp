@@ -57,10 +57,11 @@ int list_failures(const CaptureJob& job) {
   const fs::path& capture_folder = job.folder;
   const std::vector<fs::path> folders = captured_builds_in(capture_folder);
   if (folders.empty()) {
-    fmt::print("No build from source was seen. If the program keeps compiled kernels, clear its cache.\n{}\n",
-               job.worker.empty()
-                   ? "The program must reach OpenCL through a loader that has layers, such as ocl-icd 2.3."
-                   : "The program must load OpenCL.dll by that name alone, or else a loader that has layers.");
+    fmt::print(
+        "No build from source was seen. Only OpenCL is captured, not CUDA or HIP. If the program keeps compiled "
+        "kernels, clear its cache.\n{}\n",
+        job.worker.empty() ? "The program must reach OpenCL through a loader that has layers, such as ocl-icd 2.3."
+                           : "The program must load OpenCL.dll by that name alone, or else a loader that has layers.");
     return 1;
   }
   size_t failures = 0;

@@ -70,7 +70,8 @@ int run(const CheckFlags& flags, const std::stop_token& stop) {
 
 Action check_command(CLI::App& command) {
   const auto given = std::make_shared<CheckFlags>();
-  command.add_option("KERNEL", given->kernel, "An OpenCL C file, a captured build, or a .sim file")->required();
+  command.add_option("KERNEL", given->kernel, "An OpenCL C, CUDA or HIP file, a captured build, or a .sim file")
+      ->required();
   given->spec.declare(command);
   command.add_flag("--json", given->json, "Print the verdict as JSON");
   command.footer(R"(Examples:

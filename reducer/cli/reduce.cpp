@@ -104,6 +104,7 @@ Action reduce_command(CLI::App& command) {
   clshrink reduce kernel.cl --ocloc skl --max-memory 800M     the same, with a limit of your own
   clshrink reduce kernel.cl --device nvidia --timeout 10s     the compiler hangs
   clshrink reduce kernel.cl --command 'clang -target amdgcn -O2 -S {options} {}'
+  clshrink reduce kernel.cu --command 'nvcc -arch=sm_90 -c {options} {}'
   clshrink reduce kernel.cl --match 'invalid operands'                it rejects valid code
   clshrink reduce captured/blur-4f1c09b2a7de --wrong-result   it computes wrong numbers; see `capture --data`
 

@@ -11,7 +11,9 @@
 namespace clshrink {
 
 void ReduceFlags::declare(CLI::App& command) {
-  command.add_option("KERNEL", kernel, "An OpenCL C file, a captured build, or a .sim file. It is never changed")
+  command
+      .add_option("KERNEL", kernel,
+                  "An OpenCL C, CUDA or HIP file, a captured build, or a .sim file. It is never changed")
       ->required();
   spec.declare(command);
   command.add_flag("--blow-up", blow_up, "The build is too slow or too large. clshrink chooses the limit")

@@ -46,10 +46,16 @@ std::string Crash::summary(const Circumstances& /*circumstances*/) const {
       {"binary", " It fails once the program's binary is asked for."},
       {"kernel", " It fails once its kernels are created."}};
   const std::string& stage = verdict().stage;
+  const auto is_a_program = [](const std::string& name) {
+    return !name.empty() && name != "build" && name != "compile" && name != "spirv" && name != "context" &&
+           name != "preload";
+  };
   if (stage == "launch" || stage == "arguments") return "The kernel below builds, but fails when it is launched.";
   return fmt::format("The kernel below {}.{}",
                      verdict().matched ? "makes the compiler print this message" : outcomes.at(verdict().outcome),
-                     stages.contains(stage) ? stages.at(stage) : "");
+                     stages.contains(stage) ? stages.at(stage)
+                     : is_a_program(stage)  ? " The stage that fails is " + stage + '.'
+                                            : "");
 }
 
 }  // namespace clshrink

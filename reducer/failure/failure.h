@@ -48,6 +48,7 @@ class Failure {
   oracle::Build build_of(std::string text, BuildOptions options, const Limits& limits) const;
   // A verdict that shows this failure, with what is known of the input's cost.
   oracle::Verdict located(oracle::Verdict other) const {
+    if (!verdict_.signature.other_frames.empty()) other.signature = verdict_.signature;
     other.signature.hot_spot = verdict_.signature.hot_spot;
     other.hot_share = verdict_.hot_share;
     other.footprint = verdict_.footprint;

@@ -41,8 +41,13 @@ Trial FailureTester::confirm(const std::string& text, const std::stop_token& sto
   Trial trial;
   auto& [shown, verdict] = trial;
   Rate rate = baseline_.rate;
+  Verdict known = failure().verdict();
   for (int attempt = 0; attempt < attempts && (!shown || (rate.is_flaky() && rate.attempts < sample)); ++attempt) {
     verdict = runner_.build(failure().build_of(text, options_, baseline_.limits), stop, guess_);
+    if (!failure().is_shown_by(verdict) && known.signature.is_same_but_for_frames(verdict.signature)) {
+      if (!known.signature.matches(verdict.signature)) known.signature.other_frames.push_back(verdict.signature.frames);
+      continue;
+    }
     if (!failure().is_shown_by(verdict)) {
       rate.add_miss(failure(), verdict.cost);
       continue;
@@ -51,7 +56,9 @@ Trial FailureTester::confirm(const std::string& text, const std::stop_token& sto
     ++rate.failed;
     shown = verdict;
   }
-  if (shown) baseline_.rate = rate;
+  if (!shown) return trial;
+  baseline_.rate = rate;
+  if (known.signature != failure().verdict().signature) baseline_.failure = failure_of(runner_.target(), known);
   return trial;
 }
 

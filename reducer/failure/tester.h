@@ -28,7 +28,8 @@ class FailureTester {
   Trial try_candidate(const std::string& text, const std::stop_token& stop, Warmth warmth = Warmth::any) const;
 
   // A kernel that should fail, in a new process, under the user's own limits. If it does so only at a later attempt,
-  // the failure is flaky, and its rate is measured.
+  // the failure is flaky, and its rate is measured. If it has crashed elsewhere meanwhile, that place counts from now
+  // on.
   Trial confirm(const std::string& text, const std::stop_token& stop);
   // The same for another form of such a kernel, which may be too changed to fail.
   std::optional<oracle::Verdict> try_variant(const std::string& text, const BuildOptions& options,

@@ -58,13 +58,18 @@ bool Best::confirm(const std::optional<Verdict>& cold_verdict, const std::stop_t
   const std::string text = render(best).text;
   const Rate& rate = tester_.baseline().rate;
   const bool was_flaky = rate.is_flaky();
+  const std::size_t places = tester_.failure().verdict().signature.other_frames.size();
   const std::optional<Verdict> verdict = cold_verdict ? cold_verdict : tester_.confirm(text, stop).shown;
   if (verdict && is_cured_or_checked(text, stop)) {
     if (unconfirmed_) save(best, text, *verdict);
-    if (rate.is_flaky() == was_flaky) return true;
+    const bool has_moved = tester_.failure().verdict().signature.other_frames.size() > places;
+    if (rate.is_flaky() == was_flaky && !has_moved) return true;
     reporter_.note(
-        fmt::format("The failure is flaky: it came in {} of {} builds. Each candidate is now built up to {} times.",
-                    rate.failed, rate.attempts, rate.builds_to_be_sure()));
+        has_moved
+            ? "One kernel crashes the compiler now here and now there, so each of those places counts as the failure."
+            : fmt::format(
+                  "The failure is flaky: it came in {} of {} builds. Each candidate is now built up to {} times.",
+                  rate.failed, rate.attempts, rate.builds_to_be_sure()));
   } else if (verdict) {
     reporter_.note(
         fmt::format("Going back to a larger kernel: {} makes the input build, but no longer the smallest kernel.",

@@ -84,8 +84,9 @@ std::optional<DroppedCode> TolerantParser::validate(const Candidate& candidate,
   if (std::ranges::includes(*allowed, found->faults)) return std::move(found->optimised_away);
   // For work on the passes: a change that does not parse by itself lacks a repair. Several together may still conflict.
   static const bool is_strict = std::getenv("CLSHRINK_STRICT") != nullptr;
-  if (is_strict && candidate.steps.size() == 1 && candidate.steps[0].change->role != passes::PassRole::deletes_text &&
-      allowed->empty() && found->faults.begin()->starts_with("error"))
+  if (is_strict && candidate.steps.size() == 1 && !candidate.steps[0].change->may_be_invalid &&
+      candidate.steps[0].change->role != passes::PassRole::deletes_text && allowed->empty() &&
+      found->faults.begin()->starts_with("error"))
     throw std::logic_error("a change of the pass " + candidate.pass + " does not parse: " + *found->faults.begin() +
                            '\n' + render(kernel).text);
   return std::nullopt;

@@ -245,6 +245,7 @@ class Anonymiser {
     std::ranges::for_each(verdict.signature.hot_spot, scrub);
     std::ranges::for_each(verdict.stack, scrub);
     verdict.log = safe_log(verdict);
+    verdict.signature.other_frames.clear();
     verdict.profile = {};
     verdict.footprint = {};
     result_.kept.push_back("the failure's message: " + verdict.message);

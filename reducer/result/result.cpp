@@ -156,6 +156,11 @@ bool is_result_folder(const fs::path& folder) {
 bool has_saved_kernel(const fs::path& folder, const Result& result) {
   if (!fs::is_regular_file(folder / result.kernel_file()) || !fs::exists(folder / result_file::origins)) return false;
   const std::string text = read_file(folder / result.kernel_file());
+  // The input as it was built first has #line directives of ours, which have no origin.
+  const auto input = result.input_digests.find(result_file::whole_input);
+  if (!result.is_cut() && text.size() == result.after.bytes && input != result.input_digests.end() &&
+      input->second == digest_of(text))
+    return true;
   std::string tokens;
   for (const Origin& origin : read_origins(folder)) tokens += origin.code;
   return text.size() == result.after.bytes && without_spaces(text) == without_spaces(tokens);

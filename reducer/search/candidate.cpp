@@ -4,6 +4,20 @@
 #include <unordered_set>
 
 namespace clshrink {
+namespace {
+
+// By bisection, adds those of `steps` with which the kernel stays valid, for as long as there are parses left.
+void add_valid(const Analysed& base, std::span<const Step> steps, std::vector<Step>& valid, int& parses) {
+  if (--parses < 0) return;
+  valid.insert(valid.end(), steps.begin(), steps.end());
+  if (base.validator(base.apply(valid))) return;
+  valid.resize(valid.size() - steps.size());
+  if (steps.size() < 2) return;
+  add_valid(base, steps.first(steps.size() / 2), valid, parses);
+  add_valid(base, steps.subspan(steps.size() / 2), valid, parses);
+}
+
+}  // namespace
 
 Candidate Analysed::apply(std::span<const Step> steps) const {
   passes::Draft draft(kernel, analysis.removable);
@@ -34,6 +48,7 @@ bool Analysed::validate(Candidate& candidate) const {
 }
 
 passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser& analyser) {
+  constexpr int max_parses = 100;
   const Analysed whole = analyser(kernel, passes::Granularity::declarations);
   std::vector<Step> steps;
   for (const passes::Change& change : whole.analysis.changes) {
@@ -42,9 +57,11 @@ passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser&
         std::ranges::all_of(change.edits, only_removes))
       steps.push_back({&change});
   }
-  if (steps.empty()) return kernel;
-  Candidate cut = whole.apply(steps);
-  if (!whole.validator(cut)) return kernel;
+  std::vector<Step> valid;
+  int parses = max_parses;
+  if (!steps.empty()) add_valid(whole, steps, valid, parses);
+  if (valid.empty()) return kernel;
+  Candidate cut = whole.apply(valid);
   // Dead code instantiates templates, and only a new parse shows what those kept alive.
   const bool may_go_on = std::ranges::count(cut.kernel.tokens, "template", &passes::Token::text) > 0 &&
                          20 * cut.kernel.tokens.size() < 19 * kernel.tokens.size();

@@ -44,7 +44,7 @@ struct Analysed {
   std::uint64_t key_of(const Step& step) const;
 };
 
-// Without the declarations that nothing mentions. The kernel stays as it is if that would not be valid.
+// Without the declarations that nothing mentions. One stays if the kernel would not be valid without it.
 passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser& analyser);
 
 // Gives the candidates of a round, one at each call, and then nothing.

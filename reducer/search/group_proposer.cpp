@@ -1,6 +1,7 @@
 #include "reducer/search/group_proposer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace clshrink {
 
@@ -52,7 +53,13 @@ std::optional<Candidate> GroupProposer::operator()() {
     const auto is_new = [&] {
       return size_of(candidate.kernel) < base_size && !memory_.proposed.contains(fingerprint(candidate.kernel));
     };
-    if (is_new() && !is_valid_and_likely(candidate)) {
+    const bool is_spoilt = is_new() && !is_valid_and_likely(candidate);
+    if (is_spoilt && group.front()->change->may_be_invalid) {
+      group = valid_part(group);
+      if (group.empty()) continue;
+      candidate = combine(group);
+      is_valid_and_likely(candidate);
+    } else if (is_spoilt) {
       const std::size_t spoiler = first_spoiler(group);
       if (!learn_from(*group[spoiler])) left_out_.insert(group[spoiler]->key);
       if (spoiler == 0 || ++repairs < max_repairs) continue;
@@ -122,6 +129,27 @@ std::size_t GroupProposer::first_spoiler(const Group& group) const {
     (is_valid_and_likely(part) ? good : bad) = middle;
   }
   return good;
+}
+
+// Where many steps are invalid, bisection would spend several parses on each. This takes steps in runs that double
+// after a valid one and shrink after an invalid one.
+Group GroupProposer::valid_part(const Group& group) {
+  // Together they should take about as long as a build.
+  const std::size_t max_parses = std::clamp<std::size_t>(200'000 / base_.kernel.tokens.size(), 8, 40);
+  Group valid;
+  std::size_t next = 0, run = (group.size() + 3) / 4;
+  for (std::size_t parses = 0; next < group.size() && parses < max_parses; ++parses) {
+    run = std::min(run, group.size() - next);
+    std::ranges::copy(std::span(group).subspan(next, run), std::back_inserter(valid));
+    if (base_.validator(combine(valid))) {
+      next += std::exchange(run, 2 * run);
+      continue;
+    }
+    valid.resize(valid.size() - run);
+    if (run == 1) memory_.invalid.insert(group[next++]->key);
+    run = std::max<std::size_t>(1, run / 4);
+  }
+  return valid;
 }
 
 // False if there is nothing wrong with the step by itself.

@@ -31,6 +31,7 @@ class GroupProposer {
   Candidate combine(std::span<const ScoredStep* const> group) const;
   bool is_valid_and_likely(Candidate& candidate) const;
   std::size_t first_spoiler(const Group& group) const;
+  Group valid_part(const Group& group);
   bool learn_from(const ScoredStep& spoiler);
 
   const Analysed& base_;

@@ -94,7 +94,8 @@ Group choose_group(const GroupContext& context, const Group& steps) {
   GroupBuilder builder(context, draft);
   for (const ScoredStep* step : best) builder.offer(step);
   for (const ScoredStep* step : queue) {
-    if (step->change->risk <= passes::Risk::slight) builder.offer(step, tuning.rider_survival);
+    if (step->change->risk <= passes::Risk::slight && !step->change->may_be_invalid)
+      builder.offer(step, tuning.rider_survival);
   }
   return builder.expected_gain() < tuning.min_gain ? Group{} : builder.group;
 }

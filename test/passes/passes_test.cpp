@@ -279,7 +279,7 @@ TEST_CASE("an image and its sampler go with their last use") {
 }
 
 TEST_CASE("the statements of a block literal are cut like any others") {
-  CHECK(variants("statements", "void f(global int *p) { ^{ *p = 1; }(); }", CleanUp::no, {{"-cl-std=CL2.0"}})
+  CHECK(variants("statements", "void f(global int *p) { ^{ *p = 1; }(); }", CleanUp::no, {{.flags = {"-cl-std=CL2.0"}}})
             .contains(spaced("void f(global int *p) { ^{}(); }")));
 }
 

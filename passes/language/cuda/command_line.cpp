@@ -87,6 +87,8 @@ Words device_arguments(const char* language, const Options& options, const std::
                   "-ferror-limit=0",
                   "-ftemplate-depth=4096",
                   "-std=gnu++" + value_in(options.flags, R"( --?std[= ](?:c|gnu)\+\+(\w+))", "17")};
+  // With modules on, a precompiled header merges the host's and the device's overloads of a function.
+  arguments.insert(arguments.end(), {"-Xclang", "-fno-cxx-modules"});
   // /usr/include must keep its place after the C++ library's folders.
   if (!headers.empty() && headers != "/usr/include" && !has(options.flags, " -no(cuda|gpu)inc "))
     arguments.insert(arguments.end(), {"-isystem", headers, "-isystem", headers + "/cccl"});

@@ -55,7 +55,6 @@ constexpr const char* cuda_targets_first_lines = R"(
 constexpr const char* hip_first_lines = R"(
 #if __has_include(<hip/hip_runtime.h>)
 #include <__clang_hip_runtime_wrapper.h>
-#include <hip/hip_runtime.h>
 #else
 #include <clshrink_keywords.h>
 #endif

@@ -89,7 +89,7 @@ std::vector<ManifestItem> read_manifest(const fs::path& file) {
         fmt::format("{} has another format than {}. Upgrade clshrink to read it.", file.string(), manifest_format));
   // Other keys, such as a comment, do no harm.
   static const RE2 setting(
-      "kernel|options|defines|exclude|targets?|devices?|ocloc|command|test|icd|match|worker|max_memory|timeout");
+      "kernel|options|defines|exclude|targets?|devices?|ocloc|nvrtc|command|test|icd|match|worker|max_memory|timeout");
   for (const auto& [key, value] : from.items()) {
     if (!RE2::FullMatch(key, setting)) continue;
     throw BadInput(fmt::format(

@@ -27,6 +27,19 @@ TEST_CASE("a command gets the options as words, and no shell reads them") {
   CHECK(contains(message_of<UnusableTarget>([] { build_once({Command{{"no-such-cc", "{}"}}}); }), "no-such-cc"));
 }
 
+TEST_CASE("a stage that dies silently is named, with its stack") {
+  const auto crash_of = [](const std::string& stages) {
+    return build_once({.compiler = Command{{"sh", "-c", stages + "; exit $?", "{}"}}, .follows_stages = true});
+  };
+  const Verdict first = crash_of("/bin/false; /bin/true; bash -c 'kill -SEGV $$'"),
+                second = crash_of("dash -c 'kill -SEGV $$'");
+  CHECK(first.outcome == Outcome::crash);
+  CHECK(first.signature.stage == "bash");
+  CHECK(second.signature.stage == "dash");
+  CHECK(contains(second.signature.frames.at(0), "dash+0x"));
+  CHECK(crash_of("/bin/false; /bin/true").outcome == Outcome::builds);
+}
+
 TEST_CASE("relative paths in a command mean what they meant where it was typed") {
   const Folder folder;
   write_script(folder, "bin/cc", "echo \"$@\"");

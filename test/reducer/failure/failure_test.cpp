@@ -1,3 +1,4 @@
+#include "oracle/compilers/command.h"
 #include "oracle/compilers/script.h"
 #include "reducer/failure/flakiness.h"
 #include "reducer/failure/likeness.h"
@@ -28,6 +29,22 @@ TEST_CASE("a crash is shown by the same crash alone") {
   CHECK_FALSE(failure->is_shown_by(crash_in("unroll")));
   CHECK_FALSE(failure->is_shown_by({}));
   CHECK(failure->headline({}) == "SIGSEGV in fold");
+}
+
+TEST_CASE("a place where a failing kernel also crashes counts as the same failure") {
+  const Folder folder;
+  // It crashes first in `other`, and from then on in the function that the kernel names.
+  const std::string script = R"sh(place=$(cat "$1"); [ -e "$0/seen" ] || place=other; touch "$0/seen"
+    echo "cc($place+0x1) [0x123456]"; kill -SEGV $$)sh";
+  Runner runner({.compiler = oracle::Command{{"sh", "-c", script, folder.path(), "{}"}}, .sandbox = false});
+  Baseline baseline{.failure = failure_of({}, crash_in("fold"))};
+  baseline.limits = baseline.with_margin = {{1 << 30}, Seconds(60)};
+  baseline.rate = {1, 1};
+  FailureTester tester(runner, baseline, {});
+  REQUIRE(tester.confirm("fold", {}).shown);
+  CHECK_FALSE(tester.baseline().rate.is_flaky());
+  CHECK(tester.try_candidate("other", {}).shown);
+  CHECK_FALSE(tester.try_candidate("third", {}).shown);
 }
 
 TEST_CASE("a script's reproducer exits with 0, unless the script crossed a limit") {

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <iomanip>
 #include <map>
 #include <sstream>
 
@@ -17,17 +18,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// As glibc's backtrace would print it.
+// In the form of glibc's backtrace. One bug faults at various places of a function, so a frame is named by the start of
+// its function, and has its exact offset in brackets.
 std::string stack_at_death(pid_t thread, int signal) {
   constexpr std::size_t max_frames = 256;
   static const std::map<int, const char*> faults{{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},
                                                  {SIGFPE, "SIGFPE"},   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}};
   if (!faults.contains(signal) || !has_libdw()) return "";
   std::ostringstream text;
-  text << '\n' << stack_heading << faults.at(signal) << ":\n" << std::hex;
+  text << '\n' << stack_heading << faults.at(signal) << ":\n" << std::hex << std::setfill('0');
   for (const StackFrame& frame : ProcessImage(thread).stack_of_stopped(thread, max_frames))
-    text << fs::path(frame.file).filename().string() << '(' << frame.symbol << "+0x" << frame.offset
-         << ") [0x000000]\n";
+    text << fs::path(frame.file).filename().string() << '(' << frame.symbol << "+0x" << frame.function << ") [0x"
+         << std::setw(8) << frame.offset << "]\n";
   return text.str();
 }
 
