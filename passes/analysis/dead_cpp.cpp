@@ -114,6 +114,8 @@ class DeadDeclarations {
 
   // A branch that Clang has skipped may use anything.
   void add_mentions(const NamedDecl* named, bool is_referenced, std::vector<Index>& uses) const {
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(named))
+      return add_mentions(constructor->getParent(), false, uses);
     if (named->getIdentifier() == nullptr) return;
     for (const Index mention : program_.mentions(named->getName()))
       if (is_referenced ? !instances_.resolved.contains(mention) : is_hidden_[mention]) uses.push_back(mention);

@@ -139,6 +139,9 @@ Span Program::whole_declaration(const Decl* node) const {
   };
   if (!whole.valid()) return {};
   while (!ends_another(whole.begin - 1)) --whole.begin;
+  // nvcc allows these only before a declaration.
+  while (llvm::is_contained({"#pragma nv_exec_check_disable", "#pragma hd_warning_disable"}, tokens_[whole.begin - 1]))
+    --whole.begin;
   const auto* befriended = isa<FriendDecl>(node) ? llvm::cast<FriendDecl>(node)->getFriendDecl() : nullptr;
   const auto* function = (befriended != nullptr ? befriended : node)->getAsFunction();
   const bool has_end = isa<NamespaceDecl, LinkageSpecDecl, AccessSpecDecl, EmptyDecl>(node) ||

@@ -225,7 +225,14 @@ class FixFinder {
     const std::vector<FixSites> sets = growing_sets(all);
     const auto enough = std::ranges::find_if(sets, works);
     if (enough == sets.end()) return note_miss(title);
-    const FixSites sites = smallest_subset(*enough, works);
+    // A stop leaves a fix with more sites than it needs, which is better than none.
+    const FixSites sites = smallest_subset(*enough, [&](const FixSites& fewer) {
+      try {
+        return !stop_.stop_requested() && works(fewer);
+      } catch (const Interrupted&) {
+        return false;
+      }
+    });
     if (const auto remark = as_multiplier(sites, cost, problem_.source)) found_.multipliers.push_back(*remark);
     offer(named_after(sites), sites, edits_of(sites), cost);
     try_partial_unrolling(sites);
