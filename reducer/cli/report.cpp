@@ -34,10 +34,10 @@ int run(const ReportFlags& flags, const std::stop_token& stop) {
 
 Saved in {}; nothing was sent.
   report.md, forum.txt       the text, for GitHub or for a forum
-  kernel.cl.txt, repro.zip   attach these two
+  {:<27}attach these two
   email.eml                  a draft with all of it, for a private report
 )",
-             report.title, report.folder.string());
+             report.title, report.folder.string(), report.kernel_attachment + ", repro.zip");
   if (exists(report.folder / "growth.png"))
     fmt::print("  growth.png                 a plot of the growth; attach it too\n");
   fmt::print("Send it to {}\n", report.tracker.empty() ? "the maker of the compiler." : report.tracker);

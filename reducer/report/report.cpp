@@ -131,6 +131,7 @@ void write_files(const fs::path& folder, const ReportData& data, WrittenReport& 
           fmt::format("{} was not written by clshrink, and is not part of the report.", file.string()));
   }
   written.title = document.title;
+  written.kernel_attachment = attachments.front().name;
   written.tracker = tracker_for(data.facts);
 }
 

@@ -22,6 +22,7 @@ struct WrittenReport {
   std::vector<std::string> kept;        // what anonymising had to leave in
   std::vector<std::string> own_faults;  // reasons why the compiler may not be to blame
   std::vector<std::string> warnings;
+  std::string kernel_attachment;  // its name
 };
 
 constexpr const char* own_fault_warning = "The compiler may not be at fault. ";

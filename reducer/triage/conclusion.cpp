@@ -122,10 +122,10 @@ Lines what_to_send(const Triaged& triaged) {
         counted(result.after.lines, "line"), result.before.lines, result.files.size() > 1 ? " with the headers" : ""));
   }
   if (const std::optional<WrittenReport>& report = triaged.report) {
-    lines.push_back(fmt::format("{} {}, with {}kernel{}.txt and repro.zip from that folder, to {}",
+    lines.push_back(fmt::format("{} {}, with {}{} and repro.zip from that folder, to {}",
                                 report->own_faults.empty() ? "Send" : "If you still want to report it, send",
                                 (report->folder / "report.md").string(), result.law ? "growth.png, " : "",
-                                language_of(result.spec.target).extension(),
+                                report->kernel_attachment,
                                 report->tracker.empty() ? "the maker of the compiler." : report->tracker));
     lines.emplace_back(triaged.is_anonymous
                            ? "The report that triage wrote is anonymous. Besides the shape of the code, it holds:"
