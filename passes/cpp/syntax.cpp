@@ -25,7 +25,8 @@ bool is_deduced_from(const Program& program, const Expr* value) {
 // T f(T a) {...}  ->  T f(T a);    static T x = f(y);  ->  static T x;
 void remove_definitions(const Program& program, Changes& changes) {
   const Tokens& tokens = program.tokens();
-  if (program.tree().getLangOpts().OpenCL) return;  // where a program is one file
+  if (program.tree().getLangOpts().OpenCL) return;                         // where a program is one file
+  const bool has_kernel = llvm::any_of(program.definitions(), is_kernel);  // which needs all that it calls
   for (const FunctionDecl* function : program.definitions()) {
     const Span item = tokens.item_at(program.name(function));
     Span definition{program.span(function->getBody()).begin, item.end};
@@ -34,7 +35,8 @@ void remove_definitions(const Program& program, Changes& changes) {
         if (initialiser->isWritten())
           definition.begin = std::min(definition.begin, program.span(initialiser->getSourceRange()).begin - 1);
     }
-    if (!is_kernel(function) && function->getDeclaredReturnType()->getContainedDeducedType() == nullptr)
+    if (!(has_kernel && runs_on_device(function)) &&
+        function->getDeclaredReturnType()->getContainedDeducedType() == nullptr)
       changes.offer(Risk::full, function->isFirstDecl() ? Rewrite().replace(definition, ";") : Rewrite().remove(item));
   }
   for (const auto* variable : program.all<VarDecl>()) {

@@ -37,7 +37,7 @@ class ResultFolder {
 
   void save_launch(const oracle::LaunchData& smallest, const oracle::Verdict& verdict);
 
-  // The saved kernel has stopped failing, so that the next one replaces it whatever its size.
+  // The next kernel replaces the saved one whatever its size, as when that has stopped failing.
   void distrust() { is_trusted_ = false; }
 
   // Takes the verdict of a new build of the saved kernel: nothing if that did not show the failure.

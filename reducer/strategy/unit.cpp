@@ -40,7 +40,10 @@ class Ladder {
 
   void measure_growth() {
     reduction_.reporter.show("measuring the growth");
+    const bool is_saved = reduction_.best.saved_text() == gauge_.text_of(last_.scaled);
     complete_law(last_, gauge_);
+    // A further size takes a further macro, and the folder would keep the shorter text with its shorter law.
+    if (is_saved) reduction_.folder.distrust();
     reduction_.best.save(repeat(last_.scaled), gauge_.text_of(last_.scaled), last_.verdict, last_.law);
     reduction_.result().cost = last_.verdict.cost;
   }
