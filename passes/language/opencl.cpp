@@ -25,7 +25,7 @@ std::vector<std::string> opencl_arguments(const Options& options) {
                                      "-nostdsysteminc",
                                      "-nobuiltininc",  // with no -resource-dir, that would be the user's own ./include
                                      "-internal-isystem",
-                                     CLANG_RESOURCES "/include"};
+                                     std::string(CLANG_RESOURCES) + "/include"};
   for (std::string option : options.flags) {
     constexpr std::string_view standard = "-cl-std=";
     if (option.starts_with(standard))

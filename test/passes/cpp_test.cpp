@@ -71,7 +71,8 @@ TEST_CASE("an instance gets a caller of its own") {
 }
 
 TEST_CASE("bases, assertions and branches of if constexpr go") {
-  CHECK(cuts_to("classes", "struct A {}; struct B {}; struct C : A, B {} c;", "struct A {}; struct B {}; struct C : B {} c;"));
+  CHECK(cuts_to("classes", "struct A {}; struct B {}; struct C : A, B {} c;",
+                "struct A {}; struct B {}; struct C : B {} c;"));
   CHECK(cuts_to("members", "static_assert(true); __global__ void k() {}", "__global__ void k() {}"));
   CHECK(cuts_to("branches", "__global__ void k(int *p) { if constexpr (true) *p = 1; else *p = 2; }",
                 "__global__ void k(int *p) { *p = 1; }"));

@@ -62,13 +62,13 @@ END
   expect 0 'resource-limit' "$clshrink" batch kernels --nvrtc sm_90 --options=-DSIZE=100000 -j 1 -o night
   expect 1 '^0$' grep -c pocl-assert night/summary.json
   unzip -q night/results/*/report/repro.zip
-  sed -n '/^```sh$/,/^```$/p' night/results/*/report/report.md | grep -v '^```\|^unzip' >steps.sh
+  grep -E '^(cuda=|cc |\./repro)' night/results/*/report/report.md >steps.sh
   expect 1 'too much shared data' sh steps.sh
 }
 
 # With no toolkit at all.
 test_clang() {
-  local command='clang++-19 -x cuda -nocudainc -nocudalib --cuda-gpu-arch=sm_80 --cuda-device-only -O2 -S'
+  local command=(clang++-19 -x cuda -nocudainc -nocudalib --cuda-gpu-arch=sm_80 --cuda-device-only -O2 -S)
   cat >secret.h <<'END'
 #pragma once
 #define __global__ __attribute__((global))
@@ -90,14 +90,13 @@ template <class T> __global__ void secret_publish(secret::SecretFlag<T> ready, T
 }
 template __global__ void secret_publish<uint32_t>(secret::SecretFlag<uint32_t>, uint32_t *);
 END
-  expect 0 'Cannot select' "$clshrink" triage publish.cu --command "$command {options} {}" --anonymise -j 1 -o result
+  expect 0 'Cannot select' "$clshrink" triage publish.cu --command "${command[*]} {options} {}" --anonymise -j 1 -o result
   expect 1 '^0$' grep -c 'template\|peek' result/reduced.cu
   expect 1 '^0$' grep -ci secret result/report/report.md
-  # shellcheck disable=SC2086 # a command
-  expect 1 AtomicStore $command -x cuda result/report/kernel.cu.txt
+  expect 1 AtomicStore "${command[@]}" result/report/kernel.cu.txt
 
   expect 2 'takes only OpenCL C' "$clshrink" check publish.cu --device pocl
-  expect 2 'only for OpenCL C' "$clshrink" check publish.cu --command "$command {}" --wrong-result
+  expect 2 'only for OpenCL C' "$clshrink" check publish.cu --command "${command[*]} {}" --wrong-result
 }
 
 "test_$2"
