@@ -166,6 +166,8 @@ std::vector<Fragment> find_names(const FindNames& request) {
   // These are the user's words.
   dialect.options.definitions.clear();
   dialect.stand_ins.clear();
+  for (const auto& line : lex(std::exchange(dialect.includes, "")))
+    if (line.text.starts_with("#include <")) dialect.includes += line.text + '\n';
   const std::set<std::string> known = languages_words(lexemes, dialect);
 
   std::vector<Fragment> fragments;

@@ -98,7 +98,7 @@ Words device_arguments(const char* language, const Options& options, const std::
 }  // namespace
 
 bool names_cuda(const Words& command) {
-  return has(command, R"([ /](nvcc(\.exe)?|nvrtc) | (-x ?|--x[= ])cu(da)? | --cuda-gpu-arch=sm)");
+  return has(command, R"([ /]nvcc(\.exe)? |^ nvrtc | (-x ?|--x[= ])cu(da)? | --cuda-gpu-arch=sm)");
 }
 
 bool names_hip(const Words& command) {
