@@ -5,7 +5,6 @@
 #include <iostream>
 
 #include <fmt/ranges.h>
-#include "oracle/base/text.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
 #include "reducer/commands/capture/captured_build.h"
@@ -45,14 +44,9 @@ int run(const ExplainFlags& flags, const std::stop_token& stop) {
              to_string(result.verdict.signature));
   std::vector<Topic> topics = topics_of(explanation, Audience::user);
   if (const auto versions = read_versions(folder)) topics.push_back(*versions);
-  for (const Topic& topic : topics) {
-    fmt::print("\n{}\n", topic.heading);
-    for (const std::string& line : topic.lines) fmt::print("  {}\n", printable(line));
-  }
-  if (result.law) {
-    fmt::print("\nCost of the reduced kernel\n  {}\n  {}\n", fmt::join(table_of(*result.law), "\n  "),
-               in_words(*result.law));
-  }
+  if (result.law)
+    topics.emplace_back("Cost of the reduced kernel", table_of(*result.law)).lines.push_back(in_words(*result.law));
+  fmt::print("{}", to_string(topics));
   fmt::print("\nSaved in {}. `clshrink report {}` puts it in the report.\n", (folder / explanation_file).string(),
              shell_quote({folder}));
   for (const std::string& note : explanation.notes) fmt::print("{}\n", note);

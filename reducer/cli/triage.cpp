@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "oracle/base/text.h"
 #include "reducer/cli/commands.h"
 #include "reducer/cli/reduce_flags.h"
 #include "reducer/commands/triage/conclusion.h"
@@ -29,10 +28,7 @@ Triaged triage_with_status(const BuildSpec& spec, const std::filesystem::path& f
 int run(const TriageFlags& flags, const StopTokens& stops) {
   flags.reduce.run(stops.search, [&](const BuildSpec& spec, const std::filesystem::path& folder) {
     const Triaged triaged = triage_with_status(spec, folder, flags, stops);
-    for (const Topic& topic : conclusion_of(triaged)) {
-      fmt::print("\n{}\n", topic.heading);
-      for (const std::string& line : topic.lines) fmt::print("  {}\n", printable(line));
-    }
+    fmt::print("{}", to_string(conclusion_of(triaged)));
     if (triaged.has_page) fmt::print("\nOpen {} for all of this, with your source.\n", (folder / triage_page).string());
     std::fflush(stdout);
     if (triaged.error) std::rethrow_exception(triaged.error);

@@ -155,12 +155,8 @@ bool is_captured_build(const fs::path& folder) {
 }
 
 CapturedBuild read_captured_build(const fs::path& folder) {
-  const fs::path file = folder / capture::record_file;
-  try {
-    return from_record(read_json(file, capture::record_format), folder);
-  } catch (const Json::exception& error) {
-    throw BadInput(fmt::format("{} is damaged ({}). Capture the program again.", file.string(), error.what()));
-  }
+  return read_stored(folder / capture::record_file, capture::record_format, "Capture the program again.",
+                     [&](const Json& record) { return from_record(record, folder); });
 }
 
 void write_missing_platform(const fs::path& capture_folder, const std::string& program,

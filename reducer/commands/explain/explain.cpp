@@ -78,16 +78,9 @@ Explanation explain(const std::filesystem::path& folder, const FurtherTargets& f
   announce("reading");
   const Problem problem = problem_of(reduced, passes, stop);
   const OriginalSource& original = problem.source;
-  const auto traits = passes.ask(passes::FindTraits{reduced.kernel, reduced.parse_options()}, stop);
-  const ExplainContext context{reduced,
-                               problem,
-                               original,
-                               reduced.is_edited ? std::vector<Origin>() : read_origins(folder),
-                               traits.value_or(passes::Traits{}),
-                               passes,
-                               announce,
-                               stop,
-                               jobs};
+  const auto traits = passes.ask_or_empty(passes::FindTraits{reduced.kernel, reduced.parse_options()}, stop);
+  const std::vector<Origin> origins = reduced.is_edited ? std::vector<Origin>() : read_origins(folder);
+  const ExplainContext context{reduced, problem, original, origins, traits, passes, announce, stop, jobs};
 
   Explanation explanation{.kernel = reduced.kernel, .folder = folder};
   find_sources(context, explanation);

@@ -8,6 +8,7 @@
 
 #include <re2/re2.h>
 #include "oracle/base/errors.h"
+#include "oracle/base/text.h"
 #include "oracle/json.h"
 #include "reducer/support/storage/files.h"
 #include "reducer/support/storage/migrations.h"
@@ -26,8 +27,7 @@ using Lines = std::vector<std::string>;
 
 // A vendor does not have the files that `where` cites.
 std::string in_words(const Remark& remark, Audience audience) {
-  if (remark.where.empty() || audience != Audience::user) return remark.what;
-  return fmt::format("{} ({})", remark.what, remark.where);
+  return audience == Audience::user ? remark.in_full() : remark.what;
 }
 
 Lines in_words(const std::vector<Remark>& remarks, Audience audience) {
@@ -121,14 +121,17 @@ void write_explanation(const std::filesystem::path& folder, Explanation& explana
 std::optional<Explanation> read_explanation(const std::filesystem::path& folder) {
   const std::filesystem::path file = folder / explanation_file;
   if (!std::filesystem::exists(file)) return std::nullopt;
-  try {
-    nlohmann::json json = read_json(file, format);
+  return read_stored(file, format, "Run `clshrink explain` again, or remove it.", [](nlohmann::json json) {
     migrate_explanation(json);
     return json.get<Explanation>();
-  } catch (const nlohmann::json::exception& error) {
-    throw BadInput(
-        fmt::format("{} is damaged ({}). Run `clshrink explain` again, or remove it.", file.string(), error.what()));
-  }
+  });
+}
+
+std::string to_string(const std::vector<Topic>& topics) {
+  std::string text;
+  for (const auto& [heading, lines] : topics)
+    text += printable(fmt::format("\n{}\n  {}\n", heading, fmt::join(lines, "\n  ")));
+  return text;
 }
 
 std::vector<Topic> topics_of(const Explanation& explanation, Audience audience) {

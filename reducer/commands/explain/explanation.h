@@ -48,6 +48,9 @@ struct Topic {
   std::vector<std::string> lines;
 };
 
+// For the terminal.
+std::string to_string(const std::vector<Topic>& topics);
+
 // In words. Topics on which there is nothing to say are left out.
 std::vector<Topic> topics_of(const Explanation& explanation, Audience audience);
 

@@ -58,7 +58,7 @@ class ConstructRemover {
  private:
   template <class Request>
   typename Request::Reply ask(Request request) const {
-    return context_.passes.ask(std::move(request), context_.stop).value_or(typename Request::Reply{});
+    return context_.passes.ask_or_empty(std::move(request), context_.stop);
   }
 
   Kernel kernel_of(const std::string& text) const {

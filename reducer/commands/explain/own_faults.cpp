@@ -27,8 +27,8 @@ std::vector<passes::Index> recursive_calls(const SavedResult& reduced, ParserCli
                                            const std::stop_token& stop) {
   if (language_of(reduced.result.spec.target).allows_recursion) return {};
   std::vector<passes::Index> calls;
-  const auto traits = passes.ask(passes::FindTraits{reduced.kernel, reduced.parse_options()}, stop);
-  for (const auto& [name, offset, narrowing] : traits.value_or(passes::Traits{}).constructs)
+  const auto traits = passes.ask_or_empty(passes::FindTraits{reduced.kernel, reduced.parse_options()}, stop);
+  for (const auto& [name, offset, narrowing] : traits.constructs)
     if (name == passes::Traits::recursion) calls.push_back(offset);
   return calls;
 }
@@ -38,8 +38,8 @@ std::vector<passes::Index> undefined_inline_functions(const SavedResult& reduced
   static const RE2 is_missing("(?i)undefined|unresolved|cannot find symbol|not defined|no definition");
   if (!RE2::PartialMatch(reduced.result.verdict.log, is_missing)) return {};
   std::vector<passes::Index> functions;
-  const auto outline = passes.ask(passes::FindOutline{reduced.kernel, reduced.parse_options()}, stop);
-  for (const auto& function : outline.value_or(passes::Outline{}).functions)
+  const auto outline = passes.ask_or_empty(passes::FindOutline{reduced.kernel, reduced.parse_options()}, stop);
+  for (const auto& function : outline.functions)
     if (function.lacks_definition) functions.push_back(function.bytes.begin);
   return functions;
 }

@@ -66,7 +66,7 @@ std::vector<Remark> find_advice(const Problem& problem, const BuildWith& build, 
   const auto measure = [&](const std::string& definitions) {
     passes::Options options = problem.parse_options;
     options.definitions += definitions;
-    return passes.ask(passes::MeasureBulk{problem.source.text(), options}, stop).value_or(passes::Bulk{});
+    return passes.ask_or_empty(passes::MeasureBulk{problem.source.text(), options}, stop);
   };
   const passes::Bulk bulk = measure("");
   std::vector<Remark> advice;

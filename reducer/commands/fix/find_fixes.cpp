@@ -117,8 +117,7 @@ class FixFinder {
  private:
   std::vector<Refactoring> find_refactorings() {
     std::vector<Refactoring> refactorings =
-        passes_.ask(passes::FindRefactorings{problem_.source.text(), problem_.parse_options}, stop_)
-            .value_or(std::vector<Refactoring>());
+        passes_.ask_or_empty(passes::FindRefactorings{problem_.source.text(), problem_.parse_options}, stop_);
     if (refactorings.empty()) {
       found_.caveat = "No change to the source was tried, since clshrink's own Clang crashes or hangs on this kernel.";
       progress_.on_verdict(found_.caveat);

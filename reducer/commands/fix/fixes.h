@@ -12,6 +12,8 @@ namespace clshrink {
 // An anonymous report shows `what`, so all that is the user's own goes in `where`.
 struct Remark {
   std::string what, where;
+
+  std::string in_full() const { return where.empty() ? what : what + " (" + where + ')'; }
 };
 
 // The original and the fixed kernel, run on the same data.

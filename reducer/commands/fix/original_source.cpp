@@ -117,7 +117,7 @@ OriginalSource::OriginalSource(const std::vector<File>& files, const std::string
     : lines_(split_lines(whole)), starts_{0} {
   std::vector<std::string> paths;
   for (const auto& [path, copy] : files) {
-    std::string text = passes.ask(passes::Decode{fs::absolute(copy)}, stop).value_or("");
+    std::string text = passes.ask_or_empty(passes::Decode{fs::absolute(copy)}, stop);
     // `patch` takes neither UTF-16 nor lines that end in CR alone.
     if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     const bool needs_utf8 = text != read_file(copy);
@@ -128,8 +128,8 @@ OriginalSource::OriginalSource(const std::vector<File>& files, const std::string
         fs::is_symlink(paths.emplace_back(path), ignored) ? fs::weakly_canonical(path) : fs::path(path);
     files_.push_back({target, split_lines(text), needs_utf8});
   }
-  origins_ = passes.ask(passes::TraceLines{whole, paths}, stop).value_or(origins_);
-  outline_ = passes.ask(passes::FindOutline{whole, options}, stop).value_or(outline_);
+  origins_ = passes.ask_or_empty(passes::TraceLines{whole, paths}, stop);
+  outline_ = passes.ask_or_empty(passes::FindOutline{whole, options}, stop);
   for (std::size_t index = 0; index < lines_.size(); ++index) {
     starts_.push_back(starts_.back() + static_cast<passes::Index>(lines_[index].size()));
     indices_.emplace(line_of(index), index);

@@ -45,7 +45,7 @@ std::optional<oracle::Oclgrind> oclgrind_if_installed() try {
 
 OutputChecker::OutputChecker(const Problem& problem, ParserClient& passes, std::stop_token stop)
     : problem_(problem), stop_(std::move(stop)), oclgrind_(oclgrind_if_installed()), pocl_(pocl_target()) {
-  kernels_ = passes.ask(passes::FindKernels{problem.source.text(), problem.parse_options}, stop_).value_or(kernels_);
+  kernels_ = passes.ask_or_empty(passes::FindKernels{problem.source.text(), problem.parse_options}, stop_);
 }
 
 // With the target's macros, so that the code that was changed is the code that runs.

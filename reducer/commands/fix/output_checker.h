@@ -47,7 +47,7 @@ class OutputChecker {
   std::stop_token stop_;
   std::vector<passes::KernelFunction> kernels_;
   std::optional<oracle::Oclgrind> oclgrind_;
-  oracle::Oracle pocl_;
+  Runner pocl_;
   std::map<std::pair<std::string, Data>, Reference> references_;
 };
 

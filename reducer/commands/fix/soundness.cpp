@@ -15,8 +15,8 @@ void hide_from_host(passes::Refactoring& refactoring, const Problem& problem) {
 
 bool keeps_meaning(const passes::TextEdits& edits, const Problem& problem, ParserClient& passes,
                    const std::stop_token& stop) {
-  return passes.ask(passes::CheckPatch{problem.source.text(), problem.source.text(edits), problem.parse_options}, stop)
-      .value_or(false);
+  return passes.ask_or_empty(
+      passes::CheckPatch{problem.source.text(), problem.source.text(edits), problem.parse_options}, stop);
 }
 
 FixSites unsound_sites(const FixSites& sites, const Problem& problem, ParserClient& passes,

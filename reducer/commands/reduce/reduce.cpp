@@ -225,14 +225,11 @@ class Run {
 
 Result reduce(const BuildSpec& spec, const std::filesystem::path& folder, const ReduceOptions& options,
               const Progress& progress, const StopTokens& stops) {
-  Progress heard = progress;
-  if (!heard.status) heard.status = [](const Status& /*status*/) {};
-  if (!heard.note) heard.note = [](const std::string& /*note*/) {};
-  ResultFolder held(folder, spec, heard.note);
+  ResultFolder held(folder, spec, progress.note);
   try {
     held.load_launch(stops.search);
     if (is_still_finished(held, options, stops.search)) return held.result();
-    Run(held, options, heard, stops).reduce();
+    Run(held, options, progress, stops).reduce();
   } catch (const Interrupted&) {
     // The journal has the first builds, which may have been slow.
     if (stops.search.stop_requested()) throw;

@@ -44,8 +44,8 @@ Lines what_is_wrong(const Triaged& triaged) {
 
 Lines whose_fault(const Triaged& triaged) {
   Lines lines;
-  for (const auto& [what, where] : triaged.explanation.own_faults)
-    lines.push_back(fmt::format("Probably the kernel's. {}{}.", what, where.empty() ? "" : " (" + where + ")"));
+  for (const Remark& fault : triaged.explanation.own_faults)
+    lines.push_back("Probably the kernel's. " + fault.in_full() + '.');
   return lines.empty() ? fault_in(triaged.reduced.result).lines : lines;
 }
 
@@ -94,8 +94,7 @@ Lines what_to_change(const Triaged& triaged) {
             fmt::format("{}-guarded.patch beside it changes the code for this vendor's compiler alone.", best->name));
     }
   }
-  for (const auto& [what, where] : found.advice)
-    lines.push_back(fmt::format("In your host program: {} ({}).", what, where));
+  for (const Remark& advice : found.advice) lines.push_back("In your host program: " + advice.in_full() + '.');
   return lines;
 }
 

@@ -35,8 +35,7 @@ void Gauge::learn_size(const passes::Kernel& kernel) {
 }
 
 passes::Unit Gauge::unit_of(const passes::Kernel& kernel) const {
-  return reduction_.passes.ask(passes::FindUnit{render(kernel), reduction_.parser.dialect()}, reduction_.stop)
-      .value_or(passes::Unit{});
+  return reduction_.passes.ask_or_empty(passes::FindUnit{render(kernel), reduction_.parser.dialect()}, reduction_.stop);
 }
 
 std::optional<Scaled> Gauge::scale(passes::Kernel kernel, Form form, const Measured* like) const {

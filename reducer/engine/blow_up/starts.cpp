@@ -57,10 +57,10 @@ class Editor {
 };
 
 Kernel thinned(const Kernel& kernel, Reduction& reduction) {
-  const auto lists = reduction.passes.ask(
+  const auto lists = reduction.passes.ask_or_empty(
       passes::ThinRuns{render(kernel), reduction.parser.dialect(), tuned::kept_of_a_run}, reduction.stop);
   const Editor editor(kernel, reduction);
-  const Kernel thin = editor.apply(editor.valid_ones(lists.value_or(passes::ThinRuns::Reply()))).value_or(kernel);
+  const Kernel thin = editor.apply(editor.valid_ones(lists)).value_or(kernel);
   return without_unused_code(thin, reduction.parser.analyser());
 }
 
@@ -108,10 +108,10 @@ std::vector<Measured> find_starts(const Kernel& kernel, Seconds time, Gauge& gau
   const Kernel thin = thinned(kernel, reduction);
   std::vector<Scaled> parts;
   const Editor editor(thin, reduction);
-  const auto extractions = reduction.passes.ask(
+  const auto extractions = reduction.passes.ask_or_empty(
       passes::ExtractFunctions{render(thin), render(kernel), reduction.parser.dialect(), tuned::max_function_tokens},
       reduction.stop);
-  for (const auto& edits : extractions.value_or(passes::ExtractFunctions::Reply{})) {
+  for (const auto& edits : extractions) {
     const std::optional<Kernel> function =
         parts.size() < tuned::functions_to_try ? editor.apply({&edits, 1}) : std::nullopt;
     if (auto scaled =

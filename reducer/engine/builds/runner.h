@@ -40,7 +40,11 @@ class Runner {
   }
   // With no limit from the user. Its memory is also what all running builds may take together.
   Limits default_limits(const std::stop_token& stop);
-  // See Oracle for these two.
+  // See Oracle for these three.
+  oracle::Run run(const oracle::Build& build, const oracle::LaunchData& launch, const oracle::RunPlan& plan,
+                  const std::stop_token& stop) {
+    return oracles_.at(0).run(build, launch, plan, stop);
+  }
   std::string identify(const std::string& file, const std::stop_token& stop) {
     return oracles_.at(0).identify(file, stop);
   }

@@ -17,11 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 using oracle::Argument;
 
-struct DamagedLaunch : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
+// It is refused like any other mistake in the JSON.
 void require_of_launch(bool holds, const std::string& complaint) {
+  struct DamagedLaunch : nlohmann::json::exception {
+    explicit DamagedLaunch(const std::string& why) : exception(0, why.c_str()) {}
+  };
   if (!holds) throw DamagedLaunch(complaint);
 }
 
@@ -117,14 +117,8 @@ void refuse_if_unsaved(const nlohmann::json& json, const std::string& kernel) {
                                                       to_string(Bytes{max_launch_bytes}))));
 }
 
-[[noreturn]] void refuse_damaged_launch(const fs::path& file, const std::exception& error) {
-  throw BadInput(fmt::format("{} is damaged ({}). Capture the program again.", file.string(), error.what()));
-}
-
-}  // namespace
-
-oracle::LaunchData read_captured_launch(const fs::path& file, const std::vector<passes::KernelFunction>& kernels) try {
-  const nlohmann::json json = read_json(file, oracle::capture::launch_format);
+oracle::LaunchData launch_in(const nlohmann::json& json, const fs::path& file,
+                             const std::vector<passes::KernelFunction>& kernels) {
   oracle::LaunchData launch{json.at("kernel"), json.at("global_size"), json.at("local_size"), json.at("global_offset")};
   const passes::KernelFunction& kernel = replayable_kernel(launch.kernel, kernels);
   refuse_if_unsaved(json, launch.kernel);
@@ -137,10 +131,13 @@ oracle::LaunchData read_captured_launch(const fs::path& file, const std::vector<
   }
   check_common_bytes(launch);
   return launch;
-} catch (const nlohmann::json::exception& error) {
-  refuse_damaged_launch(file, error);
-} catch (const DamagedLaunch& error) {
-  refuse_damaged_launch(file, error);
+}
+
+}  // namespace
+
+oracle::LaunchData read_captured_launch(const fs::path& file, const std::vector<passes::KernelFunction>& kernels) {
+  return read_stored(file, oracle::capture::launch_format, "Capture the program again.",
+                     [&](const nlohmann::json& json) { return launch_in(json, file, kernels); });
 }
 
 }  // namespace clshrink

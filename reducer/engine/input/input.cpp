@@ -101,8 +101,7 @@ std::vector<std::string> headers_of(const BuildSpec& spec, passes::Predefined kn
 
 void load_launch(oracle::ResultCheck& check, const fs::path& launch_file, const std::string& source,
                  const passes::Options& options, const std::stop_token& stop) {
-  const auto kernels =
-      ParserClient().ask(passes::FindKernels{source, options}, stop).value_or(passes::FindKernels::Reply{});
+  const auto kernels = ParserClient().ask_or_empty(passes::FindKernels{source, options}, stop);
   oracle::LaunchData launch = read_launch_file(launch_file, kernels);
   // Results that depend on the work-group size can be compared only if the reference and the device get the same size.
   const passes::KernelFunction& kernel = replayable_kernel(launch.kernel, kernels);

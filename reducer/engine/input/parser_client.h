@@ -23,6 +23,12 @@ class ParserClient {
     return passes::decode<typename Request::Reply>(std::move(*reply));
   }
 
+  // For a caller to which no answer is the same as an empty one.
+  template <class Request>
+  typename Request::Reply ask_or_empty(Request request, const std::stop_token& stop = {}) {
+    return ask(std::move(request), stop).value_or(typename Request::Reply{});
+  }
+
   Bytes peak_memory() const { return peak_memory_; }
 
  protected:

@@ -129,7 +129,7 @@ bool is_sim_file(const std::filesystem::path& file) { return strcasecmp(file.ext
 SimFile::SimFile(std::filesystem::path file) : file_(std::move(file)) {
   static const RE2 word("\xEF\xBB\xBF|#[^\r\n]*|(<[^>]*>|[^\\s#<\\x00\\x1a]+)", RE2::Latin1);
   const passes::Decode request{absolute_path(file_)};
-  std::string text = ParserClient().ask(request).value_or(""), found;
+  std::string text = ParserClient().ask_or_empty(request), found;
   if (text.empty()) std::ignore = read_file(file_);  // to say why
   for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, word, &found);)
     if (!found.empty()) words_.push_back(found);

@@ -25,8 +25,7 @@ std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
 void keep_interface(const std::string& name, const passes::Options& options, passes::Kernel& kernel,
                     ParserClient& passes, const std::stop_token& stop) {
   const passes::Text text = render(kernel);
-  for (const auto& function :
-       passes.ask(passes::FindKernels{text.text, options}, stop).value_or(passes::FindKernels::Reply{})) {
+  for (const auto& function : passes.ask_or_empty(passes::FindKernels{text.text, options}, stop)) {
     for (std::size_t at = 0; function.name == name && at < text.tokens.size(); ++at) {
       const auto overlaps = [&](passes::Span part) {
         return part.begin < text.tokens[at].end && text.tokens[at].begin < part.end;

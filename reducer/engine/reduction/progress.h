@@ -11,10 +11,9 @@ struct Status {
   std::string activity;  // a pass, or another step
 };
 
-// Any of these may be left empty.
 struct Progress {
-  std::function<void(const Status&)> status;
-  std::function<void(const std::string&)> note;
+  std::function<void(const Status&)> status = [](const Status& /*status*/) {};
+  std::function<void(const std::string&)> note = [](const std::string& /*note*/) {};
   Runner::Listeners on_builds;
 };
 

@@ -51,12 +51,12 @@ passes::Analysis TolerantParser::run_passes(passes::Analyse request, bool is_par
   }
   request.dialect.reset();
   request.skipped_passes = broken_passes;
-  return passes_.ask(request, stop_).value_or(passes::Analysis{});
+  return passes_.ask_or_empty(request, stop_);
 }
 
 std::optional<passes::Analysis> TolerantParser::skip_broken_passes(passes::Analyse& request,
                                                                    std::set<std::string>& broken_passes) {
-  const auto names = passes_.ask(passes::ListPasses{}, stop_).value_or(std::vector<std::string>{});
+  const auto names = passes_.ask_or_empty(passes::ListPasses{}, stop_);
   request.skipped_passes = {names.begin(), names.end()};
   std::optional<passes::Analysis> analysis = passes_.ask(request, stop_);
   if (!analysis) return std::nullopt;

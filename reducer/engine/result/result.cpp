@@ -96,9 +96,18 @@ std::string without_spaces(std::string code) {
   return code;
 }
 
-[[noreturn]] void refuse_damaged(const fs::path& file, const json::exception& error) {
-  throw BadInput(
-      fmt::format("{} is damaged ({}). Reduce the kernel again, into another folder.", file.string(), error.what()));
+constexpr const char* advice_if_damaged = "Reduce the kernel again, into another folder.";
+
+Result result_in(const fs::path& folder, json from) {
+  std::ignore = from.at("status");
+  migrate_result(from);
+  Result result;
+  get_fields(from, result);
+  each_option_list(result, [&](const char* name, auto& options) { options = oracle::options_in(from, name); });
+  result.predefined.options = parser_options(result.preprocessor_options, result.spec.target);
+  if (fs::exists(folder / result_file::log)) result.verdict.log = read_file(folder / result_file::log);
+  migrate_verdict(from["verdict"], result.verdict);
+  return result;
 }
 
 }  // namespace
@@ -112,20 +121,7 @@ Result read_result(const fs::path& folder) {
                     "batch's results/NAME.\nA kernel or a captured build has to be reduced first.",
                     folder.string()));
   }
-  json from = read_json(file, result_format);
-  Result result;
-  try {
-    std::ignore = from.at("status");
-    migrate_result(from);
-    get_fields(from, result);
-    each_option_list(result, [&](const char* name, auto& options) { options = oracle::options_in(from, name); });
-  } catch (const json::exception& error) {
-    refuse_damaged(file, error);
-  }
-  result.predefined.options = parser_options(result.preprocessor_options, result.spec.target);
-  if (fs::exists(folder / result_file::log)) result.verdict.log = read_file(folder / result_file::log);
-  migrate_verdict(from["verdict"], result.verdict);
-  return result;
+  return read_stored(file, result_format, advice_if_damaged, std::bind_front(result_in, folder));
 }
 
 void load_stored_launch(const fs::path& folder, const char* launch, Result& result, const std::stop_token& stop) {
@@ -187,11 +183,8 @@ std::string summary_text(const Result& result) {
 }
 
 std::vector<Origin> read_origins(const fs::path& folder) {
-  try {
-    return read_json(folder / result_file::origins, result_format).at("origins");
-  } catch (const json::exception& error) {
-    refuse_damaged(folder / result_file::origins, error);
-  }
+  return read_stored(folder / result_file::origins, result_format, advice_if_damaged,
+                     [](const json& from) { return from.at("origins").get<std::vector<Origin>>(); });
 }
 
 std::string origins_text(const passes::Kernel& kernel) {

@@ -138,10 +138,9 @@ Input ResultFolder::stored_input(ParserClient& passes) const {
               result_.preprocessor_options,
               result_.predefined,
               result_.probes};
-  for (std::size_t file = 0; file < result_.files.size(); ++file) {
-    const auto copy = passes.ask(passes::Decode{fs::absolute(path_ / input_copy(result_, file))});
-    input.source.files.push_back({result_.files[file], copy.value_or("")});
-  }
+  for (std::size_t file = 0; file < result_.files.size(); ++file)
+    input.source.files.push_back(
+        {result_.files[file], passes.ask_or_empty(passes::Decode{fs::absolute(path_ / input_copy(result_, file))})});
   return input;
 }
 

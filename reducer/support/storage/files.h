@@ -1,6 +1,8 @@
 // Reading and writing our own files, so that a kill or a full disk never leaves half of one.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
@@ -29,6 +31,14 @@ void refuse_input_within(const std::filesystem::path& input, const std::filesyst
 void write_json(const std::filesystem::path& file, nlohmann::json json, int format);
 // Refuses a file that is damaged, or whose "format" is above `newest_format`.
 nlohmann::json read_json(const std::filesystem::path& file, int newest_format);
+
+// Gives what `convert` makes of that JSON. If a field is missing or of the wrong type, the refusal ends in `advice`.
+auto read_stored(const std::filesystem::path& file, int newest_format, std::string_view advice,
+                 const auto& convert) try {
+  return convert(read_json(file, newest_format));
+} catch (const nlohmann::json::exception& error) {
+  throw BadInput(fmt::format("{} is damaged ({}). {}", file.string(), error.what(), advice));
+}
 
 // On one line, or indented. from_text() gives any bytes back, or a discarded value for a text that is not JSON.
 std::string to_text(const nlohmann::json& json, int indent = -1);

@@ -181,9 +181,6 @@ std::vector<std::string> common_frames(const Profile& profile, const std::string
 oracle::Footprint footprint_of(const oracle::Verdict& input, Resource resource, const Cost& empty) {
   const Profile& profile = input.profile;
   oracle::Footprint footprint{.start_up = empty};
-  // Under Wine a driver is a library of the host, and its stacks show nothing but our call.
-  const auto is_blind = [&](const Profile::Sample& sample) { return is_ours(region_of(profile, sample)); };
-  if (2 * std::ranges::count_if(profile.samples, is_blind) > std::ssize(profile.samples)) return footprint;
   if (resource == Resource::time) {
     // The samples are enough if two halves of them are alike.
     const Samples samples = own_samples(resource, input, empty);
