@@ -26,7 +26,6 @@ struct Insertion {
   std::string text;
   Span copy;
   bool operator==(const Insertion&) const = default;
-  void serialize(auto& archive) { archive(text, copy); }
 };
 
 // Replaces a span, which may be empty. A comma left before a closing bracket or ';' goes by itself.
@@ -34,7 +33,6 @@ struct Edit {
   Span span;
   std::vector<Insertion> pieces;
   bool operator==(const Edit&) const = default;
-  void serialize(auto& archive) { archive(span, pieces); }
 };
 
 // What the reducer has to know of some passes.
@@ -61,7 +59,6 @@ struct Change {
   bool may_enlarge = false;  // it could raise an array's size or a loop's count
   PassRole role = PassRole::ordinary;
   bool may_be_invalid = false;  // as with templates, where only a parse can tell
-  void serialize(auto& archive) { archive(pass, risk, edits, needs, scheduling, may_enlarge, role, may_be_invalid); }
 };
 
 // Code that is dead once all of `uses` are gone, and how to remove it.
@@ -69,7 +66,6 @@ struct RemovableWhenUnused {
   std::vector<Index> uses;
   std::vector<Edit> edits;
   Risk risk = Risk::full;
-  void serialize(auto& archive) { archive(uses, edits, risk); }
 };
 
 // Large kernels are offered only coarse changes at first. The finest has every change that there is.
@@ -81,7 +77,6 @@ struct Analysis {
   // For each token, how much it gives the compiler to do, with inlining and unrolling. Empty if Clang cannot tell.
   std::vector<float> work;
   std::vector<Span> optimised_away;  // what an optimiser drops
-  void serialize(auto& archive) { archive(changes, removable, work, optimised_away); }
 };
 
 }  // namespace clshrink::passes

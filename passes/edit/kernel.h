@@ -21,14 +21,12 @@ struct Span {
   Index size() const { return valid() ? end - begin : 0; }
   bool holds(Span inner) const { return valid() && inner.valid() && begin <= inner.begin && inner.end <= end; }
   auto operator<=>(const Span&) const = default;
-  void serialize(auto& archive) { archive(begin, end); }
 };
 
 struct Origin {
   Index file = 0;  // in Source::files
   Index line = 0;  // 0 for a token that a change made up
   bool operator==(const Origin&) const = default;
-  void serialize(auto& archive) { archive(file, line); }
 };
 
 struct Token {
@@ -38,20 +36,17 @@ struct Token {
   bool starts_line = false;
   bool whole_line = false;  // a directive, or a line of text that must not be taken apart
   bool kept = false;        // between "clshrink: keep" and "clshrink: end"
-  void serialize(auto& archive) { archive(text, id, origin, starts_line, whole_line, kept); }
 };
 
 struct Kernel {
   std::vector<Token> tokens;
   Index next_id = 0;
-  void serialize(auto& archive) { archive(tokens, next_id); }
 };
 
 // A kernel's text, and the bytes of each token in it.
 struct Text {
   std::string text;
   std::vector<Span> tokens;
-  void serialize(auto& archive) { archive(text, tokens); }
 };
 
 // Line breaks stay where the tokens had them.

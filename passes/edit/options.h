@@ -11,7 +11,6 @@ struct Options {
   std::string definitions;         // -D and -U, as directives
   std::vector<std::string> include_folders, forced_headers;
   std::string extension;  // of the kernel's file, which tells the language
-  void serialize(auto& archive) { archive(flags, definitions, include_folders, forced_headers, extension); }
 };
 
 }  // namespace clshrink::passes

@@ -70,8 +70,8 @@ const std::vector<Side>& sides_of(const std::string& original, const Options& op
   key.insert(key.end(), {original, options.definitions, options.extension});
   if (std::exchange(known, key) == key) return sides;
   sides = {{find_dialect({original, options})}};
-  if (const auto& toolkit = language_for(options.extension).toolkit)
-    sides.emplace_back(Side(sides.front())).dialect.options.flags.push_back(toolkit->host_side_flag);
+  if (const std::string& flag = language_for(options.extension).host_side_flag; !flag.empty())
+    sides.emplace_back(Side(sides.front())).dialect.options.flags.push_back(flag);
   for (Side& side : sides) side.meaning = meaning_of(original, side.dialect);
   return sides;
 }

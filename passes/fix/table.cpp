@@ -132,7 +132,7 @@ std::vector<Refactoring> find_refactorings(const FindRefactorings& request) {
           site.function = function->getNameAsString();
           site.bypass = bypass_of(source, function);
           if (role != Role::splits_program && source.is_shared_with_host(function))
-            site.device_macro = source.language.toolkit->device_macro;
+            site.device_macro = source.language.device_macro;
         }
       }
       std::erase_if(sites, [](const Refactoring::Site& site) { return site.edits.empty(); });

@@ -55,7 +55,7 @@ Span UserSource::lines_of(const FunctionDecl* function) const {
 }
 
 bool UserSource::is_shared_with_host(const FunctionDecl* function) const {
-  if (!language.toolkit) return false;
+  if (language.device_macro.empty()) return false;
   const SourceManager& sources = program.tree().getSourceManager();
   const auto file_at = [&](SourceLocation place) { return StringRef(sources.getPresumedLoc(place).getFilename()); };
   // The text begins and ends in the kernel's own file, which has a #line directive only after a header.

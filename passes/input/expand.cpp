@@ -141,7 +141,7 @@ std::span<const Token> take_line(std::span<const Token>& tokens, Index line) {
 }
 
 // Line by line, since both come from one text.
-void merge_sides(std::span<const Token> device, std::span<const Token> host, const Toolkit& toolkit,
+void merge_sides(std::span<const Token> device, std::span<const Token> host, const Language& language,
                  std::vector<Token>& merged) {
   std::vector<Token> only_device, only_host;
   for (Index line = 1; !device.empty() || !host.empty() || !only_device.empty() || !only_host.empty(); ++line) {
@@ -158,7 +158,7 @@ void merge_sides(std::span<const Token> device, std::span<const Token> host, con
         merged.push_back({.text = directive, .origin = origin, .starts_line = true, .whole_line = true});
         llvm::append_range(merged, branch);
       };
-      add("#ifdef " + toolkit.device_macro, std::exchange(only_device, {}));
+      add("#ifdef " + language.device_macro, std::exchange(only_device, {}));
       add("#else", std::exchange(only_host, {}));
       add("#endif", {});
     }
@@ -171,15 +171,15 @@ void merge_sides(std::span<const Token> device, std::span<const Token> host, con
 std::vector<Token> expand(const Prepare& request) {
   std::vector<Token> tokens;
   const std::vector<Token> device = expand_once(request.source.text, request.predefined, tokens);
-  const std::optional<Toolkit>& toolkit = language_for(request.predefined.options.extension).toolkit;
-  if (!toolkit || !toolkit->builds_host_code(request.predefined.options)) {
+  const Language& language = language_for(request.predefined.options.extension);
+  if (!language.builds_host_code(request.predefined.options)) {
     llvm::append_range(tokens, device);
     return tokens;
   }
   Predefined for_host = request.predefined;
-  for_host.options.definitions += fmt::format("#undef {}\n", toolkit->device_macro);
+  for_host.options.definitions += fmt::format("#undef {}\n", language.device_macro);
   const std::vector<Token> host = expand_once(request.source.text, for_host, tokens);
-  merge_sides(device, host, *toolkit, tokens);
+  merge_sides(device, host, language, tokens);
   return tokens;
 }
 

@@ -12,8 +12,8 @@
 
 namespace clshrink::passes {
 
-// For a language whose kernels include a toolkit's and the system's headers, and share their file with host code.
-// Those headers stay as #include lines. All others are pasted in.
+// For a language whose kernels include a toolkit's and the system's headers. Those headers stay as #include lines. All
+// others are pasted in.
 struct Toolkit {
   // A header in a folder of the system or the toolkit stays if it lies directly there, or in one of these. Any other
   // is a library's.
@@ -23,13 +23,6 @@ struct Toolkit {
   std::string targets_first_lines;                 // what the target reads by itself, as its macros tell
   std::set<std::string> keywords;                  // macros that are never expanded
   std::set<std::string> macros_to_ask;             // of the target, since the headers test them
-  std::string device_macro;                        // it is defined only while the device's code is built
-  std::string device_error;                        // code that then fails, and prints the string literals for its {}
-  std::string host_side_flag;                      // among Options::flags, it makes our Clang parse the host's side
-  bool has_stages = false;                         // a compiler may run each stage as a program of its own
-
-  bool (*is_named_by)(const std::vector<std::string>& command) = nullptr;
-  bool (*builds_host_code)(const Options& options) = nullptr;
 };
 
 struct Language {
@@ -40,6 +33,15 @@ struct Language {
   std::string noinline;
   bool has_reference = false;  // on which a kernel can be run, to check its results
   bool allows_recursion = false;
+  bool is_cpp = false;          // whatever the options are
+  bool is_for_drivers = false;  // OpenCL's drivers take it. Any other needs a compiler that the user names
+  bool has_stages = false;      // a compiler may run each stage as a program of its own
+  std::string device_error;     // code that fails to build for the device, and prints the string literals for its {}
+
+  // For a language whose kernels share their file with host code. They are empty for any other.
+  std::string device_macro;    // it is defined only while the device's code is built
+  std::string host_side_flag;  // among Options::flags, it makes our Clang parse the host's side
+  bool (*builds_host_code)(const Options& options) = [](const Options& /*options*/) { return false; };
 
   // Clang's command line, without the file. It is for the front end itself if it starts with -cc1.
   std::vector<std::string> (*clang_arguments)(const Options& options) = nullptr;
@@ -60,5 +62,8 @@ const Language& hip();
 const Language& language_for(std::string_view extension);
 // Null if the command tells none. One such as `hipcc` or `nvcc -x cu` overrides a file's extension.
 const Language* language_named_by(const std::vector<std::string>& command);
+
+// The files of the Clang and the LLVM that clshrink-passes loads.
+std::vector<std::string> clang_libraries();
 
 }  // namespace clshrink::passes

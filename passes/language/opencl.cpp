@@ -45,6 +45,8 @@ const Language& opencl() {
       .no_optimiser = "-cl-opt-disable",
       .noinline = "__attribute__((noinline))",
       .has_reference = true,
+      .is_for_drivers = true,
+      .device_error = "#pragma GCC error {}\n",
       .clang_arguments = opencl_arguments,
       .before_stand_ins = "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable\n",
       .function_stand_in = "int __attribute__((overloadable)) {}(...);\n"};

@@ -10,11 +10,18 @@
 
 namespace clshrink::passes {
 
+// A request that needs only a text and the way to read it.
+template <class Answer>
+struct AboutText {
+  using Reply = Answer;
+  std::string text;
+  Options options;
+};
+
 struct TextEdit {
   Index offset = 0, length = 0;
   std::string text;
   auto operator<=>(const TextEdit&) const = default;
-  void serialize(auto& archive) { archive(offset, length, text); }
 };
 using TextEdits = std::vector<TextEdit>;
 
@@ -24,7 +31,6 @@ struct Outline {
     std::string name;
     Span bytes;
     bool lacks_definition = false;  // a C99 inline function that is called, and is defined nowhere else
-    void serialize(auto& archive) { archive(name, bytes, lacks_definition); }
   };
 
   // Loops or calls that repeat the heaviest code, if the compiler unrolls or inlines them.
@@ -33,29 +39,19 @@ struct Outline {
     std::string callee;    // empty for loops
     std::string function;  // that holds them
     std::vector<Index> offsets;
-
-    void serialize(auto& archive) { archive(count, callee, function, offsets); }
   };
 
   std::vector<Function> functions;
   std::vector<Multiplier> multipliers;  // from the kernel function inwards
-
-  void serialize(auto& archive) { archive(functions, multipliers); }
 };
 
-struct FindOutline {
-  using Reply = Outline;
-  std::string text;
-  Options options;
-  void serialize(auto& archive) { archive(text, options); }
-};
+using FindOutline = AboutText<Outline>;
 
 // For each line of Source::text, from 1, the file and line that it came from.
 struct TraceLines {
   using Reply = std::vector<Origin>;
   std::string text;
   std::vector<std::string> files;
-  void serialize(auto& archive) { archive(text, files); }
 };
 
 // What is remarkable in a reduced kernel.
@@ -64,20 +60,13 @@ struct Traits {
     std::string name;  // never one of the user's
     Index offset = 0;
     TextEdits narrowing;  // make a wide division a narrow one; none if that cannot be done
-    void serialize(auto& archive) { archive(name, offset, narrowing); }
   };
   static constexpr const char *recursion = "recursion", *division = "division", *wide_division = "64-bit division";
 
   std::vector<Construct> constructs;
-  void serialize(auto& archive) { archive(constructs); }
 };
 
-struct FindTraits {
-  using Reply = Traits;
-  std::string text;
-  Options options;
-  void serialize(auto& archive) { archive(text, options); }
-};
+using FindTraits = AboutText<Traits>;
 
 struct Fragment {
   enum class Kind : std::uint8_t {
@@ -91,7 +80,6 @@ struct Fragment {
   };
   Kind kind = Kind::common;
   std::string text;
-  void serialize(auto& archive) { archive(kind, text); }
 };
 
 // The whole text but its comments, cut up so that what is the user's own stands apart.
@@ -100,7 +88,6 @@ struct FindNames {
   std::string text;
   Options options;
   bool parses = true;  // false for a text that crashes Clang
-  void serialize(auto& archive) { archive(text, options, parses); }
 };
 
 Outline find_outline(const FindOutline& request);

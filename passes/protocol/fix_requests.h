@@ -18,7 +18,6 @@ struct Refactoring {
     TextEdits bypass;          // make the function return at once, to test whether it matters to the output
     std::string device_macro;  // if the host's compiler reads this code too, the edits belong under this macro
     auto operator<=>(const Site&) const = default;
-    void serialize(auto& archive) { archive(function, offset, subject, edits, unrolled, bypass, device_macro); }
   };
 
   enum class Role : std::uint8_t {
@@ -36,23 +35,16 @@ struct Refactoring {
   std::vector<Site> sites;
 
   bool is_hint() const { return role <= Role::hint; }
-  void serialize(auto& archive) { archive(name, title, role, suits_language, sites); }
 };
 
 // Only in functions that a kernel function reaches.
-struct FindRefactorings {
-  using Reply = std::vector<Refactoring>;
-  std::string text;
-  Options options;
-  void serialize(auto& archive) { archive(text, options); }
-};
+using FindRefactorings = AboutText<std::vector<Refactoring>>;
 
 // Whether the patched text has no new error, and each call in it resolves as it did, for the device and for the host.
 struct CheckPatch {
   using Reply = bool;
   std::string original, patched;
   Options options;
-  void serialize(auto& archive) { archive(original, patched, options); }
 };
 
 // What only the host program can make smaller.
@@ -62,20 +54,13 @@ struct Bulk {
     std::string kernel;  // that holds it in local memory; empty for a table
     Index offset = 0;
     std::uint64_t bytes = 0;
-    void serialize(auto& archive) { archive(name, kernel, offset, bytes); }
   };
 
   std::vector<Array> arrays;
   double amount = 0;  // the bytes of all arrays, and the trips of all counted loops
-  void serialize(auto& archive) { archive(arrays, amount); }
 };
 
-struct MeasureBulk {
-  using Reply = Bulk;
-  std::string text;
-  Options options;
-  void serialize(auto& archive) { archive(text, options); }
-};
+using MeasureBulk = AboutText<Bulk>;
 
 std::vector<Refactoring> find_refactorings(const FindRefactorings& request);
 bool check_patch(const CheckPatch& request);

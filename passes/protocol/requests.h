@@ -21,7 +21,6 @@ using Macros = std::map<std::string, std::string>;
 struct SourceFile {
   std::string path;  // absolute
   std::string text;  // its bytes, but UTF-16 as UTF-8
-  void serialize(auto& archive) { archive(path, text); }
 };
 
 // Each path at which the preprocessor has looked for a file or a folder, and whether it found one.
@@ -37,9 +36,6 @@ struct Source {
   bool has_includes = false;
   bool tests_features = false;  // such as __has_builtin(), which no probe can ask the target about
   std::string refusal;          // why the input cannot be a kernel; all else is then empty
-  void serialize(auto& archive) {
-    archive(files, text, target_macros, missing_headers, lookups, has_includes, tests_features, refusal);
-  }
 };
 
 // What the preprocessor knows before the first line.
@@ -47,7 +43,6 @@ struct Predefined {
   Options options;
   std::set<std::string> asked;  // of these names, the target defines only `defined`
   Macros defined;
-  void serialize(auto& archive) { archive(options, asked, defined); }
 };
 
 struct Read {
@@ -55,7 +50,6 @@ struct Read {
   std::string path;
   Predefined predefined;
   bool in_all_branches = false;  // headers are also pasted into branches that seem dead
-  void serialize(auto& archive) { archive(path, predefined, in_all_branches); }
 };
 
 // Whether each would have the same answer now.
@@ -63,14 +57,12 @@ struct RepeatLookups {
   using Reply = bool;
   Lookups lookups;
   std::string extension;
-  void serialize(auto& archive) { archive(lookups, extension); }
 };
 
 // As SourceFile::text. Empty if it has none.
 struct Decode {
   using Reply = std::string;
   std::string path;
-  void serialize(auto& archive) { archive(path); }
 };
 
 // From most to least.
@@ -84,12 +76,10 @@ struct Prepare {
   struct Reply {
     Kernel kernel;
     std::string refusal;
-    void serialize(auto& archive) { archive(kernel, refusal); }
   };
   Source source;
   Predefined predefined;
   Preparation preparation = Preparation::expanded;
-  void serialize(auto& archive) { archive(source, predefined, preparation); }
 };
 
 // How Clang must parse one user's kernels.
@@ -98,22 +88,15 @@ struct Dialect {
   std::string stand_ins;  // for the vendor's built-ins
   std::string includes;   // of the toolkit's and the system's headers, to precompile
   std::string complaint;  // the first error that is left, for the user
-  void serialize(auto& archive) { archive(options, stand_ins, includes, complaint); }
 };
 
-struct FindDialect {
-  using Reply = Dialect;
-  std::string text;
-  Options options;
-  void serialize(auto& archive) { archive(text, options); }
-};
+using FindDialect = AboutText<Dialect>;
 
 // A<B<C>>  ->  A<B<C> >, so that each list of template arguments ends in a token of its own.
 struct SplitAngleBrackets {
   using Reply = Kernel;
   Kernel kernel;
   Options options;
-  void serialize(auto& archive) { archive(kernel, options); }
 };
 
 // Errors, and what a vendor would dismiss as the reporter's own bug, such as an uninitialised read. No places.
@@ -122,14 +105,12 @@ using Faults = std::set<std::string>;
 struct Validation {
   Faults faults;
   std::vector<Span> optimised_away;  // what an optimiser drops
-  void serialize(auto& archive) { archive(faults, optimised_away); }
 };
 
 struct Validate {
   using Reply = Validation;
   Text kernel;
   Dialect dialect;
-  void serialize(auto& archive) { archive(kernel, dialect); }
 };
 
 struct Analyse {
@@ -138,12 +119,10 @@ struct Analyse {
   std::optional<Dialect> dialect;  // without one, Clang is not run and only the text passes are
   Granularity granularity = Granularity::expressions;
   std::set<std::string> skipped_passes;
-  void serialize(auto& archive) { archive(kernel, dialect, granularity, skipped_passes); }
 };
 
 struct ListPasses {
   using Reply = std::vector<std::string>;
-  void serialize(auto& /*archive*/) {}
 };
 
 // The kernel as libFormat lays it out.
@@ -151,8 +130,6 @@ struct LayOut {
   using Reply = std::string;
   Kernel kernel;
   bool with_macros = false;  // only for our own: the spaces in a user's macro may end up in a string
-
-  void serialize(auto& archive) { archive(kernel, with_macros); }
 };
 
 // The code that is repeated to scale a blow-up: the body of the largest kernel function.
@@ -165,18 +142,12 @@ struct Unit {
   std::vector<Span> functions;  // each prototype and definition
   std::set<std::string> function_names;
   double instructions = 0;  // of all kernel functions, with inlining and unrolling; an estimate
-
-  void serialize(auto& archive) {
-    archive(statements, steps, function_begin, loop_bound, trips, functions, function_names, instructions);
-  }
 };
 
 struct FindUnit {
   using Reply = Unit;
   Text kernel;
   Dialect dialect;
-
-  void serialize(auto& archive) { archive(kernel, dialect); }
 };
 
 // Edits that each leave one part of a kernel, with what that needs. A result may not be valid. The first is the largest
@@ -188,8 +159,6 @@ struct ExtractFunctions {
   Text unthinned;  // the same functions before ThinRuns, which tell how heavy each is
   Dialect dialect;
   std::size_t max_tokens = 0;  // of a function with what it needs
-
-  void serialize(auto& archive) { archive(kernel, unthinned, dialect, max_tokens); }
 };
 
 // Edits that leave a fair sample of the functions that nothing calls: of the kernel functions among them, or of the
@@ -200,8 +169,6 @@ struct SampleUncalled {
   Dialect dialect;
   double share = 0;  // of their tokens
   bool of_kernels = false;
-
-  void serialize(auto& archive) { archive(kernel, dialect, share, of_kernels); }
 };
 
 // Edits that leave only the first few of each run of like statements, cases or initialisers. There is a list for each
@@ -211,7 +178,6 @@ struct ThinRuns {
   Text kernel;
   Dialect dialect;
   unsigned kept = 0;
-  void serialize(auto& archive) { archive(kernel, dialect, kept); }
 };
 
 using Request =

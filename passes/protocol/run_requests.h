@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "passes/edit/kernel.h"
-#include "passes/edit/options.h"
+#include "passes/protocol/explain_requests.h"
 
 namespace clshrink::passes {
 
@@ -14,7 +13,6 @@ struct KernelFunction {
   struct Field {
     std::uint64_t offset = 0;
     std::string type, name;  // "float", ".mass.s2"
-    void serialize(auto& archive) { archive(offset, type, name); }
   };
   struct Parameter {
     std::string name;
@@ -22,7 +20,6 @@ struct KernelFunction {
     std::uint64_t element_size = 1;  // of the value, or of what the pointer points to
     std::vector<Field> fields;       // the numbers in that
     bool holds_pointers = false;
-    void serialize(auto& archive) { archive(name, kind, element_size, fields, holds_pointers); }
   };
 
   std::string name;
@@ -32,18 +29,9 @@ struct KernelFunction {
   std::vector<std::uint64_t> required_local_size;
   std::set<std::string> functions;  // itself, and all that it may call
   bool uses_groups = false;         // it has a barrier, or asks about its work-group
-
-  void serialize(auto& archive) {
-    archive(name, parameters, interface, dimensions, required_local_size, functions, uses_groups);
-  }
 };
 
-struct FindKernels {
-  using Reply = std::vector<KernelFunction>;
-  std::string text;
-  Options options;
-  void serialize(auto& archive) { archive(text, options); }
-};
+using FindKernels = AboutText<std::vector<KernelFunction>>;
 
 std::vector<KernelFunction> find_kernels(const FindKernels& request);
 

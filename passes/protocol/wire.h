@@ -1,6 +1,7 @@
 // Requests and replies as bytes. Both ends come from one build, so the encoding needs no version.
 #pragma once
 
+#include <boost/pfr/core.hpp>
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
@@ -13,10 +14,16 @@
 
 namespace clshrink::passes {
 
+// Cereal finds this for every struct of this namespace, so none lists its fields.
+template <class Archive, class Value>
+  requires std::is_aggregate_v<Value>
+void serialize(Archive& archive, Value& value) {
+  boost::pfr::for_each_field(value, [&](auto& field) { archive(field); });
+}
+
 struct Envelope {
   std::string reply;
   std::uint64_t peak_memory_bytes = 0;  // of clshrink-passes, so far
-  void serialize(auto& archive) { archive(reply, peak_memory_bytes); }
 };
 
 template <class Value>

@@ -82,13 +82,7 @@ Toolkit cuda_toolkit() {
                             "__CUDACC_VER_BUILD__", "__CUDA_ARCH__", "__CUDA_ARCH_LIST__", "__CUDACC_RDC__",
                             "__CUDACC_EXTENDED_LAMBDA__", "__CUDACC_RELAXED_CONSTEXPR__", "__CUDACC_DEBUG__",
                             "__NVCC_DIAG_PRAGMA_SUPPORT__", "__CUDA__", "__NVPTX__", "__HIP__", "__HIPCC__",
-                            "__STRICT_ANSI__", "__OPTIMIZE__"},
-          .device_macro = "__CUDA_ARCH__",
-          .device_error = "#ifdef __CUDA_ARCH__\nstatic_assert(false, {});\n#endif\n",
-          .host_side_flag = parse_host_side,
-          .has_stages = true,
-          .is_named_by = names_cuda,
-          .builds_host_code = builds_host_code};
+                            "__STRICT_ANSI__", "__OPTIMIZE__"}};
 }
 
 }  // namespace
@@ -101,6 +95,12 @@ const Language& cuda() {
       .empty_kernel = "__attribute__((device)) void empty() {}\n#ifndef __CUDACC_RTC__\nint main() {}\n#endif\n",
       .noinline = "__noinline__",
       .allows_recursion = true,
+      .is_cpp = true,
+      .has_stages = true,
+      .device_error = "#ifdef __CUDA_ARCH__\nstatic_assert(false, {});\n#endif\n",
+      .device_macro = "__CUDA_ARCH__",
+      .host_side_flag = parse_host_side,
+      .builds_host_code = builds_host_code,
       .clang_arguments = cuda_arguments,
       .function_stand_in = "__attribute__((host, device)) int {}(...);\n",
       .own_words = {{"kernel", "__global__"},
@@ -116,24 +116,24 @@ const Language& cuda() {
 
 const Language& hip() {
   static const Language language = [] {
-    Toolkit toolkit = cuda_toolkit();
-    toolkit.first_lines = hip_first_lines;
-    toolkit.targets_first_lines = hip_targets_first_lines;
-    toolkit.device_macro = "__HIP_DEVICE_COMPILE__";
-    toolkit.device_error = "#ifdef __HIP_DEVICE_COMPILE__\nstatic_assert(false, {});\n#endif\n";
-    toolkit.has_stages = false;
-    toolkit.is_named_by = names_hip;
-
     Language hip = cuda();
     hip.name = "HIP";
     hip.extensions = {".hip"};
     hip.no_optimiser = "-O0";
     hip.noinline = "__attribute__((noinline))";  // __noinline__ needs a header
+    hip.has_stages = false;
+    hip.device_error = "#ifdef __HIP_DEVICE_COMPILE__\nstatic_assert(false, {});\n#endif\n";
+    hip.device_macro = "__HIP_DEVICE_COMPILE__";
     hip.clang_arguments = hip_arguments;
-    hip.toolkit = toolkit;
+    hip.toolkit->first_lines = hip_first_lines;
+    hip.toolkit->targets_first_lines = hip_targets_first_lines;
     return hip;
   }();
   return language;
+}
+
+const Language* language_named_by(const std::vector<std::string>& command) {
+  return names_hip(command) ? &hip() : names_cuda(command) ? &cuda() : nullptr;
 }
 
 }  // namespace clshrink::passes

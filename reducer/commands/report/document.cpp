@@ -192,7 +192,7 @@ Document document_for(const ReportData& data, const Steps& steps) {
   if (!verdict.stack.empty())
     sections.push_back({"", "The top of the stack:", excerpt(stack_of(verdict.stack), log_lines, "log.txt")});
   sections.push_back({"Kernel", "", excerpt(data.kernel, kernel_lines, data.plain_kernel_file() + ".txt"),
-                      language_of(data.target).toolkit ? "cpp" : "c"});
+                      language_of(data.target).is_cpp ? "cpp" : "c"});
   sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, shell.language()});
   if (!steps.remarks.empty()) sections.push_back({"", steps.remarks});
   if (!steps.other_size.empty()) sections.push_back({"", "For another size:", steps.other_size, shell.language()});

@@ -21,7 +21,7 @@ void add_intermediate(ReportData& data, const std::stop_token& stop) try {
   }
 
   Argv words = target.compiler->users_words();
-  if (words.empty() || language_of(target).toolkit || !to_string(target).starts_with("clang")) return;
+  if (words.empty() || !language_of(target).device_macro.empty() || !to_string(target).starts_with("clang")) return;
   words.insert(words.end(), {"-w", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"});
   target.compiler = oracle::Command(words, target.compiler->users_folder());
   const oracle::Verdict verdict = Runner(target).build(build, stop);

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "oracle/client/process.h"
-#include "passes/language/clang_libraries.h"
+#include "passes/language/language.h"
 
 namespace clshrink {
 namespace {

@@ -11,13 +11,12 @@ void choose_language(oracle::Target& target, const std::filesystem::path& kernel
   if (kernel.has_extension()) target.extension = kernel.extension();
   if (const passes::Language* named = passes::language_named_by(target.compiler->words_for_parser()))
     target.extension = named->extension();
-  const auto& toolkit = language_of(target).toolkit;
-  target.follows_stages = toolkit && toolkit->has_stages && !target.compiler->users_words().empty();
+  target.follows_stages = language_of(target).has_stages && !target.compiler->users_words().empty();
 }
 
 void refuse_other_language(const BuildSpec& spec) {
   const passes::Language& language = language_of(spec.target);
-  if (!language.toolkit || spec.target.is_script() || !spec.target.compiler->words_for_parser().empty()) return;
+  if (language.is_for_drivers || spec.target.is_script() || !spec.target.compiler->words_for_parser().empty()) return;
   throw BadInput(
       fmt::format("{} is {}, and {} takes only OpenCL C. Name your compiler, as in --command 'nvcc -c {{options}} "
                   "{{}}', or use --compile-commands or --nvrtc.",

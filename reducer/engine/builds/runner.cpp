@@ -108,15 +108,13 @@ std::optional<std::map<std::string, std::string>> Runner::predefined_macros(cons
                                                                             const BuildOptions& options,
                                                                             const std::stop_token& stop) {
   if (target_.is_script()) return std::nullopt;
-  const auto& toolkit = language_of(target_).toolkit;
-  return oracle::macros_in(
-      build({.source = toolkit ? oracle::macro_probe(names, toolkit->device_error) : oracle::macro_probe(names),
-             .options = options,
-             .limits = front_end_limits,
-             .cold = false,
-             .is_run = false},
-            stop)
-          .log);
+  return oracle::macros_in(build({.source = oracle::macro_probe(names, language_of(target_).device_error),
+                                  .options = options,
+                                  .limits = front_end_limits,
+                                  .cold = false,
+                                  .is_run = false},
+                                 stop)
+                               .log);
 }
 
 Digest digest_of_target(const oracle::Target& target) {

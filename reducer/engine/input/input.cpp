@@ -128,7 +128,7 @@ std::string cause_of_source_error(const Input& input, const oracle::Verdict& ver
   if (verdict.outcome != oracle::Outcome::source_error) return "";
   if (verdict.stage == "reference") return verdict.message + '.';
   for (const auto& [path, text] : input.source.files) {
-    if (!passes::language_for(input.predefined.options.extension).toolkit && RE2::PartialMatch(text, raw_string)) {
+    if (!passes::language_for(input.predefined.options.extension).is_cpp && RE2::PartialMatch(text, raw_string)) {
       return fmt::format(
           "{} is wrapped in a C++ raw string, R\"( ... )\", for its host program to include. Give a copy without the "
           "wrapper, or use `clshrink capture` to get the text that the program builds.",

@@ -93,7 +93,7 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
     if (!reply) continue;
     if (!reply->refusal.empty()) throw BadInput(reply->refusal);
     Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
-    const bool is_cpp_expanded = language_of(target).toolkit && preparation == Preparation::expanded;
+    const bool is_cpp_expanded = language_of(target).is_cpp && preparation == Preparation::expanded;
     if (is_cpp_expanded)
       prepared.kernel = passes.ask(passes::SplitAngleBrackets{prepared.kernel, input.predefined.options}, stop)
                             .value_or(prepared.kernel);

@@ -40,8 +40,8 @@ const passes::Language& language_of_file(const fs::path& file) {
 
 // A folder may hold kernels of several languages. hipcc also takes CUDA's files.
 bool is_for(const oracle::Target& target, const fs::path& kernel) {
-  const bool has_toolkit = passes::language_named_by(target.compiler->words_for_parser()) != nullptr;
-  return language_of_file(kernel).toolkit.has_value() == has_toolkit;
+  return language_of_file(kernel).is_for_drivers ==
+         (passes::language_named_by(target.compiler->words_for_parser()) == nullptr);
 }
 
 // Hidden folders and our own output hold copies, and no new kernels.
