@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "oracle/base/errors.h"
-
 namespace clshrink {
 
 using Json = nlohmann::json;
@@ -64,17 +62,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Sample, cpu_time, growth, stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, frames, samples, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, time, memory, start_up, stopped_after, overtime)
 
-void json_fields(Is<Verdict> auto& verdict, const auto& field) {
-  field("stage", verdict.stage);
-  field("message", verdict.message);
-  field("log", verdict.log);
-  field("stack", verdict.stack);
-  field("shows_compiler_bug", verdict.shows_bug);
-  field("killed", verdict.was_killed);
-  field("over_limit", verdict.over_limit);
-  field("matched", verdict.matched);
-  field("warm", verdict.warm);
-  field("cost", verdict.cost);
+void json_fields(Is<Verdict> auto& value, const auto& field) {
+  CLSHRINK_FIELDS(stage, message, log, stack, over_limit, matched, warm, cost);
+  field("shows_compiler_bug", value.shows_bug);
+  field("killed", value.was_killed);
 }
 
 void to_json(Json& json, const Verdict& verdict) {
@@ -98,34 +89,20 @@ void from_json(const Json& json, Verdict& verdict) {
   verdict.has_harmless_race = json.value("has_harmless_race", std::optional<bool>());
 }
 
-void json_fields(Is<Launch> auto& launch, const auto& field) {
-  field("kernel", launch.kernel);
-  field("global_size", launch.global_size);
-  field("local_size", launch.local_size);
-  field("argument_bytes", launch.argument_bytes);
+void json_fields(Is<Launch> auto& value, const auto& field) {
+  CLSHRINK_FIELDS(kernel, global_size, local_size, argument_bytes);
 }
 CLSHRINK_JSON(Launch)
 
-void json_fields(Is<ResultCheck> auto& check, const auto& field) {
-  field("launch_file", check.launch_file);
-  field("reference_device", check.reference_device);
-  field("reference_options", check.reference_options);
-  field("tolerance", check.tolerance);
+void json_fields(Is<ResultCheck> auto& value, const auto& field) {
+  CLSHRINK_FIELDS(launch_file, reference_device, reference_options, tolerance);
 }
 CLSHRINK_JSON(ResultCheck)
 
-void json_fields(Is<Target> auto& target, const auto& field) {
-  field("result_check", target.check);
-  field("match", target.match);
-  field("worker", target.worker);
-  field("environment", target.environment);
-  field("sandbox", target.sandbox);
-  field("via_spirv", target.via_spirv);
-  field("link_options", target.link_options);
-  field("launch", target.launch);
-  field("added_variables", target.added_variables);
-  field("extension", target.extension);
-  field("follows_stages", target.follows_stages);
+void json_fields(Is<Target> auto& value, const auto& field) {
+  CLSHRINK_FIELDS(match, worker, environment, sandbox, via_spirv, link_options, launch, added_variables, extension,
+                  follows_stages);
+  field("result_check", value.check);
 }
 
 void to_json(Json& json, const Target& target) {

@@ -1,5 +1,9 @@
 #include "oracle/verdict.h"
 
+#include <fmt/format.h>
+
+#include "oracle/numbers.h"
+
 namespace clshrink::oracle {
 
 Verdict cut_off(Verdict verdict, Resource resource, const Limits& limits) {
@@ -20,6 +24,11 @@ Verdict cut_off(Verdict verdict, Resource resource, const Limits& limits) {
     verdict.cost = used;
   }
   return verdict;
+}
+
+std::string to_string(const Mismatch& mismatch) {
+  return fmt::format("{} is {}, and should be {}{}", mismatch.element, mismatch.actual, mismatch.expected,
+                     mismatch.count > 1 ? fmt::format(" (1 of {} wrong numbers)", mismatch.count) : "");
 }
 
 }  // namespace clshrink::oracle

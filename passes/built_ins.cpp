@@ -115,9 +115,8 @@ std::vector<const CallExpr*> built_in_calls(const Program& program) {
     if (!has_kernel || is_kernel(function)) reached.insert(function);
   }
   for (std::size_t next = 0; next < reached.size(); ++next) {
-    for (const Stmt* node : program.within(reached[next]->getBody())) {
-      const auto* call = dyn_cast<CallExpr>(node);
-      if (call == nullptr || call->getDirectCallee() == nullptr) continue;
+    for (const auto* call : program.all_in<CallExpr>(reached[next]->getBody())) {
+      if (call->getDirectCallee() == nullptr) continue;
       if (const FunctionDecl* helper = call->getDirectCallee()->getDefinition()) reached.insert(helper);
       if (is_built_in_call(call)) calls.push_back(call);
     }

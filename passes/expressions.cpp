@@ -105,7 +105,7 @@ void simplify_notation(const Program& program, Changes& changes) {
   }
   for (const auto* load : program.all<UnaryOperator>()) {
     const auto* address = dyn_cast<UnaryOperator>(skip_implicit(load->getSubExpr()));
-    if (load->getOpcode() != UO_Deref || address == nullptr || address->getOpcode() != UO_AddrOf) continue;
+    if (load->getOpcode() != UO_Deref || !takes_address(address)) continue;
     changes.offer(Risk::cosmetic, Rewrite().keep_only(program.span(load), program.span(address->getSubExpr())));
   }
   for (const auto* sum : program.all<CompoundAssignOperator>()) {

@@ -64,4 +64,26 @@ void remove_lines(const Program& program, Changes& changes);
 void remove_printed_lines(const Program& program, Changes& changes);
 void remove_tokens(const Program& program, Changes& changes);
 
+// The passes for C++, in CUDA, HIP and C++ for OpenCL. Methods and overloads are cut as functions are.
+// cpp/scopes.cpp
+void unwrap_namespaces(const Program& program, Changes& changes);
+void remove_members(const Program& program, Changes& changes);
+void simplify_classes(const Program& program, Changes& changes);
+void unwrap_lambdas(const Program& program, Changes& changes);
+
+// cpp/templates.cpp
+void instantiate_templates(const Program& program, Changes& changes);
+void resolve_types(const Program& program, Changes& changes);
+void resolve_constants(const Program& program, Changes& changes);
+void replace_types(const Program& program, Changes& changes);
+
+// cpp/entries.cpp
+void start_from_instance(const Program& program, Changes& changes);
+
+// cpp/syntax.cpp
+void remove_definitions(const Program& program, Changes& changes);
+void remove_specifiers(const Program& program, Changes& changes);
+void replace_objects(const Program& program, Changes& changes);
+void shorten_lists(const Program& program, Changes& changes);
+
 }  // namespace clshrink::passes

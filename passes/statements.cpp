@@ -38,9 +38,7 @@ Rewrite remove_jumps(const Program& program, const Stmt* control) {
     const auto owns = [&](const Stmt* outer) {
       return isa<SwitchStmt>(outer) ? !isa<ContinueStmt>(jump) : is_loop(outer) && !isa<SwitchCase>(jump);
     };
-    const Stmt* owner = program.parent(jump);
-    while (owner != nullptr && !owns(owner)) owner = program.parent(owner);
-    if (owner != control) continue;
+    if (program.around(jump, owns) != control) continue;
     if (const auto* label = dyn_cast<SwitchCase>(jump)) {
       rewrite.remove({program.span(label).begin, program.statement_span(label->getSubStmt()).begin});
     } else {
@@ -70,9 +68,9 @@ void keep_one_case(const Program& program, const SwitchStmt* choice, Changes& ch
   if (!isa<CompoundStmt>(choice->getBody()) || statements.size() > max_statements || gives_result(program, choice))
     return;
   const Rewrite unwrapped = remove_jumps(program, choice).keep_only(program.span(choice), braces);
-  const auto is_label = [](const Stmt* statement) { return isa<SwitchCase>(statement); };
-  for (auto first = llvm::find_if(statements, is_label), last = first; first != statements.end(); first = last) {
-    last = std::find_if(first + 1, statements.end(), is_label);
+  for (auto first = llvm::find_if(statements, llvm::IsaPred<SwitchCase>), last = first; first != statements.end();
+       first = last) {
+    last = std::find_if(first + 1, statements.end(), llvm::IsaPred<SwitchCase>);
     const Span kept{program.span(*first).begin, program.statement_span(*(last - 1)).end};
     Rewrite rewrite = Rewrite(unwrapped).keep_only({program.span(statements.front()).begin, braces.end - 1}, kept);
     if (llvm::none_of(llvm::make_range(statements.begin(), first), llvm::IsaPred<DeclStmt>))
@@ -93,11 +91,9 @@ Rewrite unwrap_for(const Program& program, const ForStmt* loop) {
 }
 
 bool share_a_variable(const Program& program, const Stmt* left, const Stmt* right) {
-  return llvm::any_of(program.within(left), [&](const Stmt* node) {
-    const auto* reference = dyn_cast<DeclRefExpr>(node);
-    return reference != nullptr && llvm::any_of(program.within(right), [&](const Stmt* other) {
-             return isa<DeclRefExpr>(other) && llvm::cast<DeclRefExpr>(other)->getDecl() == reference->getDecl();
-           });
+  return llvm::any_of(program.all_in<DeclRefExpr>(left), [&](const DeclRefExpr* one) {
+    return llvm::any_of(program.all_in<DeclRefExpr>(right),
+                        [&](const DeclRefExpr* other) { return one->getDecl() == other->getDecl(); });
   });
 }
 
@@ -192,7 +188,7 @@ void unwrap_blocks(const Program& program, Changes& changes) {
   for (const auto* block : program.all<CompoundStmt>()) {
     const Span span = program.span(block);
     if (!program.is_statement(block) || span.size() < 2) continue;
-    Rewrite rewrite = Rewrite().keep_only(span, {span.begin + 1, span.end - 1});
+    Rewrite rewrite = Rewrite().keep_only(span, inside(span));
     if (isa<CompoundStmt>(program.parent(block))) {
       changes.offer(Risk::cosmetic, rewrite);
     } else if (block->body_empty()) {

@@ -62,8 +62,7 @@ Rewrite add_free_variables(const Program& program, const Stmt* node) {
   Rewrite rewrite;
   llvm::SmallPtrSet<const VarDecl*, 8> seen;
   for (const Stmt* inner : program.within(node)) {
-    const auto* reference = dyn_cast<DeclRefExpr>(inner);
-    const auto* local = reference != nullptr ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+    const VarDecl* local = variable_named(inner);
     if (local == nullptr || !local->isLocalVarDecl() || program.span(node).holds(single_token(program.name(local))))
       continue;
     if (seen.insert(local).second)
@@ -100,15 +99,11 @@ void store_early(const Program& program, Changes& changes) {
 void store_in_volatile(const Program& program, Changes& changes) {
   for (const auto* store : program.all<Expr>()) {
     const auto* assignment = dyn_cast<BinaryOperator>(store);
-    const auto* step = dyn_cast<UnaryOperator>(store);
-    const bool writes =
-        assignment != nullptr ? assignment->isAssignmentOp() : step != nullptr && step->isIncrementDecrementOp();
-    if (!writes || !isa_and_nonnull<CompoundStmt>(program.parent(store)) || stays_local(store)) continue;
+    if (changed_by(store) == nullptr || !isa_and_nonnull<CompoundStmt>(program.parent(store)) || stays_local(store))
+      continue;
     const Expr* stored = assignment != nullptr ? skip_implicit(assignment->getRHS()) : nullptr;
-    for (const Stmt* node : program.within(store)) {
-      const auto* value = dyn_cast<Expr>(node);
-      if (value == nullptr || !is_number(value->getType()) || (!isa<CallExpr>(value) && value != stored) ||
-          program.children(value).empty())
+    for (const auto* value : program.all_in<Expr>(store)) {
+      if (!is_number(value->getType()) || (!isa<CallExpr>(value) && value != stored) || program.children(value).empty())
         continue;
       const Span whole = program.span(store), kept = program.span(value);
       const std::string head = "volatile " + spell(value->getType()) + " $" + std::to_string(kept.begin) + " =";
@@ -120,9 +115,8 @@ void store_in_volatile(const Program& program, Changes& changes) {
 // void f() { A; int x = B; C(g(x)); D; }  ->  void f(int x) { *out = g(x); }, and the same for a whole loop
 void isolate(const Program& program, Changes& changes) {
   for (const FunctionDecl* function : program.definitions()) {
-    const Span braces = program.span(function->getBody());
-    if (braces.size() < 2 || !program.calls(function).empty()) continue;
-    const Span body{braces.begin + 1, braces.end - 1};
+    const Span body = inside(program.span(function->getBody()));
+    if (!body.valid() || !program.calls(function).empty()) continue;
     for (const Stmt* call : sample_of(program, function, is_built_in_call)) {
       const bool is_kept_by_effects = is_discarded(program, llvm::cast<Expr>(call));
       const Rewrite alone = is_kept_by_effects && function->getReturnType()->isVoidType()

@@ -7,7 +7,6 @@
 #include "passes/analysis/optimised_away.h"
 #include "passes/ast/parse.h"
 #include "passes/ast/rewrite.h"
-#include "passes/cpp/passes.h"
 #include "passes/language/language.h"
 #include "passes/passes.h"
 
@@ -152,7 +151,6 @@ Analysis analyse(const Analyse& request) {
 
 std::vector<std::string> list_passes(const ListPasses& /*request*/) {
   std::vector<std::string> names;
-  names.reserve(table.size());
   for (const Pass& pass : table) names.emplace_back(pass.name);
   return names;
 }

@@ -131,9 +131,8 @@ void remove_tokens(const Program& program, Changes& changes) {
   const Tokens& tokens = program.tokens();
   for (Index token = 0; token < tokens.size(); ++token) {
     if (const Span nested = tokens.bracketed(token); nested.valid()) {
-      const Span inner{nested.begin + 1, nested.end - 1};
-      changes.offer(Risk::full, Rewrite().remove(inner));
-      changes.offer(Risk::full, Rewrite().keep_only(nested, inner));
+      changes.offer(Risk::full, Rewrite().remove(inside(nested)));
+      changes.offer(Risk::full, Rewrite().keep_only(nested, inside(nested)));
     } else if (!llvm::is_contained({")", "]", "}", "kernel", "__kernel", "__global__"}, tokens[token])) {
       changes.offer(Risk::full, Rewrite().remove(tokens.with_comma(single_token(token))));
     }

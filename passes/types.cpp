@@ -5,7 +5,6 @@
 #include <map>
 
 #include "passes/ast/expression_uses.h"
-#include "passes/ast/inlining.h"
 #include "passes/ast/repairs.h"
 #include "passes/passes.h"
 
@@ -120,8 +119,7 @@ Rewrite split(const Program& program, const VarDecl* variable) {
     const std::optional<std::int64_t> number = access != nullptr ? part_number(program, access) : std::nullopt;
     if (!number || !is_number(access->getType()) || access->getType().isVolatileQualified())
       return Rewrite::impossible();
-    const auto* unary = dyn_cast_or_null<UnaryOperator>(user_of(program, access));
-    if (unary != nullptr && unary->getOpcode() == UO_AddrOf) return Rewrite::impossible();
+    if (takes_address(user_of(program, access))) return Rewrite::impossible();
     const std::string name = "$part" + std::to_string(program.name(variable)) + "_" + std::to_string(*number);
     parts[name] = spell(access->getType()) + " " + name;
     rewrite.replace(program.span(access), name);

@@ -36,10 +36,7 @@ Rewrite replace_by_constant(const Program& program, const VarDecl* variable) {
 Rewrite replace_by_scalar(const Program& program, const VarDecl* variable) {
   const auto* vector = variable->getType()->getAs<ExtVectorType>();
   if (vector == nullptr) return Rewrite::impossible();
-  const auto is_use = [&](const Expr* argument) {
-    const auto* reference = dyn_cast<DeclRefExpr>(skip_implicit(argument));
-    return reference != nullptr && reference->getDecl() == variable;
-  };
+  const auto is_use = [&](const Expr* argument) { return variable_named(skip_implicit(argument)) == variable; };
   Rewrite rewrite = remove_any_variable(program, variable);
   for (const Expr* use : uses_of(program, variable)) {
     const auto* call = dyn_cast_or_null<CallExpr>(program.parent(use));
@@ -61,8 +58,7 @@ std::vector<const VarDecl*> neighbours(const Program& program, const VarDecl* va
     const auto begin_of = [&](const Stmt* statement) { return program.span(statement).begin; };
     auto before = std::ranges::lower_bound(statements, begin_of(declaration), {}, begin_of);
     for (std::size_t steps = 0; before != statements.begin() && steps < max_looked_at; ++steps) {
-      const auto* earlier = dyn_cast<DeclStmt>(*--before);
-      const auto* local = earlier != nullptr ? dyn_cast<VarDecl>(*earlier->decl_begin()) : nullptr;
+      const VarDecl* local = first_variable(*--before);
       if (local != nullptr && local->hasInit()) found.push_back(local);
     }
   }

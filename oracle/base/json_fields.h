@@ -48,3 +48,7 @@ void get_fields(const nlohmann::json& from, auto& value) {
 #define CLSHRINK_JSON(Type)                                                      \
   void to_json(nlohmann::json& to, const Type& value) { put_fields(to, value); } \
   void from_json(const nlohmann::json& from, Type& value) { get_fields(from, value = {}); }
+
+// In a json_fields() whose first parameter is `value`: the members that are stored under their own names.
+#define CLSHRINK_FIELDS(...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(CLSHRINK_FIELD, __VA_ARGS__))
+#define CLSHRINK_FIELD(name) field(#name, value.name);

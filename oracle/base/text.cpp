@@ -28,6 +28,12 @@ std::string printable(std::string_view bytes) {
   return text;
 }
 
+std::string as_one_line(std::string_view bytes) {
+  std::string line = printable(bytes);
+  std::ranges::replace(line, '\n', ' ');
+  return line;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view spaces = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));

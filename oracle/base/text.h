@@ -9,6 +9,8 @@ namespace clshrink {
 
 // Valid UTF-8, with LF, and without colours or other control characters.
 std::string printable(std::string_view bytes);
+// The same, with a space for each line end.
+std::string as_one_line(std::string_view bytes);
 
 std::string_view trim(std::string_view text);
 

@@ -6,7 +6,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_library(clshrink_capture_sources STATIC files.cpp includes.cpp kernel_name.cpp sources.cpp
             $<IF:$<PLATFORM_ID:Windows>,windows,linux>/system.cpp)
 
-add_library(clshrink-capture MODULE contexts.cpp data.cpp driver.cpp kernels.cpp layer.cpp objects.cpp programs.cpp
+add_library(clshrink-capture MODULE contexts.cpp data.cpp kernels.cpp layer.cpp objects.cpp programs.cpp
             record.cpp writes.cpp
             ../base/build_options.cpp ../base/variables.cpp ../base/shell_words.cpp ../worker/protocol/message.cpp)
 target_link_libraries(clshrink-capture PRIVATE clshrink_capture_sources Threads::Threads)

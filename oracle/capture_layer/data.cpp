@@ -7,7 +7,7 @@
 #include "oracle/capture_layer/files.h"
 #include "oracle/capture_layer/launch_json.h"
 #include "oracle/capture_layer/objects.h"
-#include "oracle/capture_layer/settings.h"
+#include "oracle/capture_layer/system.h"
 
 namespace clshrink::oracle::capture {
 namespace {

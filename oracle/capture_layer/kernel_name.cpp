@@ -1,10 +1,9 @@
-#include "oracle/capture_layer/kernel_name.h"
-
 #include <algorithm>
 #include <cctype>
 
 #include "oracle/capture_layer/includes.h"
 #include "oracle/capture_layer/protocol.h"
+#include "oracle/capture_layer/sources.h"
 
 namespace clshrink::oracle::capture {
 namespace {

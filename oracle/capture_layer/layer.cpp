@@ -4,7 +4,7 @@
 
 #include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/protocol.h"
-#include "oracle/capture_layer/settings.h"
+#include "oracle/capture_layer/system.h"
 
 using namespace clshrink::oracle::capture;
 

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -10,9 +9,9 @@
 
 #include "oracle/base/variables.h"
 #include "oracle/capture_layer/files.h"
-#include "oracle/capture_layer/kernel_name.h"
 #include "oracle/capture_layer/protocol.h"
-#include "oracle/capture_layer/settings.h"
+#include "oracle/capture_layer/sources.h"
+#include "oracle/capture_layer/system.h"
 
 namespace clshrink::oracle::capture {
 

@@ -26,4 +26,7 @@ struct Sources {
 
 Sources gather_sources(const Unit& unit);
 
+// The first kernel that kernel.cl defines, or else "program". The name only makes a build's folder easy to recognise.
+std::string first_kernel_name(const Sources& sources);
+
 }  // namespace clshrink::oracle::capture

@@ -39,4 +39,13 @@ std::vector<std::string> loaded_libraries();
 // then holds `mutex`. To be called once.
 void at_programs_exit(void (*action)(), std::mutex& mutex);
 
+// One of the variables in protocol.h, as it was at the first call: the program may change its environment.
+inline const std::string& setting(const char* variable) {
+  static const auto& at_start =
+      *new Environment(programs_environment());  // other threads go on while the program exits
+  static const auto& unset = *new std::string;
+  const auto found = at_start.find(variable);
+  return found != at_start.end() ? found->second : unset;
+}
+
 }  // namespace clshrink::oracle::capture

@@ -12,7 +12,6 @@
 #include <boost/optional.hpp>  // Boost.Process 1.81 needs it, and does not include it
 #include <boost/process/v2/process.hpp>
 #include <csignal>
-#include <optional>
 #include <utility>
 
 #include "oracle/base/errors.h"

@@ -1,6 +1,5 @@
 #include "oracle/oclgrind.h"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <ranges>

@@ -110,25 +110,21 @@ class RestartPolicy {
 };
 
 // The files that all the builds behind one verdict have used.
-class Observation {
- public:
+struct Observation {
+  UsedFiles files;
+  bool is_complete = true;
+
   void add(const Message& reply) {
     const Argv uses = reply.all("use"), states = reply.all("state");
-    is_complete_ &= !uses.empty();
-    for (std::size_t at = 0; at < uses.size(); ++at) files_.try_emplace(uses[at], states.at(at));
+    is_complete &= !uses.empty();
+    for (std::size_t at = 0; at < uses.size(); ++at) files.try_emplace(uses[at], states.at(at));
   }
-
-  UsedFiles files() const { return is_complete_ ? files_ : UsedFiles(); }
-
- private:
-  UsedFiles files_;
-  bool is_complete_ = true;
 };
 
 // One compiler behind one worker.
 class Builder {
  public:
-  explicit Builder(Target target) : target_(std::move(target)), connection_(target_.worker), classify_(target_.match) {}
+  explicit Builder(Target target) : connection(target.worker), target_(std::move(target)), classify_(target_.match) {}
 
   std::pair<Verdict, Message> build(const Build& build, Message extra, const std::stop_token& stop) {
     const auto start = Clock::now();
@@ -137,9 +133,9 @@ class Builder {
     Message request = build_request(target_, longer, extra).add("fresh", restart_policy_.needs_new_process(build));
     extra = {};  // a launch's data is large, and the request has a copy
     if (build.profiled) request.add("sampled_frames", build.sampled_frames);
-    if (observation_ != nullptr) request.add("observe", 1);
-    Message reply = connection_.ask(request.add("progress", 1), stop);
-    if (observation_ != nullptr) observation_->add(reply);
+    if (observation != nullptr) request.add("observe", 1);
+    Message reply = connection.ask(request.add("progress", 1), stop);
+    if (observation != nullptr) observation->add(reply);
     Verdict verdict = classify_(attempt_in(reply, target_, build.limits, Clock::now() - start), build.source);
     if (build.overtime > Seconds() && verdict.outcome == Outcome::builds && verdict.cost.cpu_time > build.limits.time)
       verdict = cut_off(verdict, Resource::time, build.limits);
@@ -149,16 +145,13 @@ class Builder {
     return {std::move(verdict), std::move(reply)};
   }
 
-  Connection& connection() { return connection_; }
-  // The builds from now on are noted there. Null for none.
-  void observe(std::shared_ptr<Observation> observation) { observation_ = std::move(observation); }
+  Connection connection;
+  std::shared_ptr<Observation> observation;  // where builds are noted; null for none
 
  private:
   Target target_;
-  Connection connection_;
   Classifier classify_;
   RestartPolicy restart_policy_;
-  std::shared_ptr<Observation> observation_;
 };
 
 // ocloc's front end, for the route by way of SPIR-V.
@@ -177,7 +170,21 @@ struct Oracle::State {
   std::optional<ResultChecker> checker;
   std::optional<DeviceInfo> facts;
 
-  Verdict build(Oracle& oracle, const Build& build, const std::stop_token& stop);
+  Verdict build(Oracle& oracle, const Build& build, const std::stop_token& stop) {
+    if (target.check && build.is_run) {
+      if (!checker) checker.emplace(target);
+      return checker->check(oracle, build, builder.connection.on_activity, stop);
+    }
+    if (!target.via_spirv) return builder.build(build, {}, stop).first;
+
+    const auto [first, reply] = front_end.build(build, Message().add("to_spirv", 1), stop);
+    if (first.outcome != Outcome::builds) return first;
+    Verdict verdict = builder.build(build, Message().add("spirv", reply.text("spirv")), stop).first;
+    verdict.warm |= first.warm;
+    verdict.cost = {std::max(first.cost.memory, verdict.cost.memory), first.cost.cpu_time + verdict.cost.cpu_time,
+                    first.cost.wall_time + verdict.cost.wall_time};
+    return verdict;
+  }
 };
 
 Oracle::Oracle(Target target) {
@@ -189,30 +196,14 @@ Oracle::Oracle(Oracle&&) noexcept = default;
 Oracle& Oracle::operator=(Oracle&&) noexcept = default;
 Oracle::~Oracle() = default;
 
-Verdict Oracle::State::build(Oracle& oracle, const Build& build, const std::stop_token& stop) {
-  if (target.check && build.is_run) {
-    if (!checker) checker.emplace(target);
-    return checker->check(oracle, build, builder.connection().on_activity, stop);
-  }
-  if (!target.via_spirv) return builder.build(build, {}, stop).first;
-
-  const auto [first, reply] = front_end.build(build, Message().add("to_spirv", 1), stop);
-  if (first.outcome != Outcome::builds) return first;
-  Verdict verdict = builder.build(build, Message().add("spirv", reply.text("spirv")), stop).first;
-  verdict.warm |= first.warm;
-  verdict.cost = {std::max(first.cost.memory, verdict.cost.memory), first.cost.cpu_time + verdict.cost.cpu_time,
-                  first.cost.wall_time + verdict.cost.wall_time};
-  return verdict;
-}
-
 Verdict Oracle::build(const Build& build, const std::stop_token& stop) {
   // A second device has a worker of its own, whose files would be missed.
   const bool is_alone = !state_->target.check || !state_->target.check->reference_device;
   const auto observation = build.is_observed && is_alone ? std::make_shared<Observation>() : nullptr;
-  for (Builder* builder : {&state_->builder, &state_->front_end}) builder->observe(observation);
+  state_->builder.observation = state_->front_end.observation = observation;
   Verdict verdict = state_->build(*this, build, stop);
-  for (Builder* builder : {&state_->builder, &state_->front_end}) builder->observe(nullptr);
-  if (observation) verdict.used_files = observation->files();
+  state_->builder.observation = state_->front_end.observation = nullptr;
+  if (observation && observation->is_complete) verdict.used_files = observation->files;
   return verdict;
 }
 
@@ -235,11 +226,11 @@ std::string Oracle::spirv_of(const Build& build, const std::stop_token& stop) {
 }
 
 void Oracle::on_progress(std::function<void(const Cost&)> callback) {
-  state_->builder.connection().on_progress = std::move(callback);
+  state_->builder.connection.on_progress = std::move(callback);
 }
 
 void Oracle::on_activity(std::function<void(const std::string&)> callback) {
-  state_->builder.connection().on_activity = std::move(callback);
+  state_->builder.connection.on_activity = std::move(callback);
 }
 
 std::string Oracle::identify(const std::string& file, const std::stop_token& stop) {
@@ -256,7 +247,7 @@ std::string Oracle::identify(const std::string& file, const std::stop_token& sto
 
 DeviceInfo Oracle::facts(const std::stop_token& stop) {
   const Target& target = state_->target;
-  Connection& connection = state_->builder.connection();
+  Connection& connection = state_->builder.connection;
   if (state_->facts) return *state_->facts;
   DeviceInfo facts;
   if (target.compiler->traits().has_driver) {
@@ -285,7 +276,7 @@ std::string Oracle::fingerprint(const std::stop_token& stop) {
   DeviceInfo known = facts(stop);
   std::string text = versions_in(known) + known["display_drivers"] + '\n';
   Environment variables = target.environment;
-  variables.merge(environment_from(ask_system(state_->builder.connection(), stop).all("variable")));
+  variables.merge(environment_from(ask_system(state_->builder.connection, stop).all("variable")));
   // ocloc and NVRTC are loaded without OpenCL's loader.
   const bool ignores_loader = target.compiler->traits().has_driver && !target.is_device();
   for (const auto& [name, value] : variables) {
@@ -299,7 +290,7 @@ std::string Oracle::fingerprint(const std::stop_token& stop) {
 UsedFiles Oracle::changed_among(const UsedFiles& files, const std::stop_token& stop) {
   Message request;
   for (const auto& [use, state] : files) request.add("use", use);
-  const Argv states = state_->builder.connection().ask(request.add("kind", "states"), stop).all("state");
+  const Argv states = state_->builder.connection.ask(request.add("kind", "states"), stop).all("state");
   UsedFiles changed;
   std::size_t at = 0;
   for (const auto& file : files)
@@ -308,7 +299,7 @@ UsedFiles Oracle::changed_among(const UsedFiles& files, const std::stop_token& s
 }
 
 Limits Oracle::default_limits(const std::stop_token& stop) {
-  const Bytes free{static_cast<std::uint64_t>(ask_system(state_->builder.connection(), stop).number("free_memory"))};
+  const Bytes free{static_cast<std::uint64_t>(ask_system(state_->builder.connection, stop).number("free_memory"))};
   return {free * 0.75, 10min};
 }
 

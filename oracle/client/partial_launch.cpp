@@ -1,6 +1,6 @@
-#include "oracle/client/partial_launch.h"
-
 #include <algorithm>
+
+#include "oracle/client/result_checker.h"
 
 namespace clshrink::oracle {
 namespace {

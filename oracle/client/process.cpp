@@ -26,18 +26,12 @@ ProcessResult run(const Process& process, const Limits& limits, const std::stop_
   return finished_in(reply, std::chrono::steady_clock::now() - start);
 }
 
-struct Server::State {
-  Process process;
-  Connection connection;
-};
-
-Server::Server(Process process) : state_(std::make_unique<State>()) { state_->process = std::move(process); }
+Server::Server(Process process) : process_(std::move(process)), connection_(std::make_unique<Connection>()) {}
 
 Server::~Server() = default;
 
 std::optional<std::string> Server::ask(std::string_view request, const Limits& limits, const std::stop_token& stop) {
-  const Message reply =
-      state_->connection.ask(request_for("ask", state_->process, limits).add("message", request), stop);
+  const Message reply = connection_->ask(request_for("ask", process_, limits).add("message", request), stop);
   if (reply.text("ending") != "answered") return std::nullopt;
   return reply.text("answer");
 }

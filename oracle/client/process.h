@@ -34,8 +34,8 @@ class Server {
   std::optional<std::string> ask(std::string_view request, const Limits& limits, const std::stop_token& stop = {});
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  Process process_;
+  std::unique_ptr<class Connection> connection_;
 };
 
 // On this machine.

@@ -26,10 +26,9 @@ std::vector<std::string> macros_that_matter(const std::string& source) {
   static const RE2 predefined(R"(\b(__[A-Z_\d]+__|__opencl_c_\w+|cl_[a-z]+_\w+|FP_[A-Z_\d]+|M_[A-Z_\d]+)\b)",
                               RE2::Latin1);
   std::set<std::string> names;
-  std::string name;
-  for (re2::StringPiece rest(source), line; RE2::FindAndConsume(&rest, condition, &line);)
-    while (RE2::FindAndConsume(&line, word, &name)) names.insert(name);
-  for (re2::StringPiece rest(source); RE2::FindAndConsume(&rest, predefined, &name);) names.insert(name);
+  for (const std::string& line : matches_in(source, condition))
+    for (const std::string& name : matches_in(line, word)) names.insert(name);
+  for (const std::string& name : matches_in(source, predefined)) names.insert(name);
   static const RE2 of_the_preprocessor(
       "defined|__(has_|is_|VA_).*|__(FILE|FILE_NAME|BASE_FILE|LINE|COUNTER|INCLUDE_LEVEL|DATE|TIME|TIMESTAMP)__");
   std::erase_if(names, [](const std::string& each) { return RE2::FullMatch(each, of_the_preprocessor); });
@@ -51,12 +50,10 @@ std::string definitions_of(const std::map<std::string, std::optional<std::string
 }
 
 std::string with_single_precision_constants(const std::string& text) {
-  static const RE2 token(R"((?s)("(?:[^"\\\n]|\\.)*"|[A-Za-z_]\w*|\.?\d(?:[eEpP][+-]|[\w.])*|.))", RE2::Latin1);
+  static const RE2 token(R"((?s)("(?:[^"\\\n]|\\.)*"|[A-Za-z_]\w*|)" + number_pattern + ")", RE2::Latin1);
   static const RE2 is_double(R"((\d+\.\d*|\.\d+)([eE][+-]?\d+)?|\d+[eE][+-]?\d+|0[xX][\w.]+[pP][+-]?\d+)", RE2::Latin1);
-  std::string changed;
-  for (re2::StringPiece rest(text), next; RE2::Consume(&rest, token, &next);)
-    changed.append(next.data(), next.size()).append(RE2::FullMatch(next, is_double) ? "f" : "");
-  return changed;
+  return replace_matches(text, token,
+                         [](const std::string& next) { return RE2::FullMatch(next, is_double) ? next + 'f' : next; });
 }
 
 SourceLines::SourceLines(std::string_view source, std::string name) : source_(source), name_(std::move(name)) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "oracle/base/errors.h"
-#include "oracle/client/partial_launch.h"
 #include "oracle/client/reference_source.h"
 #include "oracle/compilers/device.h"
 #include "oracle/numbers.h"

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <nlohmann/json.hpp>
-
 #include "oracle/base/errors.h"
 #include "oracle/base/to_re2.h"
 #include "oracle/worker/protocol/message.h"
@@ -50,12 +48,6 @@ Command Command::parse(const std::string& text, const fs::path& typed_in) {
     throw BadInput("--command needs {} where the kernel's file goes, as in --command 'clang -c {options} {}'.");
   return Command(words, typed_in);
 }
-
-Command Command::from_json(const nlohmann::json& stored) {
-  return Command(stored.at("command"), stored.value("typed_in", ""));
-}
-
-nlohmann::json Command::to_json() const { return {{"command", words_}, {"typed_in", typed_in_.string()}}; }
 
 Invocation Command::invoke(const Target& target, const BuildOptions& options) const {
   const bool has_local_paths = target.worker.empty() && !typed_in_.empty();

@@ -1,6 +1,8 @@
 // Any offline compiler, by its command line.
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "oracle/base/text.h"
 #include "oracle/target.h"
 
@@ -16,8 +18,10 @@ class Command : public Compiler {
 
   // Throws BadInput for a command without {}, and for what only a shell can do, such as &&.
   static Command parse(const std::string& text, const std::filesystem::path& typed_in);
-  static Command from_json(const nlohmann::json& stored);
-  nlohmann::json to_json() const override;
+  static Command from_json(const nlohmann::json& stored) {
+    return Command(stored.at("command"), stored.value("typed_in", ""));
+  }
+  nlohmann::json to_json() const override { return {{"command", words_}, {"typed_in", typed_in_.string()}}; }
 
   std::string name() const override { return file_name_in(words_.at(0)); }
   std::string full_name() const override { return shell_quote(words_); }

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <nlohmann/json.hpp>
-
 #include "oracle/base/errors.h"
 #include "oracle/base/paths.h"
 
@@ -25,10 +23,6 @@ Nvrtc Nvrtc::parse(const std::string& value, const std::filesystem::path& folder
     if (const char* set = std::getenv(variable); toolkit.empty() && set != nullptr) toolkit = set;
   return {architecture, toolkit.empty() || is_on_windows(toolkit) ? toolkit : absolute_path(folder / toolkit).string()};
 }
-
-Nvrtc Nvrtc::from_json(const nlohmann::json& stored) { return {stored.at("nvrtc"), stored.value("toolkit", "")}; }
-
-nlohmann::json Nvrtc::to_json() const { return {{"nvrtc", architecture_}, {"toolkit", toolkit_}}; }
 
 Invocation Nvrtc::invoke(const Target& /*target*/, const BuildOptions& /*options*/) const {
   return {.driver = {{"nvrtc", architecture_}, {"toolkit", toolkit_}}, .kernel_file = "kernel.cu"};

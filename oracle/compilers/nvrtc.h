@@ -1,6 +1,8 @@
 // NVIDIA's library for kernels that are built at run time.
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "oracle/target.h"
 
 namespace clshrink::oracle {
@@ -13,8 +15,8 @@ class Nvrtc : public Compiler {
 
   // "sm_90", or "sm_90,/opt/cuda-13". The first takes its toolkit from CUDA_PATH or CUDA_HOME. Throws BadInput.
   static Nvrtc parse(const std::string& value, const std::filesystem::path& folder);
-  static Nvrtc from_json(const nlohmann::json& stored);
-  nlohmann::json to_json() const override;
+  static Nvrtc from_json(const nlohmann::json& stored) { return {stored.at("nvrtc"), stored.value("toolkit", "")}; }
+  nlohmann::json to_json() const override { return {{"nvrtc", architecture_}, {"toolkit", toolkit_}}; }
 
   std::string name() const override { return "nvrtc " + architecture_; }
   std::string full_name() const override { return toolkit_.empty() ? name() : name() + " in " + toolkit_; }

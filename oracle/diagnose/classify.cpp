@@ -11,7 +11,6 @@
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "oracle/diagnose/log_parser.h"
-#include "oracle/diagnose/normalise_message.h"
 #include "oracle/diagnose/stack.h"
 #include "oracle/diagnose/status_names.h"
 #include "oracle/worker/protocol/launch_mistake.h"

@@ -2,7 +2,6 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
 #include <unordered_set>
 
 #include "oracle/base/text.h"

@@ -32,4 +32,8 @@ struct ParsedLog {
 // Lines that only repeat the kernel's `source`, and warnings, count for nothing.
 ParsedLog read_log(std::string_view log, std::string_view source);
 
+// What stays of a compiler's message while the kernel `source` shrinks: its words, and the operation or symbol that
+// it blames. Addresses, paths, numbers, operands and the kernel's own names go.
+std::string normalise_message(std::string_view message, std::string_view source);
+
 }  // namespace clshrink::oracle

@@ -1,11 +1,10 @@
-#include "oracle/diagnose/normalise_message.h"
-
 #include <re2/re2.h>
 
 #include <cctype>
 
 #include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
+#include "oracle/diagnose/log_parser.h"
 
 namespace clshrink::oracle {
 namespace {
@@ -13,7 +12,6 @@ namespace {
 constexpr std::size_t longest_gist = 240;
 
 struct Substitution {
-  Substitution(const char* pattern, const char* replacement) : pattern(pattern), replacement(replacement) {}
   RE2 pattern;
   const char* replacement;
 };
@@ -61,14 +59,10 @@ bool has_word(std::string_view source, std::string_view word) {
 }
 
 std::string without_quoted_names(std::string_view message, std::string_view source) {
-  static const RE2 quoted(R"(([`'"])([A-Za-z_]\w*)['"])");
-  std::string result;
-  re2::StringPiece rest = to_re2(message), quote, name;
-  for (const char* from = rest.data(); RE2::FindAndConsume(&rest, quoted, &quote, &name); from = rest.data()) {
-    result.append(from, quote.data());
-    result += has_word(source, {name.data(), name.size()}) ? "'_'" : std::string(quote.data(), rest.data());
-  }
-  return result.append(rest.data(), rest.size());
+  static const RE2 quoted(R"(([`'"][A-Za-z_]\w*['"]))");
+  return replace_matches(message, quoted, [&](const std::string& name) {
+    return has_word(source, name.substr(1, name.size() - 2)) ? "'_'" : name;
+  });
 }
 
 }  // namespace

@@ -2,8 +2,7 @@
 
 #include <cfloat>
 
-#include "oracle/oclgrind_plugin/relaxed.h"
-#include "oracle/oclgrind_plugin/variation.h"
+#include "oracle/oclgrind_plugin/precision.h"
 
 namespace clshrink::oracle::plugin {
 namespace {

@@ -1,6 +1,6 @@
 #include "oracle/oclgrind_plugin/images.h"
 
-#include "oracle/oclgrind_plugin/variation.h"
+#include "oracle/oclgrind_plugin/arithmetic.h"
 
 namespace clshrink::oracle::plugin {
 namespace {

@@ -1,4 +1,4 @@
-#include "oracle/oclgrind_plugin/lanes.h"
+#include "oracle/oclgrind_plugin/arithmetic.h"
 
 namespace clshrink::oracle::plugin {
 namespace {

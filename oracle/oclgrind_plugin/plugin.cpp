@@ -4,12 +4,12 @@
 #include <chrono>
 
 #include "oracle/oclgrind_plugin/arguments.h"
+#include "oracle/oclgrind_plugin/arithmetic.h"
 #include "oracle/oclgrind_plugin/built_ins.h"
 #include "oracle/oclgrind_plugin/images.h"
 #include "oracle/oclgrind_plugin/protocol_json.h"
 #include "oracle/oclgrind_plugin/schedule.h"
 #include "oracle/oclgrind_plugin/tracker.h"
-#include "oracle/oclgrind_plugin/variation.h"
 #include "oracle/worker/protocol/message.h"
 #include "oracle/worker/system/linux/stream.h"
 

@@ -4,8 +4,6 @@
 #include <cfloat>
 #include <cmath>
 
-#include "oracle/oclgrind_plugin/relaxed.h"
-
 namespace clshrink::oracle::plugin {
 namespace {
 

@@ -8,12 +8,6 @@
 namespace clshrink::oracle::plugin {
 namespace {
 
-const llvm::Function* function_called_by(const llvm::Value* value) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
-  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-  return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
-}
-
 // Those of the program's other kernels are left out.
 std::vector<const llvm::CallInst*> calls_of(const llvm::Function* function, const Sites& sites) {
   std::vector<const llvm::CallInst*> calls;

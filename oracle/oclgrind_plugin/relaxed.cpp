@@ -1,14 +1,13 @@
 // Under relaxed maths, the specification of OpenCL C lets a device derive many built-ins from others. Each formula here
 // is the error of such a derivation, from the limits of its steps. The specification speaks only of float. A double
 // gets the same room, since the option also frees it from IEEE 754.
-#include "oracle/oclgrind_plugin/relaxed.h"
-
 #include <algorithm>
 #include <cfloat>
 #include <numbers>
 #include <span>
 
 #include "oracle/oclgrind_plugin/doubt.h"
+#include "oracle/oclgrind_plugin/precision.h"
 
 namespace clshrink::oracle::plugin {
 namespace {

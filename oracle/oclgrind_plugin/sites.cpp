@@ -70,10 +70,8 @@ Sites::Sites(const llvm::Function& kernel, bool is_relaxed) : registers_(most_la
     for (const llvm::Argument& parameter : functions[next]->args()) slot_of(&parameter);
     for (const llvm::Instruction& instruction : llvm::instructions(functions[next])) {
       add(instruction, is_relaxed);
-      const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-      if (callee != nullptr && !callee->isDeclaration() && !llvm::is_contained(functions, callee))
-        functions.push_back(callee);
+      const llvm::Function* callee = function_called_by(&instruction);
+      if (callee != nullptr && !llvm::is_contained(functions, callee)) functions.push_back(callee);
     }
   }
 }
@@ -145,6 +143,12 @@ std::vector<std::pair<Place, bool>> Sites::lines() const {
 bool is_signed_overload(const std::string& overload) {
   const char type = overload[overload.starts_with("Dv") ? overload.find('_') + 1 : 0];
   return std::string_view("casil").find(type) != std::string_view::npos;
+}
+
+const llvm::Function* function_called_by(const llvm::Value* value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  return callee != nullptr && !callee->isDeclaration() ? callee : nullptr;
 }
 
 }  // namespace clshrink::oracle::plugin

@@ -91,4 +91,7 @@ struct Step {
 // Whether the first parameter in a mangled list is a signed integer, or a vector of them.
 bool is_signed_overload(const std::string& overload);
 
+// Null unless the value is a call of one of the program's own functions.
+const llvm::Function* function_called_by(const llvm::Value* value);
+
 }  // namespace clshrink::oracle::plugin

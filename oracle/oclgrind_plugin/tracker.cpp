@@ -6,8 +6,6 @@
 #include "oracle/oclgrind_plugin/arithmetic.h"
 #include "oracle/oclgrind_plugin/built_ins.h"
 #include "oracle/oclgrind_plugin/images.h"
-#include "oracle/oclgrind_plugin/lanes.h"
-#include "oracle/oclgrind_plugin/variation.h"
 
 namespace clshrink::oracle::plugin {
 namespace {

@@ -1,6 +1,7 @@
-#include "oracle/oclgrind_plugin/variation.h"
-
+// Finds how far a result moves when its operands move within their doubts, by running the instruction again.
 #include <cfloat>
+
+#include "oracle/oclgrind_plugin/arithmetic.h"
 
 namespace clshrink::oracle::plugin {
 namespace {

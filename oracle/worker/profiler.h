@@ -4,7 +4,6 @@
 #include <map>
 
 #include "oracle/worker/protocol/message.h"
-#include "oracle/worker/system/stacks.h"
 #include "oracle/worker/system/system.h"
 
 namespace clshrink::worker {

@@ -2,7 +2,6 @@
 
 #include "oracle/worker/protocol/message.h"
 #include "oracle/worker/system/scratch.h"
-#include "oracle/worker/system/stacks.h"
 #include "oracle/worker/system/system.h"
 #include "oracle/worker/watch.h"
 
@@ -20,12 +19,6 @@ Message states_of(const std::vector<std::string>& uses) {
   Message reply;
   for (const std::string& use : uses) reply.add("state", state_of(use));
   return reply;
-}
-
-Message fields_of(const std::optional<UsedFiles>& used) {
-  Message fields;
-  for (const auto& [use, state] : used.value_or(UsedFiles())) fields.add("use", use).add("state", state);
-  return fields;
 }
 
 std::string with_scratch(const std::string& text, const std::filesystem::path& folder) {
@@ -87,7 +80,8 @@ class Supervisor {
       tidy();
       return work(request, role);
     }
-    if (observes) reply.append(fields_of(child_->used_files()));
+    if (const auto used = observes ? child_->used_files() : std::nullopt)
+      for (const auto& [use, state] : *used) reply.add("use", use).add("state", state);
     keep_child_ = reply.text("ending") == "answered";
     if (!request.has("folder")) reply.add("scratch", (scratch_.path() / "").string());
     return reply.add("reused", reused);

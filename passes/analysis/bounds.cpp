@@ -16,26 +16,15 @@ const Expr* bound_of(const Stmt* node) {
   return test->getRHS()->getType()->isIntegerType() ? test->getRHS() : nullptr;
 }
 
-// Tells whether the optimiser can work a value out, even through variables that are not const.
-class Folding {
- public:
-  explicit Folding(const Program& program) : program_(program) {}
-
-  bool folds(const Stmt* value) {
-    return llvm::all_of(program_.within(value), [&](const Stmt* node) {
-      const auto* name = dyn_cast<DeclRefExpr>(node);
-      if (name == nullptr || isa<EnumConstantDecl>(name->getDecl())) return true;
-      const auto* variable = dyn_cast<VarDecl>(name->getDecl());
-      if (variable == nullptr || variable->getInit() == nullptr) return false;
-      return !initialisers.insert(variable->getInit()).second || folds(variable->getInit());
-    });
-  }
-
-  std::set<const Expr*> initialisers;  // that it has gone through
-
- private:
-  const Program& program_;
-};
+// Whether the optimiser can work a value out, even through variables that are not const. Adds the initialisers that it
+// goes through.
+bool folds(const Program& program, const Stmt* value, std::set<const Expr*>& initialisers) {
+  return llvm::all_of(program.all_in<DeclRefExpr>(value), [&](const DeclRefExpr* name) {
+    const VarDecl* variable = variable_named(name);
+    if (variable == nullptr || variable->getInit() == nullptr) return isa<EnumConstantDecl>(name->getDecl());
+    return !initialisers.insert(variable->getInit()).second || folds(program, variable->getInit(), initialisers);
+  });
+}
 
 }  // namespace
 
@@ -82,11 +71,12 @@ void mark_enlarging(const Program& program, std::vector<Change>& changes) {
   };
   for (const ArraySize& size : array_sizes(program)) guard(size.brackets, 1);
   for (const auto* loop : program.all<ForStmt>()) {
-    Folding folding(program);
-    if (bound_of(loop) == nullptr || !(folding.folds(bound_of(loop)) || constant_bound(program, loop) != nullptr))
+    std::set<const Expr*> initialisers;
+    if (bound_of(loop) == nullptr ||
+        !(folds(program, bound_of(loop), initialisers) || constant_bound(program, loop) != nullptr))
       continue;
     guard(program.tokens().bracketed(program.token(loop->getLParenLoc())), 1);
-    for (const Expr* initialiser : folding.initialisers) guard(program.span(initialiser), 0);
+    for (const Expr* initialiser : initialisers) guard(program.span(initialiser), 0);
   }
   for (const Index count : counts_in(program)) guarded[count] = {};
   for (Change& change : changes) {

@@ -62,13 +62,11 @@ void add_fields(const Program& program, std::vector<RemovableWhenUnused>& remova
 // A branch, loop or block is dead once the statements in it are gone. Each is known by its last token.
 void add_control(const Program& program, const Stmt* control, std::vector<RemovableWhenUnused>& removable) {
   std::vector<const Stmt*> bodies = isa<CompoundStmt>(control) ? std::vector{control} : bodies_of(control);
-  if (control != bodies.front() && llvm::any_of(program.children(control), [&](const Stmt* part) {
-        return !llvm::is_contained(bodies, part) && llvm::any_of(program.within(part), [&](const Stmt* inner) {
-          return isa<CallExpr>(inner) && has_effects(program, inner);
-        });
-      })) {
-    return;
-  }
+  const auto has_effect = [&](const CallExpr* call) { return has_effects(program, call); };
+  for (const Stmt* part : program.children(control))
+    if (control != bodies.front() && !llvm::is_contained(bodies, part) &&
+        llvm::any_of(program.all_in<CallExpr>(part), has_effect))
+      return;
   std::vector<Index> ends;
   for (const Stmt* body : bodies) {
     for (const Stmt* inner : isa<CompoundStmt>(body) ? program.children(body) : std::vector{body}) {

@@ -80,8 +80,7 @@ class Slice {
   void follow(const Stmt* step) {
     for (const Stmt* node : program_.within(step)) {
       if (isa<StmtExpr, BlockExpr>(node) || is_step(program_, node)) keep(node);
-      const auto* reference = dyn_cast<DeclRefExpr>(node);
-      const auto* variable = reference != nullptr ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+      const VarDecl* variable = variable_named(node);
       if (variable == nullptr || !variable->isLocalVarDeclOrParm() || unreachable_.contains(node) ||
           !variables_.insert(variable).second)
         continue;

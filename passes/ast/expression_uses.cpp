@@ -36,11 +36,7 @@ const Expr* element_of(const Program& program, const Expr* expression) {
 }
 
 bool writes(const Stmt* user, const Expr* expression) {
-  if (const auto* binary = dyn_cast_or_null<BinaryOperator>(user)) {
-    return binary->isAssignmentOp() && is(binary->getLHS(), expression);
-  }
-  const auto* unary = dyn_cast_or_null<UnaryOperator>(user);
-  return unary != nullptr && unary->isIncrementDecrementOp();
+  return changed_by(user) != nullptr && (isa<UnaryOperator>(user) || is(changed_by(user), expression));
 }
 
 bool is_tested(const Stmt* user, const Expr* expression) {
@@ -219,8 +215,7 @@ bool is_discarded(const Program& program, const Expr* expression) {
 bool is_assigned(const Program& program, const Expr* expression) {
   const Expr* element = element_of(program, expression);
   const Stmt* user = user_of(program, element);
-  const auto* unary = dyn_cast_or_null<UnaryOperator>(user);
-  return writes(user, element) || (unary != nullptr && unary->getOpcode() == UO_AddrOf);
+  return writes(user, element) || takes_address(user);
 }
 
 const Expr* write_to(const Program& program, const Expr* expression) {
@@ -231,11 +226,7 @@ const Expr* write_to(const Program& program, const Expr* expression) {
 
 bool has_effects(const Program& program, const Stmt* node) {
   return llvm::any_of(program.within(node), [](const Stmt* inner) {
-    const auto* binary = dyn_cast<BinaryOperator>(inner);
-    const auto* unary = dyn_cast<UnaryOperator>(inner);
-    const auto* call = dyn_cast<CallExpr>(inner);
-    return (binary != nullptr && binary->isAssignmentOp()) || (unary != nullptr && unary->isIncrementDecrementOp()) ||
-           (call != nullptr && !is_pure(call));
+    return changed_by(inner) != nullptr || (isa<CallExpr>(inner) && !is_pure(llvm::cast<CallExpr>(inner)));
   });
 }
 

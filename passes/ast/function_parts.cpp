@@ -16,11 +16,8 @@ llvm::ArrayRef<const Expr*> arguments_of(const CallExpr* call) {
 }
 
 std::vector<const ReturnStmt*> returns_of(const Program& program, const FunctionDecl* function) {
-  std::vector<const ReturnStmt*> returns;
-  for (const Stmt* node : program.within(function->getBody())) {
-    if (const auto* found = dyn_cast<ReturnStmt>(node)) returns.push_back(found);
-  }
-  return returns;
+  const auto returns = program.all_in<ReturnStmt>(function->getBody());
+  return {returns.begin(), returns.end()};
 }
 
 std::vector<Span> explicit_instantiations(const Program& program) {
@@ -60,9 +57,8 @@ std::vector<const clang::FunctionDecl*> reached_from(const Program& program, con
     std::vector<const Stmt*> nodes = calls_of_instances[as_written(reached[next])];
     llvm::append_range(nodes, program.within(reached[next]->getBody()));
     for (const clang::Stmt* node : nodes) {
-      const auto* call = dyn_cast<clang::CallExpr>(node);
-      if (call == nullptr || call->getDirectCallee() == nullptr) continue;
-      const auto* callee = as_written(call->getDirectCallee())->getAsFunction();
+      if (callee_of(node) == nullptr) continue;
+      const auto* callee = as_written(callee_of(node))->getAsFunction();
       if (callee->getDefinition() != nullptr) reached.insert(callee->getDefinition());
     }
   }

@@ -9,6 +9,4 @@ namespace clshrink::passes {
 // The function itself stays.
 Rewrite inline_call(const Program& program, const clang::FunctionDecl* function, const clang::CallExpr* call);
 
-inline Span inside(Span braces) { return braces.size() >= 2 ? Span{braces.begin + 1, braces.end - 1} : Span{}; }
-
 }  // namespace clshrink::passes

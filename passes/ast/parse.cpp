@@ -11,7 +11,6 @@
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include "passes/input/compiler.h"
-#include "passes/input/preamble.h"
 
 namespace clshrink::passes {
 namespace {
@@ -58,20 +57,16 @@ struct Diagnostics : clang::DiagnosticConsumer {
   }
 };
 
-class AstCallbackAction : public clang::ASTFrontendAction {
- public:
-  explicit AstCallbackAction(const std::function<void(clang::ASTContext&)>& use) : use_(use) {}
+struct AstCallbackAction : clang::ASTFrontendAction {
+  std::function<void(clang::ASTContext&)> use;
 
- private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
                                                         llvm::StringRef /*file*/) override {
     return std::make_unique<clang::ASTConsumer>();
   }
   void EndSourceFileAction() override {
-    if (use_) use_(getCompilerInstance().getASTContext());
+    if (use) use(getCompilerInstance().getASTContext());
   }
-
-  const std::function<void(clang::ASTContext&)>& use_;
 };
 
 // A function that takes anything and returns an int fits most uses of a built-in that Clang lacks.
@@ -125,7 +120,8 @@ Diagnostics diagnose(const std::string& text, const Dialect& dialect,
     provide_file(*compiler, "/vendor.h", "#pragma clang system_header\n" + language.before_stand_ins + declarations);
     compiler->getPreprocessorOpts().Includes.emplace_back("/vendor.h");
   }
-  AstCallbackAction action(use);
+  AstCallbackAction action;
+  action.use = use;
   compiler->ExecuteAction(action);
   return collector;
 }

@@ -10,19 +10,45 @@ namespace clshrink::passes {
 
 using namespace clang;
 
+template <class Map>
+static const auto& value_or_empty(const Map& map, const typename Map::key_type& key) {
+  static const typename Map::mapped_type none;
+  const auto found = map.find(key);
+  return found == map.end() ? none : found->second;
+}
+
+const VarDecl* variable_named(const Stmt* node) {
+  return isa_and_nonnull<DeclRefExpr>(node) ? dyn_cast<VarDecl>(cast<DeclRefExpr>(node)->getDecl()) : nullptr;
+}
+
+const VarDecl* first_variable(const Stmt* declaration) {
+  return isa_and_nonnull<DeclStmt>(declaration) ? dyn_cast<VarDecl>(*cast<DeclStmt>(declaration)->decl_begin())
+                                                : nullptr;
+}
+
+const FunctionDecl* callee_of(const Stmt* call) {
+  return isa_and_nonnull<CallExpr>(call) ? cast<CallExpr>(call)->getDirectCallee() : nullptr;
+}
+
+const Expr* changed_by(const Stmt* node) {
+  if (const auto* binary = dyn_cast_or_null<BinaryOperator>(node))
+    return binary->isAssignmentOp() ? binary->getLHS() : nullptr;
+  const auto* unary = dyn_cast_or_null<UnaryOperator>(node);
+  return unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr() : nullptr;
+}
+
+bool takes_address(const Stmt* node) {
+  return isa_and_nonnull<UnaryOperator>(node) && cast<UnaryOperator>(node)->getOpcode() == UO_AddrOf;
+}
+
 bool stays_local(const Stmt* node) {
   if (const auto* call = dyn_cast<CallExpr>(node)) return is_pure(call);
-  const auto* binary = dyn_cast<BinaryOperator>(node);
-  const auto* unary = dyn_cast<UnaryOperator>(node);
-  const Expr* changed = binary != nullptr && binary->isAssignmentOp()         ? binary->getLHS()
-                        : unary != nullptr && unary->isIncrementDecrementOp() ? unary->getSubExpr()
-                                                                              : nullptr;
+  const Expr* changed = changed_by(node);
   if (changed == nullptr) return true;
   changed = changed->IgnoreParens();
   while (base_of(changed) != nullptr && !base_of(changed)->getType()->isPointerType())
     changed = base_of(changed)->IgnoreParens();
-  const auto* reference = dyn_cast<DeclRefExpr>(changed);
-  const auto* variable = reference != nullptr ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+  const VarDecl* variable = variable_named(changed);
   return variable != nullptr && variable->hasLocalStorage() && !variable->getType()->isReferenceType() &&
          may_be_private(changed->getType());
 }
@@ -88,8 +114,7 @@ bool is_pure(const CallExpr* call) {
 }
 
 bool is_built_in_call(const Stmt* node) {
-  const auto* call = dyn_cast_or_null<CallExpr>(node);
-  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  const FunctionDecl* callee = callee_of(node);
   if (callee == nullptr || callee->getIdentifier() == nullptr || isa<CXXMethodDecl>(callee)) return false;
   return (!callee->hasBody() || callee->isFromASTFile()) && !callee->getName().starts_with("get_");
 }
@@ -292,10 +317,12 @@ Span Program::statement_span(const Stmt* statement) const {
   return found;
 }
 
-const Program::Place& Program::place_of(const Stmt* node) const {
-  static const Place none;
-  const auto found = places_.find(skip_implicit(node));
-  return found == places_.end() ? none : found->second;
+const Program::Place& Program::place_of(const Stmt* node) const { return value_or_empty(places_, skip_implicit(node)); }
+
+const Stmt* Program::around(const Stmt* node, llvm::function_ref<bool(const Stmt*)> is_wanted) const {
+  do node = parent(node);
+  while (node != nullptr && !is_wanted(node));
+  return node;
 }
 
 llvm::ArrayRef<const Stmt*> Program::within(const Stmt* node) const {
@@ -314,9 +341,7 @@ const Stmt* Program::statement_of(const Stmt* node) const {
 }
 
 const std::vector<const Stmt*>& Program::references(const Decl* node) const {
-  static const std::vector<const Stmt*> none;
-  const auto found = references_.find(as_written(node));
-  return found == references_.end() ? none : found->second;
+  return value_or_empty(references_, as_written(node));
 }
 
 std::vector<const CallExpr*> Program::calls(const FunctionDecl* function) const {
@@ -349,10 +374,6 @@ std::vector<Index> Program::uses_of(const NamedDecl* named) const {
   return uses;
 }
 
-const std::vector<Index>& Program::mentions(std::string_view word) const {
-  static const std::vector<Index> none;
-  const auto found = mentions_.find(word);
-  return found == mentions_.end() ? none : found->second;
-}
+const std::vector<Index>& Program::mentions(std::string_view word) const { return value_or_empty(mentions_, word); }
 
 }  // namespace clshrink::passes

@@ -37,11 +37,18 @@ class Program {
   // Statements, expressions or declarations of one kind, outer ones first. Implicit nodes are left out.
   template <class Node>
   std::vector<const Node*> all() const {
+    constexpr bool is_declaration = std::is_base_of_v<clang::Decl, Node>;
     std::vector<const Node*> nodes;
-    for (const auto* node : nodes_like<Node>()) {
+    for (const auto* node : std::get<is_declaration>(std::tie(statements_, decls_))) {
       if (const auto* wanted = dyn_cast<Node>(node)) nodes.push_back(wanted);
     }
     return nodes;
+  }
+  // The same among a node and all that it holds.
+  template <class Node>
+  auto all_in(const clang::Stmt* node) const {
+    return llvm::map_range(llvm::make_filter_range(within(node), llvm::IsaPred<Node>),
+                           [](const clang::Stmt* found) { return llvm::cast<Node>(found); });
   }
   std::vector<const clang::FunctionDecl*> definitions() const;
 
@@ -57,6 +64,8 @@ class Program {
   const clang::Stmt* parent(const clang::Stmt* node) const { return place_of(node).parent; }
   const clang::FunctionDecl* function_of(const clang::Stmt* node) const { return place_of(node).function; }
   const std::vector<const clang::Stmt*>& children(const clang::Stmt* node) const { return place_of(node).children; }
+  // The nearest node around it for which `is_wanted` holds, or null.
+  const clang::Stmt* around(const clang::Stmt* node, llvm::function_ref<bool(const clang::Stmt*)> is_wanted) const;
   // The node and all that it holds.
   llvm::ArrayRef<const clang::Stmt*> within(const clang::Stmt* node) const;
   // Whether it stands where a statement does; and the nearest node around it, or itself, that does.
@@ -83,14 +92,6 @@ class Program {
     Span span;
   };
 
-  template <class Node>
-  const auto& nodes_like() const {
-    if constexpr (std::is_base_of_v<clang::Decl, Node>) {
-      return decls_;
-    } else {
-      return statements_;
-    }
-  }
   const Place& place_of(const clang::Stmt* node) const;
   void walk(const clang::Decl* node, const clang::Stmt* parent, const clang::FunctionDecl* function);
   void walk(const clang::Stmt* node, const clang::Stmt* parent, const clang::FunctionDecl* function);
@@ -117,6 +118,13 @@ const clang::Expr* skip_implicit(const clang::Expr* node);
 
 // The first declaration; and for what a template has made, that in the template.
 const clang::Decl* as_written(const clang::Decl* node);
+
+// These take any node, or null, and give null for one of another kind.
+const clang::VarDecl* variable_named(const clang::Stmt* node);
+const clang::VarDecl* first_variable(const clang::Stmt* declaration);
+const clang::FunctionDecl* callee_of(const clang::Stmt* call);
+const clang::Expr* changed_by(const clang::Stmt* node);  // the x of x = y, x += y or x++
+bool takes_address(const clang::Stmt* node);
 
 bool is_kernel(const clang::FunctionDecl* function);
 bool runs_on_device(const clang::FunctionDecl* function);

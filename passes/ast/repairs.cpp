@@ -98,9 +98,8 @@ Rewrite repair_after(const Program& program, const Stmt* statement) {
         if (!gone.holds(program.span(jump))) rewrite.add(remove_statement(program, jump));
       }
     }
-    const auto* reference = dyn_cast<DeclRefExpr>(inner);
-    const auto* variable = reference != nullptr ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
-    if (variable != nullptr && !variable->hasInit() && is_assigned(program, reference) &&
+    const VarDecl* variable = variable_named(inner);
+    if (variable != nullptr && !variable->hasInit() && is_assigned(program, llvm::cast<Expr>(inner)) &&
         seen.insert(variable).second && !stays_initialised(program, variable, gone)) {
       rewrite.add(give_value(program, variable));
     }

@@ -52,4 +52,6 @@ class Tokens {
 
 inline Span single_token(Index token) { return token == Span::nowhere ? Span{} : Span{token, token + 1}; }
 
+inline Span inside(Span braces) { return braces.size() >= 2 ? Span{braces.begin + 1, braces.end - 1} : Span{}; }
+
 }  // namespace clshrink::passes

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "passes/ast/repairs.h"
-#include "passes/cpp/passes.h"
+#include "passes/passes.h"
 
 namespace clshrink::passes {
 

@@ -1,11 +1,10 @@
 // Namespaces, classes and lambdas.
 #include <clang/AST/DeclFriend.h>
 
-#include "passes/ast/expression_uses.h"
 #include "passes/ast/function_parts.h"
 #include "passes/ast/inlining.h"
 #include "passes/ast/repairs.h"
-#include "passes/cpp/passes.h"
+#include "passes/passes.h"
 
 namespace clshrink::passes {
 

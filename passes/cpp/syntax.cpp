@@ -1,7 +1,7 @@
 // The rest of C++'s syntax. Whether a change here is valid depends on the instances, so only a parse can tell.
 #include "passes/ast/expression_uses.h"
 #include "passes/ast/repairs.h"
-#include "passes/cpp/passes.h"
+#include "passes/passes.h"
 
 namespace clshrink::passes {
 
@@ -12,8 +12,7 @@ namespace {
 // Whether an `auto` takes its type from it.
 bool is_deduced_from(const Program& program, const Expr* value) {
   const Stmt* user = program.parent(value);
-  const auto* declaration = dyn_cast_or_null<DeclStmt>(user);
-  const auto* variable = declaration != nullptr ? dyn_cast<VarDecl>(*declaration->decl_begin()) : nullptr;
+  const VarDecl* variable = first_variable(user);
   const QualType type = isa_and_nonnull<ReturnStmt>(user) ? program.function_of(value)->getDeclaredReturnType()
                         : variable != nullptr             ? variable->getType()
                                                           : QualType();

@@ -3,7 +3,7 @@
 
 #include "passes/ast/function_parts.h"
 #include "passes/ast/repairs.h"
-#include "passes/cpp/passes.h"
+#include "passes/passes.h"
 
 namespace clshrink::passes {
 
@@ -16,8 +16,8 @@ using Arguments = llvm::ArrayRef<TemplateArgument>;
 // A function, class, variable or alias with template parameters, and all the places that must change with those.
 class Template {
  public:
-  Template(const Program& program, const NamedDecl* named)
-      : program_(program), tokens_(program.tokens()), named_(named) {
+  Template(const Program& program, const NamedDecl* named, llvm::ArrayRef<Span> instantiations)
+      : program_(program), tokens_(program.tokens()), named_(named), instantiations_(instantiations) {
     const Instances& found = program.instances();
     for (const Decl* declaration : named->redecls()) {
       const Index name = program.name(declaration);
@@ -92,9 +92,9 @@ class Template {
   const Program& program_;
   const Tokens& tokens_;
   const NamedDecl* named_;
+  llvm::ArrayRef<Span> instantiations_;
   std::vector<const Decl*> heads_;
   llvm::SmallSetVector<Index, 4> uses_;
-  std::vector<Span> instantiations_ = explicit_instantiations(program_);
 };
 
 // template <class T> struct S;  template <class T> struct S<T *> {...};  ->  template <class T> struct S {...};
@@ -113,11 +113,12 @@ bool is_expanded(const Program& program, Span span) { return program.tokens()[sp
 // template <class T, int n> T f(T a) {...}  f<int, 3>(1)  ->  int f(int a) {...}  f(1), or the same for one parameter
 void instantiate_templates(const Program& program, Changes& changes) {
   constexpr std::size_t max_instances = 3;
+  const std::vector<Span> instantiations = explicit_instantiations(program);
   for (const auto* named : program.all<NamedDecl>()) {
     if (named->getDescribedTemplateParams() == nullptr || !named->isCanonicalDecl()) continue;
     if (const auto* partial = dyn_cast<ClassTemplatePartialSpecializationDecl>(named))
       changes.offer(Risk::moderate, make_primary(program, partial));
-    const Template generic(program, named);
+    const Template generic(program, named, instantiations);
     const auto count = static_cast<unsigned>(generic.parameters().size());
     const Arguments first = generic.instances.empty() ? Arguments() : generic.instances.front();
     for (unsigned at = 0; at < count && count > 1; ++at) {

@@ -1,9 +1,9 @@
-#include "passes/edit/apply.h"
-
 #include <algorithm>
 #include <map>
 #include <sstream>
 #include <unordered_set>
+
+#include "passes/edit/draft.h"
 
 namespace clshrink::passes {
 namespace {

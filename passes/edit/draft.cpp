@@ -4,8 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "passes/edit/apply.h"
-
 namespace clshrink::passes {
 namespace {
 

@@ -65,4 +65,7 @@ class Draft {
   std::vector<Index> pins_;
 };
 
+// The kernel after the edits, which may nest but not cross. An edit inside another has no effect.
+Kernel apply_edits(const Kernel& kernel, std::vector<const Edit*> edits);
+
 }  // namespace clshrink::passes

@@ -1,8 +1,6 @@
 // The constructs in a reduced kernel that are known to trouble compilers.
 #include <clang/AST/TypeLoc.h>
 
-#include <map>
-
 #include "passes/ast/places.h"
 
 namespace clshrink::passes {
@@ -10,11 +8,6 @@ namespace clshrink::passes {
 using namespace clang;
 
 namespace {
-
-const FunctionDecl* callee_of(const Stmt* node) {
-  const auto* call = dyn_cast<CallExpr>(node);
-  return call != nullptr ? call->getDirectCallee() : nullptr;
-}
 
 // Whether `is_wanted` holds for the function, or for one that it calls however indirectly.
 bool reaches(const Program& program, const FunctionDecl* first,
@@ -104,8 +97,7 @@ class Constructs {
     if (reaches(program_, callee, is_barrier)) {
       if (llvm::any_of(loops_, [&](Span loop) { return loop.holds(single_token(place_of(call))); }))
         return "a barrier in a loop";
-      for (const Stmt* outer = call; outer != nullptr; outer = program_.parent(outer))
-        if (isa<IfStmt, SwitchStmt>(outer)) return "a barrier under a condition";
+      if (program_.around(call, llvm::IsaPred<IfStmt, SwitchStmt>) != nullptr) return "a barrier under a condition";
     }
     // Work-item functions are only where a reduced kernel gets its values from.
     const std::string name = callee->getNameAsString();

@@ -16,37 +16,6 @@ namespace {
 
 using Kind = Fragment::Kind;
 
-struct Lexeme {
-  std::string space;  // before it, with the comments gone
-  std::string text;
-  Index offset = 0;
-  tok::TokenKind kind = tok::unknown;
-  bool starts_line = false;
-};
-
-std::vector<Lexeme> lexemes_of(const std::string& text) {
-  const LangOptions language = any_language();
-  Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
-  lexer.SetCommentRetentionState(true);
-  std::vector<Lexeme> lexemes;
-  Lexeme next;
-  Index done = 0;
-  clang::Token raw;
-  for (lexer.LexFromRawLexer(raw); raw.isNot(tok::eof); lexer.LexFromRawLexer(raw)) {
-    const auto offset = static_cast<Index>(lexer.getBufferLocation() - text.data()) - raw.getLength();
-    next.space += text.substr(done, offset - done);
-    next.starts_line |= raw.isAtStartOfLine();
-    done = offset + raw.getLength();
-    if (raw.is(tok::comment)) {
-      next.space += ' ';
-    } else {
-      lexemes.push_back({next.space, text.substr(offset, raw.getLength()), offset, raw.getKind(), next.starts_line});
-      next = {};
-    }
-  }
-  return lexemes;
-}
-
 // Keywords and built-in macros, types and functions. Clang declares the functions only once they are named.
 std::set<std::string> opencl_words(const std::vector<Lexeme>& lexemes, const Dialect& dialect) {
   static const llvm::Regex plain_word("^[A-Za-z0-9_]+$");
@@ -171,7 +140,8 @@ Kind kind_of_sign(const Lexeme& lexeme) {
 }  // namespace
 
 std::vector<Fragment> find_names(const FindNames& request) {
-  const std::vector<Lexeme> lexemes = lexemes_of(request.text);
+  std::vector<Lexeme> lexemes;
+  for_each_lexeme(request.text, any_language(), [&](const Lexeme& lexeme) { lexemes.push_back(lexeme); });
   Dialect dialect{request.options};
   Declared declared;
   if (request.parses) {

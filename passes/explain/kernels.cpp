@@ -76,10 +76,8 @@ KernelFunction::Parameter describe_parameter(const ASTContext& tree, const ParmV
 
 unsigned dimensions_in(const Program& program, const FunctionDecl* function) {
   std::int64_t last = 0;
-  for (const Stmt* node : program.within(function->getBody())) {
-    const auto* call = dyn_cast<CallExpr>(node);
-    const std::string name =
-        call != nullptr && call->getDirectCallee() != nullptr ? call->getDirectCallee()->getNameAsString() : "";
+  for (const auto* call : program.all_in<CallExpr>(function->getBody())) {
+    const std::string name = callee_of(call) != nullptr ? callee_of(call)->getNameAsString() : "";
     if (name.starts_with("get_") && name.ends_with("_id") && call->getNumArgs() == 1)
       last = std::max(last, integer_value(program, call->getArg(0)).value_or(0));
   }
@@ -88,9 +86,8 @@ unsigned dimensions_in(const Program& program, const FunctionDecl* function) {
 
 bool uses_groups(const Program& program, const FunctionDecl* function) {
   return llvm::any_of(program.within(function->getBody()), [](const Stmt* node) {
-    const auto* call = dyn_cast<CallExpr>(node);
-    if (call == nullptr || call->getDirectCallee() == nullptr || call->getDirectCallee()->hasBody()) return false;
-    const std::string name = call->getDirectCallee()->getNameAsString();
+    if (callee_of(node) == nullptr || callee_of(node)->hasBody()) return false;
+    const std::string name = callee_of(node)->getNameAsString();
     return name == "barrier" || StringRef(name).contains("group") || StringRef(name).contains("_local_");
   });
 }

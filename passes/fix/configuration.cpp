@@ -1,7 +1,6 @@
 #include "passes/fix/configuration.h"
 
 #include <clang/AST/TypeLoc.h>
-#include <clang/Lex/Lexer.h>
 #include <llvm/Support/Regex.h>
 
 #include "passes/ast/places.h"
@@ -24,19 +23,15 @@ bool is_inert(StringRef word) {
 
 Configuration::Configuration(const Program& program, const std::string& text, const std::string& definitions)
     : program_(program), text_(text) {
-  Lexer lexer({}, program.tree().getLangOpts(), text.data(), text.data(), text.data() + text.size());
   bool is_in_directive = false;
-  clang::Token raw;
-  for (lexer.LexFromRawLexer(raw); raw.isNot(tok::eof); lexer.LexFromRawLexer(raw)) {
-    const auto offset = static_cast<Index>(lexer.getBufferLocation() - text.data()) - raw.getLength();
-    const std::string word = text.substr(offset, raw.getLength());
-    if (raw.isAtStartOfLine()) is_in_directive = raw.is(tok::hash);
-    if (is_in_directive)
-      raw.isAtStartOfLine() ? directives_.push_back({{}, offset}) : directives_.back().words.push_back(word);
-    if (raw.isNot(tok::raw_identifier)) continue;
+  for_each_lexeme(text, program.tree().getLangOpts(), [&](const Lexeme& lexeme) {
+    const auto& [space, word, offset, kind, starts_line] = lexeme;
+    if (starts_line) is_in_directive = kind == tok::hash;
+    if (is_in_directive) starts_line ? directives_.push_back({{}, offset}) : directives_.back().words.push_back(word);
+    if (kind != tok::raw_identifier) return;
     words_.push_back({word, offset});
     extents_.try_emplace(word, single_token(offset)).first->second.end = offset + 1;
-  }
+  });
   std::erase_if(directives_, [](const Directive& directive) { return directive.words.empty(); });
   find_branches();
   find_macros(definitions);
@@ -66,8 +61,7 @@ void Configuration::find_macros(const std::string& definitions) {
     macros.emplace_back(words.begin() + 1, words.end());
     if (is_chosen) macros_.insert(words[1]);
   };
-  for (const Token& line : lex(definitions))
-    if (line.whole_line) add(directive_words(line), true);
+  for (const Token& line : lex(definitions)) add(directive_words(line), true);
   for (const auto& [words, offset] : directives_) add(words, words.size() > 1 && is_chosen_by_branch(words[1], offset));
 
   for (const std::vector<std::string>& macro : macros) {

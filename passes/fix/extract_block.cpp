@@ -40,13 +40,10 @@ Use use_at(const Program& program, const Stmt* reference) {
     part = cast<Expr>(user);
     user = user_of(program, part);
   }
-  const auto* unary = dyn_cast_or_null<UnaryOperator>(user);
-  const auto* binary = dyn_cast_or_null<BinaryOperator>(user);
   if (part->getType()->isArrayType()) return may_keep_address(user) ? Use::escape : Use::write;
-  if (unary != nullptr && unary->getOpcode() == UO_AddrOf)
-    return may_keep_address(user_of(program, unary)) ? Use::escape : Use::write;
-  const bool writes = (unary != nullptr && unary->isIncrementDecrementOp()) ||
-                      (binary != nullptr && binary->isAssignmentOp() && binary->getLHS()->IgnoreParens() == part);
+  if (takes_address(user)) return may_keep_address(user_of(program, cast<Expr>(user))) ? Use::escape : Use::write;
+  const bool writes =
+      changed_by(user) != nullptr && (isa<UnaryOperator>(user) || changed_by(user)->IgnoreParens() == part);
   return writes ? Use::write : Use::read;
 }
 
@@ -63,11 +60,11 @@ std::optional<Captures> captures_of(const UserSource& source, const CompoundStmt
   for (const Stmt* node : program.within(block)) {
     if (isa<ReturnStmt, UnaryExprOrTypeTraitExpr, PredefinedExpr>(node)) return std::nullopt;
     if (isa<BreakStmt, SwitchCase>(node) && !inside.contains(source.break_target(node))) return std::nullopt;
-    if (isa<ContinueStmt>(node) && !inside.contains(source.continue_target(node))) {
+    if (isa<ContinueStmt>(node) && !inside.contains(program.around(node, is_loop))) {
       if (!is_loop(program.parent(block))) return std::nullopt;
       captures.continues = true;
     }
-    const auto* variable = isa<DeclRefExpr>(node) ? dyn_cast<VarDecl>(cast<DeclRefExpr>(node)->getDecl()) : nullptr;
+    const VarDecl* variable = variable_named(node);
     if (variable != nullptr && variable->isLocalVarDeclOrParm() && !inside.contains(program.declaration_of(variable)))
       captures.is_written[variable] |= use_at(program, node) != Use::read;
   }

@@ -30,13 +30,9 @@ SourceEdits replace_hint(const UserSource& source, const Attr* hint, Index loop,
 
 // The uses of variables in which only the value counts, and not the type that volatile would change.
 void add_plain_uses(const Stmt* node, llvm::DenseMap<const Decl*, std::size_t>& counts) {
-  const Expr* operand = nullptr;
+  const Expr* operand = changed_by(node);
   if (const auto* cast = dyn_cast<ImplicitCastExpr>(node); cast != nullptr && cast->getCastKind() == CK_LValueToRValue)
     operand = cast->getSubExpr();
-  if (const auto* binary = dyn_cast<BinaryOperator>(node); binary != nullptr && binary->isAssignmentOp())
-    operand = binary->getLHS();
-  if (const auto* unary = dyn_cast<UnaryOperator>(node); unary != nullptr && unary->isIncrementDecrementOp())
-    operand = unary->getSubExpr();
   if (const auto* use = dyn_cast_or_null<DeclRefExpr>(operand != nullptr ? operand->IgnoreParens() : nullptr))
     ++counts[use->getDecl()];
   for (const Stmt* child : node->children())
@@ -69,7 +65,7 @@ SourceEdits guard_kernel(const UserSource& source, const FunctionDecl* function)
     return {};
   const Span lines = source.lines_of(function);
   const bool affects_the_rest = llvm::any_of(lex(source[lines]), [](const Token& token) {
-    const auto words = token.whole_line ? directive_words(token) : std::vector<std::string>{};
+    const auto words = directive_words(token);
     return !words.empty() && (words[0] == "define" || words[0] == "undef" || words[0] == "line");
   });
   if (affects_the_rest) return {};
@@ -87,8 +83,8 @@ SourceEdits unroll(const UserSource& source, const Stmt* loop, std::uint64_t fac
   // Two hints on one loop are an error. A branch that has no #else yet can take ours there.
   if (const Span hidden = source.configuration.hidden_hint_before(offset); hidden.valid()) {
     const std::vector<Token> lines = lex(source[hidden]);
-    const bool is_lone_pragma = lines.size() == 2 && lines[0].whole_line && lines[1].whole_line &&
-                                llvm::is_contained(directive_words(lines[1]), "pragma");
+    const bool is_lone_pragma =
+        lines.size() == 2 && lines[0].whole_line && llvm::is_contained(directive_words(lines[1]), "pragma");
     if (!is_lone_pragma) return {};
     return SourceEdits(source).insert(source.line_around(hidden.end).begin,
                                       fmt::format("#else\n#pragma unroll {}\n", factor));
@@ -104,14 +100,11 @@ SourceEdits make_volatile(const UserSource& source, const DeclStmt* declaration)
   const auto is_private_number = [&](const Decl* declared) {
     const auto* variable = dyn_cast<VarDecl>(declared);
     if (variable == nullptr || !variable->hasLocalStorage() || !may_be_private(variable->getType())) return false;
-    const auto takes_address = [&](const Stmt* use) {
-      const auto* unary = dyn_cast_or_null<UnaryOperator>(source.program.parent(use));
-      return unary != nullptr && unary->getOpcode() == UO_AddrOf;
-    };
+    const auto is_pointed_to = [&](const Stmt* use) { return takes_address(source.program.parent(use)); };
     // A constant may be the size of an array.
     const QualType type = variable->getType();
     return (type->isArithmeticType() || type->isVectorType()) && !type.isConstQualified() &&
-           !type.isVolatileQualified() && llvm::none_of(source.program.references(variable), takes_address);
+           !type.isVolatileQualified() && llvm::none_of(source.program.references(variable), is_pointed_to);
   };
   if (!llvm::all_of(declaration->decls(), is_private_number)) return {};
   if (source.program.is_cpp() && !is_volatile_harmless_in_cpp(source, declaration)) return {};

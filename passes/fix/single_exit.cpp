@@ -175,8 +175,7 @@ SourceEdits single_exit(const UserSource& source, const FunctionDecl* function) 
   if (!function->getReturnType()->isVoidType() && source.configuration.has_macro_for_type(function)) return {};
   // Local memory must be declared in the kernel's outermost block.
   const auto declares_shared = [](const Stmt* node) {
-    const auto* declaration = dyn_cast<DeclStmt>(node);
-    const auto* variable = declaration != nullptr ? dyn_cast<VarDecl>(*declaration->decl_begin()) : nullptr;
+    const VarDecl* variable = first_variable(node);
     return variable != nullptr && variable->getType().getAddressSpace() != LangAS::opencl_private;
   };
   const auto nodes = source.program.within(function->getBody());

@@ -21,8 +21,7 @@ void at_function(const UserSource& source, const FunctionDecl* function, Sites& 
 }
 
 std::string subject_of(const Stmt* node) {
-  if (const auto* call = dyn_cast<CallExpr>(node); call != nullptr && call->getDirectCallee() != nullptr)
-    return call->getDirectCallee()->getNameAsString() + "()";
+  if (const FunctionDecl* callee = callee_of(node)) return callee->getNameAsString() + "()";
   if (const auto* declaration = dyn_cast<DeclStmt>(node))
     return cast<NamedDecl>(*declaration->decl_begin())->getNameAsString();
   return is_loop(node)             ? "the loop"

@@ -68,7 +68,7 @@ bool UserSource::is_shared_with_host(const FunctionDecl* function) const {
 
 bool UserSource::is_plain(const Stmt* node) const {
   const auto is_directive = [](const Token& token) {
-    const auto words = token.whole_line ? directive_words(token) : std::vector<std::string>{};
+    const auto words = directive_words(token);
     return !words.empty() && !(words[0] == "pragma" && words.size() > 1 && words[1].ends_with("unroll"));
   };
   return remembered(node, [&] {
@@ -86,15 +86,7 @@ bool UserSource::declares_type(const Stmt* node) const {
 }
 
 const Stmt* UserSource::break_target(const Stmt* node) const {
-  do node = program.parent(node);
-  while (node != nullptr && !is_loop(node) && !isa<SwitchStmt>(node));
-  return node;
-}
-
-const Stmt* UserSource::continue_target(const Stmt* node) const {
-  do node = break_target(node);
-  while (isa_and_nonnull<SwitchStmt>(node));
-  return node;
+  return program.around(node, [](const Stmt* outer) { return is_loop(outer) || isa<SwitchStmt>(outer); });
 }
 
 std::string UserSource::unused_name(const std::vector<std::string>& names) const {

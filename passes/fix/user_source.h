@@ -45,9 +45,8 @@ class UserSource {
   // ones, and no macro that other options could turn into different code.
   bool is_plain(const clang::Stmt* node) const;
   bool declares_type(const clang::Stmt* node) const;
-  // The loop, or the switch, that a break here would leave; and the loop that a continue would go on with.
+  // The loop, or the switch, that a break here would leave.
   const clang::Stmt* break_target(const clang::Stmt* node) const;
-  const clang::Stmt* continue_target(const clang::Stmt* node) const;
 
   // The first of these that is free, or else the last with underscores.
   std::string unused_name(const std::vector<std::string>& names) const;

@@ -19,7 +19,6 @@ const clang::CompilerInvocation& invocation_for(const std::vector<std::string>& 
   std::unique_ptr<clang::CompilerInvocation>& invocation = known[arguments];
   if (invocation) return *invocation;
   std::vector<const char*> words;
-  words.reserve(arguments.size());
   for (const std::string& word : arguments) words.push_back(word.c_str());
   const auto engine =
       clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, new clang::IgnoringDiagConsumer);

@@ -1,5 +1,3 @@
-#include "passes/input/expand.h"
-
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>

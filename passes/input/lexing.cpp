@@ -1,6 +1,5 @@
 #include "passes/input/lexing.h"
 
-#include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
 #include <fmt/format.h>
 
@@ -11,8 +10,7 @@
 namespace clshrink::passes {
 namespace {
 
-std::string without_splices(llvm::StringRef spelling) {
-  std::string text = spelling.str();
+std::string without_splices(std::string text) {
   for (const std::string_view splice : {"\\\r\n", "\\\n", "\\\r"})
     for (std::size_t at = text.find(splice); at != std::string::npos; at = text.find(splice, at))
       text.erase(at, splice.size());
@@ -34,31 +32,42 @@ clang::LangOptions any_language() {
   return language;
 }
 
-std::vector<Token> lex(const std::string& text) {
-  const clang::LangOptions language = any_language();
+void for_each_lexeme(const std::string& text, const clang::LangOptions& language,
+                     llvm::function_ref<void(const Lexeme&)> take) {
   clang::Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
-
-  std::vector<Token> tokens;
-  const char* counted = text.data();
-  const char* previous_end = counted;
-  Index line = 1;
+  lexer.SetCommentRetentionState(true);
+  Lexeme next;
+  Index done = 0;
   clang::Token raw;
   for (lexer.LexFromRawLexer(raw); raw.isNot(clang::tok::eof); lexer.LexFromRawLexer(raw)) {
-    const char* end = lexer.getBufferLocation();
-    const char* begin = end - raw.getLength();
-    for (; counted < begin; ++counted) line += *counted == '\n' || (*counted == '\r' && counted[1] != '\n') ? 1 : 0;
-    std::string spelling = without_splices({begin, raw.getLength()});
-    if (!raw.isAtStartOfLine() && !tokens.empty() && tokens.back().whole_line) {
-      tokens.back().text += (begin == previous_end ? "" : " ") + spelling;
+    const auto offset = static_cast<Index>(lexer.getBufferLocation() - text.data()) - raw.getLength();
+    next.space.append(text, done, offset - done);
+    next.starts_line |= raw.isAtStartOfLine();
+    done = offset + raw.getLength();
+    if (raw.is(clang::tok::comment)) {
+      next.space += ' ';
     } else {
-      const bool directive = raw.isAtStartOfLine() && raw.is(clang::tok::hash);
-      tokens.push_back({.text = std::move(spelling),
-                        .origin = {0, line},
-                        .starts_line = raw.isAtStartOfLine(),
-                        .whole_line = directive});
+      take({std::move(next.space), text.substr(offset, raw.getLength()), offset, raw.getKind(), next.starts_line});
+      next = {};
     }
-    previous_end = end;
   }
+}
+
+std::vector<Token> lex(const std::string& text) {
+  std::vector<Token> tokens;
+  Index counted = 0, line = 1;
+  for_each_lexeme(text, any_language(), [&](const Lexeme& lexeme) {
+    for (; counted < lexeme.offset; ++counted)
+      line += text[counted] == '\n' || (text[counted] == '\r' && text[counted + 1] != '\n') ? 1 : 0;
+    if (!lexeme.starts_line && !tokens.empty() && tokens.back().whole_line) {
+      tokens.back().text += (lexeme.space.empty() ? "" : " ") + without_splices(lexeme.text);
+    } else {
+      tokens.push_back({.text = without_splices(lexeme.text),
+                        .origin = {0, line},
+                        .starts_line = lexeme.starts_line,
+                        .whole_line = lexeme.starts_line && lexeme.kind == clang::tok::hash});
+    }
+  });
   return tokens;
 }
 
@@ -73,6 +82,7 @@ std::vector<Token> lines_of(std::string_view text) {
 
 std::vector<std::string> directive_words(const Token& directive) {
   std::vector<std::string> words;
+  if (!directive.whole_line) return words;
   for (Token& token : lex(directive.text.substr(1))) words.push_back(std::move(token.text));
   return words;
 }

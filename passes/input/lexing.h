@@ -1,19 +1,25 @@
 // Text into tokens, with no preprocessing. Nothing here can be made to crash by a pragma or a macro.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <clang/Basic/LangOptions.h>
+#include <clang/Basic/TokenKinds.h>
 
 #include "passes/protocol/requests.h"
-
-namespace clang {
-class LangOptions;
-}
 
 namespace clshrink::passes {
 
 // For a raw lexer that knows the tokens of all our languages.
 clang::LangOptions any_language();
+
+struct Lexeme {
+  std::string space;  // before it, with the comments gone
+  std::string text;
+  Index offset = 0;
+  clang::tok::TokenKind kind = clang::tok::unknown;
+  bool starts_line = false;
+};
+void for_each_lexeme(const std::string& text, const clang::LangOptions& language,
+                     llvm::function_ref<void(const Lexeme&)> take);
 
 // Each directive is one token. Origins have the line in `text`.
 std::vector<Token> lex(const std::string& text);
@@ -21,7 +27,7 @@ std::vector<Token> lex(const std::string& text);
 // Each line is one token, which keeps its CR.
 std::vector<Token> lines_of(std::string_view text);
 
-// The tokens after a directive's '#'.
+// The tokens after a directive's '#'. None for any other token.
 std::vector<std::string> directive_words(const Token& directive);
 
 // The directive that makes the next line count as `line` of `file`.

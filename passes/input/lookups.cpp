@@ -1,4 +1,5 @@
-#include "passes/input/lookups.h"
+// Where the preprocessor has looked for headers. A file that appears at one of those paths changes the kernel's text.
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include "passes/input/compiler.h"
 

@@ -82,7 +82,6 @@ std::set<std::string> compilers_macros(const Predefined& predefined, const Macro
 
 void MacroUse::add(const std::vector<Token>& tokens) {
   for (const Token& token : tokens) {
-    if (!token.whole_line) continue;
     const std::vector<std::string> words = directive_words(token);
     if (words.size() < 2) continue;
     includes |= words[0] == "include" || llvm::is_contained(words, "__has_include");

@@ -26,4 +26,13 @@ std::string predefinitions(const Predefined& predefined, const MacroUse& use);
 
 std::set<std::string> target_macros(const Predefined& predefined, const MacroUse& use);
 
+// Makes one text of a kernel and its headers. Clang's preprocessor tells which headers count.
+// Each header stands where it is included, between #line directives. Throws Refusal.
+Source paste_headers(const Read& request, const MacroUse& use);
+
+// Settles a kernel's conditionals, and expands its macros.
+// Origins have the line in Source::text. The headers that stay are included at the top. Where the code for the device
+// and that for the host differ, both stand in one conditional.
+std::vector<Token> expand(const Prepare& request);
+
 }  // namespace clshrink::passes

@@ -1,5 +1,3 @@
-#include "passes/input/paste.h"
-
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/format.h>
@@ -10,7 +8,7 @@
 #include "passes/input/compiler.h"
 #include "passes/input/files.h"
 #include "passes/input/lexing.h"
-#include "passes/input/lookups.h"
+#include "passes/input/macros.h"
 #include "passes/input/public_headers.h"
 
 namespace clshrink::passes {
@@ -138,8 +136,7 @@ class Paster : public clang::PPCallbacks {
 
   static bool is_pragma_once(const std::string& line) {
     const std::vector<Token> tokens = lex(line);
-    return !tokens.empty() && tokens[0].whole_line &&
-           directive_words(tokens[0]) == std::vector<std::string>{"pragma", "once"};
+    return !tokens.empty() && directive_words(tokens[0]) == std::vector<std::string>{"pragma", "once"};
   }
 
   // What follows the header's name may open a comment, so only a plain rest of the line is dropped.
@@ -196,7 +193,7 @@ class Paster : public clang::PPCallbacks {
 void blank_includes(std::string& text) {
   std::vector<std::string_view> lines = split_lines(text);
   for (const Token& token : lex(text)) {
-    const auto words = token.whole_line ? directive_words(token) : std::vector<std::string>{};
+    const auto words = directive_words(token);
     std::string_view& line = lines[token.origin.line - 1];
     if (!words.empty() && words[0] == "include")
       line.remove_prefix(StringRef(line).take_until([](char c) { return c == '\r' || c == '\n'; }).size());

@@ -1,5 +1,3 @@
-#include "passes/input/preamble.h"
-
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/PrecompiledPreamble.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -44,7 +42,7 @@ std::string leading_includes(const std::string& text) {
   constexpr std::size_t max_bytes = 1 << 16;
   std::string includes, lines;
   for (const Token& token : lex(text.substr(0, text.rfind('\n', max_bytes)))) {
-    const std::vector<std::string> words = token.whole_line ? directive_words(token) : std::vector<std::string>{};
+    const std::vector<std::string> words = directive_words(token);
     if (words.empty() || !llvm::is_contained({"include", "define", "undef", "line"}, words[0])) break;
     if (words[0] != "line") lines += token.text + '\n';
     if (words[0] == "include") includes = lines;

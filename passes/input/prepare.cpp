@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "passes/input/expand.h"
 #include "passes/input/files.h"
 #include "passes/input/lexing.h"
+#include "passes/input/macros.h"
 
 namespace clshrink::passes {
 namespace {

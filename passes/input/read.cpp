@@ -4,13 +4,12 @@
 
 #include "passes/input/files.h"
 #include "passes/input/lexing.h"
-#include "passes/input/paste.h"
+#include "passes/input/macros.h"
 #include "passes/language/language.h"
 
 namespace clshrink::passes {
-namespace {
 
-Source read(const Read& request) {
+Source read_source(const Read& request) try {
   const std::string text = read_text(request.path);
   const std::vector<Token> tokens = lex(text);
   if (tokens.empty()) throw Refusal(fmt::format("{} holds no code. Give the path of a kernel file.", request.path));
@@ -29,16 +28,8 @@ Source read(const Read& request) {
   source.tests_features = use.tests_features && !has_toolkit;
   source.target_macros = target_macros(request.predefined, use);
   return source;
-}
-
-}  // namespace
-
-Source read_source(const Read& request) {
-  try {
-    return read(request);
-  } catch (const Refusal& refusal) {
-    return {.refusal = refusal.what()};
-  }
+} catch (const Refusal& refusal) {
+  return {.refusal = refusal.what()};
 }
 
 std::string decode_file(const Decode& request) {

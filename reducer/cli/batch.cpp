@@ -6,14 +6,12 @@
 #include "oracle/client/process.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
-#include "reducer/commands/batch/change.h"
-#include "reducer/commands/batch/inputs/baseline.h"
 #include "reducer/commands/batch/inputs/gather.h"
 #include "reducer/commands/batch/output/progress.h"
+#include "reducer/commands/batch/record.h"
 #include "reducer/commands/batch/run/folder.h"
 #include "reducer/commands/batch/run/runners.h"
-#include "reducer/commands/batch/run/task.h"
-#include "reducer/commands/batch/run/time_of_day.h"
+#include "reducer/commands/batch/run/schedule.h"
 
 namespace clshrink {
 namespace {

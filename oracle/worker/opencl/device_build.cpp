@@ -1,10 +1,8 @@
 // A build through the ICD loader. It goes on to the binary and the kernels, where some drivers generate their code.
 #include <cstdio>
 
-#include "oracle/worker/opencl/devices.h"
-#include "oracle/worker/opencl/driver.h"
 #include "oracle/worker/opencl/launch.h"
-#include "oracle/worker/opencl/run.h"
+#include "oracle/worker/opencl/opencl.h"
 
 namespace clshrink::worker {
 namespace {
@@ -25,20 +23,15 @@ const Context& context_on(const Message& request) {
 }
 
 Owned<cl_program> create_program(const Context& context, const Message& request, const std::string& source) {
-  cl_int status = CL_SUCCESS;
-  Owned<cl_program> program;
   if (request.has("spirv")) {
     if (query_text(CL(clGetDeviceInfo), context.device, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos)
       throw Unavailable{"this device does not take SPIR-V."};
     const std::string spirv = request.text("spirv");
-    program.reset(CL(clCreateProgramWithIL)(context.id, spirv.data(), spirv.size(), &status));
-  } else {
-    const char* text = source.c_str();
-    const std::size_t size = source.size();
-    program.reset(CL(clCreateProgramWithSource)(context.id, 1, &text, &size, &status));
+    return create(CL(clCreateProgramWithIL), context.id, spirv.data(), spirv.size());
   }
-  check(status);
-  return program;
+  const char* text = source.c_str();
+  const std::size_t size = source.size();
+  return create(CL(clCreateProgramWithSource), context.id, 1, &text, &size);
 }
 
 void print_log_and_check(const Context& context, cl_program program, cl_int status) {

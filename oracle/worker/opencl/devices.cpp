@@ -1,9 +1,8 @@
-#include "oracle/worker/opencl/devices.h"
-
 #include <algorithm>
 #include <cctype>
 
 #include "oracle/worker/opencl/driver.h"
+#include "oracle/worker/opencl/opencl.h"
 #include "oracle/worker/system/system.h"
 
 namespace clshrink::worker {

@@ -1,10 +1,9 @@
 #include "oracle/worker/opencl/driver.h"
 
 #include <cstdio>
-#include <cstdlib>
 #include <sstream>
 
-#include "oracle/worker/opencl/devices.h"
+#include "oracle/worker/opencl/opencl.h"
 #include "oracle/worker/system/system.h"
 
 namespace clshrink::worker {

@@ -1,9 +1,7 @@
-#include "oracle/worker/opencl/given_arguments.h"
-
 #include <algorithm>
 
 #include "oracle/worker/opencl/constant_names.h"
-#include "oracle/worker/opencl/driver.h"
+#include "oracle/worker/opencl/launch.h"
 
 namespace clshrink::worker {
 namespace {
@@ -21,11 +19,7 @@ cl_mem_flags access_of(const Message& argument) {
 void* to_copy(std::string_view bytes) { return const_cast<char*>(bytes.data()); }
 
 Owned<cl_mem> buffer_with(const Context& context, cl_mem_flags access, std::string_view bytes) {
-  cl_int status = CL_SUCCESS;
-  Owned<cl_mem> buffer(
-      CL(clCreateBuffer)(context.id, access | CL_MEM_COPY_HOST_PTR, bytes.size(), to_copy(bytes), &status));
-  check(status);
-  return buffer;
+  return create(CL(clCreateBuffer), context.id, access | CL_MEM_COPY_HOST_PTR, bytes.size(), to_copy(bytes));
 }
 
 std::string what_is(const Message& argument) {
@@ -77,19 +71,15 @@ void GivenArguments::set(cl_uint index, const Message& argument) {
   } else if (kind == "local") {
     check(CL(clSetKernelArg)(kernel_, index, size_in(argument, "size"), nullptr));
   } else if (kind == "sampler") {
-    cl_int status = CL_SUCCESS;
-    cl_sampler sampler = CL(clCreateSampler)(context_.id, argument.number("normalised") != 0 ? CL_TRUE : CL_FALSE,
-                                             constant_named(argument.text("addressing")),
-                                             constant_named(argument.text("filter")), &status);
-    check(status);
-    samplers_.emplace_back(sampler);
-    check(CL(clSetKernelArg)(kernel_, index, sizeof(cl_sampler), &sampler));
+    samplers_.push_back(create(CL(clCreateSampler), context_.id,
+                               argument.number("normalised") != 0 ? CL_TRUE : CL_FALSE,
+                               constant_named(argument.text("addressing")), constant_named(argument.text("filter"))));
+    set_handle(kernel_, index, samplers_.back());
   } else {
     const bool is_repeated = argument.has("same_as");
     if (kind == "buffer" && !is_repeated) memories_.back() = buffer_for(argument);
     if (kind == "image" && !is_repeated) memories_.back() = image_for(argument);
-    cl_mem memory = memories_.at(is_repeated ? size_in(argument, "same_as") : index).object.get();
-    check(CL(clSetKernelArg)(kernel_, index, sizeof(cl_mem), &memory));
+    set_handle(kernel_, index, memories_.at(is_repeated ? size_in(argument, "same_as") : index).object);
   }
 }
 
@@ -97,11 +87,9 @@ GivenArguments::Memory GivenArguments::buffer_for(const Message& argument) const
   const SharedBytes bytes = argument.shared("bytes");
   const cl_buffer_region region{size_in(argument, "offset"), bytes.size()};
   if (!argument.has("parent")) return {buffer_with(context_, access_of(argument), bytes), region.size};
-  cl_int status = CL_SUCCESS;
-  Owned<cl_mem> part(CL(clCreateSubBuffer)(parents_.at(argument.number("parent")).get(), access_of(argument),
-                                           CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
-  check(status);
-  return {std::move(part), region.size};
+  cl_mem parent = parents_.at(argument.number("parent")).get();
+  return {create(CL(clCreateSubBuffer), parent, access_of(argument), CL_BUFFER_CREATE_TYPE_REGION, &region),
+          region.size};
 }
 
 GivenArguments::Memory GivenArguments::image_for(const Message& argument) {
@@ -116,10 +104,8 @@ GivenArguments::Memory GivenArguments::image_for(const Message& argument) {
     const auto index = static_cast<std::int64_t>(memories_.size() - 1);
     shape.buffer = (parents_[index] = buffer_with(context_, access_of(argument), bytes)).get();
   }
-  cl_int status = CL_SUCCESS;
-  Owned<cl_mem> image(CL(clCreateImage)(context_.id, access_of(argument) | (is_in_buffer ? 0 : CL_MEM_COPY_HOST_PTR),
-                                        &format, &shape, is_in_buffer ? nullptr : to_copy(bytes), &status));
-  check(status);
+  auto image = create(CL(clCreateImage), context_.id, access_of(argument) | (is_in_buffer ? 0 : CL_MEM_COPY_HOST_PTR),
+                      &format, &shape, is_in_buffer ? nullptr : to_copy(bytes));
   return {std::move(image), bytes.size(), pixels};
 }
 

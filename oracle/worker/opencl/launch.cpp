@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "oracle/worker/opencl/constant_names.h"
-#include "oracle/worker/opencl/driver.h"
 
 namespace clshrink::worker {
 namespace {
@@ -45,9 +44,8 @@ class Arguments {
 
   void set_buffer(cl_uint index, std::size_t bytes) {
     std::vector<char> zeros(bytes);
-    cl_int status = CL_SUCCESS;
-    cl_mem buffer = CL(clCreateBuffer)(context_.id, CL_MEM_COPY_HOST_PTR, bytes, zeros.data(), &status);
-    set_memory(index, buffer, status);
+    memories_.push_back(create(CL(clCreateBuffer), context_.id, CL_MEM_COPY_HOST_PTR, bytes, zeros.data()));
+    set_handle(kernel_, index, memories_.back());
   }
 
   void set_image(cl_uint index, cl_mem_object_type type) {
@@ -55,23 +53,13 @@ class Arguments {
     const cl_image_format format{CL_RGBA, CL_FLOAT};
     const cl_image_desc shape{type, side, side, side, side};
     std::vector<cl_float> zeros(4 * side * side * side);
-    cl_int status = CL_SUCCESS;
-    cl_mem image = CL(clCreateImage)(context_.id, CL_MEM_COPY_HOST_PTR, &format, &shape, zeros.data(), &status);
-    set_memory(index, image, status);
-  }
-
-  void set_memory(cl_uint index, cl_mem memory, cl_int status) {
-    check(status);
-    memories_.emplace_back(memory);
-    check(CL(clSetKernelArg)(kernel_, index, sizeof(cl_mem), &memory));
+    memories_.push_back(create(CL(clCreateImage), context_.id, CL_MEM_COPY_HOST_PTR, &format, &shape, zeros.data()));
+    set_handle(kernel_, index, memories_.back());
   }
 
   void set_sampler(cl_uint index) {
-    cl_int status = CL_SUCCESS;
-    cl_sampler sampler = CL(clCreateSampler)(context_.id, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, &status);
-    check(status);
-    samplers_.emplace_back(sampler);
-    check(CL(clSetKernelArg)(kernel_, index, sizeof(cl_sampler), &sampler));
+    samplers_.push_back(create(CL(clCreateSampler), context_.id, CL_FALSE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST));
+    set_handle(kernel_, index, samplers_.back());
   }
 
   // OpenCL has no query for an argument's size, but rejects a wrong size, so sizes are tried in turn. The block of
@@ -91,9 +79,7 @@ class Arguments {
 
 void launch_one(const Context& context, cl_kernel kernel, const Message& plan) {
   enter_stage("arguments");
-  cl_int status = CL_SUCCESS;
-  const Owned<cl_command_queue> queue(CL(clCreateCommandQueue)(context.id, context.device, 0, &status));
-  check(status);
+  const auto queue = create(CL(clCreateCommandQueue), context.id, context.device, 0);
   const Arguments arguments(context, kernel, plan);
 
   enter_stage("launch");

@@ -3,8 +3,10 @@
 
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 #include "oracle/worker/opencl/query.h"
+#include "oracle/worker/protocol/message.h"
 
 namespace clshrink::worker {
 
@@ -23,5 +25,21 @@ struct Release {
 
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release>;
+
+// The devices of every installed driver.
+struct Device {
+  int index = 0;
+  cl_platform_id platform = nullptr;
+  cl_device_id id = nullptr;
+};
+
+std::vector<Device> all_devices();
+
+// By the request's "device", an index or part of a name, and its "like ..." facts.
+// Throws Unavailable, with the devices that exist.
+Device choose_device(const Message& request);
+
+// One field, "facts", which holds a message.
+Message describe(const Device& device);
 
 }  // namespace clshrink::worker

@@ -1,6 +1,6 @@
-#include "reducer/commands/batch/change.h"
-
 #include <array>
+
+#include "reducer/commands/batch/record.h"
 
 namespace clshrink::batch {
 

@@ -39,11 +39,7 @@ Digest digest_of_settings(const BuildSpec& spec) {
 
 }  // namespace
 
-void json_fields(Is<Label> auto& label, const auto& field) {
-  field("input", label.input);
-  field("options", label.options);
-  field("target", label.target);
-}
+void json_fields(Is<Label> auto& value, const auto& field) { CLSHRINK_FIELDS(input, options, target); }
 CLSHRINK_JSON(Label)
 
 BuildSettings::BuildSettings(BuildSpec whole)

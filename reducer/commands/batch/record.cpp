@@ -23,30 +23,14 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Record::State, {{Record::State::unchecked, "uncheck
                                              {Record::State::failing, "failing"},
                                              {Record::State::reduced, "reduced"}})
 
-void json_fields(Is<Record> auto& record, const auto& field) {
-  field("state", record.state);
-  field("seconds", record.spent);
-  field("needs_all_memory", record.needs_all_memory);
-  field("message", record.message);
-  field("headers", record.headers);
-  field("stamp", record.stamp);
-  field("compiler_fingerprint", record.compiler_fingerprint);
-  field("build_digest", record.build_digest);
-  field("used_files", record.used_files);
-  field("lookups", record.lookups);
-  field("same_programs", record.has_same_programs);
-  field("compiler", record.compiler.name);
-  field("compiler_version", record.compiler.version);
-  field("bytes", record.bytes);
-  field("cost", record.cost);
-  field("empty_cost", record.empty_cost);
-  field("tokens", record.tokens);
-  field("met_others", record.met_others);
-  field("own_faults", record.own_faults);
-  field("trouble", record.skip_reason);
-  field("outage", record.outage);
-  field("began_healthy", record.began_healthy);
-  field("is_known", record.is_known);
+void json_fields(Is<Record> auto& value, const auto& field) {
+  CLSHRINK_FIELDS(state, needs_all_memory, message, headers, stamp, compiler_fingerprint, build_digest, used_files,
+                  lookups, bytes, cost, empty_cost, tokens, met_others, own_faults, outage, began_healthy, is_known);
+  field("seconds", value.spent);
+  field("same_programs", value.has_same_programs);
+  field("compiler", value.compiler.name);
+  field("compiler_version", value.compiler.version);
+  field("trouble", value.skip_reason);
 }
 
 namespace {

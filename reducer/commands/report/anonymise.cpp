@@ -5,8 +5,6 @@
 
 #include "oracle/base/errors.h"
 #include "reducer/commands/report/disguise.h"
-#include "reducer/commands/report/private_headers.h"
-#include "reducer/commands/report/public_data.h"
 #include "reducer/engine/builds/limits.h"
 #include "reducer/engine/input/parser_client.h"
 #include "reducer/engine/search/ddmin.h"

@@ -1,9 +1,12 @@
 // A failure with nothing of the user's in it.
 #pragma once
 
+#include <stdexcept>
+
+#include "reducer/commands/report/build_words.h"
 #include "reducer/commands/report/input_words.h"
-#include "reducer/commands/report/report_data.h"
 #include "reducer/engine/result/saved_result.h"
+#include "reducer/support/storage/file_set.h"
 
 namespace clshrink {
 
@@ -20,5 +23,32 @@ struct Anonymous {
 // Builds to prove that the failure remains. Throws UnusableTarget if not even the reduced kernel fails any more.
 Anonymous anonymise(const ReportData& plain, const SavedResult& reduced, unsigned jobs, ParserClient& passes,
                     const std::stop_token& stop);
+
+// `anonymous` has a kernel with stand-ins, which was built with `words`. This replaces its data by what is public or
+// needed, and adds to its lists.
+void keep_only_public_data(Anonymous& anonymous, const BuildWords& words, const Result& result);
+
+// A program's answer to --version, as far as it is a public compiler's. Empty if it is not.
+std::string public_version(const std::string& version);
+
+// Something of the user's has got into the report, and is not listed. That is a bug of ours.
+struct Leak : std::logic_error {
+  using std::logic_error::logic_error;
+};
+
+// Searches the files' names and bytes, and all that is packed or encoded in them. Throws Leak.
+void refuse_leaks(const FileSet& files, const InputWords& input);
+
+struct PastedKernel {
+  std::string text;
+  std::vector<std::string> warnings;
+};
+
+// The headers that these words name, by the numbers of their options.
+std::map<std::size_t, std::string> headers_named_by(const BuildWords& words, const SavedResult& reduced);
+
+// The reduced kernel, with `forced` before it, and with all headers pasted in that are not the toolkit's.
+PastedKernel with_private_headers(const SavedResult& reduced, const BuildWords& words, const Argv& forced,
+                                  ParserClient& passes, const std::stop_token& stop);
 
 }  // namespace clshrink

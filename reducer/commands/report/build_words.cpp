@@ -5,6 +5,7 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "oracle/base/to_re2.h"
 #include "oracle/compilers/command.h"
 #include "reducer/commands/report/public_words.h"
 
@@ -108,7 +109,7 @@ class WordCutter {
   }
 
   static void add_names_and_numbers(const std::string& text, Parts& parts) {
-    static const RE2 token(R"((?s)(\.?\d(?:[eEpP][+-]|[\w.])*)|([\w\x80-\xff]+)|(.))", RE2::Latin1), chip(architecture);
+    static const RE2 token("(?s)(" + number_pattern + R"()|([\w\x80-\xff]+)|(.))", RE2::Latin1), chip(architecture);
     std::string number, name, sign;
     for (re2::StringPiece rest(text); RE2::Consume(&rest, token, &number, &name, &sign);) {
       const bool is_name = !name.empty() && !RE2::FullMatch(name, chip);
@@ -131,16 +132,16 @@ std::size_t launcher_length(const Argv& command) {
   return 0;
 }
 
-class WordList {
- public:
-  explicit WordList(const fs::path& folder) : cutter_(folder) {}
+struct WordList {
+  WordCutter cutter;
+  BuildWords words;
 
   void add_command(const Argv& command) {
     if (command.empty()) return;
     const std::size_t compiler = launcher_length(command);
     for (std::size_t at = 0; at < compiler; ++at)
-      words_.push_back({.option = 0, .parts = {{at == 0 ? PartKind::program : PartKind::for_launcher, command[at]}}});
-    words_.push_back({.parts = {{PartKind::program, command[compiler]}}});
+      words.push_back({.option = 0, .parts = {{at == 0 ? PartKind::program : PartKind::for_launcher, command[at]}}});
+    words.push_back({.parts = {{PartKind::program, command[compiler]}}});
     add_options({command.begin() + static_cast<std::ptrdiff_t>(compiler) + 1, command.end()}, Place::command);
   }
 
@@ -154,15 +155,15 @@ class WordList {
                              !next.empty() && !has_placeholder(next) &&
                              (!next.starts_with('-') || RE2::FullMatch(word, forwards));
       if (is_plain_option(has_value ? word + '=' + next : word)) {
-        words_.push_back({.place = place, .parts = {{PartKind::fixed, word}}});
-        if (has_value) words_.push_back({.place = place, .parts = {{PartKind::fixed, given[++at]}}});
+        words.push_back({.place = place, .parts = {{PartKind::fixed, word}}});
+        if (has_value) words.push_back({.place = place, .parts = {{PartKind::fixed, given[++at]}}});
         continue;
       }
-      BuildWord first{.place = place, .parts = cutter_.parts_of(word, false)};
-      if (!has_placeholder(word)) first.option = words_.size();
+      BuildWord first{.place = place, .parts = cutter.parts_of(word, false)};
+      if (!has_placeholder(word)) first.option = words.size();
       if (!first.parts.empty() && first.parts[0].kind == PartKind::flag) first.parts[0].kind = PartKind::fixed;
-      words_.push_back(first);
-      if (has_value) words_.push_back({place, "", first.option, cutter_.parts_of(given[++at], true)});
+      words.push_back(first);
+      if (has_value) words.push_back({place, "", first.option, cutter.parts_of(given[++at], true)});
     }
   }
 
@@ -170,22 +171,16 @@ class WordList {
     for (const auto& [name, value] : target.environment) {
       // No build can show that such a variable is needless, since the worker's command sets it again.
       const auto sets_it = [prefix = name + '='](const std::string& word) { return word.starts_with(prefix); };
-      BuildWord word{Place::variable, name, words_.size(), cutter_.parts_of(value, true)};
+      BuildWord word{Place::variable, name, words.size(), cutter.parts_of(value, true)};
       if (std::ranges::any_of(target.worker, sets_it)) word.option.reset();
-      words_.push_back(word);
+      words.push_back(word);
     }
   }
 
   void add_extension(const oracle::Target& target) {
     if (std::ranges::count(language_of(target).extensions, target.extension) == 0)
-      words_.push_back({Place::extension, "", words_.size(), {{PartKind::fixed, target.extension}}});
+      words.push_back({Place::extension, "", words.size(), {{PartKind::fixed, target.extension}}});
   }
-
-  const BuildWords& words() const { return words_; }
-
- private:
-  WordCutter cutter_;
-  BuildWords words_;
 };
 
 }  // namespace
@@ -198,13 +193,13 @@ std::string BuildWord::text() const {
 
 BuildWords build_words_of(const ReportData& data) {
   const oracle::Target& target = data.target;
-  WordList list(target.compiler->users_folder());
+  WordList list{WordCutter(target.compiler->users_folder())};
   list.add_command(target.compiler->users_words());
   list.add_options(words_of(data.options), Place::options);
   list.add_options(target.link_options.value_or(Argv{}), Place::link_options);
   list.add_variables(target);
   list.add_extension(target);
-  return list.words();
+  return list.words;
 }
 
 ReportData with_build_words(ReportData data, const BuildWords& words, const fs::path& folder) {

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include "oracle/base/errors.h"
+#include "oracle/base/to_re2.h"
 #include "oracle/oclgrind.h"
 #include "reducer/commands/report/public_words.h"
 #include "reducer/engine/blow_up/measure/likeness.h"
@@ -77,8 +78,8 @@ void rename_outside_kernel(ReportData& data, const Names& names) {
 // A compiler mangles and decorates names in many ways, so any symbol that holds a stand-in may differ as a whole.
 bool differ_only_in_names(const std::string& disguised, const std::string& plain, const Names& names) {
   static const RE2 piece(R"((?s)([\w$.]+|.))", RE2::Latin1);
-  std::string pattern, text;
-  for (re2::StringPiece rest(disguised); RE2::Consume(&rest, piece, &text);) {
+  std::string pattern;
+  for (const std::string& text : matches_in(disguised, piece)) {
     const auto is_in_text = [&](const auto& name) {
       return has_name(text, name.second) || text.ends_with(name.second);
     };
@@ -122,8 +123,8 @@ std::optional<ReportData> DisguiseTester::built(ReportData candidate, const Name
   candidate.verdict = plain_.failure()->located(*trial.shown);
 
   // Without a variable or a launcher, another compiler may answer.
-  const auto program_of = [](const oracle::Target& of) { return of.compiler->name(); };
-  const bool may_be_another = target.environment != given.environment || program_of(target) != program_of(given);
+  const bool may_be_another =
+      target.environment != given.environment || target.compiler->name() != given.compiler->name();
   if (!may_be_another) return candidate;
   oracle::DeviceInfo facts = runner.facts(stop_);
   if (target.compiler->traits().has_driver && oracle::versions_in(facts) != oracle::versions_in(plain_.facts))

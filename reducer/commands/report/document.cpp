@@ -1,11 +1,11 @@
-#include "reducer/commands/report/document.h"
-
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 
 #include "oracle/base/text.h"
+#include "oracle/base/to_re2.h"
+#include "reducer/commands/report/formats.h"
 #include "reducer/commands/report/shell.h"
 #include "reducer/support/storage/version.h"
 
@@ -75,9 +75,7 @@ std::string on_what(const ReportData& data) {
   static const RE2 flag(
       R"((?:^| )(?:--?target[ =]|-mcpu=|-march=|-device |-arch[ =]|--(?:gpu-architecture|offload-arch|cuda-gpu-arch)=|--generate-code=arch=)([\w.-]+))");
   const std::string command = target.empty() ? shell_quote(data.command()) : "";
-  std::string value;
-  for (re2::StringPiece rest(command); RE2::FindAndConsume(&rest, flag, &value);)
-    target += (target.empty() ? "" : " ") + value;
+  for (const std::string& value : matches_in(command, flag)) target += (target.empty() ? "" : " ") + value;
   return target.empty() ? "" : " on " + target;
 }
 
@@ -193,13 +191,13 @@ Document document_for(const ReportData& data, const Steps& steps) {
     sections.push_back({"", "The top of the stack:", excerpt(stack_of(verdict.stack), log_lines, "log.txt")});
   sections.push_back({"Kernel", "", excerpt(data.kernel, kernel_lines, data.plain_kernel_file() + ".txt"),
                       language_of(data.target).is_cpp ? "cpp" : "c"});
-  sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, shell.language()});
+  sections.push_back({"Steps", "In an empty folder, with the attached repro.zip:", steps.commands, shell.language});
   if (!steps.remarks.empty()) sections.push_back({"", steps.remarks});
-  if (!steps.other_size.empty()) sections.push_back({"", "For another size:", steps.other_size, shell.language()});
+  if (!steps.other_size.empty()) sections.push_back({"", "For another size:", steps.other_size, shell.language});
   if (data.intermediate)
     sections.push_back(
         {"", fmt::format("repro.zip also holds {}, which the front end makes with:", data.intermediate->name),
-         shell.run({}, data.intermediate_command, {}), shell.language()});
+         shell.run({}, data.intermediate_command, {}), shell.language});
   sections.push_back({"System", "", setting_of(data)});
   if (!data.diagnosis.empty())
     sections.push_back(

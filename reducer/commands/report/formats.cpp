@@ -14,12 +14,6 @@
 namespace clshrink {
 namespace {
 
-std::string one_line(std::string_view text) {
-  std::string line = printable(text);
-  std::ranges::replace(line, '\n', ' ');
-  return line;
-}
-
 std::string whole_lines(std::string_view text) {
   std::string lines = printable(text);
   if (!lines.ends_with('\n')) lines += '\n';
@@ -87,7 +81,7 @@ std::string plain_sections(const Document& document) {
 
 std::string as_markdown(const Document& document) {
   static const RE2 markup(R"([\\`*_\[\]<>#&~|$@])");
-  std::string title = one_line(document.title);
+  std::string title = as_one_line(document.title);
   RE2::GlobalReplace(&title, markup, R"(\\\0)");
   std::string text = fmt::format("# {}\n", title);
   for (const Document::Section& section : document.sections) {
@@ -99,14 +93,14 @@ std::string as_markdown(const Document& document) {
 }
 
 std::string as_plain_text(const Document& document) {
-  return "Title\n-----\n\n" + indented(one_line(document.title)) + plain_sections(document);
+  return "Title\n-----\n\n" + indented(as_one_line(document.title)) + plain_sections(document);
 }
 
 std::string as_email(const Document& document, const std::vector<Attachment>& attachments) {
   std::string email = fmt::format(
       "X-Unsent: 1\r\nX-Mozilla-Draft-Info: internal/draft\r\nSubject: {}\r\nMIME-Version: 1.0\r\n"
       "Content-Type: multipart/mixed; boundary=\"{}\"\r\n\r\n",
-      subject(one_line(document.title)), boundary);
+      subject(as_one_line(document.title)), boundary);
   std::string body = plain_sections(document).substr(1);
   RE2::GlobalReplace(&body, "\n", "\r\n");
   email += mime_part("", body);

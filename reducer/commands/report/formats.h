@@ -1,7 +1,7 @@
 // One document, in each form that vendors take.
 #pragma once
 
-#include "reducer/commands/report/report_data.h"
+#include "reducer/commands/report/steps.h"
 
 namespace clshrink {
 
@@ -23,5 +23,14 @@ std::string as_plain_text(const Document& document);
 std::string as_email(const Document& document, const std::vector<Attachment>& attachments);
 
 std::string as_zip(const std::vector<Attachment>& files);
+
+// The cost against the size, as a PNG file, since forums take no other kind of figure.
+std::string plot_of(const GrowthLaw& law);
+
+// What a report says.
+Document document_for(const ReportData& data, const Steps& steps);
+
+// Where this compiler's bugs are reported. Empty if we do not know it.
+std::string tracker_for(const oracle::DeviceInfo& facts);
 
 }  // namespace clshrink

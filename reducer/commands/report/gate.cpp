@@ -1,5 +1,4 @@
-#include "reducer/commands/report/gate.h"
-
+// The last check of an anonymous report. It reads the finished bytes, and so does not depend on how they were made.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <re2/re2.h>
@@ -10,6 +9,7 @@
 #include <boost/archive/iterators/transform_width.hpp>
 #include <memory>
 
+#include "reducer/commands/report/anonymise.h"
 #include "reducer/commands/report/report_data.h"
 
 namespace clshrink {

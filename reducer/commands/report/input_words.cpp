@@ -35,10 +35,8 @@ void InputWords::add_name(std::string_view name) {
 }
 
 void InputWords::add_text(std::string_view text) {
-  static const RE2 token(R"((\.?\d(?:[eEpP][+-]|[\w.])*|-[DUIL]|[\w$\x80-\xff]+))", RE2::Latin1);
-  re2::StringPiece found;
-  for (re2::StringPiece rest = to_re2(text); RE2::FindAndConsume(&rest, token, &found);) {
-    const std::string word(found.data(), found.size());
+  static const RE2 token("(" + number_pattern + R"(|-[DUIL]|[\w$\x80-\xff]+))", RE2::Latin1);
+  for (const std::string& word : matches_in(text, token)) {
     if (starts_number(word)) add(telling_digits(word));
     if (!starts_number(word) || word.find('_') != std::string::npos) add_name(word);
   }
@@ -48,10 +46,10 @@ void InputWords::add_code(const std::string& code) {
   static const RE2 comment_or_quote(R"(//[^\n]*|/\*(?s:.*?)\*/|("(?:[^"\\\n]|\\.)*"|'\\?"'))", RE2::Latin1);
   static const RE2 string(R"re('\\?"'|"((?:[^"\\\n]|\\.)*)")re", RE2::Latin1);
   constexpr std::size_t shortest_phrase = 12;
-  std::string bare = code, phrase;
+  std::string bare = code;
   RE2::GlobalReplace(&bare, comment_or_quote, R"( \1)");
   add_text(bare);
-  for (re2::StringPiece rest(bare); RE2::FindAndConsume(&rest, string, &phrase);)
+  for (const std::string& phrase : matches_in(bare, string))
     if (trim(phrase).size() >= shortest_phrase) add(trim(phrase));
 }
 

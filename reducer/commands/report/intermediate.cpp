@@ -1,7 +1,6 @@
-#include "reducer/commands/report/intermediate.h"
-
 #include "oracle/base/errors.h"
 #include "oracle/compilers/command.h"
+#include "reducer/commands/report/steps.h"
 #include "reducer/engine/builds/limits.h"
 #include "reducer/engine/builds/runner.h"
 

@@ -1,5 +1,3 @@
-#include "reducer/commands/report/plot.h"
-
 #include <cairo.h>
 #include <fmt/format.h>
 
@@ -8,6 +6,8 @@
 #include <memory>
 #include <numbers>
 #include <utility>
+
+#include "reducer/commands/report/formats.h"
 
 namespace clshrink {
 namespace {

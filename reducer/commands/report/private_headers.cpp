@@ -1,10 +1,12 @@
-#include "reducer/commands/report/private_headers.h"
-
+// A reduced kernel may still need a header that is not public: one that the command forces on it, one that only the
+// compiler finds, or one that an edit or an earlier version has left. Its names can be hidden only once it is pasted
+// in.
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <boost/algorithm/string.hpp>
 
+#include "reducer/commands/report/anonymise.h"
 #include "reducer/engine/input/parser_client.h"
 #include "reducer/support/storage/files.h"
 

@@ -1,5 +1,4 @@
-#include "reducer/commands/report/public_data.h"
-
+// The part of a disguised failure that a report may tell.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <re2/re2.h>
@@ -7,7 +6,9 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "oracle/base/text.h"
+#include "oracle/base/to_re2.h"
 #include "oracle/compilers/script.h"
+#include "reducer/commands/report/anonymise.h"
 #include "reducer/commands/report/public_words.h"
 #include "reducer/commands/report/scrubber.h"
 
@@ -189,8 +190,7 @@ class PublicData {
         if (!is_public_module(symbol) && !is_public_symbol(symbol)) scrubber_.hide_name(symbol, "function");
       }
     }
-    std::string pass;
-    for (re2::StringPiece rest(verdict.log); RE2::FindAndConsume(&rest, running_pass, &pass);)
+    for (const std::string& pass : matches_in(verdict.log, running_pass))
       if (!has_only_ordinary_words(pass)) scrubber_.hide_name(pass, "pass");
     if (given_.target.is_script() || !scrubber_.files().empty() || !scrubber_.hidden_names().empty())
       distrust_names_in(verdict.message);
@@ -199,10 +199,9 @@ class PublicData {
   // The user's own program may have written the message, and may name others: as its speaker, or as in acme-opt.
   void distrust_names_in(const std::string& message) {
     static const RE2 name(R"((^\w+:|\w+(?:[-_.]\w+)+))"), letters("([A-Za-z]+)");
-    std::string found, word;
-    for (re2::StringPiece rest(message); RE2::FindAndConsume(&rest, name, &found);) {
+    for (const std::string& found : matches_in(message, name)) {
       if (found.find("_Z") != std::string::npos) continue;
-      for (re2::StringPiece part(found); RE2::FindAndConsume(&part, letters, &word);) anonymous_.input.add_text(word);
+      for (const std::string& word : matches_in(found, letters)) anonymous_.input.add_text(word);
     }
   }
 
@@ -250,8 +249,7 @@ class PublicData {
                             .has_harmless_race = given.has_harmless_race};
     // A log can hold anything, so only its lines of known kinds stay.
     verdict.log = verdict.message + '\n';
-    std::string pass;
-    for (re2::StringPiece rest(given.log); RE2::FindAndConsume(&rest, running_pass, &pass);)
+    for (const std::string& pass : matches_in(given.log, running_pass))
       verdict.log += fmt::format("Running pass '{}'\n", scrubbed(pass));
     for (const std::string& frame : verdict.stack) verdict.log += "  " + frame + '\n';
 

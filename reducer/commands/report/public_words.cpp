@@ -11,6 +11,7 @@
 #include <mutex>
 #include <vector>
 
+#include "oracle/base/to_re2.h"
 #include "oracle/client/process.h"
 #include "passes/language/language.h"
 
@@ -59,27 +60,23 @@ std::string strings_in(const std::filesystem::path& path) {
 }
 
 // The smallest file comes first, and each is read only when a word is in none before it.
-class Dictionary {
- public:
-  Dictionary() : files_{"/proc/self/exe", oracle::own_file("clshrink-passes")} {
-    std::ranges::copy(passes::clang_libraries(), std::back_inserter(files_));
+bool is_in_dictionary(const std::string& word) {
+  static const std::vector<std::string> files = [] {
+    std::vector<std::string> all = passes::clang_libraries();
+    all.insert(all.begin(), {"/proc/self/exe", oracle::own_file("clshrink-passes").string()});
+    return all;
+  }();
+  static std::vector<std::string> strings;
+  static std::map<std::string, bool> answers;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  const auto [answer, is_new] = answers.try_emplace(word, false);
+  for (std::size_t file = 0; is_new && !answer->second && file < files.size(); ++file) {
+    if (file == strings.size()) strings.push_back(strings_in(files[file]));
+    answer->second = has_name(strings[file], word);
   }
-
-  bool has(const std::string& word) {
-    const std::scoped_lock lock(mutex_);
-    const auto [answer, is_new] = answers_.try_emplace(word, false);
-    for (std::size_t file = 0; is_new && !answer->second && file < files_.size(); ++file) {
-      if (file == strings_.size()) strings_.push_back(strings_in(files_[file]));
-      answer->second = has_name(strings_[file], word);
-    }
-    return answer->second;
-  }
-
- private:
-  std::mutex mutex_;
-  std::vector<std::string> files_, strings_;
-  std::map<std::string, bool> answers_;
-};
+  return answer->second;
+}
 
 }  // namespace
 
@@ -106,23 +103,20 @@ bool has_name(std::string_view text, std::string_view name) {
 }
 
 bool is_ordinary_word(const std::string& word) {
-  static Dictionary dictionary;
-  if (word.empty() || dictionary.has(word)) return true;
+  if (word.empty() || is_in_dictionary(word)) return true;
   // As at the start of a sentence, and as in argument2.bin.
   static const RE2 capitalised("[A-Z][a-z]+"), numbered(R"(([a-z]{4,})_?\d{1,3})");
-  if (RE2::FullMatch(word, capitalised)) return dictionary.has(static_cast<char>(word[0] - 'A' + 'a') + word.substr(1));
+  if (RE2::FullMatch(word, capitalised))
+    return is_in_dictionary(static_cast<char>(word[0] - 'A' + 'a') + word.substr(1));
   std::string stem;
-  return RE2::FullMatch(word, numbered, &stem) && dictionary.has(stem);
+  return RE2::FullMatch(word, numbered, &stem) && is_in_dictionary(stem);
 }
 
 std::string only_ordinary_words(const std::string& text) {
-  static const RE2 pieces(R"(([^A-Za-z\x80-\xff]*?)(?:(\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b)|([A-Za-z\x80-\xff]+)))",
-                          RE2::Latin1);
-  std::string result, gap, number, word;
-  re2::StringPiece rest(text);
-  while (RE2::Consume(&rest, pieces, &gap, &number, &word))
-    result += gap + number + (is_ordinary_word(word) ? word : "...");
-  return result.append(rest.data(), rest.size());
+  static const RE2 number_or_word(R"((\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b|[A-Za-z\x80-\xff]+))", RE2::Latin1);
+  return replace_matches(text, number_or_word, [](const std::string& piece) {
+    return std::ranges::any_of(piece, is_digit) || is_ordinary_word(piece) ? piece : "...";
+  });
 }
 
 bool is_public_compiler(const std::string& name) {

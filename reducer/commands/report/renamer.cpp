@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "oracle/base/to_re2.h"
 #include "reducer/commands/report/literals.h"
 
 namespace clshrink {
@@ -237,21 +238,14 @@ std::string Renamer::text_of(const Secrets& kept) const {
 }
 
 std::set<std::string> words_in_text(const std::string& text) {
-  std::set<std::string> words;
-  std::string word;
-  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, word_pattern, &word);) words.insert(word);
-  return words;
+  const std::vector<std::string> words = matches_in(text, word_pattern);
+  return {words.begin(), words.end()};
 }
 
 std::string replace_words(const std::string& text, const Names& words) {
-  std::string result;
-  re2::StringPiece rest(text), word;
-  for (const char* from = rest.data(); RE2::FindAndConsume(&rest, word_pattern, &word); from = rest.data()) {
-    const std::string old(word.data(), word.size());
-    result.append(from, word.data());
-    result += words.contains(old) ? words.at(old) : old.starts_with("_Z") ? replace_mangled(old, words) : old;
-  }
-  return result.append(rest.data(), rest.size());
+  return replace_matches(text, word_pattern, [&](const std::string& old) {
+    return words.contains(old) ? words.at(old) : old.starts_with("_Z") ? replace_mangled(old, words) : old;
+  });
 }
 
 }  // namespace clshrink

@@ -5,24 +5,18 @@
 
 namespace clshrink {
 
-// All that returns std::string gives whole lines.
-class Shell {
- public:
-  virtual ~Shell() = default;
+struct Repetition {
+  int attempts = 1;
+  bool until_success = false;  // otherwise until the command fails
+};
 
-  virtual const char* language() const = 0;  // for a block of Markdown
-  virtual std::string unzip() const = 0;
-  virtual std::string compile_host_program(bool has_threads) const = 0;
-  virtual std::string compile_limit_program() const = 0;
-  // The word that runs a program which was compiled here.
-  virtual std::string path_of(const std::string& program) const = 0;
-  virtual Argv preloading(const std::vector<std::string>& libraries) const = 0;  // runs the host program
-
-  struct Repetition {
-    int attempts = 1;
-    bool until_success = false;  // otherwise until the command fails
-  };
-  virtual std::string run(const Environment& environment, const Argv& command, const Repetition& repetition) const = 0;
+// The commands are whole lines.
+struct Shell {
+  const char* language;  // for a block of Markdown
+  const char *unzip, *compile_host_program, *compile_host_program_with_threads, *compile_limit_program;
+  const char *host_program, *limit_program;                       // the words that run them
+  Argv (*preloading)(const std::vector<std::string>& libraries);  // runs the host program
+  std::string (*run)(const Environment& environment, const Argv& command, const Repetition& repetition);
 };
 
 // PowerShell for Windows, and otherwise a POSIX shell.

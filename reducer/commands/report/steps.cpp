@@ -19,9 +19,10 @@ Argv on_device(const ReportData& data, Steps& steps) {
   steps.files.push_back({"repro.c", host_program(data)});
   std::ranges::move(data_files(data), std::back_inserter(steps.files));
   const Shell& shell = shell_for(data.facts);
-  steps.commands += shell.compile_host_program(data.failure()->limit_crossed().has_value());
+  steps.commands +=
+      data.failure()->limit_crossed() ? shell.compile_host_program_with_threads : shell.compile_host_program;
   steps.remarks += "The top of repro.c says how to build it on other systems, and how to choose another device. ";
-  if (data.libraries.empty()) return {shell.path_of("repro")};
+  if (data.libraries.empty()) return {shell.host_program};
   steps.remarks += "Without the libraries, every call succeeds. ";
   return shell.preloading(data.libraries);
 }
@@ -50,9 +51,9 @@ Argv offline(const ReportData& data, Steps& steps) {
 
 Argv under_limit(const ReportData& data, Argv command, Steps& steps) {
   steps.files.push_back({"limit.c", limit_program(data)});
-  steps.commands += shell_for(data.facts).compile_limit_program();
+  steps.commands += shell_for(data.facts).compile_limit_program;
   steps.remarks += "limit.c only measures the command that follows it, and stops it at the limit. ";
-  command.insert(command.begin(), shell_for(data.facts).path_of("limit"));
+  command.insert(command.begin(), shell_for(data.facts).limit_program);
   return command;
 }
 
@@ -62,7 +63,7 @@ std::string at_other_size(const ReportData& data) {
   const std::string option = fmt::format("-D{}={}", data.law->knob, data.law->rows.end()[-2].setting);
   const Argv command = data.command(parse_options(option));
   const Shell& shell = shell_for(data.facts);
-  return shell.run(data.target.environment, command.empty() ? Argv{shell.path_of("repro"), option} : command, {});
+  return shell.run(data.target.environment, command.empty() ? Argv{shell.host_program, option} : command, {});
 }
 
 }  // namespace
@@ -70,7 +71,7 @@ std::string at_other_size(const ReportData& data) {
 Steps steps_for(const ReportData& data) {
   Steps steps{
       {{data.kernel_file(), data.kernel}, {"log.txt", data.verdict.log}, {"device.txt", facts_file(data.facts)}},
-      shell_for(data.facts).unzip()};
+      shell_for(data.facts).unzip};
   if (data.intermediate) steps.files.push_back(*data.intermediate);
   steps.other_size = at_other_size(data);
   if (data.target.is_script() && data.script.empty()) {

@@ -20,4 +20,7 @@ std::vector<Attachment> data_files(const ReportData& data);  // that it reads
 // limit.c, which runs an offline compiler under the limit that it crossed.
 std::string limit_program(const ReportData& data);
 
+// Adds the kernel's SPIR-V from ocloc, or its LLVM IR from Clang, if that compiler is at hand and gives it.
+void add_intermediate(ReportData& data, const std::stop_token& stop);
+
 }  // namespace clshrink

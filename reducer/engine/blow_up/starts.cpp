@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "passes/edit/apply.h"
+#include "passes/edit/draft.h"
 #include "reducer/engine/blow_up/measure/tuning.h"
 
 namespace clshrink {

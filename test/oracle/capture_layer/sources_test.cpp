@@ -1,7 +1,6 @@
 #include "oracle/capture_layer/sources.h"
 
 #include "oracle/capture_layer/includes.h"
-#include "oracle/capture_layer/kernel_name.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
 

@@ -11,6 +11,7 @@
 #endif
 
 #include "oracle/worker/protocol/message.h"
+#include "oracle/worker/system/linux/stages.h"
 #include "oracle/worker/system/system.h"
 
 namespace clshrink::worker {
@@ -18,22 +19,9 @@ namespace {
 
 using Action = struct sigaction;
 
-struct FatalSignal {
-  int number;
-  std::string_view name;
-  Action wanted{};  // by the driver
-};
-
-FatalSignal fatal_signals[] = {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},
-                               {SIGFPE, "SIGFPE"},   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}};
+Action wanted_actions[NSIG]{};  // by the driver
 bool installed = false;
 std::atomic<bool> printed = false;
-
-FatalSignal* find_fatal(int number) {
-  for (FatalSignal& fatal : fatal_signals)
-    if (fatal.number == number) return &fatal;
-  return nullptr;
-}
 
 int real_sigaction(int number, const Action* action, Action* old) {
   static const auto real = reinterpret_cast<int (*)(int, const Action*, Action*)>(dlsym(RTLD_NEXT, "sigaction"));
@@ -47,19 +35,19 @@ void print_frames([[maybe_unused]] int descriptor) {
 #endif
 }
 
-void print_stack(const FatalSignal& fatal) {
-  for (const std::string_view text : {std::string_view("\n"), stack_heading, fatal.name, std::string_view(":\n")})
+void print_stack(int signal) {
+  for (const std::string_view text :
+       {std::string_view("\n"), stack_heading, name_of_fault(signal), std::string_view(":\n")})
     if (write(STDERR_FILENO, text.data(), text.size()) < 0) return;
   print_frames(STDERR_FILENO);
 }
 
 void on_fatal_signal(int number, siginfo_t* info, void* context) {
-  FatalSignal& fatal = *find_fatal(number);
-  const Action wanted = fatal.wanted;
+  const Action wanted = wanted_actions[number];
   const bool handled = wanted.sa_handler != SIG_DFL && wanted.sa_handler != SIG_IGN;
   const bool routine = handled && number == SIGFPE;  // PoCL steps over a kernel's division by zero
-  if (!routine && !printed.exchange(true)) print_stack(fatal);
-  if (!routine) fatal.wanted = {};  // a handler that returns must not meet the same fault for ever
+  if (!routine && !printed.exchange(true)) print_stack(number);
+  if (!routine) wanted_actions[number] = {};  // a handler that returns must not meet the same fault for ever
   if (handled)
     return (wanted.sa_flags & SA_SIGINFO) != 0 ? wanted.sa_sigaction(number, info, context) : wanted.sa_handler(number);
   std::signal(number, SIG_DFL);
@@ -67,6 +55,15 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
 }
 
 }  // namespace
+
+std::string_view name_of_fault(int signal) {
+  constexpr std::pair<int, std::string_view> faults[] = {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},
+                                                         {SIGILL, "SIGILL"},   {SIGFPE, "SIGFPE"},
+                                                         {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}};
+  for (const auto& [number, name] : faults)
+    if (number == signal) return name;
+  return {};
+}
 
 // The first backtrace loads libgcc_s, which a signal handler cannot safely do. A driver may bring a newer libgcc_s, so
 // this waits until the drivers are loaded.
@@ -81,16 +78,16 @@ void print_stack_on_crash() {
   Action action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (FatalSignal& fatal : fatal_signals) real_sigaction(fatal.number, &action, &fatal.wanted);
+  for (int number = 1; number < NSIG; ++number)
+    if (!name_of_fault(number).empty()) real_sigaction(number, &action, &wanted_actions[number]);
   installed = true;
 }
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" int sigaction(int number, const Action* action, Action* old) {
-  FatalSignal* fatal = installed ? find_fatal(number) : nullptr;
-  if (fatal == nullptr) return real_sigaction(number, action, old);
-  const Action before = fatal->wanted;
-  if (action != nullptr) fatal->wanted = *action;
+  if (!installed || name_of_fault(number).empty()) return real_sigaction(number, action, old);
+  const Action before = wanted_actions[number];
+  if (action != nullptr) wanted_actions[number] = *action;
   if (old != nullptr) *old = before;
   return 0;
 }

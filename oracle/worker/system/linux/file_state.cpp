@@ -1,11 +1,10 @@
-#include "oracle/worker/system/linux/file_state.h"
-
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <fstream>
 #include <set>
 
+#include "oracle/worker/system/linux/observer.h"
 #include "oracle/worker/system/system.h"
 
 namespace clshrink::worker {

@@ -120,7 +120,6 @@ int note_address(Dwfl_Frame* frame, void* list) {
 
 std::vector<StackFrame> frames_of(Dwfl* session, const Unwound& unwound) {
   std::vector<StackFrame> stack;
-  stack.reserve(unwound.addresses.size());
   for (const Dwarf_Addr address : unwound.addresses) stack.push_back(frame_at(session, address));
   return stack;
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <chrono>
-#include "oracle/worker/system/stacks.h"
+#include "oracle/worker/system/system.h"
 
 struct Dwfl;
 

@@ -22,14 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view scratch_prefix = "clshrink-scratch-";
 
-// The rest of the line that starts with `start`.
-std::string line_after(const std::string& text, const std::string& start) {
-  const auto at = ("\n" + text).find("\n" + start);
-  return at == std::string::npos ? "" : text.substr(at + start.size(), text.find('\n', at) - at - start.size());
-}
-
-std::uint64_t number_in(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
-
 // The least free memory in a control group and its ancestors. The page cache can be reclaimed, so it counts as free.
 std::uint64_t room_in_groups(const fs::path& root, fs::path group, const char* limit_file, const char* used_file) {
   std::uint64_t room = UINT64_MAX;
@@ -60,8 +52,7 @@ void remove_abandoned_folders(const fs::path& parent) {
 }  // namespace
 
 fs::path make_scratch_folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  const fs::path parent = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+  const fs::path parent = fs::absolute(variable("TMPDIR").empty() ? "/tmp" : variable("TMPDIR"));
   remove_abandoned_folders(parent);
   std::string name = (parent / scratch_prefix).string() + "XXXXXX";
   if (mkdtemp(name.data()) == nullptr)
@@ -124,8 +115,7 @@ std::vector<std::string> loaded_libraries() {
 
 // OCL_ICD_VENDORS names a folder of .icd files, one such file, or a library. Each file names a library.
 std::vector<std::string> drivers_that_do_not_load() {
-  const char* chosen = std::getenv("OCL_ICD_VENDORS");
-  const fs::path vendors = chosen != nullptr && *chosen != '\0' ? chosen : "/etc/OpenCL/vendors";
+  const fs::path vendors = variable("OCL_ICD_VENDORS").empty() ? "/etc/OpenCL/vendors" : variable("OCL_ICD_VENDORS");
   std::error_code not_a_folder;
   std::set<fs::path> files(fs::directory_iterator(vendors, not_a_folder), {});
   if (not_a_folder) files = {vendors};

@@ -16,8 +16,8 @@
 #include <cstddef>
 #include <sstream>
 
-#include "oracle/worker/system/linux/file_state.h"
 #include "oracle/worker/system/linux/sandbox.h"
+#include "oracle/worker/system/linux/tree.h"
 #include "oracle/worker/system/scratch.h"
 
 namespace clshrink::worker {
@@ -63,8 +63,6 @@ constexpr Trap traps[] = {
 // A 32-bit program numbers its calls in another way.
 constexpr std::uint32_t foreign_call = std::size(traps);
 
-std::string proc_file(pid_t thread, const std::string& name) { return "/proc/" + std::to_string(thread) + '/' + name; }
-
 std::string link_target(const std::string& link) {
   std::error_code ignored;
   return fs::read_symlink(link, ignored);
@@ -73,7 +71,7 @@ std::string link_target(const std::string& link) {
 using Arguments = std::array<std::uint64_t, 3>;
 
 std::optional<Arguments> arguments_of_call(pid_t thread) {
-  std::istringstream fields(read_file(proc_file(thread, "syscall")));
+  std::istringstream fields(read_file(proc(thread) / "syscall"));
   long call = 0;
   Arguments arguments{};
   if (fields >> call >> std::hex >> arguments[0] >> arguments[1] >> arguments[2]) return arguments;
@@ -94,7 +92,7 @@ std::string memory_at(pid_t thread, std::uint64_t address, std::size_t size) {
 
 std::string path_of_descriptor(pid_t thread, std::uint64_t argument) {
   const auto descriptor = static_cast<int>(argument);
-  return link_target(proc_file(thread, descriptor == AT_FDCWD ? "cwd" : "fd/" + std::to_string(descriptor)));
+  return link_target(proc(thread) / (descriptor == AT_FDCWD ? "cwd" : "fd/" + std::to_string(descriptor)));
 }
 
 // Empty for an address that is not in the file system.
@@ -137,7 +135,7 @@ void trap_calls_on_files() {
 void Observer::note_stop(pid_t thread, int status) {
   // A script's interpreter is loaded with no call that names it.
   if (status >> 16 == PTRACE_EVENT_EXEC && !identities_.empty()) {
-    const std::string program = link_target(proc_file(thread, "exe"));
+    const std::string program = link_target(proc(thread) / "exe");
     if (program != link_target("/proc/self/exe")) note_use(opened, program);
   }
   unsigned long trap = 0;

@@ -38,4 +38,7 @@ class Observer {
   bool is_complete_ = true, disturbs_child_ = false;
 };
 
+// Changes whenever the file is written or replaced, even by the same bytes. It is quick, unlike state_of().
+std::string identity_of(const std::string& path);
+
 }  // namespace clshrink::worker

@@ -8,7 +8,6 @@
 #include <sys/syscall.h>
 
 #include <cstddef>
-#include <cstdint>
 
 #include "oracle/worker/system/linux/descriptor.h"
 #include "oracle/worker/system/system.h"

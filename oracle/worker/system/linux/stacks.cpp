@@ -1,13 +1,11 @@
-#include "oracle/worker/system/stacks.h"
+#include "oracle/worker/system/system.h"
 
 #include <map>
 #include <optional>
-#include <sstream>
 #include <utility>
 
 #include "oracle/worker/system/linux/libdw.h"
 #include "oracle/worker/system/linux/tree.h"
-#include "oracle/worker/system/scratch.h"
 
 namespace clshrink::worker {
 namespace {
@@ -24,16 +22,9 @@ std::vector<Thread> running_threads() {
   std::vector<Thread> threads;
   for (const pid_t process : descendants()) {
     std::error_code error;
-    const fs::path tasks = "/proc/" + std::to_string(process) + "/task";
-    for (fs::directory_iterator task(tasks, error), end; task != end; task.increment(error)) {
-      const std::string stat = read_file(task->path() / "stat");
-      std::istringstream fields(stat.substr(stat.rfind(')') + 1));
-      std::string state, skipped;
-      long user = 0, system = 0;
-      fields >> state;
-      for (int i = 0; i < 10; ++i) fields >> skipped;
-      if (fields >> user >> system && state == "R")
-        threads.push_back({process, std::stoi(task->path().filename()), user + system});
+    for (fs::directory_iterator task(proc(process) / "task", error), end; task != end; task.increment(error)) {
+      if (const Stat stat = stat_of(task->path()); stat.state == 'R')
+        threads.push_back({process, std::stoi(task->path().filename()), stat.own_ticks});
     }
   }
   return threads;

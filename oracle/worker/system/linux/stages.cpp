@@ -5,11 +5,11 @@
 
 #include <csignal>
 #include <iomanip>
-#include <optional>
 #include <sstream>
 
 #include "oracle/worker/protocol/message.h"
 #include "oracle/worker/system/linux/libdw.h"
+#include "oracle/worker/system/linux/tree.h"
 #include "oracle/worker/system/scratch.h"
 
 namespace clshrink::worker {
@@ -17,27 +17,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::map<int, const char*> faults{{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},
-                                        {SIGFPE, "SIGFPE"},   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}};
-
 // In the form of glibc's backtrace. One bug faults at various places of a function, so a frame is named by the start of
 // its function, and has its exact offset in brackets.
 std::string stack_at_death(pid_t thread, int signal) {
   constexpr std::size_t max_frames = 256;
   if (!has_libdw()) return "";
   std::ostringstream text;
-  text << '\n' << stack_heading << faults.at(signal) << ":\n" << std::hex << std::setfill('0');
+  text << '\n' << stack_heading << name_of_fault(signal) << ":\n" << std::hex << std::setfill('0');
   for (const StackFrame& frame : ProcessImage(thread).stack_of_stopped(thread, max_frames))
     text << fs::path(frame.file).filename().string() << '(' << frame.symbol << "+0x" << frame.function << ") [0x"
          << std::setw(8) << frame.offset << "]\n";
   return text.str();
-}
-
-// Of a file such as /proc/PID/status. Nothing if it has no such field.
-std::optional<long> number_after(const std::string& text, const std::string& label) {
-  const std::size_t at = text.find('\n' + label);
-  if (at == std::string::npos) return std::nullopt;
-  return std::strtol(text.c_str() + at + label.size() + 1, nullptr, 10);
 }
 
 }  // namespace
@@ -50,18 +40,19 @@ void Stages::note_stop(pid_t thread, int status) {
 }
 
 void Stages::note_end(pid_t thread, int status) {
-  const std::string folder = "/proc/" + std::to_string(thread), facts = read_file(folder + "/status");
-  const auto process = static_cast<pid_t>(number_after(facts, "Tgid:").value_or(thread));
+  const std::string facts = read_file(proc(thread) / "status"), group = line_after(facts, "Tgid:");
+  const auto process = group.empty() ? thread : static_cast<pid_t>(number_in(group));
   // A wrapper's `grep -q` fails too, but that is an answer and no error.
-  const bool is_silent = !WIFSIGNALED(status) && number_after(read_file(folder + "/io"), "wchar:") == 0;
+  const bool is_silent = !WIFSIGNALED(status) && line_after(read_file(proc(thread) / "io"), "wchar: ") == "0";
   const bool passes_on_failure = parents_of_failures_.contains(process);
   if (has_crashed_ || process == compiler_ || (is_silent && !passes_on_failure)) return;
-  parents_of_failures_.insert(static_cast<pid_t>(number_after(facts, "PPid:").value_or(0)));
+  parents_of_failures_.insert(static_cast<pid_t>(number_in(line_after(facts, "PPid:"))));
   // All threads of a process end with its signal, and only the one that received it has the crash on its stack.
-  has_crashed_ = WIFSIGNALED(status) && faults.contains(WTERMSIG(status)) && last_signals_[thread] == WTERMSIG(status);
+  has_crashed_ =
+      WIFSIGNALED(status) && !name_of_fault(WTERMSIG(status)).empty() && last_signals_[thread] == WTERMSIG(status);
   if (passes_on_failure && !has_crashed_) return;
   std::error_code ignored;
-  failed_stage_ = fs::read_symlink(folder + "/exe", ignored).filename();
+  failed_stage_ = fs::read_symlink(proc(thread) / "exe", ignored).filename();
   if (has_crashed_) stack_ = stack_at_death(thread, WTERMSIG(status));
 }
 

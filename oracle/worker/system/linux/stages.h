@@ -10,6 +10,9 @@
 
 namespace clshrink::worker {
 
+// "SIGSEGV", for a signal by which a program dies of its own fault. Empty for any other.
+std::string_view name_of_fault(int signal);
+
 class Stages {
  public:
   explicit Stages(pid_t compiler) : compiler_(compiler) {}

@@ -18,24 +18,6 @@ namespace fs = std::filesystem;
 // Finding out which pages are shared walks the page tables, so it is done only when it can matter by this much.
 constexpr std::uint64_t worth_a_walk = 8 << 20;
 
-fs::path proc(pid_t pid) { return "/proc/" + std::to_string(pid); }
-
-struct Stat {
-  pid_t parent = 0;
-  long ticks = 0;  // its own, and those of the children that it has waited for
-};
-
-Stat stat_of(const fs::path& folder) {
-  const std::string text = read_file(folder / "stat");
-  std::istringstream fields(text.substr(text.rfind(')') + 1));
-  Stat stat;
-  std::string skipped;
-  fields >> skipped >> stat.parent;
-  for (int i = 0; i < 9; ++i) fields >> skipped;
-  for (long ticks = 0, i = 0; i < 4 && fields >> ticks; ++i) stat.ticks += ticks;
-  return stat;
-}
-
 void add_listed_children(pid_t parent, std::vector<pid_t>& found) {
   std::error_code error;
   for (fs::directory_iterator task(proc(parent) / "task", error), end; task != end; task.increment(error)) {
@@ -82,9 +64,28 @@ std::uint64_t anonymous_once(const std::map<pid_t, Memory>& processes) {
 
 }  // namespace
 
-std::uint64_t kilobyte_field(const std::string& text, std::string_view name) {
-  const auto at = text.find(name);
-  return at == std::string::npos ? 0 : std::strtoull(text.c_str() + at + name.size(), nullptr, 10) << 10;
+fs::path proc(pid_t pid) { return "/proc/" + std::to_string(pid); }
+
+Stat stat_of(const fs::path& folder) {
+  const std::string text = read_file(folder / "stat");
+  std::istringstream fields(text.substr(text.rfind(')') + 1));
+  Stat stat;
+  std::string skipped;
+  fields >> stat.state >> stat.parent;
+  for (int i = 0; i < 9; ++i) fields >> skipped;
+  for (long ticks = 0, i = 0; i < 4 && fields >> ticks; ++i) (i < 2 ? stat.own_ticks : stat.childrens_ticks) += ticks;
+  return stat;
+}
+
+std::string line_after(const std::string& text, const std::string& start) {
+  const auto at = ("\n" + text).find("\n" + start);
+  return at == std::string::npos ? "" : text.substr(at + start.size(), text.find('\n', at) - at - start.size());
+}
+
+std::uint64_t number_in(const std::string& text) { return std::strtoull(text.c_str(), nullptr, 10); }
+
+std::uint64_t kilobyte_field(const std::string& text, const std::string& name) {
+  return number_in(line_after(text, name)) << 10;
 }
 
 std::vector<pid_t> descendants() {
@@ -102,7 +103,7 @@ TreeUsage measure_descendants() {
   std::uint64_t files = 0;  // mostly the same libraries in each
   for (const pid_t pid : descendants()) {
     const Stat stat = stat_of(proc(pid));
-    usage.cpu_time += Duration(stat.ticks * 1'000'000 / sysconf(_SC_CLK_TCK));
+    usage.cpu_time += Duration((stat.own_ticks + stat.childrens_ticks) * 1'000'000 / sysconf(_SC_CLK_TCK));
     const std::string status = read_file(proc(pid) / "status");
     usage.highest_peak = std::max(usage.highest_peak, kilobyte_field(status, "VmHWM:"));
     files = std::max(files, kilobyte_field(status, "RssFile:"));

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "oracle/worker/system/system.h"
@@ -24,7 +23,19 @@ struct TreeUsage {
 TreeUsage measure_descendants();
 void forget_peaks();
 
+std::filesystem::path proc(pid_t pid);  // its folder
+
+struct Stat {
+  char state = 0;
+  pid_t parent = 0;
+  long own_ticks = 0, childrens_ticks = 0;  // of CPU time; the second of the children that it has waited for
+};
+Stat stat_of(const std::filesystem::path& folder);
+
+// The rest of the line that starts with `start`; empty if there is none.
+std::string line_after(const std::string& text, const std::string& start);
+std::uint64_t number_in(const std::string& text);
 // The bytes in a line such as "VmRSS:  1612 kB"; 0 if there is none.
-std::uint64_t kilobyte_field(const std::string& text, std::string_view name);
+std::uint64_t kilobyte_field(const std::string& text, const std::string& name);
 
 }  // namespace clshrink::worker

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "oracle/worker/system/windows/imports.h"
 #include "oracle/worker/system/windows/job.h"
 #include "oracle/worker/system/windows/wine.h"
 

@@ -2,7 +2,6 @@
 #include <thread>
 
 #include "oracle/worker/system/system.h"
-#include "oracle/worker/system/windows/debugger.h"
 #include "oracle/worker/system/windows/handle.h"
 #include "oracle/worker/system/windows/job.h"
 #include "oracle/worker/system/windows/stream.h"
@@ -96,5 +95,8 @@ Child::Updates Child::wait(std::chrono::milliseconds at_most) {
 Usage Child::usage() { return state_->job.usage(); }
 
 void Child::forget_peak() { state_->job.forget_peak(); }
+
+// Windows gives a process no way to see which files its children open, so no build is observed there.
+std::optional<UsedFiles> Child::used_files() const { return std::nullopt; }
 
 }  // namespace clshrink::worker

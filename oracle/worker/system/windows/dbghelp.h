@@ -5,7 +5,7 @@
 #include <chrono>
 #include <map>
 
-#include "oracle/worker/system/stacks.h"
+#include "oracle/worker/system/system.h"
 #include "oracle/worker/system/windows/modules.h"
 
 namespace clshrink::worker {

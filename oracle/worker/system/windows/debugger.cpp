@@ -1,10 +1,11 @@
-#include "oracle/worker/system/windows/debugger.h"
-
+// Takes the stack of a driver's crash from outside. MSVC's abort() skips every handler and filter in its own process,
+// and only a debugger is told of it.
 #include <iomanip>
 #include <sstream>
 
 #include "oracle/worker/protocol/message.h"
 #include "oracle/worker/system/windows/dbghelp.h"
+#include "oracle/worker/system/windows/job.h"
 
 namespace clshrink::worker {
 namespace {

@@ -1,7 +1,7 @@
-#include "oracle/worker/system/windows/imports.h"
-
 #include <stdexcept>
 #include <vector>
+
+#include "oracle/worker/system/windows/job.h"
 
 namespace clshrink::worker {
 namespace {
@@ -57,8 +57,7 @@ struct NewImport {
 
 }  // namespace
 
-void import_first(HANDLE suspended_process, const std::string& dll) {
-  const HANDLE process = suspended_process;
+void import_first(HANDLE process, const std::string& dll) {
   char* image = image_of_program(process);
   auto headers = read_from<IMAGE_NT_HEADERS64>(process, place_of_headers(process, image));
   IMAGE_DATA_DIRECTORY& directory = headers.OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT];

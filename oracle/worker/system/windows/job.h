@@ -52,4 +52,13 @@ inline bool is_exception(DWORD exit_code) { return exit_code >= 0x80000000 && ex
 // Each is NAME=value. Children inherit them.
 void set_environment(const std::vector<std::string>& settings);
 
+// For a process that this thread has started with DEBUG_ONLY_THIS_PROCESS. Windows pauses it at each exception, new
+// thread and new DLL, until this function lets it go on. Returns when the time is over or the process has ended.
+// After an exception that nobody handles, it ends the process, and gives the stack in the form that glibc prints.
+std::string debug(HANDLE process, std::chrono::milliseconds at_most);
+
+// Makes a 64-bit process that has not run yet load `dll` before any other, by adding it to the import table in its
+// memory. The path must be ASCII, and the DLL must export something. Throws std::runtime_error.
+void import_first(HANDLE suspended_process, const std::string& dll);
+
 }  // namespace clshrink::worker

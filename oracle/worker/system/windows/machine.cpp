@@ -60,6 +60,8 @@ void* find_symbol(void* library, const char* name) {
 
 std::vector<std::string> loaded_libraries() { return own_dlls(); }
 std::vector<std::string> drivers_that_do_not_load() { return {}; }
+std::vector<std::string> own_variables() { return {}; }
+std::string state_of(const std::string& /*use*/) { return "unknown"; }
 
 // For null, the worker's own file.
 fs::path file_holding(void* symbol) {

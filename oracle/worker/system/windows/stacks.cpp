@@ -1,4 +1,4 @@
-#include "oracle/worker/system/stacks.h"
+#include "oracle/worker/system/system.h"
 
 #include <optional>
 #include <utility>

@@ -1,11 +1,10 @@
-#include "reducer/commands/batch/inputs/baseline.h"
-
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
 #include "oracle/json.h"
+#include "reducer/commands/batch/inputs/gather.h"
 
 namespace clshrink::batch {
 namespace {

@@ -24,23 +24,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool has(const fs::path& folder, const char* file) {
-  std::error_code ignored;
-  return fs::exists(folder / file, ignored);
-}
-
 // In any letter case, as on Windows.
-bool has_extension(const fs::path& file, const char* extension) {
-  return boost::iequals(file.extension().string(), extension);
-}
-
-const passes::Language& language_of_file(const fs::path& file) {
-  return passes::language_for(boost::to_lower_copy(file.extension().string()));
-}
+std::string extension_of(const fs::path& file) { return boost::to_lower_copy(file.extension().string()); }
 
 // A folder may hold kernels of several languages. hipcc also takes CUDA's files.
 bool is_for(const oracle::Target& target, const fs::path& kernel) {
-  return language_of_file(kernel).is_for_drivers ==
+  return passes::language_for(extension_of(kernel)).is_for_drivers ==
          (passes::language_named_by(target.compiler->words_for_parser()) == nullptr);
 }
 
@@ -50,8 +39,9 @@ bool is_searched(const fs::directory_entry& child) {
   std::error_code ignored;
   if (path.filename().string().starts_with('.')) return false;
   if (!child.is_directory(ignored))
-    return std::ranges::count(language_of_file(path).extensions, boost::to_lower_copy(path.extension().string())) > 0;
-  return !child.is_symlink(ignored) && !is_batch_folder(path) && !is_result_folder(path) && !has(path, "fixes.json");
+    return std::ranges::count(passes::language_for(extension_of(path)).extensions, extension_of(path)) > 0;
+  return !child.is_symlink(ignored) && !is_batch_folder(path) && !is_result_folder(path) &&
+         !fs::exists(path / "fixes.json", ignored);
 }
 
 fs::path shortest_spelling(const fs::path& path) {
@@ -77,7 +67,7 @@ class Gatherer {
   void add_argument(const fs::path& path) {
     or_set_aside(path, [&] {
       if (is_batch_folder(path)) return add_earlier_batch(path);
-      if (!has_extension(path, ".json") || fs::is_directory(path)) return find_kernels(path, path, command_line_);
+      if (extension_of(path) != ".json" || fs::is_directory(path)) return find_kernels(path, path, command_line_);
       for (ManifestItem& read : read_manifest(path)) {
         const ManifestItem& item = items_.emplace_back(std::move(read));
         if (!item.mistake.empty()) {

@@ -18,4 +18,8 @@ struct GivenSettings {
 // an entry that is set aside. Throws BadInput only if no usable entry is left, or the matrix is too large.
 Batch gather(const std::vector<std::string>& paths, const GivenSettings& given, const std::filesystem::path& folder);
 
+// --baseline: an earlier batch's folder, or a file of known failures.
+// Gives each entry what the baseline knows of it. The baseline is only read. Throws BadInput.
+void attach_baseline(Batch& batch, const std::filesystem::path& baseline);
+
 }  // namespace clshrink::batch

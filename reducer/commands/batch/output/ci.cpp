@@ -1,7 +1,6 @@
 // The summary in the files that a CI system reads, and the one that a project commits.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "oracle/base/text.h"
@@ -22,12 +21,6 @@ constexpr const char* markdown_template =
     ;
 
 // XML has no control characters, even escaped.
-std::string as_one_line(const json& text) {
-  std::string line = printable(text.get<std::string>());
-  std::ranges::replace(line, '\n', ' ');
-  return line;
-}
-
 json texts_of(const json& entry) {
   json texts;
   for (const char* key : {"input", "options", "target", "now", "before"})

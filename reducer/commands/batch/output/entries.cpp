@@ -1,10 +1,9 @@
-#include "reducer/commands/batch/output/entries.h"
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "oracle/json.h"
-#include "reducer/commands/batch/change.h"
+#include "reducer/commands/batch/output/summary.h"
+#include "reducer/commands/batch/record.h"
 
 namespace clshrink::batch {
 namespace {

@@ -1,25 +1,23 @@
-#include "reducer/commands/batch/output/findings.h"
-
+// The distinct failures among a batch's entries.
 #include <algorithm>
 #include <tuple>
 #include <utility>
 
 #include "oracle/base/errors.h"
 #include "reducer/commands/batch/output/similarity.h"
+#include "reducer/commands/batch/output/summary.h"
 #include "reducer/engine/result/result.h"
 
 namespace clshrink::batch {
 namespace {
 
-std::optional<Trigrams> reduced_shape(const Batch& batch, std::size_t entry) {
+std::optional<Trigrams> reduced_shape(const Batch& batch, std::size_t entry) try {
   const Record& record = batch.records[entry];
   if (record.tokens == 0) return std::nullopt;
-  try {
-    const std::string file = Result{.spec = batch.entries[entry].spec()}.kernel_file();
-    return trigrams_of(read_file(batch.folder / result_folder_of(batch.entries[entry], record) / file));
-  } catch (const BadInput&) {
-    return std::nullopt;
-  }
+  const std::string file = Result{.spec = batch.entries[entry].spec()}.kernel_file();
+  return trigrams_of(read_file(batch.folder / result_folder_of(batch.entries[entry], record) / file));
+} catch (const BadInput&) {
+  return std::nullopt;
 }
 
 // Each entry joins the first finding whose smallest kernel resembles its own. An entry that is not reduced yet is a
@@ -78,19 +76,19 @@ std::vector<Finding> findings_of(const Batch& batch) {
   return findings;
 }
 
-std::pair<Recheck, std::size_t> recheck_of(const Batch& batch, const EarlierFinding& earlier) {
+std::pair<const char*, std::size_t> recheck_of(const Batch& batch, const EarlierFinding& earlier) {
   const auto first = [&](const auto& holds) {
     return std::ranges::find_if(earlier.entries, [&](std::size_t entry) { return holds(batch.records[entry]); });
   };
   const auto none = earlier.entries.end();
   if (const auto same = first([&](const Record& now) { return now.signature.resembles(earlier.signature); });
       same != none)
-    return {Recheck::same, *same};
+    return {"same", *same};
   if (const auto open = first([](const Record& now) { return now.state == Record::State::unchecked; }); open != none)
-    return {Recheck::unchecked, *open};
+    return {"unchecked", *open};
   if (const auto other = first([](const Record& now) { return now.state != Record::State::builds; }); other != none)
-    return {Recheck::changed, *other};
-  return {Recheck::fixed, earlier.entries.front()};
+    return {"changed", *other};
+  return {"fixed", earlier.entries.front()};
 }
 
 }  // namespace clshrink::batch

@@ -1,8 +1,8 @@
-#include "reducer/commands/batch/output/grid.h"
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <span>
+
+#include "reducer/commands/batch/output/summary.h"
 
 namespace clshrink::batch {
 namespace {

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/json.h"
-#include "reducer/commands/batch/output/grid.h"
 #include "reducer/commands/batch/output/similarity.h"
 #include "reducer/commands/batch/output/summary.h"
 #include "reducer/support/templates/render.h"

@@ -15,9 +15,6 @@ using nlohmann::json;
 using State = Record::State;
 using namespace std::chrono_literals;
 
-ProgressReporter::ProgressReporter(const Batch& batch, const Schedule& schedule, unsigned jobs)
-    : batch_(batch), schedule_(schedule), jobs_(jobs) {}
-
 ProgressReporter::Tally ProgressReporter::tally() const {
   Tally tally;
   std::size_t checked = 0;

@@ -8,7 +8,8 @@ namespace clshrink::batch {
 
 class ProgressReporter {
  public:
-  ProgressReporter(const Batch& batch, const Schedule& schedule, unsigned jobs);
+  ProgressReporter(const Batch& batch, const Schedule& schedule, unsigned jobs)
+      : batch_(batch), schedule_(schedule), jobs_(jobs) {}
 
   // It does its work only now and then, so that a large batch does not spend its time on being looked at.
   void tick();

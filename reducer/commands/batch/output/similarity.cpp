@@ -1,9 +1,9 @@
 #include "reducer/commands/batch/output/similarity.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <map>
+
+#include "oracle/base/to_re2.h"
 
 namespace clshrink::batch {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 using Kind = Lexeme::Kind;
 
 struct Rule {
-  Rule(Kind kind, const char* pattern) : kind(kind), pattern(pattern, RE2::Latin1) {}
+  Rule(Kind kind, const std::string& pattern) : kind(kind), pattern(pattern, RE2::Latin1) {}
   Kind kind;
   RE2 pattern;
 };
@@ -22,7 +22,7 @@ const Rule rules[] = {
     {Kind::comment, R"((?s)//[^\n]*|/\*.*?\*/)"},
     {Kind::directive, R"(#[^\n]*)"},
     {Kind::string, R"("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"},
-    {Kind::number, R"(\.?\d(?:[eEpP][+-]|[\w.])*)"},
+    {Kind::number, number_pattern},
     {Kind::keyword,
      R"((?:(?:__)?(?:kernel|global|local|constant|private|generic|read_only|write_only|read_write)|__attribute__|)"
      R"(break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|restrict|return|sizeof|static|)"

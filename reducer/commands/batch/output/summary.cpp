@@ -8,8 +8,6 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/json.h"
-#include "reducer/commands/batch/output/entries.h"
-#include "reducer/commands/batch/output/findings.h"
 #include "reducer/engine/result/result.h"
 #include "reducer/support/storage/version.h"
 
@@ -20,14 +18,11 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 using State = Record::State;
 
-std::optional<Result> saved_result(const fs::path& folder) {
-  try {
-    Result result = read_result(folder);
-    if (result.has_kernel()) return result;
-  } catch (const BadInput&) {
-    // Its reduction has not begun.
-  }
-  return std::nullopt;
+std::optional<Result> saved_result(const fs::path& folder) try {
+  Result result = read_result(folder);
+  return result.has_kernel() ? std::optional(std::move(result)) : std::nullopt;
+} catch (const BadInput&) {
+  return std::nullopt;  // its reduction has not begun
 }
 
 json extent_json(const Extent& extent) {
@@ -98,9 +93,8 @@ json met_while_reducing(const Batch& batch) {
 }
 
 json recheck_json(const Batch& batch, const EarlierFinding& earlier) {
-  constexpr std::array names{"fixed", "same", "changed", "unchecked"};
-  const auto [recheck, entry] = recheck_of(batch, earlier);
-  return {{"status", names.at(static_cast<std::size_t>(recheck))},
+  const auto [status, entry] = recheck_of(batch, earlier);
+  return {{"status", status},
           {"input", earlier.name},
           {"signature", to_string(earlier.signature)},
           {"signature_now", to_string(batch.records[entry].signature)}};

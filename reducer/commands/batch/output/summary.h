@@ -5,6 +5,15 @@
 
 namespace clshrink::batch {
 
+// The entries that share one failure of one compiler, on any of its devices. The first has the smallest kernel.
+using Finding = std::vector<std::size_t>;
+
+// The most common first. They depend on the records alone, and not on the order in which the work was done.
+std::vector<Finding> findings_of(const Batch& batch);
+
+// "fixed", "same", "changed" or "unchecked", with the entry that decides it.
+std::pair<const char*, std::size_t> recheck_of(const Batch& batch, const EarlierFinding& earlier);
+
 // `status` is "running", "stopped" or "finished".
 nlohmann::json summary_of(const Batch& batch, std::string_view status, const std::vector<std::string>& outages);
 
@@ -19,5 +28,11 @@ std::string replacement_in_words(const nlohmann::json& replaced);
 
 // For the terminal, with paths that start at `folder`.
 std::string text_of(const nlohmann::json& summary, const std::filesystem::path& folder);
+
+// The parts of summary.json that are about single entries: each one's verdict, what has changed, and the versions.
+void add_entries(nlohmann::json& summary, const Batch& batch, const std::vector<Finding>& findings);
+
+// The page's grid of kernels by targets, for the template. False if there is only one target.
+nlohmann::json grid_of(const nlohmann::json& summary);
 
 }  // namespace clshrink::batch

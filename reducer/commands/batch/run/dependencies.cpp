@@ -25,14 +25,6 @@ void write_list(const fs::path& file, std::string_view bytes) {
   fs::rename(own, file);
 }
 
-Digest store_list(const fs::path& batch_folder, const nlohmann::json& list) {
-  if (list.empty()) return 0;
-  const Digest digest = digest_of(to_text(list));
-  if (!fs::exists(list_file(batch_folder, digest)))
-    write_list(list_file(batch_folder, digest), to_text({{"format", list_format}, {"files", list}}) + '\n');
-  return digest;
-}
-
 // A list that is lost or damaged costs only a build.
 template <class List>
 std::optional<List> read_list(const fs::path& batch_folder, Digest digest) try {
@@ -44,12 +36,12 @@ std::optional<List> read_list(const fs::path& batch_folder, Digest digest) try {
 
 }  // namespace
 
-Digest store_used_files(const fs::path& batch_folder, const oracle::UsedFiles& files) {
-  return store_list(batch_folder, files);
-}
-
-Digest store_lookups(const fs::path& batch_folder, const passes::Lookups& lookups) {
-  return store_list(batch_folder, lookups);
+Digest store_list(const fs::path& batch_folder, const nlohmann::json& list) {
+  if (list.empty()) return 0;
+  const Digest digest = digest_of(to_text(list));
+  if (!fs::exists(list_file(batch_folder, digest)))
+    write_list(list_file(batch_folder, digest), to_text({{"format", list_format}, {"files", list}}) + '\n');
+  return digest;
 }
 
 void copy_lists(const Record& record, const fs::path& from, const fs::path& to) {

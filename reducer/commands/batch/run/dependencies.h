@@ -8,9 +8,8 @@
 
 namespace clshrink::batch {
 
-// These give the digest, which is 0 for an empty list.
-Digest store_used_files(const std::filesystem::path& batch_folder, const oracle::UsedFiles& files);
-Digest store_lookups(const std::filesystem::path& batch_folder, const passes::Lookups& lookups);
+// For used files, or for lookups. Gives the digest, which is 0 for an empty list.
+Digest store_list(const std::filesystem::path& batch_folder, const nlohmann::json& list);
 
 // Those of the record's two lists that `to` lacks.
 void copy_lists(const Record& record, const std::filesystem::path& from, const std::filesystem::path& to);

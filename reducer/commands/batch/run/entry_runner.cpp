@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "oracle/base/errors.h"
-#include "reducer/commands/batch/change.h"
+#include "reducer/commands/batch/record.h"
 #include "reducer/commands/batch/run/carry_over.h"
 #include "reducer/commands/batch/run/dependencies.h"
 #include "reducer/commands/batch/run/twins.h"
@@ -136,7 +138,7 @@ void EntryRunner::check(const WorkItem& turn, const Entry& entry, Record& record
       const std::optional<Verdict> verdict = build(turn, entry, input, stop);
       record.needs_all_memory = !verdict;
       if (!verdict) return;
-      built = {*verdict, store_used_files(batch_folder_, verdict->used_files)};
+      built = {*verdict, store_list(batch_folder_, verdict->used_files)};
       if (verdict->outcome != Outcome::source_error) shared.set(*built);
     }
     const Verdict& verdict = built->verdict;
@@ -159,7 +161,7 @@ void EntryRunner::check(const WorkItem& turn, const Entry& entry, Record& record
   }
   record.headers = std::move(headers);
   record.stamp = stamp;
-  record.lookups = store_lookups(batch_folder_, input.source.lookups);
+  record.lookups = store_list(batch_folder_, input.source.lookups);
   record.bytes = input.source.text.size();
 }
 

@@ -1,9 +1,12 @@
 #include "reducer/commands/batch/run/schedule.h"
+#include "oracle/base/errors.h"
 
 #include <fmt/format.h>
 
+#include <re2/re2.h>
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 #include <utility>
 
 namespace clshrink::batch {
@@ -14,13 +17,11 @@ using namespace std::chrono_literals;
 Schedule::Schedule(Batch& batch, const Resources& resources) : batch_(batch), resources_(resources) {
   for (std::size_t entry = 0; entry < batch.records.size(); ++entry) {
     const Record& record = batch.records[entry];
+    if (record.state == State::reduced)
+      known_failures_.emplace(batch.entries[entry].settings->target, record.signature);
     if (!record.needs_work()) continue;
     ++unfinished_;
     record.state == State::unchecked ? enqueue(entry, 0, Rank::check) : unranked_.push_back(entry);
-  }
-  for (std::size_t entry = 0; entry < batch.records.size(); ++entry) {
-    if (batch.records[entry].state == State::reduced)
-      known_failures_.emplace(batch.entries[entry].settings->target, batch.records[entry].signature);
   }
 }
 
@@ -202,6 +203,25 @@ std::vector<std::string> Schedule::outages() const {
 bool Schedule::has_unusable_target() const {
   return std::ranges::any_of(health_,
                              [](const auto& pair) { return !pair.second.has_answered && !pair.second.outage.empty(); });
+}
+
+Time next_time_of_day(const std::string& text, Clock::time_point now) {
+  int hour = 0, minute = 0;
+  if (!RE2::FullMatch(text, R"(([01]?\d|2[0-3]):([0-5]\d))", &hour, &minute))
+    throw BadInput(fmt::format("--until takes a time from 00:00 to 23:59, such as 07:00, not \"{}\".", text));
+  const std::time_t seconds = Clock::to_time_t(now);
+  std::tm today{};
+  localtime_r(&seconds, &today);
+  // By the calendar, since a night can have an hour more or less.
+  for (int day = today.tm_mday;; ++day) {
+    std::tm then{.tm_min = minute,
+                 .tm_hour = hour,
+                 .tm_mday = day,
+                 .tm_mon = today.tm_mon,
+                 .tm_year = today.tm_year,
+                 .tm_isdst = -1};
+    if (const Clock::time_point time = Clock::from_time_t(std::mktime(&then)); time > now) return time;
+  }
 }
 
 }  // namespace clshrink::batch

@@ -93,4 +93,7 @@ class Schedule {
   Seconds longest_check_{};  // of those that came to a verdict
 };
 
+// When the local clock next shows `text`, such as "07:00". Throws BadInput.
+Time next_time_of_day(const std::string& text, Clock::time_point now);
+
 }  // namespace clshrink::batch

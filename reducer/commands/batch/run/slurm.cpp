@@ -11,7 +11,6 @@
 #include "oracle/base/text.h"
 #include "oracle/client/process.h"
 #include "reducer/commands/batch/run/runners.h"
-#include "reducer/commands/batch/run/task.h"
 
 namespace clshrink::batch {
 namespace {

@@ -1,9 +1,9 @@
-#include "reducer/commands/batch/run/task.h"
-
+// One task of a Slurm job array: some turns, taken one after another on whichever node it gets.
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
+#include "reducer/commands/batch/run/runners.h"
 #include "reducer/commands/batch/run/slots.h"
 
 namespace clshrink::batch {

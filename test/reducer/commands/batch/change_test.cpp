@@ -1,4 +1,4 @@
-#include "reducer/commands/batch/change.h"
+#include "reducer/commands/batch/record.h"
 
 #include "test/support/shell.h"
 

@@ -2,7 +2,6 @@
 
 #include "oracle/compilers/ocloc.h"
 #include "reducer/commands/batch/output/similarity.h"
-#include "reducer/commands/batch/run/time_of_day.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
 

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
+#include "reducer/commands/report/anonymise.h"
 #include "reducer/commands/report/formats.h"
-#include "reducer/commands/report/gate.h"
 #include "reducer/commands/report/literals.h"
 #include "reducer/commands/report/renamer.h"
 #include "test/support/report_fixture.h"

@@ -1,5 +1,4 @@
 // What a report holds, what it must not, and that text stays text.
-#include "reducer/commands/report/document.h"
 #include "reducer/commands/report/formats.h"
 #include "reducer/commands/report/scrubber.h"
 #include "test/support/report_fixture.h"

@@ -68,7 +68,6 @@ Message build_with_nvrtc(const Message& request) {
                                  "-I" + (headers / "cccl").string()};
   for (const std::string& option : request.all("option")) words.push_back(option);
   std::vector<const char*> options;
-  options.reserve(words.size());
   for (const std::string& word : words) options.push_back(word.c_str());
 
   void* program = nullptr;
