@@ -1,7 +1,5 @@
 #include "oracle/client/worker_requests.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include <cmath>

@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <span>
 
 #include "oracle/base/errors.h"

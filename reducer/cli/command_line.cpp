@@ -5,8 +5,9 @@
 #include <csignal>
 #include <span>
 
+#include <pthread.h>
+#include <atomic>
 #include "oracle/base/errors.h"
-#include "reducer/cli/signals.h"
 #include "reducer/engine/builds/wsl.h"
 #include "reducer/support/storage/own_bug.h"
 #include "reducer/support/storage/version.h"
@@ -20,6 +21,51 @@ constexpr const char* first_steps = R"(Start with one of these:
   clshrink triage kernel.cl                    on your GPU's driver
   clshrink triage kernel.cl --ocloc skl        on Intel's GPU compiler, with no GPU
   clshrink triage --help                       for more)";
+
+// Turns Ctrl-C, SIGTERM and SIGHUP into stop requests. It must be made before any other thread, since it blocks them.
+class Signals {
+ public:
+  Signals() {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int signal : {SIGINT, SIGTERM, SIGUSR2}) sigaddset(&signals, signal);
+    struct sigaction hang_up = {};
+    sigaction(SIGHUP, nullptr, &hang_up);
+    if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);  // or it runs under nohup
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    // A file size limit should read as a full disk, not end us.
+    std::signal(SIGXFSZ, SIG_IGN);
+
+    listener_ = std::jthread([this, signals](const std::stop_token& ended) {
+      using Clock = std::chrono::steady_clock;
+      // timeout(1) and some terminals send one signal twice, to the process and to its group.
+      constexpr std::chrono::milliseconds echo(300);
+      Clock::time_point first_time;
+      for (int signal = 0; sigwait(&signals, &signal) == 0 && !ended.stop_requested();) {
+        if (received_ == 0) {
+          received_ = signal;
+          first_time = Clock::now();
+          first_.request_stop();
+        } else if (Clock::now() - first_time > echo) {
+          second_.request_stop();
+        }
+      }
+    });
+  }
+
+  ~Signals() {
+    listener_.request_stop();
+    pthread_kill(listener_.native_handle(), SIGUSR2);
+  }
+
+  StopTokens stops() const { return {first_.get_token(), second_.get_token()}; }
+  int received() const { return received_; }  // the first, or 0
+
+ private:
+  std::stop_source first_, second_;
+  std::atomic<int> received_ = 0;
+  std::jthread listener_;
+};
 
 int complain(const std::exception& error, int status) {
   fmt::print(stderr, "clshrink: {}\n", error.what());

@@ -22,7 +22,7 @@ struct Record {
   std::string message;
   std::vector<std::string> headers;
   Digest stamp = 0;         // of the kernel and its headers, as they were then
-  Digest build_digest = 0;  // see twins.h
+  Digest build_digest = 0;  // the same for twins, see entry_runner.cpp
   Digest used_files = 0;    // by its build, see dependencies.h; 0 if that could not be observed
   Digest lookups = 0;       // of its headers; 0 if it includes none
   // Whether the baseline's build ran the same programs and libraries, with the same versions. Nothing if not known.

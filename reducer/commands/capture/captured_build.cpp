@@ -1,18 +1,19 @@
 #include "reducer/commands/capture/captured_build.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
+#include "oracle/base/to_re2.h"
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/compilers/device.h"
 #include "oracle/diagnose/classify.h"
 #include "oracle/diagnose/status_names.h"
 #include "oracle/worker/protocol/launch_mistake.h"
+#include "oracle/worker/protocol/message.h"
 #include "reducer/support/storage/digest.h"
 #include "reducer/support/storage/files.h"
 
@@ -67,11 +68,7 @@ std::vector<std::string> parameter_names(const fs::path& file, const std::string
   const RE2 head(R"(\bvoid\s+)" + RE2::QuoteMeta(kernel) + R"(\s*\(([^()]*\)))", RE2::Latin1);
   RE2::PartialMatch(source, head, &parameters);
 
-  std::vector<std::string> names;
-  const RE2 last_word(R"((\w+)\s*(?:\[[^\]]*\]\s*)*[,)])");
-  re2::StringPiece rest(parameters);
-  for (std::string name; RE2::FindAndConsume(&rest, last_word, &name);) names.push_back(name);
-  return names;
+  return matches_in(parameters, RE2(R"((\w+)\s*(?:\[[^\]]*\]\s*)*[,)])"));
 }
 
 oracle::Launch read_launch(const Json& json, const fs::path& file) {
@@ -157,6 +154,12 @@ bool is_captured_build(const fs::path& folder) {
 CapturedBuild read_captured_build(const fs::path& folder) {
   return read_stored(folder / capture::record_file, capture::record_format, "Capture the program again.",
                      [&](const Json& record) { return from_record(record, folder); });
+}
+
+std::vector<std::string> libraries_in_trace(const std::string& trace) {
+  static const RE2 initialised(fmt::format(R"((?:calling init: |{})((?:/|\w:|\\)[^\r\n]*))", worker::library_mark),
+                               RE2::Latin1);
+  return matches_in(trace, initialised);
 }
 
 void write_missing_platform(const fs::path& capture_folder, const std::string& program,

@@ -34,6 +34,10 @@ bool is_captured_build(const std::filesystem::path& folder);
 // Throws BadInput if the folder is damaged, or of a newer format.
 CapturedBuild read_captured_build(const std::filesystem::path& folder);
 
+// What the dynamic linker says under LD_DEBUG=files that a program has loaded, in the order of initialisation. It also
+// reads the trace of Windows' worker.
+std::vector<std::string> libraries_in_trace(const std::string& trace);
+
 // For a program to which the loader gave no platform: it then loads no layer that could record that.
 void write_missing_platform(const std::filesystem::path& capture_folder, const std::string& program,
                             const std::vector<std::string>& libraries, const Environment& added);

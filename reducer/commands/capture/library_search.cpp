@@ -6,11 +6,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <set>
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
-#include "reducer/commands/capture/replay.h"
-#include "reducer/engine/builds/build_spec.h"
-#include "reducer/engine/builds/runner.h"
+#include "oracle/compilers/command.h"
+#include "oracle/worker/protocol/message.h"
+#include "reducer/commands/capture/captured_build.h"
+#include "reducer/engine/input/input.h"
+#include "reducer/engine/input/parser_client.h"
 #include "reducer/engine/search/ddmin.h"
 #include "reducer/support/storage/files.h"
 
@@ -20,6 +24,96 @@ namespace {
 
 namespace fs = std::filesystem;
 using oracle::Outcome;
+
+using Libraries = std::vector<std::string>;
+
+// Builds a captured kernel again, each time in a new process, into which other libraries may be loaded first.
+class Replay {
+ public:
+  // `captured` must outlive this.
+  Replay(const CapturedBuild& captured, std::stop_token stop) : captured_(captured), stop_(std::move(stop)) {
+    Runner runner(captured.target);
+    ParserClient passes;
+    const Input input =
+        read_input({captured.kernel, captured.options, captured.target}, Reading::to_build, passes, runner, stop_);
+    build_ = {input.source.text, without_headers(captured.options), runner.default_limits(stop_)};
+  }
+
+  oracle::Verdict build(const Environment& environment = {}) {
+    oracle::Target target = captured_.target;
+    target.environment.insert(environment.begin(), environment.end());
+    ++builds_;
+    try {
+      return Runner(target).build(build_, stop_);
+    } catch (const UnusableTarget&) {
+      if (!captured_.failed_at_devices) throw;
+      const std::string message = "the driver offers no device";
+      return {Outcome::internal_error, {Outcome::internal_error, "context", message}, "context", message};
+    }
+  }
+
+  oracle::Build& settings() { return build_; }
+
+  // A clash of libraries can be a deadlock, and there is no need to wait ten minutes for each.
+  void limit_time_after(const oracle::Verdict& clean) { build_.limits.time = clean.cost.cpu_time * 10 + Seconds(10); }
+
+  // A clash of libraries corrupts memory, and its symptom varies from run to run. So any failure at the captured step
+  // counts.
+  std::optional<oracle::Verdict> failure_with(const Libraries& libraries) try {
+    const oracle::Verdict verdict = build(preloading(libraries));
+    const bool same_step = verdict.stage != "preload" && (verdict.stage == "context") == captured_.failed_at_context;
+    return verdict.outcome != Outcome::builds && same_step ? std::optional(verdict) : std::nullopt;
+  } catch (const UnusableTarget&) {  // The preloaded libraries hide a device that the program could see.
+    return std::nullopt;
+  }
+
+  // Those of the program's that a clean process lacks. Drivers keep their own libraries apart from each other, and
+  // preloaded, those would clash in ways of our making.
+  Libraries foreign_libraries() {
+    const Environment tracing{captured_.is_from_windows ? std::pair(worker::trace_variable, "1")
+                                                        : std::pair("LD_DEBUG", "files")};
+    std::set<std::string> own;
+    for (const std::string& library : libraries_in_trace(build(tracing).log)) own.insert(identity_of(library));
+    Libraries foreign = captured_.libraries;
+    std::erase_if(foreign, [&](const std::string& library) { return own.contains(identity_of(library)); });
+    return foreign;
+  }
+
+  // A Python module, for one, needs the symbols of its interpreter.
+  bool can_preload(const std::string& library) try {
+    if (captured_.is_from_windows) {
+      oracle::Target target = captured_.target;
+      target.environment.merge(preloading({library}));
+      return Runner(target).build(empty_build(target, {}, build_.limits), stop_).stage != "preload";
+    }
+    std::error_code ignored;
+    if (library.find_first_of(" :") != std::string::npos || !std::filesystem::is_regular_file(library, ignored))
+      return false;
+    Runner loader({.compiler = oracle::Command{{"true", "{}"}}, .environment = preloading({library})});
+    return loader.build({.limits = build_.limits}, stop_).outcome == Outcome::builds;
+  } catch (const UnusableTarget&) {  // It has loaded, and hides the device.
+    return true;
+  }
+
+  int builds() const { return builds_; }
+
+ private:
+  Environment preloading(const Libraries& libraries) const {
+    if (captured_.is_from_windows) return {{worker::preload_variable, fmt::format("{}", fmt::join(libraries, "|"))}};
+    return {{"LD_PRELOAD", fmt::format("{}", fmt::join(libraries, ":"))}};
+  }
+
+  std::string identity_of(const std::string& library) const {
+    std::error_code ignored;
+    return captured_.is_from_windows ? boost::to_lower_copy(library)
+                                     : std::filesystem::weakly_canonical(library, ignored).string();
+  }
+
+  const CapturedBuild& captured_;
+  std::stop_token stop_;
+  oracle::Build build_;
+  int builds_ = 0;
+};
 
 struct LibraryDiagnosis {
   std::string cause;  // "kernel", "installation", "libraries" or "unknown"

@@ -8,14 +8,15 @@
 #include <system_error>
 #include <thread>
 
+#include <re2/re2.h>
 #include "oracle/base/errors.h"
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/client/process.h"
 #include "oracle/client/spawn.h"
 #include "oracle/diagnose/status_names.h"
 #include "reducer/commands/capture/captured_build.h"
-#include "reducer/commands/capture/linker_trace.h"
 #include "reducer/engine/builds/wsl.h"
+#include "reducer/support/storage/files.h"
 
 namespace clshrink {
 
@@ -23,6 +24,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+namespace fs = std::filesystem;
 namespace capture = oracle::capture;
 
 // `folder` is spelled as the program's system needs it.
@@ -66,9 +68,52 @@ int run_to_its_end(const Argv& command, const StopTokens& stops) {
   return status;
 }
 
+// Traces every process that we start while this object lives, unless the user is tracing already.
+class LinkerTrace {
+ public:
+  LinkerTrace() {
+    std::error_code ignored;
+    std::string name = fs::absolute(fs::temp_directory_path(ignored) / "clshrink-trace-XXXXXX");
+    if (std::getenv("LD_DEBUG") != nullptr || mkdtemp(name.data()) == nullptr) return;
+    folder_ = name;
+    setenv("LD_DEBUG", "files", 1);
+    setenv("LD_DEBUG_OUTPUT", (folder_ / "process").c_str(), 1);
+  }
+
+  LinkerTrace(const LinkerTrace&) = delete;
+  LinkerTrace& operator=(const LinkerTrace&) = delete;
+
+  ~LinkerTrace() {
+    if (folder_.empty()) return;
+    unsetenv("LD_DEBUG");
+    unsetenv("LD_DEBUG_OUTPUT");
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
+  // Of a process whose ICD loader opened drivers and then no layer, as it does when none has a platform. Else empty.
+  std::vector<std::string> libraries_of_process_without_platform() const {
+    static const RE2 opened_by_loader(R"(dynamically loaded by (/.*/libOpenCL[^/]*) \[)", RE2::Latin1);
+    std::error_code ignored;
+    for (const fs::path& file : fs::directory_iterator(folder_, ignored)) {
+      const std::string trace = read_file(file);
+      std::string loader;
+      if (!RE2::PartialMatch(trace, opened_by_loader, &loader) ||
+          trace.find(oracle::capture::layer_file) != std::string::npos)
+        continue;
+      const bool has_layers =
+          fs::exists(loader, ignored) && read_file(loader).find("OPENCL_LAYERS") != std::string::npos;
+      if (has_layers) return libraries_in_trace(trace);
+    }
+    return {};
+  }
+
+ private:
+  fs::path folder_;
+};
+
 void run_on_linux(const CaptureJob& job, const StopTokens& stops) {
-  for (const auto& [name, value] : variables_for(job, std::filesystem::absolute(job.folder)))
-    setenv(name.c_str(), value.c_str(), 1);
+  for (const auto& [name, value] : variables_for(job, fs::absolute(job.folder))) setenv(name.c_str(), value.c_str(), 1);
   put_first_in_list("OPENCL_LAYERS", oracle::own_file(capture::layer_file), ':');
   const LinkerTrace trace;
   const int status = run_to_its_end(job.command, stops);
@@ -86,8 +131,7 @@ void run_on_windows(const CaptureJob& job, const StopTokens& stops) {
   for (const auto& [name, value] : variables_for(job, folder)) command.push_back(fmt::format("{}={}", name, value));
   const std::string& program = job.command.front();
   std::error_code ignored;
-  command.insert(command.end(),
-                 {"--", std::filesystem::exists(program, ignored) ? path_for_windows(program) : program});
+  command.insert(command.end(), {"--", fs::exists(program, ignored) ? path_for_windows(program) : program});
   command.insert(command.end(), job.command.begin() + 1, job.command.end());
   put_first_in_list("WINEDLLOVERRIDES", "opencl=native,builtin", ';');  // Wine would prefer its own OpenCL.dll
   if (run_to_its_end(command, stops) != 0 && !stops.search.stop_requested())

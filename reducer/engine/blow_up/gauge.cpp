@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "reducer/engine/blow_up/measure/likeness.h"
-#include "reducer/engine/blow_up/measure/tuning.h"
 
 namespace clshrink {
 namespace {

@@ -34,8 +34,7 @@ class Ladder {
     }
     // The saved rung is known to grow back. It is the last start, since it takes the longest to cut.
     if (is_repeated_ && !has_unit_ && !reduction_.was_hurried) {
-      if (const auto rung = gauge_.measure({kernel, gauge_.unit_of(kernel), 1, Form::programs}))
-        descend(UnitSearch(*rung, gauge_, reduction_));
+      if (const auto rung = gauge_.measure(once(kernel))) descend(UnitSearch(*rung, gauge_, reduction_));
     }
     return is_repeated_;
   }

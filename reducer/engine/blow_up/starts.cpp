@@ -67,19 +67,19 @@ Kernel thinned(const Kernel& kernel, Reduction& reduction) {
 // Cuts by the estimate alone, until about that many instructions are left. Each cut must keep as many instructions for
 // each token, so that what stays is the code that carries the cost.
 Kernel cut_to(double instructions, const Kernel& kernel, const Gauge& gauge, Reduction& reduction) {
-  Search search = search_from(kernel, reduction);
+  const auto search = search_from(kernel, reduction);
   double left = gauge.unit_of(kernel).instructions;
   for (std::size_t steps = 0; steps < 3 * tuned::patience && left > 2 * instructions; ++steps) {
-    const double density = left / static_cast<double>(search.best().tokens.size());
-    const Candidate* candidate = search.propose();
+    const double density = left / static_cast<double>(search->best().tokens.size());
+    const Candidate* candidate = search->propose();
     if (candidate == nullptr) break;
     const double found = gauge.unit_of(candidate->kernel).instructions;
     const bool is_enough =
         found >= instructions / 2 && found / static_cast<double>(candidate->kernel.tokens.size()) >= density / 2;
-    search.record(is_enough);
+    search->record(is_enough);
     if (is_enough) left = found;
   }
-  return search.best();
+  return search->best();
 }
 
 // More quality than a result needs does not make up for size.
@@ -90,8 +90,9 @@ double promise_of(double enough, const Measured& start) {
 
 }  // namespace
 
-Search search_from(Kernel kernel, Reduction& reduction) {
-  return {std::move(kernel), keeping_counts(reduction.parser.analyser()), {.tries_probes = false, .is_quick = true}};
+std::unique_ptr<Search> search_from(Kernel kernel, Reduction& reduction) {
+  return std::make_unique<Search>(std::move(kernel), keeping_counts(reduction.parser.analyser()),
+                                  Search::Settings{.tries_probes = false, .is_quick = true});
 }
 
 std::optional<Kernel> sample_of(Uncalled functions, const Kernel& kernel, Reduction& reduction) {

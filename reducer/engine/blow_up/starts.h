@@ -15,6 +15,6 @@ std::optional<passes::Kernel> sample_of(Uncalled functions, const passes::Kernel
 std::vector<Measured> find_starts(const passes::Kernel& kernel, Seconds time, Gauge& gauge, Reduction& reduction);
 
 // A search that keeps the user's counts, since more copies would only make up for a lower count.
-Search search_from(passes::Kernel kernel, Reduction& reduction);
+std::unique_ptr<Search> search_from(passes::Kernel kernel, Reduction& reduction);
 
 }  // namespace clshrink

@@ -1,7 +1,6 @@
 #include "reducer/engine/failure/tester.h"
 
 #include <algorithm>
-#include <set>
 
 namespace clshrink {
 
@@ -71,12 +70,8 @@ std::optional<Verdict> FailureTester::try_variant(const std::string& text, const
 
 std::optional<Verdict> FailureTester::try_launch(const std::string& text, const oracle::LaunchData& launch,
                                                  Warmth warmth, const std::stop_token& stop) const {
-  const oracle::Build build{text,
-                            options_,
-                            baseline_.limits,
-                            warmth == Warmth::cold,
-                            false,
-                            std::make_shared<const oracle::LaunchData>(launch)};
+  oracle::Build build{text, options_, baseline_.limits, warmth == Warmth::cold};
+  build.launch = std::make_shared<const oracle::LaunchData>(launch);
   return repeat(build, baseline_.rate.builds_to_be_sure(), stop).shown;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "oracle/numbers.h"
 #include "reducer/engine/failure/failure.h"
 
 namespace clshrink {

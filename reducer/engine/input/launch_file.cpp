@@ -6,7 +6,6 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/capture_layer/launch_json.h"
-#include "reducer/engine/input/captured_launch.h"
 #include "reducer/engine/input/sim_file.h"
 #include "reducer/support/storage/files.h"
 

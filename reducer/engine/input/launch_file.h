@@ -15,6 +15,10 @@ constexpr std::uint64_t max_launch_bytes = 250 << 20;
 oracle::LaunchData read_launch_file(const std::filesystem::path& file,
                                     const std::vector<passes::KernelFunction>& kernels);
 
+// The same for a launch.json alone.
+oracle::LaunchData read_captured_launch(const std::filesystem::path& file,
+                                        const std::vector<passes::KernelFunction>& kernels);
+
 // launch.json and its data, within `folder`.
 FileSet launch_files(const oracle::LaunchData& launch, const std::string& folder);
 

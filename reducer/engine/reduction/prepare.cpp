@@ -35,17 +35,19 @@ void keep_interface(const std::string& name, const passes::Options& options, pas
   }
 }
 
+// Takes `cut` for the prepared kernel, if it fails in a new process.
+bool take_if_failing(passes::Kernel cut, Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
+  const auto verdict = tester.try_candidate(render(cut).text, stop, Warmth::cold).shown;
+  if (verdict) prepared.kernel = std::move(cut), prepared.verdict = *verdict;
+  return verdict.has_value();
+}
+
 // A huge kernel is mostly code that nothing calls. If it fails without that, all later work is on a fraction of it.
 bool fails_without_unused_code(Prepared& prepared, const FailureTester& tester, const std::stop_token& stop) {
   constexpr std::size_t huge = 40'000;
   if (prepared.kernel.tokens.size() <= huge) return false;
   passes::Kernel cut = without_unused_code(prepared.kernel, prepared.tolerant_parser->analyser());
-  if (cut.tokens.size() == prepared.kernel.tokens.size()) return false;
-  const auto verdict = tester.try_candidate(render(cut).text, stop, Warmth::cold).shown;
-  if (!verdict) return false;
-  prepared.kernel = std::move(cut);
-  prepared.verdict = *verdict;
-  return true;
+  return cut.tokens.size() != prepared.kernel.tokens.size() && take_if_failing(std::move(cut), prepared, tester, stop);
 }
 
 // The only conditionals of an expanded kernel hold the device's code, and then the host's. A failure seldom needs both.
@@ -59,11 +61,7 @@ bool fails_on_one_side(Prepared& prepared, const FailureTester& tester, const st
       if (is_kept && !is_conditional) kernel.tokens.push_back(token);
     }
     if (kernel.tokens.size() == prepared.kernel.tokens.size()) return false;
-    if (const auto verdict = tester.try_candidate(render(kernel).text, stop, Warmth::cold).shown) {
-      prepared.kernel = std::move(kernel);
-      prepared.verdict = *verdict;
-      return true;
-    }
+    if (take_if_failing(std::move(kernel), prepared, tester, stop)) return true;
   }
   return false;
 }

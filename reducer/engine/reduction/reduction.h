@@ -3,7 +3,6 @@
 
 #include "reducer/engine/reduction/best.h"
 #include "reducer/engine/reduction/prepare.h"
-#include "reducer/engine/reduction/tolerant_parser.h"
 
 namespace clshrink {
 

@@ -64,10 +64,8 @@ void shorten_buffer(LaunchData& launch, std::size_t index, const LaunchTest& fai
   const std::uint64_t element = launch.arguments[index].element_size;
   const auto elements = [&] { return launch.arguments[index].bytes.size() / element; };
   const auto try_length = [&](std::uint64_t length) {
-    return length > 0 && length < elements() &&
-           try_change(
-               launch, fails,
-               [&](LaunchData& changed) { keep_first_bytes(changed.arguments[index], length * element); });
+    const auto shorten = [&](LaunchData& changed) { keep_first_bytes(changed.arguments[index], length * element); };
+    return length > 0 && length < elements() && try_change(launch, fails, shorten);
   };
   try_length(launch.work_items());
   while (try_length(elements() / 2)) {
@@ -94,12 +92,10 @@ void clear_data(LaunchData& launch, std::size_t index, const LaunchTest& fails, 
   const std::uint64_t element = std::min<std::uint64_t>(launch.arguments[index].element_size, sizeof(float));
   std::deque<std::pair<std::size_t, std::size_t>> parts{{0, launch.arguments[index].bytes.size()}};
   for (int tries = 0; !parts.empty() && tries < max_tries; parts.pop_front()) {
-    const auto [begin, size] = parts.front();
+    const std::size_t begin = parts.front().first, size = parts.front().second;
     if (is_all_zeros(std::string_view(launch.arguments[index].bytes).substr(begin, size))) continue;
     ++tries;
-    const auto clear = [&, begin = begin, size = size](LaunchData& changed) {
-      clear_bytes(changed, index, begin, size);
-    };
+    const auto clear = [&](LaunchData& changed) { clear_bytes(changed, index, begin, size); };
     if (const std::size_t half = size / element / 2 * element; !try_change(launch, fails, clear) && half > 0)
       parts.insert(parts.end(), {{begin, half}, {begin + half, size - half}});
   }

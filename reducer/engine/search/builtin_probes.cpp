@@ -1,8 +1,7 @@
-#include "reducer/engine/search/builtin_probes.h"
-
 #include <algorithm>
 
 #include "reducer/engine/search/hints.h"
+#include "reducer/engine/search/proposers.h"
 
 namespace clshrink {
 namespace {
@@ -19,7 +18,7 @@ std::set<std::string> names_kept_by(const passes::Kernel& kernel, const passes::
 
 }  // namespace
 
-std::vector<Candidate> builtin_probes(const Analysed& base, const std::string& message) {
+Proposer propose_probes(const Analysed& base, const std::string& message) {
   std::set<std::string> hinted;
   for (auto& group : hinted_names(base.kernel, message)) hinted.merge(group);
 
@@ -46,7 +45,9 @@ std::vector<Candidate> builtin_probes(const Analysed& base, const std::string& m
     if (2 * probe.kernel.tokens.size() < base.kernel.tokens.size() && base.validator(probe))
       probes.push_back(std::move(probe));
   }
-  return probes;
+  return [probes = std::move(probes), next = std::size_t{0}]() mutable {
+    return next < probes.size() ? std::optional(probes[next++]) : std::nullopt;
+  };
 }
 
 }  // namespace clshrink

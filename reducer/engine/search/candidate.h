@@ -47,7 +47,4 @@ struct Analysed {
 // Without the declarations that nothing mentions. One stays if the kernel would not be valid without it.
 passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser& analyser);
 
-// Gives the candidates of a round, one at each call, and then nothing.
-using Proposer = std::function<std::optional<Candidate>()>;
-
 }  // namespace clshrink

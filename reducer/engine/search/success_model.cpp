@@ -136,33 +136,7 @@ class PosteriorSampler {
   std::vector<Suspects> constraints_;
 };
 
-}  // namespace
-
-SuccessModel::SuccessModel(const passes::Kernel& kernel, const std::vector<double>& prior, const Evidence& evidence,
-                           const Tuning& tuning)
-    : first_(kernel.tokens.size() + 1) {
-  if (kernel.tokens.empty()) return;
-  PosteriorSampler sampler(kernel, prior, evidence, tuning);
-  for (std::uint16_t sample = 0; sample < SampleMask().size(); ++sample) {
-    for (const std::size_t need : sampler.draw()) {
-      needs_.push_back({static_cast<Index>(need / levels), sample, static_cast<Risk>(need % levels)});
-      ++first_[need / levels + 1];
-    }
-  }
-  std::ranges::sort(needs_, {}, &Need::token);
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
-}
-
-SampleMask SuccessModel::lost_in(std::span<const TouchedToken> losses) const {
-  SampleMask lost;
-  for (const auto [token, risk] : losses) {
-    for (Index need = first_[token]; need < first_[token + 1]; ++need) {
-      if (needs_[need].risk <= risk) lost.set(needs_[need].sample);
-    }
-  }
-  return lost;
-}
-
+// For each token, its relative chance of being needed.
 std::vector<double> prior_of(const passes::Kernel& kernel, const passes::Analysis& analysis, bool by_cost,
                              const Tuning& tuning) {
   const std::vector<passes::Role> roles = roles_in(kernel);
@@ -184,6 +158,33 @@ std::vector<double> prior_of(const passes::Kernel& kernel, const passes::Analysi
   for (std::size_t token = 0; by_cost && token < analysis.work.size(); ++token)
     prior[token] += scale * analysis.work[token];
   return prior;
+}
+
+}  // namespace
+
+SuccessModel::SuccessModel(const passes::Kernel& kernel, const passes::Analysis& analysis, bool by_cost,
+                           const Evidence& evidence, const Tuning& tuning)
+    : first_(kernel.tokens.size() + 1) {
+  if (kernel.tokens.empty()) return;
+  PosteriorSampler sampler(kernel, prior_of(kernel, analysis, by_cost, tuning), evidence, tuning);
+  for (std::uint16_t sample = 0; sample < SampleMask().size(); ++sample) {
+    for (const std::size_t need : sampler.draw()) {
+      needs_.push_back({static_cast<Index>(need / levels), sample, static_cast<Risk>(need % levels)});
+      ++first_[need / levels + 1];
+    }
+  }
+  std::ranges::sort(needs_, {}, &Need::token);
+  std::partial_sum(first_.begin(), first_.end(), first_.begin());
+}
+
+SampleMask SuccessModel::lost_in(std::span<const TouchedToken> losses) const {
+  SampleMask lost;
+  for (const auto [token, risk] : losses) {
+    for (Index need = first_[token]; need < first_[token + 1]; ++need) {
+      if (needs_[need].risk <= risk) lost.set(needs_[need].sample);
+    }
+  }
+  return lost;
 }
 
 }  // namespace clshrink

@@ -19,7 +19,8 @@ inline double chance_of(const SampleMask& lost) {
 
 class SuccessModel {
  public:
-  SuccessModel(const passes::Kernel& kernel, const std::vector<double>& prior, const Evidence& evidence,
+  // `by_cost` is for a failure that comes from the amount of code.
+  SuccessModel(const passes::Kernel& kernel, const passes::Analysis& analysis, bool by_cost, const Evidence& evidence,
                const Tuning& tuning);
 
   double mean_needs() const { return static_cast<double>(needs_.size()) / SampleMask().size(); }
@@ -37,9 +38,5 @@ class SuccessModel {
   std::vector<Need> needs_;           // by token
   std::vector<passes::Index> first_;  // for each token, where its needs start
 };
-
-// For each token, its relative chance of being needed. `by_cost` is for a failure that comes from the amount of code.
-std::vector<double> prior_of(const passes::Kernel& kernel, const passes::Analysis& analysis, bool by_cost,
-                             const Tuning& tuning);
 
 }  // namespace clshrink

@@ -1,12 +1,11 @@
-#include "reducer/engine/search/sweep.h"
-
 #include <map>
+
+#include "reducer/engine/search/proposers.h"
 
 namespace clshrink {
 
-Sweep::Sweep(const Analysed& base, const std::unordered_set<std::uint64_t>& tried,
-             std::unordered_set<std::uint64_t> missed)
-    : base_(base), seen_(std::move(missed)) {
+Proposer propose_sweep(const Analysed& base, const std::unordered_set<std::uint64_t>& tried,
+                       std::unordered_set<std::uint64_t> missed) {
   // A success restarts the sweep, so the changes with the lowest risk, which succeed most often, go first.
   std::multimap<std::tuple<bool, passes::Risk, std::size_t>, Step> ordered;
   passes::Draft draft(base.kernel, base.analysis.removable);
@@ -18,20 +17,17 @@ Sweep::Sweep(const Analysed& base, const std::unordered_set<std::uint64_t>& trie
       ordered.emplace(std::tuple(tried.contains(base.key_of(step)), change.risk, draft.losses_since({}).size()), step);
     draft.undo({});
   }
-  for (const auto& [rank, step] : ordered) steps_.push_back(step);
-}
-
-std::optional<Candidate> Sweep::operator()() {
-  const passes::Size base_size = size_of(base_.kernel);
-  while (!steps_.empty()) {
-    const Step step = steps_.front();
-    steps_.pop_front();
-    Candidate candidate = base_.apply({&step, 1});
-    if (size_of(candidate.kernel) >= base_size || !seen_.insert(fingerprint(candidate.kernel)).second) continue;
-    candidate.losses.clear();
-    if (base_.validator(candidate)) return candidate;
-  }
-  return std::nullopt;
+  return [&base, ordered = std::move(ordered), seen = std::move(missed)]() mutable -> std::optional<Candidate> {
+    const passes::Size base_size = size_of(base.kernel);
+    while (!ordered.empty()) {
+      const Step step = ordered.extract(ordered.begin()).mapped();
+      Candidate candidate = base.apply({&step, 1});
+      if (size_of(candidate.kernel) >= base_size || !seen.insert(fingerprint(candidate.kernel)).second) continue;
+      candidate.losses.clear();
+      if (base.validator(candidate)) return candidate;
+    }
+    return std::nullopt;
+  };
 }
 
 }  // namespace clshrink

@@ -1,5 +1,5 @@
 // The tuned numbers of the search's model and of its choice of groups. A few fixed thresholds stand beside their code,
-// in search.cpp, group_proposer.cpp and hints.cpp. docs/search.md has the formulas, and docs/benchmarks.md the
+// in search.cpp, groups.cpp and hints.cpp. docs/search.md has the formulas, and docs/benchmarks.md the
 // measurements.
 // None of them decides how small a finished result is, since the sweep uses none.
 #pragma once

@@ -1,15 +1,12 @@
 #include "reducer/support/storage/files.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
-
-#include "oracle/base/errors.h"
 
 namespace clshrink {
 namespace {
