@@ -5,7 +5,6 @@
 
 #include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/protocol.h"
-#include "oracle/capture_layer/record.h"
 
 namespace clshrink::oracle::capture {
 

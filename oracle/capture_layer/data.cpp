@@ -1,10 +1,9 @@
-#include "oracle/capture_layer/data.h"
-
 #include <algorithm>
 #include <atomic>
 #include <mutex>
 
 #include "oracle/capture_layer/files.h"
+#include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/launch_json.h"
 #include "oracle/capture_layer/objects.h"
 #include "oracle/capture_layer/system.h"

@@ -3,8 +3,9 @@
 
 #include <filesystem>
 #include <map>
+#include <span>
 
-#include "oracle/capture_layer/driver.h"
+#include "oracle/capture_layer/record.h"
 
 namespace clshrink::oracle::capture {
 
@@ -25,6 +26,19 @@ Folders folders_of(cl_program program);
 
 // True only the first time since the program was built: later calls of a kind generate no code, and must stay fast.
 bool is_first(cl_program program, const std::string& kind_of_call);
+
+// For `capture --data`: a launch with its arguments and the contents of its buffers and images.
+bool wants_data();
+
+void hook_user_events(cl_icd_dispatch& table);
+
+// Saves the launch in the build's folder if it is the one that was asked for, or else saves why that is impossible.
+// Saving waits for the events and for all that the queue holds.
+void save_data_if_wanted(const std::filesystem::path& build_folder, const Enqueue& enqueue, cl_command_queue queue,
+                         std::span<const cl_event> events);
+
+// Only launches that the driver accepts count, since a program may try work-group sizes until one fits.
+void uncount_refused_launch(const std::filesystem::path& build_folder, const Enqueue& enqueue);
 
 // The status of a call that returns an object, also for a program that does not ask for it.
 class Status {

@@ -4,11 +4,9 @@
 #include <mutex>
 #include <utility>
 
-#include "oracle/capture_layer/data.h"
 #include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/objects.h"
 #include "oracle/capture_layer/protocol.h"
-#include "oracle/capture_layer/record.h"
 #include "oracle/capture_layer/system.h"
 
 namespace clshrink::oracle::capture {

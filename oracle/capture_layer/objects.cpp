@@ -5,7 +5,6 @@
 #include <mutex>
 
 #include "oracle/capture_layer/hooks.h"
-#include "oracle/capture_layer/record.h"
 #include "oracle/worker/opencl/constant_names.h"
 
 namespace clshrink::oracle::capture {

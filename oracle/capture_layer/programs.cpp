@@ -5,7 +5,6 @@
 
 #include "oracle/capture_layer/hooks.h"
 #include "oracle/capture_layer/protocol.h"
-#include "oracle/capture_layer/record.h"
 #include "oracle/worker/protocol/message.h"
 
 namespace clshrink::oracle::capture {

@@ -10,7 +10,6 @@
 #include "oracle/base/variables.h"
 #include "oracle/capture_layer/files.h"
 #include "oracle/capture_layer/protocol.h"
-#include "oracle/capture_layer/sources.h"
 #include "oracle/capture_layer/system.h"
 
 namespace clshrink::oracle::capture {

@@ -28,12 +28,4 @@ class ResultChecker {
   std::map<std::string, std::map<std::string, std::optional<std::string>>> macros_;  // by the build options
 };
 
-// Parts of a large launch, each small enough for Oclgrind to run in full.
-// Its first work-groups, at most this many.
-LaunchData with_first_groups(LaunchData launch, std::uint64_t groups);
-
-// The work-groups that probably write a number, with the global ids that they had. The guess is that the groups fill
-// the buffer in their order, between the first and the last place that the sample has written.
-LaunchData with_groups_around(LaunchData launch, const Mismatch& number, const plugin::Observations& sample);
-
 }  // namespace clshrink::oracle

@@ -1,8 +1,8 @@
 #include "oracle/client/worker_requests.h"
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "oracle/base/errors.h"
 
 namespace clshrink::oracle {

@@ -1,6 +1,7 @@
 #include "oracle/diagnose/stack.h"
 
 #include <cxxabi.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -8,9 +9,8 @@
 #include <map>
 #include <memory>
 #include <optional>
-
-#include <fmt/format.h>
 #include <sstream>
+
 #include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
 
@@ -49,6 +49,17 @@ std::optional<Frame> parse_frame(std::string_view line) {
   return std::nullopt;
 }
 
+// Demangled, and without its template and function arguments.
+std::string short_name(const std::string& symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, &std::free);
+  std::string name = demangled ? demangled.get() : symbol;
+  static const RE2 arguments(R"(<[^<>]*>|\([^()]*\)( const)?)");
+  while (RE2::GlobalReplace(&name, arguments, "") > 0) {
+  }
+  return name;
+}
+
 std::string name_of(const Frame& frame) {
   if (frame.symbol.empty()) return frame.offset.empty() ? frame.library : frame.library + "+0x" + frame.offset;
   return short_name(frame.symbol);
@@ -74,16 +85,6 @@ void drop_llvm_exit(std::vector<std::string>& stack) {
 }
 
 }  // namespace
-
-std::string short_name(const std::string& symbol) {
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr, &std::free);
-  std::string name = demangled ? demangled.get() : symbol;
-  static const RE2 arguments(R"(<[^<>]*>|\([^()]*\)( const)?)");
-  while (RE2::GlobalReplace(&name, arguments, "") > 0) {
-  }
-  return name;
-}
 
 Profile profile_in(const worker::Message& reply) {
   Profile profile;

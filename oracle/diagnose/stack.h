@@ -16,9 +16,6 @@ bool is_stack_frame(std::string_view line);
 // The frames of signal handlers and of abort() are left out.
 std::vector<std::string> stack_in(const std::vector<std::string_view>& lines);
 
-// Demangled, and without its template and function arguments.
-std::string short_name(const std::string& symbol);
-
 // The profile in a worker's reply. Throws worker::Garbled.
 Profile profile_in(const worker::Message& reply);
 

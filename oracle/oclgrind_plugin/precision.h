@@ -53,12 +53,6 @@ Precision precision_of(std::string_view built_in, bool is_double, bool is_relaxe
 // Whether `names`, which spaces separate, have this name. One that ends in * is a prefix.
 bool is_among(std::string_view name, std::string_view names);
 
-// The errors that relaxed maths allows, and those of the half_ and native_ functions, beyond their 8,192 ulp.
-// Null for a built-in that has no further error.
-ErrorOfCall relaxed_error_of(std::string_view built_in);
-// The same for the half_ or native_ form of a built-in. The name is without that prefix.
-ErrorOfCall approximate_error_of(std::string_view built_in);
-
 // 2^62 for a float, and 2^510 for a double. The product of two such numbers does not overflow.
 double largest_safe_factor(unsigned size);
 

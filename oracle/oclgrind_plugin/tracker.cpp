@@ -74,8 +74,6 @@ Contents& Tracker::contents_of(const Access& access) {
   return access.is_private() ? item_->variables : access.is_global() ? global_ : local_;
 }
 
-void Tracker::note(const Access& access) { accesses_.push_back(access); }
-
 void Tracker::note_group_access(const Access& access) {
   if (!access.is_store) return accesses_.assign(1, access);
   if (accesses_.empty()) return;

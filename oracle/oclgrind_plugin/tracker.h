@@ -17,7 +17,7 @@ class Tracker {
   void end_group();
 
   // Oclgrind tells of an instruction's accesses first, and then of the instruction.
-  void note(const Access& access);
+  void note(const Access& access) { accesses_.push_back(access); }
   void note_order(bool matters) { depends_on_order_ = matters; }  // of the present atomic operation
   void follow(const oclgrind::WorkItem& work_item, std::size_t index, const Site& site,
               const oclgrind::TypedValue& result);

@@ -11,7 +11,6 @@
 #include "reducer/engine/builds/wsl.h"
 #include "reducer/engine/input/compile_commands.h"
 #include "reducer/engine/input/launch_file.h"
-#include "reducer/engine/input/sim_file.h"
 
 namespace clshrink {
 
@@ -147,7 +146,7 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
   if (compilers_.size() + (compile_commands_.empty() ? 0 : 1) > 1)
     throw BadInput("give only one of --device, --ocloc, --nvrtc, --command, --compile-commands and --test.");
   BuildSpec spec = given_;
-  spec.kernel = is_sim_file(kernel) ? SimFile(kernel).source() : kernel;
+  spec.kernel = is_sim_file(kernel) ? source_of_sim_file(kernel) : kernel;
   if (is_captured_build(kernel)) {
     const CapturedBuild captured = read_captured_build(kernel);
     spec.kernel = captured.kernel;

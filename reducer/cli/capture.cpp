@@ -9,7 +9,6 @@
 #include "reducer/cli/commands.h"
 #include "reducer/commands/capture/captured_build.h"
 #include "reducer/commands/capture/run_program.h"
-#include "reducer/commands/capture/saved_launches.h"
 #include "reducer/engine/builds/wsl.h"
 #include "reducer/engine/input/launch_file.h"
 
@@ -21,12 +20,8 @@ namespace fs = std::filesystem;
 constexpr size_t max_listed = 20;
 
 struct CaptureFlags {
-  fs::path folder = "captured";
-  Argv command;
-  Argv worker;
-  Environment variables;
+  CaptureJob job{.data = WantedData{.max_bytes = {max_launch_bytes}}};
   bool wants_data = false;
-  WantedData data{.max_bytes = {max_launch_bytes}};
 };
 
 void prepare(const fs::path& folder) {
@@ -87,7 +82,7 @@ void print_list(std::string_view heading, const Argv& lines) {
   if (lines.size() > max_listed) fmt::print("  ... and {} more.\n", lines.size() - max_listed);
 }
 
-void list_launches(const CaptureFlags& flags, const std::vector<SavedLaunches>& builds) {
+void list_launches(const CaptureJob& job, const std::vector<SavedLaunches>& builds) {
   Argv commands, refusals, earlier;
   for (const SavedLaunches& saved : builds) {
     const std::string name = saved.build.filename();
@@ -98,11 +93,11 @@ void list_launches(const CaptureFlags& flags, const std::vector<SavedLaunches>& 
     if (!saved.earlier.empty()) earlier.push_back(fmt::format("{}: {}", name, fmt::join(saved.earlier, ", ")));
   }
   if (commands.size() > max_listed)
-    commands = {shell_quote({"clshrink", "batch", flags.folder, "--wrong-result", "-o", "wrong"})};
+    commands = {shell_quote({"clshrink", "batch", job.folder, "--wrong-result", "-o", "wrong"})};
   print_list("Launches were saved with their data. To see whether the results are right:", commands);
   print_list("The results of these launches cannot be checked:", refusals);
 
-  const auto& [kernel, number, max_bytes] = flags.data;
+  const auto& [kernel, number, max_bytes] = *job.data;
   if (commands.empty() && refusals.empty()) {
     fmt::print("\nNo launch was saved: no kernel{} that was built from source was launched{}.{}\n",
                kernel.empty() ? "" : " named " + kernel, number > 1 ? fmt::format(" {} times", number) : "",
@@ -114,18 +109,17 @@ void list_launches(const CaptureFlags& flags, const std::vector<SavedLaunches>& 
 }
 
 int run(const CaptureFlags& flags, const StopTokens& stops) {
-  if (flags.data.max_bytes.count > max_launch_bytes)
+  CaptureJob job = flags.job;
+  if (job.data->max_bytes.count > max_launch_bytes)
     throw BadInput(fmt::format("--max-data can be at most {}. Run the program on a smaller problem.",
                                to_string(Bytes{max_launch_bytes})));
-  prepare(flags.folder);
-  const LaunchTimes before = launch_times_in(flags.folder);
-  const bool is_for_windows = is_in_wsl() && is_windows_program(flags.command.front());
-  const CaptureJob job{flags.command, flags.folder, flags.variables,
-                       flags.wants_data ? std::optional(flags.data) : std::nullopt,
-                       flags.worker.empty() && is_for_windows ? windows_worker() : flags.worker};
+  prepare(job.folder);
+  const LaunchTimes before = launch_times_in(job.folder);
+  if (!flags.wants_data) job.data.reset();
+  if (job.worker.empty() && is_in_wsl() && is_windows_program(job.command.front())) job.worker = windows_worker();
   run_captured(job, stops);
   if (list_failures(job) != 0) return 1;
-  if (flags.wants_data) list_launches(flags, saved_launches_in(flags.folder, before, stops.at_once));
+  if (job.data) list_launches(job, saved_launches_in(job.folder, before, stops.at_once));
   return 0;
 }
 
@@ -133,30 +127,30 @@ int run(const CaptureFlags& flags, const StopTokens& stops) {
 
 Action capture_command(CLI::App& command) {
   const auto given = std::make_shared<CaptureFlags>();
-  command.add_option("PROGRAM", given->command, "The program and its arguments, after --")->required()->take_all();
-  command.add_option("-o,--output", given->folder, "Where each build gets a folder. Default: captured")
+  command.add_option("PROGRAM", given->job.command, "The program and its arguments, after --")->required()->take_all();
+  command.add_option("-o,--output", given->job.folder, "Where each build gets a folder. Default: captured")
       ->type_name("DIR");
   command
       .add_option("--env", "An extra environment variable that a failure needs. It is stored, and goes into reports")
       ->type_name("NAME[=VALUE]")
-      ->each([given](const std::string& text) { given->variables.insert(parse_variable(text)); });
+      ->each([given](const std::string& text) { given->job.variables.insert(parse_variable(text)); });
   command
       .add_option("--worker", "The Windows worker, for a Windows program. Inside WSL, a program named *.exe needs none")
       ->type_name("'COMMAND'")
-      ->each([given](const std::string& text) { given->worker = parse_worker(text); });
+      ->each([given](const std::string& text) { given->job.worker = parse_worker(text); });
   auto* data = command.add_flag("--data", given->wants_data,
                                 "Also save a launch of each kernel with its buffers, for --wrong-result and fix");
-  command.add_option("--kernel", given->data.kernel, "Save a launch of this kernel only")
+  command.add_option("--kernel", given->job.data->kernel, "Save a launch of this kernel only")
       ->type_name("NAME")
       ->needs(data);
-  command.add_option("--launch-number", given->data.launch_number, "Save each kernel's Nth launch. Default: 1")
+  command.add_option("--launch-number", given->job.data->launch_number, "Save each kernel's Nth launch. Default: 1")
       ->type_name("N")
       ->check(CLI::PositiveNumber.description(""))
       ->needs(data);
   command.add_option("--max-data", "The most data to save for one launch. Default: 250M, which is also the limit")
       ->type_name("SIZE")
       ->needs(data)
-      ->each([given](const std::string& text) { given->data.max_bytes = parse_bytes(text); });
+      ->each([given](const std::string& text) { given->job.data->max_bytes = parse_bytes(text); });
   command.footer(R"(Examples:
   clshrink capture -o captured -- python3 tuner.py --size 512
   clshrink reduce captured/gemm-4f1c09b2a7de

@@ -1,12 +1,12 @@
 #include "reducer/cli/command_line.h"
 
 #include <fmt/format.h>
+#include <pthread.h>
 
+#include <atomic>
 #include <csignal>
 #include <span>
 
-#include <pthread.h>
-#include <atomic>
 #include "oracle/base/errors.h"
 #include "reducer/engine/builds/wsl.h"
 #include "reducer/support/storage/own_bug.h"

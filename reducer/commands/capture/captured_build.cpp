@@ -14,6 +14,8 @@
 #include "oracle/diagnose/status_names.h"
 #include "oracle/worker/protocol/launch_mistake.h"
 #include "oracle/worker/protocol/message.h"
+#include "reducer/engine/input/input.h"
+#include "reducer/engine/input/launch_file.h"
 #include "reducer/support/storage/digest.h"
 #include "reducer/support/storage/files.h"
 
@@ -216,6 +218,37 @@ std::string captured_failure_advice(const fs::path& kernel, const BuildSpec& spe
       "The program's failure ({}) does not happen in a clean process, so the kernel is not at fault.\n"
       "`clshrink explain {}` looks for the library that causes the failure.",
       captured.failure, shell_quote({kernel}));
+}
+
+LaunchTimes launch_times_in(const fs::path& capture_folder) {
+  LaunchTimes times;
+  for (const fs::path& build : captured_builds_in(capture_folder))
+    for (const fs::path& file : launch_files_in(build)) times[file] = fs::last_write_time(file);
+  return times;
+}
+
+std::vector<SavedLaunches> saved_launches_in(const fs::path& capture_folder, const LaunchTimes& before,
+                                             const std::stop_token& stop) {
+  std::vector<SavedLaunches> builds;
+  for (const fs::path& build : captured_builds_in(capture_folder)) {
+    SavedLaunches& saved = builds.emplace_back(SavedLaunches{build});
+    const CapturedBuild captured = read_captured_build(build);
+    for (const fs::path& file : launch_files_in(build)) {
+      if (before.contains(file) && before.at(file) == fs::last_write_time(file)) {
+        saved.earlier.push_back(file.parent_path().filename());
+        continue;
+      }
+      try {
+        BuildSpec spec{captured.kernel, captured.options, captured.target};
+        spec.target.check = oracle::ResultCheck{file};
+        load_launch(spec, stop);
+        saved.replayable.push_back(spec.target.check->launch->kernel);
+      } catch (const BadInput& error) {
+        saved.refusals.emplace_back(error.what());
+      }
+    }
+  }
+  return builds;
 }
 
 }  // namespace clshrink

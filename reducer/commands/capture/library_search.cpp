@@ -4,10 +4,10 @@
 #include <fmt/ostream.h>
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
-
 #include <boost/algorithm/string/case_conv.hpp>
+#include <nlohmann/json.hpp>
 #include <set>
+
 #include "oracle/base/errors.h"
 #include "oracle/base/text.h"
 #include "oracle/compilers/command.h"

@@ -1,6 +1,7 @@
 #include "reducer/commands/capture/run_program.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -8,7 +9,6 @@
 #include <system_error>
 #include <thread>
 
-#include <re2/re2.h>
 #include "oracle/base/errors.h"
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/client/process.h"

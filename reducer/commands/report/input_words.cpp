@@ -1,14 +1,12 @@
-#include "reducer/commands/report/input_words.h"
-
 #include <re2/re2.h>
 
 #include <boost/algorithm/string.hpp>
 
 #include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
+#include "reducer/commands/report/anonymise.h"
 #include "reducer/commands/report/literals.h"
 #include "reducer/commands/report/public_words.h"
-#include "reducer/engine/result/saved_result.h"
 #include "reducer/support/storage/files.h"
 
 namespace clshrink {

@@ -44,13 +44,14 @@ bool is_common_integer(std::uint64_t value) {
   return value <= largest_digit || std::has_single_bit(value) || (value & (value + 1)) == 0;
 }
 
-}  // namespace
-
+// One digit, a power of two or one less, or a real number such as 0.5 and 2.0. Every kernel has those.
 bool is_common_number(const std::string& literal) {
   static const RE2 plain_real(R"(\d?\.[05]?0*[fFhHlL]?)");
   const auto integer = as_integer(literal);
   return integer ? is_common_integer(integer->value) : RE2::FullMatch(literal, plain_real);
 }
+
+}  // namespace
 
 std::map<std::string, std::string> small_stand_ins(const std::set<std::string>& literals) {
   std::map<std::uint64_t, std::uint64_t> integers;

@@ -7,9 +7,6 @@
 
 namespace clshrink {
 
-// One digit, a power of two or one less, or a real number such as 0.5 and 2.0. Every kernel has those.
-bool is_common_number(const std::string& literal);
-
 // For each that is not common, a small one with the same suffix. Integers keep their order, so that an index stays
 // within its array, and the cases of a switch stay apart.
 std::map<std::string, std::string> small_stand_ins(const std::set<std::string>& literals);

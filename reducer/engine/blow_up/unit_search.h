@@ -2,7 +2,9 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include <cmath>
+
 #include "reducer/engine/blow_up/starts.h"
 
 namespace clshrink {
@@ -12,18 +14,9 @@ class UnitSearch {
   UnitSearch(Measured start, Gauge& gauge, Reduction& reduction)
       : gauge_(gauge), reduction_(reduction), form_(start.scaled.form), units_{std::move(start)} {
     if (form_ == Form::macros && !reduction.tester.baseline().cure.empty()) form_ = Form::macros_of_loops;
-
-    void start_search() {
-      search_ = search_from(units_.back().scaled.kernel, reduction_);
-      quality_ = units_.back().quality;
-    }
-
+    start_search();
     // Until a build at full size tells more.
-    void calibrate(const Measured& unit, double likeness_in_full) {
-      min_quality_ = unit.quality * tuned::wanted_likeness / std::max(likeness_in_full, tuned::min_likeness / 2);
-      if (reduction_.tester.failure().resource() == Resource::memory)
-        min_quality_ = std::max(min_quality_, std::min(unit.quality, tuned::min_quality_for_memory));
-    }
+    calibrate(units_.back(), units_.back().quality + tuned::noise);
   }
 
   // Each unit that was taken, from the largest to the smallest.
@@ -72,7 +65,11 @@ class UnitSearch {
 
   // A build at full size has shown what the quality of `unit` is worth. The search keeps to the quality that gives the
   // wanted likeness from here on.
-  void calibrate(const Measured& unit, double likeness_in_full);
+  void calibrate(const Measured& unit, double likeness_in_full) {
+    min_quality_ = unit.quality * tuned::wanted_likeness / std::max(likeness_in_full, tuned::min_likeness / 2);
+    if (reduction_.tester.failure().resource() == Resource::memory)
+      min_quality_ = std::max(min_quality_, std::min(unit.quality, tuned::min_quality_for_memory));
+  }
 
   // The last unit does not grow back. Goes on from an earlier one with more quality. False if there is none.
   bool step_back() {
@@ -92,7 +89,10 @@ class UnitSearch {
   }
 
  private:
-  void start_search();
+  void start_search() {
+    search_ = search_from(units_.back().scaled.kernel, reduction_);
+    quality_ = units_.back().quality;
+  }
 
   bool has_stalled() const {
     // Less would hardly shorten the result, and would no longer be recognisable as the user's code.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include "oracle/base/text.h"
 #include "reducer/engine/blow_up/measure/likeness.h"
 #include "reducer/engine/blow_up/measure/tuning.h"

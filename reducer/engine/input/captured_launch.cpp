@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <map>
+
 #include "oracle/base/units.h"
 #include "oracle/capture_layer/launch_json.h"
 #include "reducer/engine/input/launch_file.h"

@@ -6,7 +6,6 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/capture_layer/launch_json.h"
-#include "reducer/engine/input/sim_file.h"
 #include "reducer/support/storage/files.h"
 
 namespace clshrink {
@@ -45,9 +44,7 @@ oracle::Argument argument_for(const KernelFunction::Parameter& parameter) {
 }
 
 oracle::LaunchData read_launch_file(const fs::path& file, const std::vector<KernelFunction>& kernels) {
-  if (!is_sim_file(file)) return read_captured_launch(file, kernels);
-  const SimFile sim(file);
-  return sim.launch(replayable_kernel(sim.kernel_name(), kernels));
+  return is_sim_file(file) ? read_sim_file(file, kernels) : read_captured_launch(file, kernels);
 }
 
 FileSet launch_files(const oracle::LaunchData& launch, const std::string& folder) {

@@ -15,9 +15,15 @@ constexpr std::uint64_t max_launch_bytes = 250 << 20;
 oracle::LaunchData read_launch_file(const std::filesystem::path& file,
                                     const std::vector<passes::KernelFunction>& kernels);
 
-// The same for a launch.json alone.
+// The same for each of the two kinds.
+oracle::LaunchData read_sim_file(const std::filesystem::path& file, const std::vector<passes::KernelFunction>& kernels);
 oracle::LaunchData read_captured_launch(const std::filesystem::path& file,
                                         const std::vector<passes::KernelFunction>& kernels);
+
+// By its extension, in any letter case.
+bool is_sim_file(const std::filesystem::path& file);
+// Beside the file, or else as Oclgrind takes it: from the working directory. Throws BadInput.
+std::filesystem::path source_of_sim_file(const std::filesystem::path& file);
 
 // launch.json and its data, within `folder`.
 FileSet launch_files(const oracle::LaunchData& launch, const std::string& folder);

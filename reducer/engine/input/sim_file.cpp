@@ -1,5 +1,4 @@
-#include "reducer/engine/input/sim_file.h"
-
+// Oclgrind's simulation files: a source file, a kernel's name, three global and three local sizes, and the arguments.
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <strings.h>
@@ -122,51 +121,57 @@ std::uint64_t read_argument(const std::string& header, std::span<const std::stri
   return size;
 }
 
+// "<size=4 int>" is one word.
+std::vector<std::string> words_in_sim_file(const std::filesystem::path& file) {
+  static const RE2 word("\xEF\xBB\xBF|#[^\r\n]*|(<[^>]*>|[^\\s#<\\x00\\x1a]+)", RE2::Latin1);
+  const passes::Decode request{absolute_path(file)};
+  std::string text = ParserClient().ask_or_empty(request), found;
+  if (text.empty()) std::ignore = read_file(file);  // to say why
+  std::vector<std::string> words;
+  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, word, &found);)
+    if (!found.empty()) words.push_back(found);
+  if (words.size() < words_before_arguments) {
+    throw BadInput(
+        fmt::format("{} is not a simulation file. Such a file is text of up to 32 MB, and starts with a source file, a "
+                    "kernel's name, three global sizes and three local ones.",
+                    file.string()));
+  }
+  return words;
+}
+
 }  // namespace
 
 bool is_sim_file(const std::filesystem::path& file) { return strcasecmp(file.extension().c_str(), ".sim") == 0; }
 
-SimFile::SimFile(std::filesystem::path file) : file_(std::move(file)) {
-  static const RE2 word("\xEF\xBB\xBF|#[^\r\n]*|(<[^>]*>|[^\\s#<\\x00\\x1a]+)", RE2::Latin1);
-  const passes::Decode request{absolute_path(file_)};
-  std::string text = ParserClient().ask_or_empty(request), found;
-  if (text.empty()) std::ignore = read_file(file_);  // to say why
-  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, word, &found);)
-    if (!found.empty()) words_.push_back(found);
-  if (words_.size() < words_before_arguments) {
-    throw BadInput(
-        fmt::format("{} is not a simulation file. Such a file is text of up to 32 MB, and starts with a source file, a "
-                    "kernel's name, three global sizes and three local ones.",
-                    file_.string()));
-  }
+std::filesystem::path source_of_sim_file(const std::filesystem::path& file) {
+  const std::filesystem::path named = words_in_sim_file(file).front(), beside = file.parent_path() / named;
+  return exists(beside) || !exists(named) ? beside : named;
 }
 
-std::filesystem::path SimFile::source() const {
-  const std::filesystem::path beside = file_.parent_path() / words_[0];
-  return exists(beside) || !std::filesystem::exists(words_[0]) ? beside : std::filesystem::path(words_[0]);
-}
-
-oracle::LaunchData SimFile::launch(const passes::KernelFunction& kernel) const {
+oracle::LaunchData read_sim_file(const std::filesystem::path& file,
+                                 const std::vector<passes::KernelFunction>& kernels) {
+  const std::vector<std::string> words = words_in_sim_file(file);
+  const passes::KernelFunction& kernel = replayable_kernel(words[1], kernels);
   oracle::LaunchData launch{kernel.name};
   std::string part = "the work sizes";
   try {
     for (std::size_t at = 2; at < words_before_arguments; ++at)
-      (at < 5 ? launch.global_size : launch.local_size).push_back(size_in(words_[at], 1));
+      (at < 5 ? launch.global_size : launch.local_size).push_back(size_in(words[at], 1));
     const auto is_header = [](const std::string& word) { return word.starts_with('<'); };
-    auto header = words_.begin() + words_before_arguments;
+    auto header = words.begin() + words_before_arguments;
     std::uint64_t room = max_launch_bytes;
     for (const auto& parameter : kernel.parameters) {
       part = "the argument " + parameter.name;
-      if (header == words_.end() || !is_header(*header)) throw BadInput("it should start with <size=BYTES>");
-      const auto next = std::find_if(header + 1, words_.end(), is_header);
+      if (header == words.end() || !is_header(*header)) throw BadInput("it should start with <size=BYTES>");
+      const auto next = std::find_if(header + 1, words.end(), is_header);
       room -= read_argument(*header, {header + 1, next}, room, launch.arguments.emplace_back(argument_for(parameter)));
       header = next;
     }
     part = "its arguments";
-    if (header != words_.end())
+    if (header != words.end())
       throw BadInput(fmt::format("{} takes {}, and {} is one too many", kernel.name, launch.arguments.size(), *header));
   } catch (const BadInput& error) {
-    throw BadInput(fmt::format("{} has a mistake in {}: {}.", file_.string(), part, error.what()));
+    throw BadInput(fmt::format("{} has a mistake in {}: {}.", file.string(), part, error.what()));
   }
   return launch;
 }

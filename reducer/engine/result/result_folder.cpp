@@ -83,23 +83,19 @@ void ResultFolder::refuse_another_spec(const BuildSpec& spec) const {
   }
   if (identity_of(spec.target) != identity_of(stored.target)) refuse("it has another target, or other settings for it");
   if (without_headers(spec.options) != without_headers(stored.options)) refuse("it has other build options");
-  if (const std::string header = new_header(spec); !header.empty())
-    refuse(fmt::format("the kernel now includes {}, which that reduction has not seen", header));
+  // Another -I, or a new file in a folder that is searched earlier, brings in other text under the same #include.
+  if (fs::is_regular_file(spec.kernel) && !result_.files.empty()) {
+    std::set<Digest> known;
+    for (std::size_t file = 0; file < result_.files.size(); ++file)
+      known.insert(digest_of(read_file(path_ / input_copy(result_, file))));
+    for (const std::string& header : headers_of(spec, result_.predefined))
+      if (!known.contains(digest_of(read_file(header))))
+        refuse(fmt::format("the kernel now includes {}, which that reduction has not seen", header));
+  }
   if (!(spec.blow_up && stored.blow_up) && (spec.max_memory != stored.max_memory || spec.timeout != stored.timeout))
     refuse("it has other limits");
   if (spec.target.check && !holds_the_launch_of(*spec.target.check, path_, result_))
     refuse(fmt::format("the launch in its {} is not the launch that you give now", result_file::launch));
-}
-
-// Another -I, or a new file in a folder that is searched earlier, brings in other text under the same #include.
-std::string ResultFolder::new_header(const BuildSpec& spec) const {
-  if (!fs::is_regular_file(spec.kernel) || result_.files.empty()) return "";
-  std::set<Digest> known;
-  for (std::size_t file = 0; file < result_.files.size(); ++file)
-    known.insert(digest_of(read_file(path_ / input_copy(result_, file))));
-  for (const std::string& header : headers_of(spec, result_.predefined))
-    if (!known.contains(digest_of(read_file(header)))) return header;
-  return "";
 }
 
 void ResultFolder::load_launch(const std::stop_token& stop) {

@@ -53,7 +53,6 @@ class ResultFolder {
 
  private:
   void refuse_another_spec(const BuildSpec& spec) const;
-  std::string new_header(const BuildSpec& spec) const;
   std::vector<std::string> kernel_files() const;
 
   std::filesystem::path path_;

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "reducer/engine/search/hints.h"
 #include "reducer/engine/search/proposers.h"
 
 namespace clshrink {

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "passes/edit/roles.h"
-#include "reducer/engine/search/hints.h"
 
 namespace clshrink {
 

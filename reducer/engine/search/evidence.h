@@ -1,6 +1,7 @@
 // What the builds so far say about which tokens the failure needs.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -16,6 +17,11 @@ struct Constraint {
   std::vector<passes::TouchedToken> losses;
   double trust = 1;
 };
+
+// The kernel's functions that a compiler's message seems to speak of, in groups: the failure probably needs one of
+// each. A function that the message names is a group of its own. Those that only resemble one of its words, as
+// atomic_cmpxchg does AtomicCmpSwap, are one group.
+std::vector<std::set<std::string>> hinted_names(const passes::Kernel& kernel, const std::string& message);
 
 class Evidence {
  public:

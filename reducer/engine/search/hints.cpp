@@ -1,9 +1,9 @@
-#include "reducer/engine/search/hints.h"
-
 #include <algorithm>
 #include <cctype>
 #include <utility>
+
 #include "passes/edit/roles.h"
+#include "reducer/engine/search/evidence.h"
 
 namespace clshrink {
 namespace {

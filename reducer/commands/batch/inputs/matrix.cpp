@@ -1,5 +1,3 @@
-#include "reducer/commands/batch/inputs/matrix.h"
-
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -8,6 +6,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/compiler.h"
+#include "reducer/commands/batch/inputs/manifest.h"
 
 namespace clshrink::batch {
 namespace {

@@ -1,14 +1,13 @@
 #include "reducer/commands/batch/run/entry_runner.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-
-#include <fcntl.h>
 #include <utility>
+
 #include "oracle/base/errors.h"
 #include "oracle/json.h"
-#include "reducer/commands/batch/record.h"
 #include "reducer/commands/batch/run/carry_over.h"
 #include "reducer/commands/batch/run/dependencies.h"
 #include "reducer/commands/report/report.h"
@@ -75,11 +74,6 @@ Digest digest_of_text(const Input& input, ParserClient& passes, const std::stop_
   return digest;
 }
 
-fs::path verdict_file(const fs::path& folder, Digest build) {
-  fs::create_directories(folder);
-  return folder / fmt::format("{:016x}.json", build);
-}
-
 // Twins are entries with the same tokens, options, limits and compiler. They are built once.
 // Their digest is the same, whatever their files are called. The runner's target is that of `spec`.
 Digest digest_of_build(const Input& input, const BuildSpec& spec, ParserClient& passes, Runner& runner,
@@ -94,40 +88,31 @@ Digest digest_of_build(const Input& input, const BuildSpec& spec, ParserClient& 
   return digest_of(to_text(all));
 }
 
-// The verdict of all twins, for one run. It is a locked file, so that the tasks of a cluster share it as threads do.
-class SharedVerdict {
- public:
-  struct Value {
-    oracle::Verdict verdict;
-    Digest used_files = 0;
-  };
-
-  // Waits while a twin is being built.
-  SharedVerdict(const fs::path& folder, Digest build, const std::stop_token& stop)
-      : path_(verdict_file(folder, build)), file_(path_, O_WRONLY | O_CREAT) {
-    while (!file_.try_lock()) {
-      sleep_unless_stopped(std::chrono::milliseconds(5), stop);
-      if (stop.stop_requested()) throw Interrupted();
-    }
-  }
-
-  // The file is empty until the first twin is done, and a kill may have cut it short.
-  std::optional<SharedVerdict::Value> get() const {
-    const nlohmann::json stored = from_text(read_file(path_));
-    if (!stored.is_object() || stored.value("format", 0) != 1) return std::nullopt;
-    return Value{stored.get<oracle::Verdict>(), stored.value("used_files", Digest())};
-  }
-
-  void set(const Value& value) const {
-    nlohmann::json stored = value.verdict;
-    stored.update({{"format", 1}, {"log", ""}, {"used_files", value.used_files}});
-    file_.write(to_text(stored));
-  }
-
- private:
-  fs::path path_;
-  OpenFile file_;
+struct SharedVerdict {
+  Verdict verdict;
+  Digest used_files = 0;
 };
+
+// The verdict of all twins, for one run. It is a locked file, so that the tasks of a cluster share it as threads do.
+// This waits while a twin is being built, and calls `build` if none has left a verdict.
+std::optional<SharedVerdict> shared_verdict(const fs::path& folder, Digest twins, const std::stop_token& stop,
+                                            const std::function<std::optional<SharedVerdict>()>& build) {
+  fs::create_directories(folder);
+  const fs::path path = folder / fmt::format("{:016x}.json", twins);
+  const OpenFile file(path, O_WRONLY | O_CREAT);
+  while (!file.try_lock())
+    if (!sleep_unless_stopped(std::chrono::milliseconds(5), stop)) throw Interrupted();
+  // The file is empty until the first twin is done, and a kill may have cut it short.
+  nlohmann::json stored = from_text(read_file(path));
+  if (stored.is_object() && stored.value("format", 0) == 1)
+    return SharedVerdict{stored.get<Verdict>(), stored.value("used_files", Digest())};
+  std::optional<SharedVerdict> built = build();
+  if (!built || built->verdict.outcome == Outcome::source_error) return built;
+  stored = built->verdict;
+  stored.update({{"format", 1}, {"log", ""}, {"used_files", built->used_files}});
+  file.write(to_text(stored));
+  return built;
+}
 
 }  // namespace
 
@@ -202,15 +187,12 @@ void EntryRunner::check(const WorkItem& turn, const Entry& entry, Record& record
   if (may_take_over && earlier->record.build_digest == digest && earlier->record.state != State::source_error) {
     record = checked_as_before(entry);
   } else {
-    const SharedVerdict shared(batch_folder_ / batch_file::verdicts, digest, stop);
-    std::optional<SharedVerdict::Value> built = shared.get();
-    if (!built) {
-      const std::optional<Verdict> verdict = build(turn, entry, input, stop);
-      record.needs_all_memory = !verdict;
-      if (!verdict) return;
-      built = {*verdict, store_list(batch_folder_, verdict->used_files)};
-      if (verdict->outcome != Outcome::source_error) shared.set(*built);
-    }
+    const auto built = shared_verdict(batch_folder_ / batch_file::verdicts, digest, stop, [&] {
+      const std::optional<Verdict> own = build(turn, entry, input, stop);
+      record.needs_all_memory = !own;
+      return own ? std::optional(SharedVerdict{*own, store_list(batch_folder_, own->used_files)}) : std::nullopt;
+    });
+    if (!built) return;
     const Verdict& verdict = built->verdict;
     const std::string cause = cause_of_source_error(input, verdict);
     record = {.state = state_after(spec, verdict),

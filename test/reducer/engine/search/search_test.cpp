@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include "reducer/engine/search/hints.h"
 #include "test/passes/generator.h"
 #include "test/passes/kernels.h"
 #include "test/simulator/planted_failure.h"
