@@ -6,6 +6,7 @@
 #include "oracle/client/process.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
+#include "test/support/spawn.h"
 
 namespace clshrink::test {
 
@@ -20,7 +21,7 @@ struct UserShell : Folder {
   static constexpr Limits limits{{std::uint64_t{8} << 30}, Seconds(600)};
 
   oracle::Process process(const Argv& command) const { return {command, path(), environment}; }
-  ProcessResult run(const Argv& command) const { return oracle::run(process(command), limits); }
+  ProcessResult run(const Argv& command) const { return spawn_and_wait(process(command), limits.time); }
 
   // Gives what it printed.
   std::string clshrink(Argv arguments, int status = 0) const {
@@ -50,9 +51,8 @@ struct UserShell : Folder {
                                                         "-device", spec.at(2), "-options", options}
                                                  : Argv{in_build("device-build"), "Portable", spec[0], options};
     const bool has_limit = spec.size() > 4 && spec[3] == "--max-memory";
-    const ProcessResult finished =
-        oracle::run(process(command), {has_limit ? parse_bytes(spec[4]) : limits.memory, limits.time});
-    return finished.ending == (has_limit ? Ending::memory_limit : Ending::signalled);
+    if (!has_limit) return run(command).ending == Ending::signalled;
+    return oracle::run(process(command), {parse_bytes(spec[4]), limits.time}).ending == Ending::memory_limit;
   }
 
   // The same for the steps of test/programs/host.c.
