@@ -2,6 +2,7 @@
 
   bench [ID...]    reduce each case, judge the result, and compare with C-Vise (--race runs C-Vise now)
   scale            the reducer's own time and memory at 1, 10 and 100 times 400 lines
+  long             the tests that take too long for scripts/test; further arguments go to CTest
   verify [ID...]   does each case still fail here?
   show ID          the clshrink command for a case
   judge ID FILE    is FILE an acceptable reduction?

@@ -15,8 +15,8 @@ fail() {
 
 skip() {
   [[ -z ${CLSHRINK_NO_SKIP:-} ]] || fail "may not skip: $*"
-  printf 'SKIPPED: %s\n\n' "$*"
-  exit 0
+  echo "SKIPPED: $*"
+  exit 77 # SKIP_RETURN_CODE in test/CMakeLists.txt
 }
 
 need() {
@@ -55,16 +55,11 @@ need_pocl_bug() {
 # is_smaller FILE OTHER, whatever their layout
 is_smaller() { (($(tr -d ' \n' <"$1" | wc -c) < $(tr -d ' \n' <"$2" | wc -c))); }
 
-# start_wine BUILD_FOLDER
-start_wine() {
+# use_wine BUILD_FOLDER, once wine_server.sh has started the server
+use_wine() {
   need wine x86_64-w64-mingw32-g++-posix
   export WINEDEBUG=-all,err+virtual,err+module,err+environ # only why a program does not start
   export WINEPREFIX=$1/windows/wine WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' POCL_CACHE_DIR=$work/pocl
-  mkdir -p "$WINEPREFIX"
-  wineserver --wait # for the end of the last test's
-  wineserver --persistent=30 >/dev/null 2>&1 || true
-  stop_server=(wineserver --kill)
-  expect 0 ready wine cmd /c echo ready
   # shellcheck disable=SC2034 # the tests use it
   worker=(wine "$1/windows/clshrink-worker.exe")
 }

@@ -25,7 +25,7 @@ start_ssh() {
 }
 
 need_pocl_bug "$build"
-"start_$route" "$build"
+if [[ $route == wine ]]; then use_wine "$build"; else start_ssh; fi
 system=$([[ $route == wine ]] && echo Windows || echo Linux)
 
 # The line to the worker, which can be cut.

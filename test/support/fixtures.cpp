@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <iostream>
 #include <sstream>
 
 #include "test/support/catch.h"
@@ -40,11 +41,16 @@ fs::path in_source(const fs::path& name) { return SOURCE_FOLDER / name; }
 
 fs::path in_build(const fs::path& name) { return fs::canonical("/proc/self/exe").parent_path() / name; }
 
+static bool was_any_skipped = false;
+
 bool skipped_unless(bool condition, std::string_view reason) {
   if (condition) return false;
   if (std::getenv("CLSHRINK_NO_SKIP") != nullptr) FAIL("may not skip: " << reason);
-  WARN("SKIPPED: " << reason);
+  std::cout << "SKIPPED: " << Catch::getResultCapture().getCurrentTestName() << ": " << reason << std::endl;
+  was_any_skipped = true;
   return true;
 }
+
+bool has_skipped() { return was_any_skipped; }
 
 }  // namespace clshrink::test

@@ -31,8 +31,10 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 
 // For a test that needs a compiler, or a bug, that not every system has:
 //   if (skipped_unless(found, "ocloc is not installed")) return;
-// With CLSHRINK_NO_SKIP set, a skip is a failure.
+// CTest then shows the file as skipped, unless another of its cases fails. With CLSHRINK_NO_SKIP set, a skip is a
+// failure.
 bool skipped_unless(bool condition, std::string_view reason);
+bool has_skipped();
 inline bool skipped_without_oclgrind() {
   return skipped_unless(
       std::filesystem::exists(

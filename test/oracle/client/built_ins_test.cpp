@@ -124,8 +124,8 @@ TEST_CASE("the reference's built-ins agree with PoCL's, for each type at one wid
     compare_with_pocl(oclgrind, pocl, scalar_types[at], vector_widths[(at + 5) % vector_widths.size()]);
 }
 
-// It takes minutes, so it runs only by name.
-TEST_CASE("every overload of the reference's built-ins agrees with PoCL's", "[.]") {
+TEST_CASE("every overload of the reference's built-ins agrees with PoCL's", "[.long]") {
+  if (skipped_without_oclgrind()) return;
   Oclgrind oclgrind;
   Oracle pocl({Device{"pocl"}});
   for (const std::string& type : scalar_types)
