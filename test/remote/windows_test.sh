@@ -1,9 +1,10 @@
 #!/bin/bash
-# What a user on Windows does, under Wine. Usage: windows_test.sh BUILD_FOLDER slow|hungry|crash|wrong_result|library|nvrtc|wsl
+# What a user on Windows does, under Wine.
+# Usage: windows_test.sh BUILD_FOLDER slow|slow_law|hungry|crash|wrong_result|library|nvrtc|wsl
 # shellcheck source=test/remote/steps.sh
 source "$(dirname "$0")/steps.sh"
 build=$(realpath "$1") clshrink=$build/clshrink sources=$root/test/remote/windows
-start_wine "$build"
+use_wine "$build"
 cd "$work"
 
 # As the report's steps say for MinGW.
@@ -15,10 +16,12 @@ unpack_report() {
   cd vendor
 }
 
-# blows_up slow|hungry LIMIT..., on kernel.cl
+law='grows as size\^[12]'
+
+# blows_up slow|hungry PATTERN LIMIT..., on kernel.cl
 blows_up() {
   x86_64-w64-mingw32-g++-posix -std=c++20 -static -s "$sources/compiler.cpp" -o compiler.exe
-  expect 0 'grows as size\^[12]' "$clshrink" reduce kernel.cl --command "$work/compiler.exe $1 {} {options}" "${@:2}" \
+  expect 0 "$2" "$clshrink" reduce kernel.cl --command "$work/compiler.exe $1 {} {options}" "${@:3}" \
     --worker "${worker[*]}" -j 1 -o result
   expect 0 'compiler.exe\+0x' cat result/result.json
   expect 0 COPIES cat result/reduced.cl
@@ -26,13 +29,23 @@ blows_up() {
   is_smaller <(grep -v '^#' result/reduced.cl) kernel.cl || fail "the unit is no smaller"
 }
 
-test_slow() {
+write_remainders() {
   {
     echo 'kernel void mix(global uint *state) {'
-    seq -f '  *state %%= %g;' 3 502
+    seq -f '  *state %%= %g;' 3 $(($1 + 2))
     echo '}'
   } >kernel.cl
-  blows_up slow --timeout 4s
+}
+
+# Builds of under a second are too near the noise for a law.
+test_slow() {
+  write_remainders 260
+  blows_up slow 'Likeness: ' --timeout 1s
+}
+
+test_slow_law() {
+  write_remainders 500
+  blows_up slow "$law" --timeout 4s
 }
 
 test_hungry() {
@@ -47,7 +60,7 @@ kernel void mix(global uint *state, global const uint *keys, uint modulus) {
   }
 }
 END
-  blows_up hungry --max-memory 300M
+  blows_up hungry "$law" --max-memory 300M
   expect 0 Saved "$clshrink" report result
   unpack_report result
   compile limit.c -o limit.exe
@@ -65,12 +78,12 @@ test_crash() {
   mkdir include
   cat >include/sweep.h <<'END'
 void sweep(global uint *cells, uint sweeps) {
+  cells[get_global_id(0)] += 2;
+  // clshrink: keep
   if (sweeps & 1) goto black;
 red:
-  cells[get_global_id(0)] += 2;
   barrier(CLK_LOCAL_MEM_FENCE);
 black:
-  cells[get_global_id(0)] *= 3;
   if (--sweeps) goto red;
 }
 END
@@ -88,7 +101,23 @@ END
 
 test_wrong_result() {
   need_pocl_bug "$build"
-  capture 'none failed' "$root/examples/pocl-wrong.cl" -w label
+  # Only the weights can go, since end_to_end/wrong_result_test reduces the whole example.
+  cat >kernel.cl <<'END'
+// clshrink: keep
+kernel void label(global uint *labels, global const uint *weights) {
+  uint item = get_global_id(0), group = get_group_id(0), label = item;
+  if (group) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item % 3u)
+      if ((group & 3u) % 3u) label = group;
+  }
+  while (8u & group) {}
+  labels[item] = label;
+  // clshrink: end
+  labels[item] += weights[item];
+}
+END
+  capture 'none failed' kernel.cl -w label
   expect 0 '7000 +7001' od -t u4 captured*/label-*/launches/label/1.bin
   expect 0 wrong-result "$clshrink" reduce captured*/label-* --wrong-result --quick -j 1 -o result
   expect 1 '^0$' grep -c 'weights\[' result/reduced.cl
@@ -99,6 +128,7 @@ test_wrong_result() {
 }
 
 test_library() {
+  export OCL_ICD_VENDORS=$build/fake-vendors # the library at fault acts on Wine's OpenCL.dll, whatever the driver
   mkdir 'other product'
   compile -shared "$sources/plugin.c" -o 'other product/a.dll'
   for name in b c e f; do cp 'other product/a.dll' "other product/$name.dll"; done
