@@ -1,15 +1,29 @@
 #!/bin/bash
-# What a user of CUDA or HIP does, on the real compilers. Usage: toolkits_test.sh BUILD_FOLDER hipcc|nvcc|nvrtc|clang
+# What a user of CUDA or HIP does, on the real compilers.
+# Usage: toolkits_test.sh BUILD_FOLDER hipcc|nvcc|nvcc_crash|nvcc_whole_crash|nvrtc|clang
 # shellcheck source=test/remote/steps.sh
 source "$(dirname "$0")/../remote/steps.sh"
-build=$(realpath "$1") clshrink=$build/clshrink toolkit=$root/build/cuda
+build=$(realpath "$1") clshrink=$build/clshrink
 cd "$work"
 
+# need_toolkit WHAT TEST: sets $toolkit to the first that passes TEST, of the nvcc on the PATH and that of scripts/setup.
 need_toolkit() {
-  # Without micromamba, scripts/setup cannot install it.
+  local nvcc
+  for nvcc in "$(command -v nvcc)" "$root/build/cuda/bin/nvcc"; do
+    [[ -x $nvcc ]] || continue
+    toolkit=$(dirname "$(dirname "$(realpath "$nvcc")")")
+    ! "$2" || { echo "Using $toolkit" && return; }
+  done
+  # Without micromamba, scripts/setup cannot install one.
   command -v micromamba >/dev/null || unset CLSHRINK_NO_SKIP
-  [[ -x $toolkit/bin/nvcc ]] || skip "nvcc is not installed (scripts/setup cuda)"
+  skip "there is no $1, on the PATH or in build/cuda (scripts/setup cuda)"
 }
+
+crashes_on_example() {
+  ! "$toolkit/bin/nvcc" -arch=sm_90a -cubin "$root/examples/cuda-crash.cu" >output 2>&1 && grep -q 'Segmentation fault\|signal 11' output
+}
+
+has_nvrtc() { compgen -G "$toolkit/lib*/libnvrtc.so*" >/dev/null; }
 
 test_hipcc() {
   local command=(hipcc --offload-arch=gfx1032 -O2 -std=c++17 --cuda-device-only -S) message='Illegal instruction detected'
@@ -25,24 +39,54 @@ test_hipcc() {
   expect 1 "$message" "${command[@]}" kernel.hip
 }
 
+# On any version.
 test_nvcc() {
-  need_toolkit
-  mkdir project && cp "$root/examples/cuda-crash.cu" project/pick.cpp
+  need_toolkit nvcc true
+  cat >table.cu <<'END'
+__global__ void innocent(int *data) { *data = 1; }
+// clshrink: keep
+__global__ void spread(int *data) {
+  __shared__ int table[SIZE];
+  table[threadIdx.x] = data[0];
+  __syncthreads();
+  data[threadIdx.x] = table[blockIdx.x];
+}
+END
+  local target=(--command "$toolkit/bin/nvcc -cubin {options} {}")
+  expect 0 builds "$clshrink" check table.cu "${target[@]}" --options=-DSIZE=64
+  expect 0 resource-limit "$clshrink" reduce table.cu "${target[@]}" --options=-DSIZE=100000 --quick -j 1 -o result
+  expect 1 '^0$' grep -c innocent result/reduced.cu
+}
+
+# reduce_crash LINE..., which go before the example
+reduce_crash() {
+  need_toolkit "nvcc with the example's bug" crashes_on_example
+  mkdir project
+  printf '%s\n' "$@" | cat - "$root/examples/cuda-crash.cu" >project/pick.cpp
   echo '-DUNUSED=1 -isystem=.' >project/includes.rsp
   cat >compile_commands.json <<END
 [{"directory": "$work/project", "file": "pick.cpp",
   "command": "$toolkit/bin/nvcc --options-file includes.rsp -arch=sm_90a -MD -MF x/pick.d -x cu -cubin pick.cpp -o x/pick.o"}]
 END
-  expect 0 'crash at cicc: SIGSEGV in cicc\+0x' "$clshrink" reduce project/pick.cpp --compile-commands . --budget 25s -j 1 -o result
-  is_smaller result/reduced.cu project/pick.cpp || fail "nothing is cut"
+  expect 0 'crash at cicc: SIGSEGV in cicc\+0x' "$clshrink" reduce project/pick.cpp --compile-commands . --quick -j 1 -o result
   expect 0 Saved "$clshrink" report result
-  expect 0 'release 13\.2' cat result/report/report.md
+  expect 0 "$("$toolkit/bin/nvcc" --version | grep -o 'release [0-9.]*')" cat result/report/report.md
   expect 0 'The stage that fails is cicc' cat result/report/report.md
   expect 2 'has no command for' "$clshrink" check "$root/examples/cuda-crash.cu" --compile-commands .
 }
 
+test_nvcc_crash() {
+  reduce_crash '__global__ void innocent(int *data) { *data = 1; }' '// clshrink: keep'
+  expect 1 '^0$' grep -c innocent result/reduced.cu
+}
+
+test_nvcc_whole_crash() {
+  reduce_crash ''
+  expect 1 '^0$' grep -c 'printf\|template' result/reduced.cu
+}
+
 test_nvrtc() {
-  need_toolkit
+  need_toolkit NVRTC has_nvrtc
   mkdir kernels
   cat >kernels/table.cu <<'END'
 #include <cuda_fp16.h>
