@@ -20,12 +20,13 @@ TEST_CASE("the budget ends a first build that never would") {
 
 TEST_CASE("one miss at a limit does not make a failure flaky") {
   const ReportFixture desk;
-  desk.write("k.cl", "kernel void k(global int *p) { p[0] = 4242; }");
+  desk.write("k.cl", "// clshrink: keep\nkernel void k(global int *p) { p[0] = 4242; }");
   const std::string count = desk / "count";
   const std::string miss = GENERATE("1", "2");
-  const std::string command = desk.compiler("grep -q 4242 $1 || exit 0; echo >>" + count + "; [ $(wc -l <" + count +
+  const std::string command = desk.compiler("grep -qs 4242 -- $1 || exit 0; echo >>" + count + "; [ $(wc -l <" + count +
                                             ") = " + miss + " ] || sleep 100");
-  desk.reduce_nothing({"k.cl", "--command", command, "--timeout", "100ms", "--no-sandbox"});
+  desk.reduce({"k.cl", "--command", command, "--timeout", "500ms", "--no-sandbox"});
+  CHECK(read(count).size() > std::stoul(miss));
   CHECK(desk.json("result/result.json")["reproduction_rate"] == 1);
 }
 
@@ -46,8 +47,8 @@ TEST_CASE("a job that a scheduler pauses has not timed out") {
   const ReportFixture desk;
   desk.write("k.cl", "kernel void k() {}");
   // The compiler stops the worker that watches it, and then waits for longer than the limit.
-  const std::string command = desk.compiler("kill -STOP $PPID; sleep 2; kill -CONT $PPID; sleep 0.1");
-  desk.clshrink({"check", "k.cl", "--command", command, "--timeout", "1s", "--no-sandbox"});
+  const std::string command = desk.compiler("kill -STOP $PPID; sleep 5; kill -CONT $PPID; sleep 0.1");
+  CHECK(contains(desk.clshrink({"check", "k.cl", "--command", command, "--timeout", "4s", "--no-sandbox"}), "builds"));
 }
 
 }  // namespace clshrink::test

@@ -59,7 +59,7 @@ TEST_CASE("marked names, paths and values reach no anonymous report, for any kin
              "__attribute__((zz_bank)) kernel void zz_quote(global zz_Row *zz_rows) { zz_rows->zz_price = "
              "popcount(ZZ_KEY); }\n");
   desk.write("zz_home/zz_library.bc", "");
-  desk.write_script("zz_home/zz_cc", "grep -q popcount $1 || exit 0\n" + failure);
+  desk.write_script("zz_home/zz_cc", "grep -qs popcount -- $1 || exit 0\n" + failure);
   desk.reduce_nothing(Argv{"zz_home/zz_pricing.cl", "--options=-DZZ_KEY=7 -Izz_home", "--env", "MINE=/zz_home/bin",
                            "--command", "zz_home/zz_cc {} --lib=zz_home/zz_library.bc {options}"} +
                       flags);

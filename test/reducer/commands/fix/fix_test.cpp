@@ -103,14 +103,35 @@ TEST_CASE("a header that is included twice as a template gets no rewrite that sp
       {"fix", "k.cl", "--command", shell.compiler("! grep -q 'min(' $1 || { echo 'LLVM ERROR: boom'; exit 1; }")}, 1);
 }
 
+namespace {
+
+// For a compiler's script. The build never ends.
+std::string hang_if(const Shell& shell, const std::string& condition) {
+  return condition + " && touch " + (shell / "hung").string() + " && sleep 10000\n";
+}
+
+// Gives what it printed. On a busy machine a budget may end before that build begins, and a longer one is then tried.
+std::string with_budget_ending_in_hang(const Shell& shell, const Argv& fix) {
+  ProcessResult finished;
+  for (int seconds = 2; seconds < 200 && !fs::exists(shell / "hung"); seconds *= 3)
+    finished = shell.run(Argv{in_build("clshrink")} + fix + Argv{"--budget", std::to_string(seconds) + "s"});
+  INFO(finished.output);
+  REQUIRE(fs::exists(shell / "hung"));
+  REQUIRE(finished.code == 0);
+  return finished.output;
+}
+
+}  // namespace
+
 TEST_CASE("at the end of its budget, fix keeps what it has") {
   const Shell shell;
   shell.write("k.cl",
               "int bits(int x) { while (x > 9) x--; return x; }\nkernel void k(global int *p) { *p = bits(*p); }\n");
-  const std::string command = shell.compiler(
-      "grep -q 'unroll 1' $1 && sleep 100\n! grep -q bits $1 || grep -q noinline $1 || { echo 'LLVM ERROR: boom'; exit "
-      "1; }");
-  CHECK(contains(shell.clshrink({"fix", "k.cl", "--command", command, "--budget", "10s"}), "Stopped early"));
+  const std::string command =
+      shell.compiler(hang_if(shell, "grep -qs 'unroll 1' -- $1") +
+                     "! grep -q bits $1 || grep -q noinline $1 || { echo 'LLVM ERROR: boom'; exit 1; }");
+  CHECK(contains(with_budget_ending_in_hang(shell, {"fix", "k.cl", "-j", "1", "--no-sandbox", "--command", command}),
+                 "Stopped early"));
   CHECK(contains(read(shell / "k.fix/best/k.cl"), "noinline"));
   CHECK(shell.json("k.fix/fixes.json")["complete"] == false);
 }
@@ -121,7 +142,7 @@ TEST_CASE("a second fix reuses the builds of the first, and a stopped one keeps 
               "int bits(int x) { while (x > 9) x--; return x; }\nkernel void k(global int *p) { *p = bits(*p); }\n");
   const std::string script =
       "! grep -q bits $1 || grep -q noinline $1 || [ \"$2\" ] || { echo 'LLVM ERROR: boom'; exit 1; }";
-  const Argv fix{"fix", "k.cl", "-j", "1", "--command", shell.compiler(script)};
+  const Argv fix{"fix", "k.cl", "-j", "1", "--no-sandbox", "--command", shell.compiler(script)};
   shell.clshrink(fix);
   const int first_builds = shell.json("k.fix/fixes.json")["builds"];
   shell.clshrink(fix);
@@ -129,8 +150,8 @@ TEST_CASE("a second fix reuses the builds of the first, and a stopped one keeps 
 
   // The journal does not hold for this compiler.
   const std::string patch = read(shell / "k.fix/noinline.patch"), best = read(shell / "k.fix/best/k.cl");
-  shell.compiler("grep -q noinline $1 && sleep 100\n" + script);
-  CHECK(contains(shell.clshrink(fix + Argv{"--budget", "4s"}), "noinline: bits()"));
+  shell.compiler(hang_if(shell, "grep -qs noinline -- $1") + script);
+  CHECK(contains(with_budget_ending_in_hang(shell, fix), "noinline: bits()"));
   CHECK(read(shell / "k.fix/noinline.patch") + read(shell / "k.fix/best/k.cl") == patch + best);
 }
 
