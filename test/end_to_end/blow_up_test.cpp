@@ -33,6 +33,8 @@ TEST_CASE("a blow-up becomes a repeated unit with a law, which the report leads 
   desk.clshrink({"report", "result"});
   for (const char* part : {"The reporter's own kernel", "Doubling the size", "The hot spot", "For another size"})
     CHECK(contains(desk.report_file("report.md"), part));
+  CHECK(desk.report_file("growth.png").starts_with("\x89PNG"));
+  CHECK(contains(desk.follow_steps().output, "FAILED: over the limit"));
 }
 
 TEST_CASE("--blow-up refuses a kernel that builds cheaply, and a plain reduce names the flag") {

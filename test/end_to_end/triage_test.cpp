@@ -5,20 +5,45 @@ namespace clshrink::test {
 
 TEST_CASE("triage of a real crash gives a fix, a reduction, a report and a page") {
   const ReportFixture desk;
-  const Argv spec{in_source("examples/pocl-assert.cl"), "--device", "pocl"};
+  // Little of it can go, since compilers_test.cpp reduces this bug in full.
+  const Argv spec{desk.write("k.cl", R"(int innocent(int x) { return x * x; }
+// clshrink: keep
+kernel void smooth(int sweeps) {
+  if (sweeps & 1) goto black;
+red:
+  barrier(CLK_LOCAL_MEM_FENCE);
+black:
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (--sweeps > 0) goto red;
+}
+)"),
+                  "--device", "pocl"};
   if (skipped_unless(desk.fails_on_bare_compiler(spec), "this PoCL does not have the bug")) return;
   const std::string output = desk.clshrink(Argv{"triage", "-o", "result", "--quick"} + spec);
   INFO(output);
   for (const char* part : {"Step 2 of 5: looking for a fix", "Incoming edges", "The compiler's.", "github.com/pocl",
                            "To apply it: patch", "kernel needs a loop made with goto"})
     CHECK(contains(output, part));
-  CHECK(desk.json("result/result.json")["after"]["tokens"] < 60);
+  CHECK_FALSE(contains(read(desk / "result/reduced.cl"), "innocent"));
   CHECK(contains(desk.report_file("report.md"), "cut from these functions of the original: smooth()"));
   CHECK(contains(read(desk / "result/index.html"), "line guilty"));
   CHECK(desk.follow_steps().code != 0);
 }
 
-TEST_CASE("triage needs no limit for a blow-up, finds the fix first, and plots the growth") {
+TEST_CASE("triage needs no limit for a blow-up, and finds the fix first") {
+  ReportFixture desk;
+  desk.environment = fake_driver("hog amount=14000 words=% without=noinline");
+  desk.write("k.cl",
+             "int innocent(int x) { return x; }\n// clshrink: keep\nvoid fold(global ulong *p) { *p = *p * 3 % 7; "
+             "}\nkernel void k(global ulong *p) { fold(p + get_global_id(0)); }\n");
+  const std::string output = desk.clshrink({"triage", "k.cl", "-o", "result", "-j", "1", "--quick"});
+  INFO(output);
+  CHECK(desk.json("result/result.json")["outcome"] == "memory");
+  CHECK(output.find("noinline: builds in") < output.find("Step 3 of 5"));
+  CHECK(contains(output, "Use noinline for fold() at k.cl:3"));
+}
+
+TEST_CASE("triage of a real blow-up needs no limit, finds the fix first, and plots the growth", "[.long]") {
   const ReportFixture desk;
   std::string kernel =
       "static inline __attribute__((always_inline)) void fold(global ulong *p) { *p = *p * 3 % 7 + p[1] % 11; }\n";
@@ -28,8 +53,9 @@ TEST_CASE("triage needs no limit for a blow-up, finds the fix first, and plots t
   if (skipped_unless(desk.fails_on_bare_compiler(spec + Argv{"--max-memory", "300M"}),
                      "no ocloc here needs that much memory"))
     return;
-  const std::string output = desk.clshrink(Argv{"triage", "-o", "result", "--budget", "3m"} + spec);
+  const std::string output = desk.clshrink(Argv{"triage", "-o", "result", "--budget", "1h"} + spec);
   INFO(output);
+  CHECK(desk.json("result/result.json")["status"] == "finished");
   CHECK(output.find("noinline: builds in") < output.find("Step 3 of 5"));
   CHECK(contains(output, "Use noinline for fold() at k.cl:1"));
   CHECK(desk.report_file("growth.png").starts_with("\x89PNG"));

@@ -35,13 +35,29 @@ TEST_CASE("a finished result is explained and anonymised under its old signature
   shell.clshrink({"report", "finished", "--anonymise"});
 }
 
-TEST_CASE("a stopped result resumes") {
+TEST_CASE("a stopped result resumes, and gains") {
   const Stored shell(GENERATE("version-1", "673e08c", "7121383"));
   if (shell.lacks_the_bug()) return;
-  const std::string output =
-      shell.clshrink(Argv{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped", "--quick"} + target);
+  const int tokens = shell.json("stopped/result.json")["after"]["tokens"];
+  const std::string until_first_gain = R"sh(
+    size() { tr -d ' \n' <stopped/reduced.cl | wc -c; }
+    before=$(size)
+    "$0" "$@" &
+    while (($(size) >= before)) && kill -0 $!; do sleep 0.2; done
+    kill $!; wait $!)sh";
+  const Argv reduce{in_build("clshrink"), "reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped", "--quick"};
+  const std::string output = shell.run(Argv{"bash", "-c", until_first_gain} + reduce + target).output;
+  INFO(output);
   // PoCL names its device after the processor, so on another one it counts as another compiler.
   CHECK((contains(output, "Resuming") || contains(output, "are checked again")));
+  CHECK(shell.json("stopped/result.json")["after"]["tokens"] < tokens);
+  CHECK_FALSE(std::filesystem::exists(shell / "stopped/kept"));
+}
+
+TEST_CASE("a stopped result resumes to the end", "[.long]") {
+  const Stored shell(GENERATE("version-1", "673e08c", "7121383"));
+  if (shell.lacks_the_bug()) return;
+  shell.clshrink(Argv{"reduce", "/proc/self/cwd/in/rally.cl", "-o", "stopped", "--quick"} + target);
   CHECK(shell.json("stopped/result.json")["after"]["tokens"] < 50);
   CHECK_FALSE(std::filesystem::exists(shell / "stopped/kept"));
 }

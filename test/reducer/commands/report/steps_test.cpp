@@ -39,14 +39,7 @@ void check_steps(const ReportFixture& desk, std::string_view message) {
   }
 }
 
-}  // namespace
-
-TEST_CASE("an example's report shows its failure, and the anonymous one has none of its names") {
-  const auto [name, target, message] = GENERATE(table<std::string, Argv, std::string>({
-      {"intel-crash.cl", {"--ocloc", "skl"}, "libigc"},
-      {"intel-memory.cl", {"--ocloc", "skl", "--max-memory", "200M"}, "FAILED: over the limit of 200 MB"},
-      {"pocl-assert.cl", {"--device", "pocl"}, "Incoming edges to non-entry block"},
-  }));
+void check_example(const std::string& name, const Argv& target, std::string_view message) {
   const ReportFixture desk;
   const std::string file = in_source("examples/" + name);
   if (desk.skipped_unless_it_fails(Argv{file} + target)) return;
@@ -71,6 +64,17 @@ TEST_CASE("an example's report shows its failure, and the anonymous one has none
   }
   for (const std::string& secret : {name, in_source("").string(), desk.path().string()})
     CHECK_FALSE(contains(report, secret));
+}
+
+}  // namespace
+
+TEST_CASE("an example's report shows its crash, and the anonymous one has none of its names") {
+  check_example("intel-crash.cl", {"--ocloc", "skl"}, "libigc");
+  check_example("pocl-assert.cl", {"--device", "pocl"}, "Incoming edges to non-entry block");
+}
+
+TEST_CASE("an example's report shows its blow-up, and the anonymous one has none of its names", "[.long]") {
+  check_example("intel-memory.cl", {"--ocloc", "skl", "--max-memory", "200M"}, "FAILED: over the limit of 200 MB");
 }
 
 TEST_CASE("the host program shows each kind of failure of a driver") {
