@@ -39,6 +39,19 @@ std::int64_t trip_count(const Program& program, const Stmt* node) {
   return static_cast<std::int64_t>(std::clamp(std::ceil(distance / static_cast<double>(*step)), 1.0, 1e9));
 }
 
+float instructions_of(const Stmt* node) {
+  constexpr float library_call = 30;
+  constexpr float division = 10;
+  constexpr float branch = 3;
+  const auto* expression = dyn_cast<Expr>(node);
+  if (expression == nullptr) return isa<IfStmt, ReturnStmt, SwitchCase>(node) || is_loop(node) ? branch : 0;
+  const auto* vector = expression->getType()->getAs<ExtVectorType>();
+  const auto lanes = static_cast<float>(vector != nullptr ? vector->getNumElements() : 1);
+  if (isa<CallExpr>(node)) return lanes * library_call;
+  if (const auto* binary = dyn_cast<BinaryOperator>(node)) return lanes * (is_division(binary) ? division : 1);
+  return isa<UnaryOperator, ArraySubscriptExpr, ConditionalOperator>(node) ? lanes : 0;
+}
+
 std::vector<const FunctionDecl*> entry_points(const Program& program) {
   std::vector<const FunctionDecl*> functions = program.definitions();
   const bool has_kernel = llvm::any_of(functions, is_kernel);
@@ -84,19 +97,6 @@ class Repetitions {
   std::map<const FunctionDecl*, float> functions_;
 };
 
-float instructions(const Stmt* node) {
-  constexpr float library_call = 30;
-  constexpr float division = 10;
-  constexpr float branch = 3;
-  const auto* expression = dyn_cast<Expr>(node);
-  if (expression == nullptr) return isa<IfStmt, ReturnStmt, SwitchCase>(node) || is_loop(node) ? branch : 0;
-  const auto* vector = expression->getType()->getAs<ExtVectorType>();
-  const auto lanes = static_cast<float>(vector != nullptr ? vector->getNumElements() : 1);
-  if (isa<CallExpr>(node)) return lanes * library_call;
-  if (const auto* binary = dyn_cast<BinaryOperator>(node)) return lanes * (is_division(binary) ? division : 1);
-  return isa<UnaryOperator, ArraySubscriptExpr, ConditionalOperator>(node) ? lanes : 0;
-}
-
 bool is_store(const Stmt* node) {
   if (const auto* call = dyn_cast<CallExpr>(node)) return call->getType()->isVoidType();
   const auto* assignment = dyn_cast<BinaryOperator>(node);
@@ -122,7 +122,7 @@ class Sizes {
   float own(const Stmt* node) {
     const auto* call = dyn_cast<CallExpr>(node);
     const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-    return callee != nullptr && callee->hasBody() ? of(callee->getBody()) : instructions(node);
+    return callee != nullptr && callee->hasBody() ? of(callee->getBody()) : instructions_of(node);
   }
 
   float of(const Stmt* node) {

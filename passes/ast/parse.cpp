@@ -25,6 +25,9 @@ constexpr std::array ub_warnings{"uninitialized",        "sometimes-uninitialize
 constexpr std::array tolerated{"int-conversion", "implicit-int", "incompatible-function-pointer-types",
                                "return-mismatch"};
 
+constexpr const char* brief_evaluation = "--clshrink-brief-evaluation";
+constexpr unsigned steps_of_brief_evaluation = 2000;
+
 struct Diagnostics : clang::DiagnosticConsumer {
   Faults faults;
   std::set<std::string> errors;               // those of the faults
@@ -113,6 +116,8 @@ Diagnostics diagnose(const std::string& text, const Dialect& dialect,
     compiler->getDiagnostics().setSeverity(clang::diag::warn_cxx98_compat_two_right_angle_brackets,
                                            clang::diag::Severity::Warning, {});
   }
+  if (llvm::is_contained(dialect.options.flags, brief_evaluation))
+    compiler->getLangOpts().ConstexprStepLimit = steps_of_brief_evaluation;
   warn_of_extensions(compiler->getDiagnostics());
   provide_file(*compiler, "/kernel.cl", text);
   if (const std::string declarations = (language.toolkit ? "" : dialect.options.definitions) + dialect.stand_ins;
@@ -127,6 +132,11 @@ Diagnostics diagnose(const std::string& text, const Dialect& dialect,
 }
 
 }  // namespace
+
+Options with_brief_evaluation(Options options) {
+  options.flags.emplace_back(brief_evaluation);
+  return options;
+}
 
 Faults parse(const std::string& text, const Dialect& dialect, const std::function<void(clang::ASTContext&)>& use) {
   return diagnose(text, dialect, use).faults;

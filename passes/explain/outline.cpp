@@ -1,4 +1,3 @@
-#include "passes/analysis/compile_cost.h"
 #include "passes/fix/refactorings.h"
 #include "passes/input/lexing.h"
 
@@ -8,17 +7,11 @@ using namespace clang;
 
 Outline find_outline(const FindOutline& request) {
   Outline outline;
-  with_program(request.text, request.options, [&](const Program& program) {
+  with_program(request.text, with_brief_evaluation(request.options), [&](const Program& program) {
     const UserSource source(program, request.text, request.options);
     for (const FunctionDecl* function : program.definitions()) {
       outline.functions.push_back({function->getNameAsString(), bytes_of(program, function->getSourceRange()),
                                    !make_static(source, function).edits().empty()});
-    }
-    for (const auto& [count, sites, callee] : heaviest_path(program)) {
-      Outline::Multiplier& multiplier = outline.multipliers.emplace_back(Outline::Multiplier{count});
-      multiplier.function = program.function_of(sites.front())->getNameAsString();
-      for (const Stmt* site : sites) multiplier.offsets.push_back(offset_of(program, site->getBeginLoc()));
-      if (callee != nullptr) multiplier.callee = callee->getNameAsString();
     }
   });
   return outline;

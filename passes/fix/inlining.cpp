@@ -1,6 +1,8 @@
 // Refactorings that change how a function is inlined.
 #include <fmt/format.h>
 
+#include <clang/AST/ASTLambda.h>
+
 #include "passes/fix/refactorings.h"
 
 namespace clshrink::passes {
@@ -96,12 +98,12 @@ SourceEdits make_static(const UserSource& source, const FunctionDecl* function) 
 
 // float f()  ->  __attribute__((noinline)) float f()
 SourceEdits forbid_inlining(const UserSource& source, const FunctionDecl* function) {
-  if (is_kernel(function) || function->hasAttr<NoInlineAttr>()) return {};
+  if (is_kernel(function) || isLambdaCallOperator(function) || function->hasAttr<NoInlineAttr>()) return {};
   return with_attribute(source, function, "noinline", source.language.noinline);
 }
 
 SourceEdits forbid_optimising(const UserSource& source, const FunctionDecl* function) {
-  if (function->hasAttr<OptimizeNoneAttr>()) return {};
+  if (isLambdaCallOperator(function) || function->hasAttr<OptimizeNoneAttr>()) return {};
   return with_attribute(source, function, "optnone", "__attribute__((optnone))");
 }
 

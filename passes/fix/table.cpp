@@ -3,6 +3,7 @@
 #include "passes/analysis/compile_cost.h"
 #include "passes/ast/function_parts.h"
 #include "passes/fix/refactorings.h"
+#include "passes/profile/estimate.h"
 
 namespace clshrink::passes {
 
@@ -111,6 +112,13 @@ std::vector<const FunctionDecl*> functions_in_use(const Program& program) {
     llvm::copy(reached_from(program, kernel), std::inserter(reached, reached.end()));
   if (!reached.empty())
     std::erase_if(functions, [&](const FunctionDecl* function) { return !reached.contains(function); });
+  // Only the instances of a template tell which functions and lambdas it calls.
+  for (const Estimate::Node& node : program.is_cpp() ? estimate_code(program).nodes : std::vector<Estimate::Node>()) {
+    const FunctionDecl* function = node.function != nullptr ? pattern_of(node.function) : nullptr;
+    if (function != nullptr && program.is_written(function) && runs_on_device(node.function) &&
+        !function->isInvalidDecl() && reached.insert(function).second && !llvm::is_contained(functions, function))
+      functions.push_back(function);
+  }
   return functions;
 }
 

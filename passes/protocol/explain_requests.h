@@ -33,16 +33,7 @@ struct Outline {
     bool lacks_definition = false;  // a C99 inline function that is called, and is defined nowhere else
   };
 
-  // Loops or calls that repeat the heaviest code, if the compiler unrolls or inlines them.
-  struct Multiplier {
-    std::uint64_t count = 1;
-    std::string callee;    // empty for loops
-    std::string function;  // that holds them
-    std::vector<Index> offsets;
-  };
-
   std::vector<Function> functions;
-  std::vector<Multiplier> multipliers;  // from the kernel function inwards
 };
 
 using FindOutline = AboutText<Outline>;

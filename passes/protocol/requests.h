@@ -12,6 +12,7 @@
 #include "passes/edit/change.h"
 #include "passes/protocol/explain_requests.h"
 #include "passes/protocol/fix_requests.h"
+#include "passes/protocol/profile_requests.h"
 #include "passes/protocol/run_requests.h"
 
 namespace clshrink::passes {
@@ -183,7 +184,7 @@ struct ThinRuns {
 using Request =
     std::variant<Read, RepeatLookups, Decode, Prepare, FindDialect, SplitAngleBrackets, Validate, Analyse, ListPasses,
                  LayOut, FindOutline, TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions, SampleUncalled,
-                 ThinRuns, FindRefactorings, CheckPatch, MeasureBulk, FindKernels>;
+                 ThinRuns, FindRefactorings, CheckPatch, MeasureBulk, FindKernels, MapCode>;
 
 Source read_source(const Read& request);
 bool repeat_lookups(const RepeatLookups& request);
