@@ -59,7 +59,7 @@ BuildOptions options_in(const Json& object, const std::string& name) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mismatch, argument, offset, type, element, expected, actual, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Frame, place, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile::Sample, cpu_time, growth, stack)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, frames, samples, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Profile, frames, samples, files, architectures)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, time, memory, start_up, stopped_after, overtime)
 
 void json_fields(Is<Verdict> auto& value, const auto& field) {

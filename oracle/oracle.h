@@ -28,6 +28,7 @@ struct Build {
   bool is_run = true;  // false for a kernel of our own, which a target that checks results only builds
   // The verdict is to name the files that the build uses, where they can be observed. That slows it a little.
   bool is_observed = false;
+  bool keeps_log = false;  // in a journal, even if the build succeeds
 };
 
 struct RunPlan {

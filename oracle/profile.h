@@ -25,6 +25,8 @@ struct Profile {
   std::vector<Frame> frames;
   std::vector<Sample> samples;  // in the order of time; none if the worker can get no stacks
   std::set<std::string> files;  // the paths of the frames' libraries
+  // By the first sample of each program: the architecture that its command line names, if any.
+  std::map<std::size_t, std::string> architectures;
 };
 
 // Where an input's build spent its cost, in a form that is small enough to store. Each map gives shares that add up to

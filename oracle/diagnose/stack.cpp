@@ -107,6 +107,9 @@ Profile profile_in(const worker::Message& reply) {
     for (std::size_t index = 0; numbers >> index; sample.stack.push_back(index))
       if (index >= profile.frames.size()) throw worker::Garbled();
   }
+  static const RE2 architecture(R"(\x00(?:-arch|-target-cpu|-mcpu)[=\x00]((?:sm_|compute_|gfx)\w+))", RE2::Latin1);
+  for (const std::string& command : reply.all("command"))
+    RE2::PartialMatch(command, architecture, &profile.architectures[std::strtoull(command.c_str(), nullptr, 10)]);
   return profile;
 }
 

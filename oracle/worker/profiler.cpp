@@ -20,7 +20,12 @@ void Profiler::poll(const Usage& usage, bool is_last) {
   const auto start = std::chrono::steady_clock::now();
   std::string frames;
   for (const StackFrame& frame : unwinder_.busy_stack(max_frames_)) frames += ' ' + std::to_string(index_of(frame));
-  if (!frames.empty()) uncharged_.push_back(frames);
+  if (!frames.empty()) {
+    if (std::string command = unwinder_.command_line(); std::exchange(command_, command) != command)
+      fields_.add("command", std::to_string(samples_) + ' ' + command);
+    uncharged_.push_back(frames);
+    ++samples_;
+  }
   // The compiler stands still meanwhile, and deep stacks would otherwise take a third of the time.
   rested_ = start + 7 * (std::chrono::steady_clock::now() - start);
 

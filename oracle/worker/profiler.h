@@ -21,6 +21,7 @@ class Profiler {
 
   // A "frame" for each distinct frame: a message of "file", "offset", "function" and "symbol".
   // A "sample" for each sample, in order: microseconds, bytes, and the indices of its frames, innermost first.
+  // A "command" whenever that of the sampled process changes: the index of the sample, a space, and the command line.
   const Message& fields() const { return fields_; }
 
  private:
@@ -28,6 +29,8 @@ class Profiler {
   std::size_t index_of(const StackFrame& frame);
 
   std::size_t max_frames_;
+  std::size_t samples_ = 0;
+  std::string command_;
   std::vector<std::string> uncharged_;  // the frames of samples since the CPU time last rose
   std::chrono::steady_clock::time_point rested_;
   Usage charged_;

@@ -134,6 +134,9 @@ class Unwinder {
   // Empty if none is running, or if this system gives no stacks.
   std::vector<StackFrame> busy_stack(std::size_t max_frames);
 
+  // Of the process that gave the last stack, with a zero after each word. Empty if this system does not tell.
+  std::string command_line() const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

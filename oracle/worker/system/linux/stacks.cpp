@@ -6,6 +6,7 @@
 
 #include "oracle/worker/system/linux/libdw.h"
 #include "oracle/worker/system/linux/tree.h"
+#include "oracle/worker/system/scratch.h"
 
 namespace clshrink::worker {
 namespace {
@@ -53,6 +54,10 @@ std::vector<StackFrame> Unwinder::busy_stack(std::size_t max_frames) {
   if (!busiest) return {};
   if (!state_->image || state_->image->process() != busiest->process) state_->image.emplace(busiest->process);
   return state_->image->stack_of(busiest->id, max_frames);
+}
+
+std::string Unwinder::command_line() const {
+  return state_->image ? read_file(proc(state_->image->process()) / "cmdline") : "";
 }
 
 }  // namespace clshrink::worker

@@ -57,4 +57,6 @@ std::vector<StackFrame> Unwinder::busy_stack(std::size_t max_frames) {
   return state_->image->stack_of(thread, max_frames);
 }
 
+std::string Unwinder::command_line() const { return ""; }
+
 }  // namespace clshrink::worker
