@@ -6,6 +6,7 @@
 namespace clshrink {
 
 Action triage_command(CLI::App& command);
+Action profile_command(CLI::App& command);
 Action reduce_command(CLI::App& command);
 Action fix_command(CLI::App& command);
 Action check_command(CLI::App& command);

@@ -76,6 +76,10 @@ void print_table(const Fixes& found) {
     if (const auto ranks = ranks_by_detail.extract(fix.output.detail))
       fmt::print("{}: {}\n", fmt::join(ranks.mapped(), ", "), printable(fix.output.detail));
   }
+  if (found.original_registers) fmt::print("\nThe original needs {}.", to_string(*found.original_registers));
+  if (std::ranges::any_of(fixes, [](const Fix& fix) { return fix.registers.has_value(); })) fmt::print("\n");
+  for (const Fix& fix : fixes)
+    if (fix.registers) fmt::print("{} needs {}.\n", &fix - fixes.data() + 1, to_string(*fix.registers));
 }
 
 void print(const Problem& problem, const Fixes& found, const fs::path& folder) {
@@ -123,6 +127,7 @@ int run(const FixFlags& flags, const StopTokens& stops) try {
                                           : job_for_kernel(flags, folder, passes, alarm.token());
   });
   job.problem.only = flags.only;
+  job.budget = flags.budget;
   const Fixes found = find_with_status(job, folder, passes, alarm.token());
   if (!found.original_fails) refuse_to_fix(job.problem, found.original);
   print(job.problem, found, folder);

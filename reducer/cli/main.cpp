@@ -4,6 +4,7 @@ int main(int argc, char** argv) {
   using namespace clshrink;
   const std::vector<Subcommand> commands{
       {"triage", "Do it all: find a fix, shrink the kernel, find the cause and write the report", triage_command},
+      {"profile", "Name the lines that make a build slow or large", profile_command},
       {"reduce", "Shrink a failing kernel to a few lines that fail in the same way", reduce_command},
       {"fix", "Find changes that make your own kernel build", fix_command},
       {"check", "Build a kernel once, and show whether and how it fails", check_command},

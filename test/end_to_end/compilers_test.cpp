@@ -50,7 +50,7 @@ TEST_CASE("a crash of Intel's compiler is reduced, and each piece knows its line
                             [&](const auto& origin) { return contains(lines.at(origin["line"]), "kernel void"); }));
 }
 
-TEST_CASE("an assertion of PoCL is reduced") {
+TEST_CASE("an assertion of PoCL is reduced", "[.long]") {
   UserShell shell;
   shell.environment["CLSHRINK_STRICT"] = "1";
   if (lacks_bug(shell, {in_source("examples/pocl-assert.cl"), "--device", "pocl"})) return;

@@ -5,7 +5,7 @@ namespace clshrink::test {
 
 TEST_CASE("triage of a real crash gives a fix, a reduction, a report and a page") {
   const ReportFixture desk;
-  // Little of it can go, since compilers_test.cpp reduces this bug in full.
+  // Little of it can go, since a long test of compilers_test.cpp reduces this bug in full.
   const Argv spec{desk.write("k.cl", R"(int innocent(int x) { return x * x; }
 // clshrink: keep
 kernel void smooth(int sweeps) {
@@ -41,6 +41,22 @@ TEST_CASE("triage needs no limit for a blow-up, and finds the fix first") {
   CHECK(desk.json("result/result.json")["outcome"] == "memory");
   CHECK(output.find("noinline: builds in") < output.find("Step 3 of 5"));
   CHECK(contains(output, "Use noinline for fold() at k.cl:3"));
+}
+
+TEST_CASE("triage names a blow-up's culprit and its fix even if the reduction cannot begin") {
+  const ReportFixture desk;
+  desk.write("k.cl",
+             "void fold(global int *p) { *p += 77; }\nkernel void k(global int *p) { fold(p); fold(p + 1); }\n");
+  // This compiler fails on an empty kernel, which the reduction refuses.
+  const std::string command = desk.compiler(
+      "grep -q fold $1 || exit 1\ngrep -q -e noinline -e '^#if 0' $1 || exec python3 -c \"import time; held = b'x' * "
+      "(400 << 20); time.sleep(0.1)\"");
+  const std::string output = desk.clshrink({"triage", "k.cl", "--blow-up", "--command", command});
+  INFO(output);
+  for (const char* part :
+       {"What is wrong\n  fold() is inlined about 2 times", "Use noinline for fold()", "fails on an empty kernel too"})
+    CHECK(contains(output, part));
+  CHECK(contains(read(desk / "k.shrink/index.html"), "Before and after each fix"));
 }
 
 TEST_CASE("triage of a real blow-up needs no limit, finds the fix first, and plots the growth", "[.long]") {

@@ -21,7 +21,7 @@ std::string check_body(const Shell& shell, const std::string& body, int status, 
 
 }  // namespace
 
-TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported without its data") {
+TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported without its data", "[.long]") {
   if (skipped_without_oclgrind()) return;
   ReportFixture desk;
   desk.environment.erase("OCL_ICD_VENDORS");
@@ -69,11 +69,12 @@ TEST_CASE("floating point has a tolerance, and the reference can be the same dev
 }
 
 // The last line is miscompiled. Most cuts to the lines above it also give a difference, by a race or an unset value.
-TEST_CASE("a candidate that differs only through undefined behaviour is never saved") {
+TEST_CASE("a candidate that differs only through undefined behaviour is never saved, and the report has no data") {
   if (skipped_without_oclgrind()) return;
-  const Shell shell;
-  check_body(shell, "", 0);
-  shell.write("k.cl", R"(kernel void k(global int *p, global float *f, local int *tile, int n) {
+  ReportFixture desk;
+  desk.environment.erase("OCL_ICD_VENDORS");
+  check_body(desk, "", 0);
+  desk.write("k.cl", R"(kernel void k(global int *p, global float *f, local int *tile, int n) {
   int i = get_global_id(0);
   tile[get_local_id(0)] = i;
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -82,13 +83,20 @@ TEST_CASE("a candidate that differs only through undefined behaviour is never sa
   p[i] += popcount(i);
 })");
   const Argv flags = on_pocl + miscompiling;
-  shell.clshrink(Argv{"reduce", "k.sim", "-o", "result", "--quick", "-j", "1"} + flags);
-  CHECK(contains(read(shell / "result/journal.jsonl"), "a bug in the kernel itself"));
-  std::filesystem::copy(shell / "result/reduced.cl", shell / "k.cl", std::filesystem::copy_options::overwrite_existing);
-  const ProcessResult bare = shell.run(
+  desk.clshrink(Argv{"reduce", "k.sim", "-o", "result", "--quick", "-j", "1"} + flags);
+  CHECK(contains(read(desk / "result/journal.jsonl"), "a bug in the kernel itself"));
+  std::filesystem::copy(desk / "result/reduced.cl", desk / "k.cl", std::filesystem::copy_options::overwrite_existing);
+  const ProcessResult bare = desk.run(
       {"oclgrind-kernel", "--data-races", "--uninitialized", "--build-options", "-cl-opt-disable -w", "k.sim"});
   CHECK(bare.output == "");
-  CHECK(contains(shell.clshrink(Argv{"check", "k.sim"} + flags, 1), "wrong values"));
+  CHECK(contains(desk.clshrink(Argv{"check", "k.sim"} + flags, 1), "wrong values"));
+
+  desk.clshrink({"report", "result", "--anonymise"});
+  CHECK_FALSE(contains(desk.whole_report(), "tile"));
+  const ProcessResult steps = desk.follow_steps();
+  INFO(steps.output);
+  CHECK(contains(steps.output, "FAILED: the result is wrong"));
+  CHECK_FALSE(contains(steps.output, ".bin"));
 }
 
 TEST_CASE("an array of no elements, whose reading Oclgrind lets pass, is a fault to the parser") {

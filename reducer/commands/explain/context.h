@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "reducer/commands/explain/explanation.h"
-#include "reducer/commands/fix/problem.h"
+#include "reducer/engine/problem/problem.h"
 
 namespace clshrink {
 

@@ -42,8 +42,13 @@ void find_workarounds(const ExplainContext& context, Explanation& explanation) {
   const oracle::Target& target = context.problem.spec.target;
   Runner runner(target_for_fixes(target), context.jobs);
   runner.keep_journal(context.reduced.journal(target), "explain", context.stop);
-  find_fixes(context.problem, runner, {context.announce, [](const std::string& /*verdict*/) {}, [] {}}, context.passes,
-             context.stop, context.stop, explanation.fixes);
+  find_fixes({.problem = context.problem,
+              .runner = runner,
+              .passes = context.passes,
+              .stop = context.stop,
+              .stop_check = context.stop,
+              .on_step = context.announce},
+             explanation.fixes);
 }
 
 void learn_from_workarounds(const ExplainContext& context, Explanation& explanation) {

@@ -84,6 +84,7 @@ Lines workarounds(const Explanation& explanation, Audience audience) {
                         fix.output.detail};
     lines.push_back(fmt::format("{}: {}", change_for(fix, audience), found.effect_of(fix)));
     if (fix.has_patch()) lines.push_back("  " + in_words(output, audience));
+    if (fix.registers && audience == Audience::user) lines.push_back("  " + found.registers_of(fix));
     if (fix.has_patch() && audience == Audience::user)
       lines.push_back("  " + fix.patch.how(explanation.folder / workarounds_folder / (fix.name + ".patch")));
   }
@@ -98,7 +99,7 @@ Lines workarounds(const Explanation& explanation, Audience audience) {
 void take_over(const std::filesystem::path& folder, const Explanation& earlier, Explanation& explanation) {
   if (!explanation.fixes.is_complete) explanation.fixes.take_over(earlier.fixes, folder / workarounds_folder);
   // If the compiler now builds the original, causes that were found with an earlier compiler no longer apply.
-  if (!explanation.fixes.original_fails) return explanation.fixes.multipliers.clear();
+  if (!explanation.fixes.original_fails) return explanation.fixes.cause.clear(), explanation.fixes.multipliers.clear();
   if (earlier.kernel != explanation.kernel) return;
   if (explanation.constructs.size() < earlier.constructs.size()) explanation.constructs = earlier.constructs;
   if (explanation.comparisons.size() < earlier.comparisons.size()) explanation.comparisons = earlier.comparisons;
@@ -127,18 +128,13 @@ std::optional<Explanation> read_explanation(const std::filesystem::path& folder)
   });
 }
 
-std::string to_string(const std::vector<Topic>& topics) {
-  std::string text;
-  for (const auto& [heading, lines] : topics)
-    text += printable(fmt::format("\n{}\n  {}\n", heading, fmt::join(lines, "\n  ")));
-  return text;
-}
-
 std::vector<Topic> topics_of(const Explanation& explanation, Audience audience) {
+  const Fixes& found = explanation.fixes;
   std::vector<Topic> topics{
+      {cause_of_cost,
+       audience == Audience::user && !found.cause.empty() ? found.cause : in_words(found.multipliers, audience)},
       {"Not the compiler's fault", in_words(explanation.own_faults, audience)},
       {"Where", sources_for(explanation, audience)},
-      {"What multiplies the cost of the original kernel", in_words(explanation.fixes.multipliers, audience)},
       {"Removing any one of these makes the failure disappear", in_words(explanation.constructs, audience)},
       {"Other compilers", other_compilers(explanation, audience)},
       {"Workarounds, tested on the original kernel", workarounds(explanation, audience)},

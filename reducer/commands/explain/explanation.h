@@ -43,13 +43,8 @@ std::optional<Explanation> read_explanation(const std::filesystem::path& folder)
 
 enum class Audience { user, vendor, vendor_of_secret_code };
 
-struct Topic {
-  std::string heading;
-  std::vector<std::string> lines;
-};
-
-// For the terminal.
-std::string to_string(const std::vector<Topic>& topics);
+// The heading of the topic that a report leads with.
+constexpr const char* cause_of_cost = "Where the cost of the original kernel comes from";
 
 // In words. Topics on which there is nothing to say are left out.
 std::vector<Topic> topics_of(const Explanation& explanation, Audience audience);

@@ -8,11 +8,17 @@
 #include <fmt/ranges.h>
 #include "oracle/base/errors.h"
 #include "reducer/commands/fix/advice.h"
+#include "reducer/commands/fix/checks.h"
 #include "reducer/commands/fix/goal.h"
-#include "reducer/commands/fix/output_checker.h"
 #include "reducer/commands/fix/sites.h"
 #include "reducer/commands/fix/soundness.h"
 #include "reducer/commands/fix/vendors.h"
+#include "reducer/commands/profile/words.h"
+#include "reducer/engine/blow_up/culprit/find_culprits.h"
+#include "reducer/engine/blow_up/culprit/tuning.h"
+#include "reducer/engine/blow_up/measure/stages.h"
+#include "reducer/engine/builds/limits.h"
+#include "reducer/engine/input/parser_client.h"
 #include "reducer/engine/search/ddmin.h"
 
 namespace clshrink {
@@ -47,80 +53,104 @@ std::vector<FixSites> growing_sets(FixSites sites) {
   return sets;
 }
 
-// "without the 16 inlined calls, it builds in...". Nothing unless the sites are all of one of the original's
-// multipliers.
-std::optional<Remark> as_multiplier(const FixSites& sites, const Cost& cost, const OriginalSource& source) {
-  const passes::Outline::Multiplier* multiplier = sites.front().multiplier;
-  const auto is_part = [&](const FixSite& each) {
-    return each.multiplier == multiplier && each.refactoring->role == Refactoring::Role::hint;
-  };
-  if (multiplier == nullptr || !std::ranges::all_of(sites, is_part)) return std::nullopt;
-  std::set<OriginalSource::Line> lines;
-  for (const passes::Index offset : multiplier->offsets) lines.insert(source.line_at(offset));
-  const bool is_loop = multiplier->callee.empty();
-  return Remark{
-      fmt::format("{} {}: with {}, it builds in {}", multiplier->count, is_loop ? "unrolled trips" : "inlined calls",
-                  sites.front().refactoring->title, to_string(cost)),
-      fmt::format("{}in {}() at {}", is_loop ? "" : "of " + multiplier->callee + "(), ", multiplier->function,
-                  source.in_words(lines))};
+// Those with a tenth of what the original has too much of. None if that is not known.
+Argv slow_stages(const CostProfile* profile) {
+  Argv names;
+  for (const Resource resource : profile != nullptr ? profile->scarce() : std::vector<Resource>())
+    for (const StageCost& stage : stages_in(profile->input.profile, resource))
+      if (10 * amount_of(resource, stage.cost) >= amount_of(resource, profile->input.cost)) names.push_back(stage.name);
+  return names;
 }
 
 class FixFinder {
  public:
-  FixFinder(const Problem& problem, const Goal& goal, Runner& runner, const FixProgress& progress, ParserClient& passes,
-            const std::stop_token& stop, const std::stop_token& stop_check, Fixes& found)
-      : problem_(problem),
-        goal_(goal),
-        runner_(runner),
-        progress_(progress),
-        passes_(passes),
-        stop_(stop),
-        found_(found),
-        checker_(problem, passes, stop_check) {}
+  FixFinder(const FixSearch& search, const Goal& goal, Fixes& found) : search_(search), goal_(goal), found_(found) {}
 
+  // A fix that has been found is checked even if the search has run out of time.
   void run() {
+    bool has_tried_all = true;
+    try {
+      try_all();
+    } catch (const Interrupted&) {
+      has_tried_all = false;
+    }
+    search_.on_searched();
+    const auto best_name = [&] { return found_.best_source_fix() != nullptr ? found_.best_source_fix()->name : ""; };
+    const std::string unchecked_best = best_name();
+    checks_.finish();
+    if (!has_tried_all) throw Interrupted();
+    if (best_name() != unchecked_best) {
+      try_further();
+      checks_.finish();
+    }
+    checks_.count_registers();
+    found_.is_complete = true;
+  }
+
+ private:
+  void try_all() {
     const auto failure = failure_of(runner_.target(), goal_.original);
-    const std::vector<Refactoring> refactorings = find_refactorings();
-    std::vector<FixSites> hints, rewrites;
-    for (const Refactoring& refactoring : refactorings) {
-      if (FixSites sites = sites_of(refactoring, problem_, *failure); sites.empty()) {
+    refactorings_ = find_refactorings();
+    for (const Refactoring& refactoring : refactorings_) {
+      if (FixSites sites = sites_of(refactoring, problem_, *failure, goal_.profile.get()); sites.empty()) {
         if (refactoring.suits_language || !problem_.only.empty()) found_.not_applicable.push_back(refactoring.title);
       } else {
-        (refactoring.is_hint() ? hints : rewrites).push_back(std::move(sites));
+        (refactoring.is_hint() ? hints_ : rewrites_).push_back(std::move(sites));
       }
     }
     const bool tries_all = problem_.only.empty();
-    const auto changes = tries_all && runner_.target().takes_options()
-                             ? option_changes(options_, problem_.facts, language_of(runner_.target()))
-                             : std::vector<OptionChange>();
-    for (const OptionChange& change : changes) ahead_.push_back(build_of({}, change.options));
-    plan(hints);
+    const auto changes =
+        tries_all && runner_.target().takes_options()
+            ? option_changes(options_, problem_.facts, language_of(runner_.target()), slow_stages(goal_.profile.get()))
+            : std::vector<OptionChange>();
+    const auto try_without_edits = [&] {
+      for (const OptionChange& change : changes) ahead_.push_back(build_of({}, change.options));
+      if (!goal_.profile) plan(hints_);
+      if (tries_all && (failure->policy().comes_from_size || goal_.original.outcome == oracle::Outcome::resource_limit))
+        advise();
+      for (const OptionChange& change : changes) try_options(change);
+    };
+    // A profile tells which hint will help, and where, so that comes first.
+    if (goal_.profile) {
+      std::ranges::stable_sort(hints_, std::greater(), [](const FixSites& sites) { return sites.back().suspicion; });
+      plan(hints_);
+    } else {
+      try_without_edits();
+    }
+    std::ranges::for_each(hints_, std::bind_front(&FixFinder::try_refactoring, this));
+    if (goal_.profile) try_without_edits();
+    try_further();
+  }
 
-    if (tries_all && (failure->policy().comes_from_size || goal_.original.outcome == oracle::Outcome::resource_limit))
-      advise();
-    for (const OptionChange& change : changes) try_options(change);
-    std::ranges::for_each(hints, std::bind_front(&FixFinder::try_refactoring, this));
-    try_together(hints, "noinline and no unrolling together");
-    if (!rewrites.empty() && (goal_.original.cost.wall_time < Seconds(1) || found_.best_source_fix() == nullptr)) {
+  // What is left to try depends on the best fix so far, which the check of its output may change.
+  void try_further() {
+    if (found_.best_source_fix() == nullptr && !std::exchange(has_combined_hints_, true))
+      try_together(hints_, "noinline and no unrolling together");
+    if (!rewrites_.empty() && (goal_.original.cost.wall_time < Seconds(1) || found_.best_source_fix() == nullptr)) {
+      std::vector<FixSites> rewrites = std::exchange(rewrites_, {});
       plan(rewrites);
       std::ranges::for_each(rewrites, std::bind_front(&FixFinder::try_refactoring, this));
       std::erase_if(rewrites, [](const FixSites& sites) {
         return sites.front().refactoring->role >= Refactoring::Role::turns_optimiser_off;
       });
-      if (!rewrites.empty()) rewrites.insert(rewrites.end(), hints.begin(), hints.end());
+      if (!rewrites.empty()) rewrites.insert(rewrites.end(), hints_.begin(), hints_.end());
       try_together(rewrites, "all rewrites together");
     }
     guard_best();
-    found_.is_complete = true;
   }
 
- private:
   std::vector<Refactoring> find_refactorings() {
+    // No refactoring reaches a table that has been proved to have the cost.
+    if (goal_.profile && goal_.profile->is_outside_kernels() &&
+        std::ranges::any_of(goal_.profile->culprits,
+                            [](const Culprit& culprit) { return culprit.cured.has_value(); }) &&
+        problem_.only.empty())
+      return {};
     std::vector<Refactoring> refactorings =
         passes_.ask_or_empty(passes::FindRefactorings{problem_.source.text(), problem_.parse_options}, stop_);
     if (refactorings.empty()) {
       found_.caveat = "No change to the source was tried, since clshrink's own Clang crashes or hangs on this kernel.";
-      progress_.on_verdict(found_.caveat);
+      search_.on_verdict(found_.caveat);
     }
     for (Refactoring& refactoring : refactorings) hide_from_host(refactoring, problem_);
     if (problem_.only.empty() || refactorings.empty()) return refactorings;
@@ -169,44 +199,35 @@ class FixFinder {
   // For the change that was built last.
   void note_miss(const std::string& change) {
     (was_rejected_ ? found_.rejected : found_.tried_in_vain).push_back(change);
-    progress_.on_verdict(change + (was_rejected_ ? ": the compiler rejects the change" : ": no help"));
-  }
-
-  void note_fix(Fix fix) {
-    progress_.on_verdict(
-        fmt::format("{}: {}; {}", fix.change.what, found_.effect_of(fix), in_words(fix.output.outcome)));
-    found_.add(std::move(fix));
-    progress_.on_fix();
+    search_.on_verdict(change + (was_rejected_ ? ": the compiler rejects the change" : ": no help"));
   }
 
   void offer(Fix fix, const FixSites& sites, const passes::TextEdits& edits, const Cost& cost) {
-    progress_.on_step("running the kernel with " + fix.change.what);
     fix.change.where = in_words(sites, problem_.source);
     fix.cost = cost;
     fix.options = options_;
     fix.patch = problem_.source.patch(fix.edits = edits);
-    fix.output = checker_.check(edits, sites);
-    note_fix(std::move(fix));
+    checks_.add(std::move(fix), sites);
   }
 
   void advise() {
-    progress_.on_step("looking for what is too large");
+    search_.on_step("looking for what is too large");
     found_.advice =
         find_advice(problem_, [&](const BuildOptions& options) { return build({}, options); }, passes_, stop_);
-    for (const auto& [what, where] : found_.advice) progress_.on_verdict(fmt::format("advice: {} ({})", what, where));
+    for (const auto& [what, where] : found_.advice) search_.on_verdict(fmt::format("advice: {} ({})", what, where));
   }
 
   void try_options(const OptionChange& change) {
-    progress_.on_step("trying " + change.title);
+    search_.on_step("trying " + change.title);
     const auto cost = cost_of({}, change.options);
     if (!cost) return note_miss(change.title);
-    note_fix({.name = change.title,
-              .change = {change.title},
-              .cost = *cost,
-              .options = change.options,
-              .needs_other_options = true,
-              .turns_optimiser_off = change.turns_optimiser_off,
-              .output = {.detail = "the source stays as it is"}});
+    checks_.add({.name = change.title,
+                 .change = {change.title},
+                 .cost = *cost,
+                 .options = change.options,
+                 .needs_other_options = true,
+                 .turns_optimiser_off = change.turns_optimiser_off,
+                 .output = {.detail = "the source stays as it is"}});
   }
 
   void try_refactoring(const FixSites& sites) {
@@ -215,24 +236,31 @@ class FixFinder {
                                                           : try_sites(sites, refactoring.title);
   }
 
-  // Finds a set of sites that builds, and then as few of those as will do.
+  // Finds a set of sites that builds, and then as few of those as will do. For a blow-up, those must leave the build
+  // cheap if any set does, and a set that is cheaper still is offered too.
   void try_sites(const FixSites& all, const std::string& title) {
-    progress_.on_step("trying " + title);
+    search_.on_step("trying " + title);
     int builds_left = goal_.original.cost.wall_time < Seconds(5) ? 40 : 14;
-    Cost cost;
+    double most_left = tuned::cheap_share;
+    Cost cost, least_cost;
+    FixSites cheapest;
     const auto works = [&](const FixSites& chosen) {
       const auto found = chosen.empty() || --builds_left < 0 ? std::nullopt : cost_of(edits_of(chosen), options_);
-      cost = found.value_or(cost);
-      return found.has_value();
+      if (found && (cheapest.empty() || goal_.share_left(*found) < goal_.share_left(least_cost)))
+        cheapest = chosen, least_cost = *found;
+      if (!found || goal_.share_left(*found) > most_left) return false;
+      cost = *found;
+      return true;
     };
     const std::vector<FixSites> sets = growing_sets(all);
     const auto enough = std::ranges::find_if(sets, works);
-    if (enough == sets.end()) {
+    if (cheapest.empty()) {
       if (!was_rejected_ || !try_without_unsound(all, sets.back(), title)) note_miss(title);
       return;
     }
+    if (enough == sets.end()) most_left = INFINITY, cost = least_cost;
     // A stop leaves a fix with more sites than it needs, which is better than none.
-    const FixSites sites = smallest_subset(*enough, [&](const FixSites& fewer) {
+    const FixSites sites = smallest_subset(FixSites(cheapest), [&](const FixSites& fewer) {
       try {
         return !stop_.stop_requested() && works(fewer);
       } catch (const Interrupted&) {
@@ -244,15 +272,26 @@ class FixFinder {
       if (!try_without_unsound(all, sites, title)) found_.not_applicable.push_back(title);
       return;
     }
-    if (const auto remark = as_multiplier(sites, cost, problem_.source)) found_.multipliers.push_back(*remark);
     offer(named_after(sites), sites, edits_of(sites), cost);
+
+    constexpr double worth_a_patch = 0.05;  // of the original's cost
+    const double left = goal_.share_left(cost);
+    builds_left = 1;
+    if (left > worth_a_patch && sets.end() - enough > 1) works(sets.back());
+    if (left - goal_.share_left(least_cost) > std::max(worth_a_patch, left / 3) &&
+        keeps_meaning(edits_of(cheapest), problem_, passes_, stop_)) {
+      Fix fix = named_after(cheapest);
+      fix.name += "-cheapest";
+      fix.change.what += " in more places";
+      offer(std::move(fix), cheapest, edits_of(cheapest), least_cost);
+    }
     try_partial_unrolling(sites);
   }
 
   // A parse of a large library takes seconds, so sites are sifted only once some have shown themselves unsound. False
   // if each of `suspects` is sound by itself.
   bool try_without_unsound(FixSites all, const FixSites& suspects, const std::string& title) {
-    progress_.on_step("checking which changes keep the meaning");
+    search_.on_step("checking which changes keep the meaning");
     const FixSites unsound = unsound_sites(suspects, problem_, passes_, stop_);
     if (unsound.empty()) return false;
     std::erase_if(all, [&](const FixSite& each) { return std::ranges::count(unsound, each) > 0; });
@@ -279,7 +318,7 @@ class FixFinder {
     std::optional<std::tuple<std::uint64_t, passes::TextEdits, Cost>> best;
     const std::vector factors(distinct.begin(), distinct.end());
     std::ignore = std::ranges::partition_point(factors, [&](std::uint64_t factor) {
-      progress_.on_step(fmt::format("trying to unroll {} times", factor));
+      search_.on_step(fmt::format("trying to unroll {} times", factor));
       passes::TextEdits edits;
       for (const FixSite& each : sites) {
         const auto larger = each.site->unrolled.upper_bound(factor);
@@ -301,7 +340,7 @@ class FixFinder {
     if (kernels.size() < 2 || !runner_.target().takes_options()) return;
     Fix fix = named_after(kernels);
     for (const FixSite& kernel : std::views::reverse(kernels)) {
-      progress_.on_step(fmt::format("trying {}: {}", fix.change.what, kernel.site->function));
+      search_.on_step(fmt::format("trying {}: {}", fix.change.what, kernel.site->function));
       fix.options = options_ + options_from({"-DONE_KERNEL", "-DKERNEL_" + kernel.site->function});
       const auto cost = cost_of(edits_of(kernels), fix.options);
       if (!cost) return note_miss(fix.change.what);
@@ -312,13 +351,13 @@ class FixFinder {
     fix.patch = problem_.source.patch(edits_of(kernels));
     fix.needs_other_options = true;
     fix.output.detail = "the code of each kernel stays as it is";
-    note_fix(std::move(fix));
+    checks_.add(std::move(fix));
   }
 
   void guard_best() {
     const auto best = std::ranges::find_if(found_.fixes, &Fix::is_source_fix);
     if (best == found_.fixes.end()) return;
-    progress_.on_step("trying the best fix under the vendor's macro");
+    search_.on_step("trying the best fix under the vendor's macro");
     const std::string macro = vendor_macro(runner_, options_, stop_);
     const passes::TextEdits edits = macro.empty() ? passes::TextEdits() : problem_.source.guarded(best->edits, macro);
     if (edits.empty() || !cost_of(edits, options_)) return;
@@ -326,33 +365,54 @@ class FixFinder {
     best->guarded_patch = problem_.source.patch(edits);
   }
 
-  const Problem& problem_;
+  const FixSearch& search_;
   const Goal& goal_;
-  Runner& runner_;
-  const FixProgress& progress_;
-  ParserClient& passes_;
-  std::stop_token stop_;
   Fixes& found_;
-  OutputChecker checker_;
+  const Problem& problem_ = search_.problem;
+  Runner& runner_ = search_.runner;
+  ParserClient& passes_ = search_.passes;
+  const std::stop_token& stop_ = search_.stop;
+  std::vector<Refactoring> refactorings_;
+  std::vector<FixSites> hints_, rewrites_;  // the latter until they are tried
+  bool has_combined_hints_ = false;
+  FixChecks checks_{search_, goal_, found_};
   const BuildOptions options_ = problem_.options();
   std::deque<oracle::Build> ahead_;
   bool was_rejected_ = false;
 };
 
-}  // namespace
-
-void find_fixes(const Problem& problem, Runner& runner, const FixProgress& progress, ParserClient& passes,
-                const std::stop_token& stop, const std::stop_token& stop_check, Fixes& found) {
-  progress.on_step("building the original");
-  const Goal goal = learn_goal(problem, runner, stop);
+void search_once(const FixSearch& search, Seconds patience, Fixes& found) {
+  search.on_step("building the original");
+  const Goal goal = learn_goal(search, patience);
   found = {.original = goal.original,
            .original_fails = goal.original_fails,
-           .is_judged_by_script = runner.target().is_script(),
-           .limits = goal.limits};
+           .is_judged_by_script = search.runner.target().is_script(),
+           .limits = goal.limits,
+           .profile = goal.profile};
   if (!goal.original_fails) return;
-  runner.fit_jobs(goal.limits.memory, stop);
-  FixFinder(problem, goal, runner, progress, passes, stop, stop_check, found).run();
-  found.builds = runner.new_builds() + runner.unused_builds();
+  if (goal.profile) {
+    const ProfileWords words(*goal.profile, search.problem);
+    found.cause = words.cause();
+    found.multipliers = words.remarks();
+    if (!search.profile) std::ranges::for_each(found.cause, search.on_verdict);
+    if (!words.stages().empty()) found.cause.push_back(words.stages());
+  }
+  search.runner.fit_jobs(goal.limits.memory, search.stop);
+  FixFinder(search, goal, found).run();
+  found.builds = search.runner.new_builds() + search.runner.unused_builds();
+}
+
+}  // namespace
+
+void find_fixes(const FixSearch& search, Fixes& found) {
+  const Limits& defaults = search.problem.default_limits;
+  search_once(search, limits_for_first_look(defaults, search.budget).time, found);
+  // A fix may halve the cost of the whole build, though not that of its first seconds.
+  const bool was_stopped_early = search.problem.spec.blow_up && !search.profile && found.profile &&
+                                 found.profile->input.outcome == oracle::Outcome::time;
+  if (!was_stopped_early || !found.fixes.empty()) return;
+  found.is_complete = false;
+  search_once(search, limits_for_watching(defaults).time, found);
 }
 
 }  // namespace clshrink

@@ -4,18 +4,26 @@
 #include <functional>
 
 #include "reducer/commands/fix/fixes.h"
-#include "reducer/commands/fix/problem.h"
+#include "reducer/engine/problem/problem.h"
 
 namespace clshrink {
 
-struct FixProgress {
-  std::function<void(const std::string&)> on_step, on_verdict;
-  std::function<void()> on_fix;
+struct FixSearch {
+  using Listener = std::function<void(const std::string&)>;
+
+  const Problem& problem;
+  Runner& runner;  // for target_for_fixes()
+  ParserClient& passes;
+  std::stop_token stop, stop_check;            // the check of a fix's output may go on for longer than the search
+  std::shared_ptr<const CostProfile> profile;  // of a blow-up, if it is known already
+  std::optional<Seconds> budget;
+
+  Listener on_step, on_verdict = [](const std::string& /*verdict*/) {};
+  std::function<void()> on_fix = [] {};
+  std::function<void()> on_searched = [] {};  // all that is left is to check the fixes
 };
 
-// `runner` is for target_for_fixes(). Adds to `found` as it goes, so that it keeps all when this throws Interrupted or
-// UnusableTarget. The check of a fix's output goes on until `stop_check`.
-void find_fixes(const Problem& problem, Runner& runner, const FixProgress& progress, ParserClient& passes,
-                const std::stop_token& stop, const std::stop_token& stop_check, Fixes& found);
+// Adds to `found` as it goes, so that it keeps all when this throws Interrupted or UnusableTarget.
+void find_fixes(const FixSearch& search, Fixes& found);
 
 }  // namespace clshrink

@@ -29,8 +29,10 @@ Fixes find_and_save(FixJob& job, const std::filesystem::path& folder,
   };
   try {
     job.runner->keep_journal(job.journal, "fix", stop);
-    find_fixes(job.problem, *job.runner, {on_step, [&](const std::string& verdict) { note(printable(verdict)); }, save},
-               passes, stop, job.stop_check.value_or(stop), found);
+    const auto on_verdict = [&](const std::string& verdict) { note(printable(verdict)); };
+    find_fixes({job.problem, *job.runner, passes, stop, job.stop_check.value_or(stop), job.profile, job.budget, on_step,
+                on_verdict, save, job.on_searched},
+               found);
   } catch (const Interrupted&) {
     if (found.original.outcome == oracle::Outcome::builds) throw;
   }

@@ -10,6 +10,10 @@ struct FixJob {
   std::unique_ptr<Runner> runner;  // for target_for_fixes()
   std::filesystem::path journal;
   std::optional<std::stop_token> stop_check;  // if the check of a fix that was just found may outlast the search
+  // See FixSearch for these.
+  std::shared_ptr<const CostProfile> profile;
+  std::optional<Seconds> budget;
+  std::function<void()> on_searched = [] {};
 };
 
 // For a reduced kernel's original. `problem` may have another target or other limits than the reduction had.

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 #include "oracle/base/json_fields.h"
 #include "oracle/json.h"
+#include "reducer/engine/blow_up/culprit/tuning.h"
 #include "reducer/support/storage/file_set.h"
 #include "reducer/support/storage/files.h"
 #include "reducer/support/storage/version.h"
@@ -24,11 +25,15 @@ void json_fields(Is<Remark> auto& remark, const auto& field) {
 }
 CLSHRINK_JSON(Remark)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RegisterUse, registers, spill_bytes, stack_bytes)
+
 void json_fields(Is<Fix> auto& fix, const auto& field) {
   field("name", fix.name);
   field("change", fix.change.what);
   field("where", fix.change.where);
   field("cost", fix.cost);
+  field("share_left", fix.share_left);
+  field("register_use", fix.registers);
   field("changed_lines", fix.patch.lines);
   field("needs_other_options", fix.needs_other_options);
   field("turns_optimiser_off", fix.turns_optimiser_off);
@@ -65,6 +70,8 @@ void json_fields(Is<Fixes> auto& fixes, const auto& field) {
   field("limits", fixes.limits);
   field("fixes", fixes.fixes);
   field("advice", fixes.advice);
+  field("original_register_use", fixes.original_registers);
+  field("cause", fixes.cause);
   field("multipliers", fixes.multipliers);
   field("tried_in_vain", fixes.tried_in_vain);
   field("rejected", fixes.rejected);
@@ -83,7 +90,8 @@ auto rank_of(const Fix& fix) {
   const auto& [outcome, detail, time, original_time] = fix.output;
   const double steps =
       time ? std::trunc(std::log(*time / original_time.value_or(Seconds(1))) / std::log(noise)) : INFINITY;
-  return std::tuple(outcome, steps, fix.turns_optimiser_off, fix.patch.lines, fix.cost.cpu_time);
+  return std::tuple(outcome, fix.share_left > tuned::cheap_share, steps, fix.turns_optimiser_off, fix.patch.lines,
+                    fix.cost.cpu_time);
 }
 
 // Under their own names, unless two have the same.
@@ -96,10 +104,13 @@ FileSet best_files(const Patch& patch) {
 
 }  // namespace
 
-void Fixes::add(Fix fix) {
+void Fixes::rank() { std::ranges::sort(fixes, {}, rank_of); }
+
+std::string Fixes::add(Fix fix) {
   while (std::ranges::count(fixes, fix.name, &Fix::name) > 0) fix.name += "-other";
-  fixes.push_back(std::move(fix));
-  std::ranges::sort(fixes, {}, rank_of);
+  fixes.push_back(fix);
+  rank();
+  return fix.name;
 }
 
 const Fix* Fixes::best_source_fix() const {
@@ -115,7 +126,7 @@ void Fixes::take_over(const Fixes& earlier, const std::filesystem::path& folder)
       add(old);
   }
   if (advice.empty()) advice = earlier.advice;
-  if (multipliers.size() < earlier.multipliers.size()) multipliers = earlier.multipliers;
+  if (multipliers.size() < earlier.multipliers.size()) multipliers = earlier.multipliers, cause = earlier.cause;
 }
 
 FileSet Fixes::patch_files(const std::string& prefix) const {
@@ -145,6 +156,11 @@ std::vector<std::string> Fixes::misses_in_words() const {
 
 std::string Fixes::effect_of(const Fix& fix) const {
   return is_judged_by_script ? "the test script no longer exits with 0" : "builds in " + to_string(fix.cost);
+}
+
+std::string Fixes::registers_of(const Fix& fix) const {
+  if (!fix.registers) return "";
+  return to_string(*fix.registers) + (original_registers ? "; without it, " + to_string(*original_registers) : "");
 }
 
 std::string to_string(OutputCheck::Outcome outcome) { return nlohmann::json(outcome); }

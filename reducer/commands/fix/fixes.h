@@ -4,17 +4,13 @@
 #include <nlohmann/json_fwd.hpp>
 #include "oracle/base/build_options.h"
 #include "oracle/verdict.h"
-#include "reducer/commands/fix/original_source.h"
+#include "reducer/commands/fix/registers.h"
+#include "reducer/engine/blow_up/culprit/cost_profile.h"
+#include "reducer/engine/problem/original_source.h"
 #include "reducer/support/storage/file_set.h"
+#include "reducer/support/terminal/topic.h"
 
 namespace clshrink {
-
-// An anonymous report shows `what`, so all that is the user's own goes in `where`.
-struct Remark {
-  std::string what, where;
-
-  std::string in_full() const { return where.empty() ? what : what + " (" + where + ')'; }
-};
 
 // The original and the fixed kernel, run on the same data.
 struct OutputCheck {
@@ -32,6 +28,8 @@ struct Fix {
   Patch patch;           // empty for an option
   bool needs_other_options = false, turns_optimiser_off = false;
   OutputCheck output;
+  std::optional<double> share_left;  // of the original's cost, if that is what is wrong
+  std::optional<RegisterUse> registers;
   passes::TextEdits edits;
   std::string guard;  // a macro that only this compiler defines, if there is a patch that uses it
   Patch guarded_patch;
@@ -51,7 +49,11 @@ struct Fixes {
   Limits limits;           // that a fix must build within
   std::vector<Fix> fixes;  // the best first
   std::vector<Remark> advice;
-  std::vector<Remark> multipliers;  // of the original's cost, each shown by a fix that switches it off
+  std::optional<RegisterUse> original_registers;
+  // Where the original's cost comes from: for the user, and what builds have proved of it for a vendor.
+  std::vector<std::string> cause;
+  std::vector<Remark> multipliers;
+  std::shared_ptr<const CostProfile> profile;  // behind those two; it is not stored
   std::vector<std::string> tried_in_vain;
   std::vector<std::string> rejected;        // changes that do not compile, and so tell nothing of the failure
   std::vector<std::string> not_applicable;  // refactorings that fit nowhere in the kernel
@@ -59,7 +61,9 @@ struct Fixes {
   bool is_complete = false;
   int builds = 0;  // in this run
 
-  void add(Fix fix);
+  // Gives the name that it gets.
+  std::string add(Fix fix);
+  void rank();
   const Fix* best_source_fix() const;
 
   // For a search that has not come to its end: adds what an earlier one found, as far as its patches are still in
@@ -71,6 +75,8 @@ struct Fixes {
   std::vector<std::string> misses_in_words() const;
   // "builds in 183 MB, 1.2 s". All that is known of a test script is that it no longer exits with 0.
   std::string effect_of(const Fix& fix) const;
+  // With the original's, if they are known. Empty if the compiler does not tell.
+  std::string registers_of(const Fix& fix) const;
 };
 
 constexpr const char* script_caveat =

@@ -31,9 +31,27 @@ bool disturb_each_other(const FixSite& one, const FixSite& other) {
          rewrites_jumps(other);
 }
 
+// By the offset of a place, and above any other suspicion. What a build has proved comes first.
+std::map<passes::Index, int> suspicion_by_cost(const CostProfile& profile) {
+  constexpr int proved = 20, least = 4;
+  constexpr double least_saving = 0.05;
+  const auto& places = profile.code.map().places;
+  std::map<passes::Index, int> suspicions;
+  for (const Culprit& culprit : profile.culprits) {
+    for (const std::size_t place : culprit.cured ? culprit.cured->cures : Indices())
+      suspicions[places[place].offset] = proved;
+    int next = proved;
+    for (const CodeTree::Suspect& suspect : profile.code.suspects(culprit.roots))
+      if (suspect.saving >= least_saving && --next >= least) suspicions.emplace(places[suspect.place].offset, next);
+  }
+  return suspicions;
+}
+
 }  // namespace
 
-FixSites sites_of(const passes::Refactoring& refactoring, const Problem& problem, const Failure& failure) {
+FixSites sites_of(const passes::Refactoring& refactoring, const Problem& problem, const Failure& failure,
+                  const CostProfile* profile) {
+  const auto by_cost = profile != nullptr ? suspicion_by_cost(*profile) : std::map<passes::Index, int>();
   const OriginalSource& source = problem.source;
   const std::string hints = failure.hints();
   std::set<std::string> suspects;
@@ -48,14 +66,9 @@ FixSites sites_of(const passes::Refactoring& refactoring, const Problem& problem
     int suspicion = suspects.contains(site.function) ? 1 : 0;
     if (problem.surviving_lines.contains(source.line_at(site.offset))) suspicion = 2;
     if (site.subject.ends_with(')') && is_named_in(hints, site.subject)) suspicion = 3;
-    FixSite& added = sites.emplace_back(FixSite{suspicion, &refactoring, &site});
-    for (const auto& multiplier : source.outline().multipliers) {
-      const bool multiplies = multiplier.callee.empty() ? std::ranges::count(multiplier.offsets, site.offset) > 0
-                                                        : site.subject == multiplier.callee + "()";
-      if (!multiplies || !failure.policy().comes_from_size) continue;
-      added.suspicion = 3 + static_cast<int>(std::bit_width(multiplier.count));
-      added.multiplier = &multiplier;
-    }
+    if (refactoring.role == passes::Refactoring::Role::hint && by_cost.contains(site.offset))
+      suspicion = by_cost.at(site.offset);
+    sites.push_back({suspicion, &refactoring, &site});
   }
   std::ranges::sort(sites);
   return sites;

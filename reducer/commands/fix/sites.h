@@ -1,7 +1,8 @@
 // The places where a refactoring can be made, and which of them to try first.
 #pragma once
 
-#include "reducer/commands/fix/problem.h"
+#include "reducer/engine/blow_up/culprit/cost_profile.h"
+#include "reducer/engine/problem/problem.h"
 
 namespace clshrink {
 
@@ -9,13 +10,14 @@ struct FixSite {
   int suspicion = 0;
   const passes::Refactoring* refactoring = nullptr;
   const passes::Refactoring::Site* site = nullptr;
-  const passes::Outline::Multiplier* multiplier = nullptr;  // that the site is a part of
   auto operator<=>(const FixSite&) const = default;
 };
 using FixSites = std::vector<FixSite>;  // the most suspect last
 
-// Suspicion comes from what multiplies the cost, the compiler's message, and what survived a reduction.
-FixSites sites_of(const passes::Refactoring& refactoring, const Problem& problem, const Failure& failure);
+// Suspicion comes from the profile of the cost, which may be null, the compiler's message, and what survived a
+// reduction.
+FixSites sites_of(const passes::Refactoring& refactoring, const Problem& problem, const Failure& failure,
+                  const CostProfile* profile);
 
 // Without those whose edits collide with the edits of a more suspect one.
 FixSites compatible(const FixSites& sites);

@@ -7,7 +7,7 @@
 namespace clshrink {
 
 std::vector<OptionChange> option_changes(const BuildOptions& options, oracle::DeviceInfo facts,
-                                         const passes::Language& language) {
+                                         const passes::Language& language, const Argv& slow_stages) {
   // What an option only allows, or what only helps in debugging, can be left out.
   static const RE2 dispensable(
       "-g|-cl-(opt-disable|fast-relaxed-math|unsafe-math-optimizations|finite-math-only|mad-enable|no-signed-zeros|"
@@ -30,6 +30,12 @@ std::vector<OptionChange> option_changes(const BuildOptions& options, oracle::De
   for (const auto& [compiler, texts] : gentler) {
     if (!RE2::PartialMatch(facts["platform"] + facts["compiler"] + facts["compiler_version"], compiler)) continue;
     for (const std::string& text : texts) {
+      // nvcc runs cicc, and then ptxas on what cicc has written.
+      const auto is_slow = [&](const char* stage) {
+        return slow_stages.empty() || std::ranges::count(slow_stages, stage) > 0;
+      };
+      if (!is_slow("ptxas") && (text.starts_with("-Xptxas ") || (text.starts_with("-Xcicc ") && !is_slow("cicc"))))
+        continue;
       const BuildOptions added = parse_options(text);
       if (tried.insert(text).second && std::ranges::search(options, added).empty())
         changes.push_back(
@@ -37,6 +43,16 @@ std::vector<OptionChange> option_changes(const BuildOptions& options, oracle::De
     }
   }
   return changes;
+}
+
+BuildOptions options_for_register_use(oracle::DeviceInfo facts) {
+  constexpr std::pair<const char*, const char*> verbose[] = {{"nvcc|Cuda compilation tools|NVRTC", "-Xptxas=-v"},
+                                                             {"NVIDIA", "-cl-nv-verbose"},
+                                                             {"clang|hipcc", "-Rpass-analysis=kernel-resource-usage"}};
+  for (const auto& [compiler, option] : verbose)
+    if (RE2::PartialMatch(facts["platform"] + facts["compiler"] + facts["compiler_version"], compiler))
+      return parse_options(option);
+  return {};
 }
 
 std::string vendor_macro(Runner& runner, const BuildOptions& options, const std::stop_token& stop) {

@@ -35,6 +35,7 @@ void identify_libraries(const oracle::Verdict& verdict, Runner& runner, oracle::
   constexpr std::size_t max_frames = 16;
   frames.resize(std::min(frames.size(), max_frames));
 
+  std::erase_if(frames, [](const std::string& frame) { return frame.starts_with("clshrink-worker"); });
   int count = 0;
   std::set<std::string> seen;  // a library may be reached by several paths
   for (const std::string& file : files) {
@@ -109,6 +110,11 @@ class Run {
 
   void reduce() {
     const Input input = open_input();
+    if (options_.before_first_build) {
+      watch_time_ = options_.before_first_build();
+      if (watch_time_) folder_.keep();
+      runner_.keep_journal(folder_.path() / result_file::journal, reduce_command_name, stops_.search);
+    }
     FailureTester tester(runner_, learn_failure(input), without_headers(result_.spec.options));
     // If the budget ends here, the check of the prepared input is the last check.
     const DeadlineStop preparation(stops_.search, start_,
@@ -126,7 +132,8 @@ class Run {
     progress_.status({.activity = "expanding macros"});
     const Prepared prepared = prepare(input, result_.spec.target, tester, passes_, warn, preparation.token());
     const bool is_expanded = prepared.preparation == passes::Preparation::expanded;
-    if (!is_expanded) progress_.note("The failure disappears when macros are expanded, so they are left unexpanded.");
+    if (!is_expanded)
+      progress_.note("The macros are left unexpanded: expanded, the kernel is too large or no longer fails.");
     result_.before = prepared.before;
     result_.history.emplace_back(0, prepared.before.tokens);
     Best best(folder_, tester, passes_, reporter, prepared.preparation == passes::Preparation::lines);
@@ -190,7 +197,7 @@ class Run {
     progress_.status({.activity = "first builds"});
     const DeadlineStop controls(stops_.search, start_, budget_or(min_for_the_controls));
     Baseline baseline = learn_baseline(result_.spec, input, options_.slow_bar, result_.default_limits, runner_,
-                                       first_builds_.token(), controls.token());
+                                       first_builds_.token(), controls.token(), watch_time_);
     if (result_.spec.blow_up && baseline.failure->limit_crossed())
       progress_.note(fmt::format("The input takes {}{}.", baseline.was_input_stopped ? "over " : "",
                                  to_string(baseline.input_cost)));
@@ -218,6 +225,7 @@ class Run {
   const DeadlineStop first_builds_{stops_.search, start_, budget_or(min_for_the_input)};
   ParserClient passes_;
   Runner runner_;
+  std::optional<Seconds> watch_time_;
   bool is_saved_kernel_in_doubt_ = false;  // it failed on another compiler
 };
 

@@ -13,7 +13,10 @@ struct ReduceOptions {
   std::optional<Seconds> budget;  // for this run; a later one goes on from there
   bool is_quick = false;          // with no sweep
   SlowBar slow_bar = SlowBar::users_word;
-  // Is called once the folder holds a kernel that fails. Its time counts towards the budget.
+  // The time of these two counts towards the budget. The first is called once the folder holds the input, and what it
+  // adds to the journal is not built again. If it finds a blow-up, it gives the time for which to watch that, and the
+  // folder stays whatever happens. The second is called once the folder holds a kernel that fails.
+  std::function<std::optional<Seconds>()> before_first_build;
   std::function<void()> before_search;
 };
 

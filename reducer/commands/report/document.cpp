@@ -182,6 +182,11 @@ Document document_for(const ReportData& data, const Steps& steps) {
       verdict.stack.empty() && !is_at_limit && verdict.log.find(verdict.message) != std::string::npos;
   // At a limit the message is ours, and must not look like the compiler's.
   sections.push_back({"Failure", summary_of(data), is_at_limit ? "" : excerpt(verdict.message, log_lines, "log.txt")});
+  std::vector<Topic> diagnosis = data.diagnosis;
+  if (data.failure()->policy().comes_from_size && !diagnosis.empty() && diagnosis.front().heading == cause_of_cost) {
+    sections.push_back({"", fmt::format("In the reporter's own kernel: {}", fmt::join(diagnosis.front().lines, " "))});
+    diagnosis.erase(diagnosis.begin());
+  }
   add_growth(data, sections);
   if (std::string pass; RE2::PartialMatch(verdict.log, R"((?s).*Running pass '([^'\n]+)')", &pass))
     sections.push_back({"", "The pass that was running:", pass});
@@ -199,9 +204,8 @@ Document document_for(const ReportData& data, const Steps& steps) {
         {"", fmt::format("repro.zip also holds {}, which the front end makes with:", data.intermediate->name),
          shell.run({}, data.intermediate_command, {}), shell.language});
   sections.push_back({"System", "", setting_of(data)});
-  if (!data.diagnosis.empty())
-    sections.push_back(
-        {"Diagnosis", "", excerpt(diagnosis_of(data.diagnosis), other_lines, "the reporter's diagnosis")});
+  if (!diagnosis.empty())
+    sections.push_back({"Diagnosis", "", excerpt(diagnosis_of(diagnosis), other_lines, "the reporter's diagnosis")});
   const std::string tracker = tracker_for(data.facts);
   sections.push_back(
       {"", fmt::format("Reduced with clshrink {}.{}", version(), tracker.empty() ? "" : " Tracker: " + tracker)});

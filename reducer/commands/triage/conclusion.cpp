@@ -14,8 +14,12 @@ Lines what_is_wrong(const Triaged& triaged) {
   constexpr std::size_t max_sources = 4;
   const Result& result = triaged.reduced.result;
   const std::string kernel = result.spec.kernel.filename(), target = describe(result.spec.target, result.facts);
-  Lines lines;
-  if (result.input_cost && triaged.reduced.failure()->limit_crossed()) {
+  // A slow build may end in a crash, which then is what is wrong.
+  const bool is_about_cost = !result.has_kernel() || triaged.reduced.failure()->policy().comes_from_size;
+  Lines lines = is_about_cost ? triaged.fixes.cause : Lines();
+  if (!result.has_kernel()) {
+    lines.push_back(triaged.first_look);
+  } else if (result.input_cost && triaged.reduced.failure()->limit_crossed()) {
     lines.push_back(fmt::format("Building {} on {} takes {}{}. An empty kernel takes {}.", kernel, target,
                                 result.was_input_stopped ? "over " : "", to_string(*result.input_cost),
                                 to_string(result.empty_cost)));
@@ -24,15 +28,13 @@ Lines what_is_wrong(const Triaged& triaged) {
     const Blame blame = blame_for(result.spec.target, result.verdict);
     const bool shows_own_words =
         (blame == Blame::unexplained || blame == Blame::kernel) && !result.input_message.empty();
-    lines = {fmt::format("{} fails on {}:", kernel, target),
-             shows_own_words ? result.input_message : to_string(result.verdict.signature)};
+    lines.push_back(fmt::format("{} fails on {}:", kernel, target));
+    lines.push_back(shows_own_words ? result.input_message : to_string(result.verdict.signature));
     if (result.verdict.mismatch && !result.input_message.empty()) lines.push_back(result.input_message);
   }
   if (result.reproduced < result.attempts)
     lines.push_back(fmt::format("The failure came in only {} of {} builds, of this kernel and of smaller ones.",
                                 result.reproduced, result.attempts));
-  for (const Remark& multiplier : triaged.fixes.multipliers)
-    lines.push_back(fmt::format("The cost is multiplied by {} ({}).", multiplier.what, multiplier.where));
   const Lines& sources = triaged.explanation.sources;
   for (std::size_t at = 0; at < sources.size() && sources.size() <= max_sources; ++at)
     lines.push_back((at == 0 ? "The reduced kernel comes from " : "and from ") + sources[at]);
@@ -43,23 +45,11 @@ Lines what_is_wrong(const Triaged& triaged) {
 }
 
 Lines whose_fault(const Triaged& triaged) {
+  if (!triaged.reduced.result.has_kernel()) return {"Not known, as the reduction has not begun."};
   Lines lines;
   for (const Remark& fault : triaged.explanation.own_faults)
     lines.push_back("Probably the kernel's. " + fault.in_full() + '.');
   return lines.empty() ? fault_in(triaged.reduced.result).lines : lines;
-}
-
-// The lines that a short patch removes and adds.
-Lines changed_lines(const Patch& patch) {
-  constexpr std::size_t max_shown = 8;
-  Lines lines;
-  if (patch.lines > max_shown) return lines;
-  for (const std::string_view line : passes::split_lines(patch.diff)) {
-    const bool is_header = line.starts_with("--- a/") || line.starts_with("+++ b/");
-    if (!is_header && (line.starts_with('+') || line.starts_with('-')))
-      lines.push_back("    " + std::string(trim(line)));
-  }
-  return lines;
 }
 
 Lines what_to_change(const Triaged& triaged) {
@@ -80,9 +70,14 @@ Lines what_to_change(const Triaged& triaged) {
   } else {
     lines.push_back(
         fmt::format("Use {}{}.", best->change.what, best->change.where.empty() ? "" : " for " + best->change.where));
-    std::ranges::move(changed_lines(best->patch), std::back_inserter(lines));
+    std::ranges::move(best->patch.preview(), std::back_inserter(lines));
     lines.push_back(fmt::format("With that, {}{}.{}", found.is_judged_by_script ? "" : "it ", found.effect_of(*best),
                                 best->turns_optimiser_off ? " Without optimisation, it will run more slowly." : ""));
+    if (best->registers) lines.push_back(fmt::format("It then needs {}.", found.registers_of(*best)));
+    if (const auto cheapest = std::ranges::find(found.fixes, best->name + "-cheapest", &Fix::name);
+        cheapest != found.fixes.end() && cheapest->is_usable())
+      lines.push_back(
+          fmt::format("With {}.patch, which changes more, it {}.", cheapest->name, found.effect_of(*cheapest)));
     if (best->has_patch()) {
       const std::filesystem::path folder = triaged.reduced.folder / triage_fixes;
       lines.emplace_back(best->output.outcome == OutputCheck::Outcome::same ? "Its output is the same."

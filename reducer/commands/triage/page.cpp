@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "oracle/base/text.h"
+#include "reducer/commands/profile/views.h"
 #include "reducer/commands/triage/conclusion.h"
 #include "reducer/support/storage/files.h"
 #include "reducer/support/storage/version.h"
@@ -22,40 +23,14 @@ constexpr const char* triage_template =
 // The page stays quick to open, however little was cut.
 constexpr std::size_t max_lines = 500;
 
-json view_of(const std::vector<Topic>& topics) {
-  json view = json::array();
-  for (const auto& [heading, lines] : topics) {
-    json& shown = view.emplace_back(json{{"heading", heading}, {"lines", json::array()}})["lines"];
-    for (const std::string& line : lines)
-      shown.push_back({{"text", printable(trim(line))}, {"is_detail", line.starts_with("  ")}});
-  }
-  return view;
-}
-
-// The marked lines of each file, with a few around them.
-json source_view(const OriginalSource& source, const std::set<Line>& guilty, const std::set<Line>& changed) {
-  constexpr unsigned context = 3;
-  std::set<Line> shown;
-  for (const std::set<Line>* marked : {&changed, &guilty}) {
-    for (const auto& [file, line] : *marked)
-      for (unsigned near = line - std::min(line, context); near <= line + context && shown.size() < max_lines; ++near)
-        shown.insert({file, near});
-  }
-  json files = json::array();
-  Line last{SIZE_MAX, 0};
-  for (const Line& line : shown) {
-    const std::optional<std::string> text = source.text_of(line);
-    if (!text) continue;
-    if (line.first != last.first)
-      files.push_back({{"path", printable(source.path_of(line).string())}, {"rows", json::array()}});
-    files.back()["rows"].push_back({{"number", line.second},
-                                    {"code", printable(*text)},
-                                    {"is_guilty", guilty.contains(line)},
-                                    {"is_changed", changed.contains(line)},
-                                    {"follows_gap", line.first == last.first && line.second > last.second + 1}});
-    last = line;
-  }
-  return files;
+json bars_of(const Fixes& found) {
+  if (!found.profile || found.fixes.empty()) return {};
+  std::vector<Bar> bars{{"as it is", found.profile->input.cost, found.profile->was_input_stopped(),
+                         found.original_registers ? to_string(*found.original_registers) : ""}};
+  for (const Fix& fix : found.fixes)
+    if (fix.is_usable())
+      bars.push_back({fix.change.in_full(), fix.cost, false, fix.registers ? to_string(*fix.registers) : ""});
+  return bars_view(bars);
 }
 
 json listing_of(const std::string& text, bool is_diff) {
@@ -79,24 +54,28 @@ std::vector<std::string> write_page(const Triaged& triaged, const Problem& probl
   const auto& [folder, result, kernel, is_edited] = triaged.reduced;
   Explanation explanation = triaged.explanation;
   explanation.fixes = triaged.fixes;
-  json view{
-      {"kernel", printable(result.spec.kernel.filename().string())},
-      {"kernel_file", result.kernel_file()},
-      {"version", version()},
-      {"conclusion", view_of(conclusion_of(triaged))},
-      {"details", view_of(result.is_worth_a_report() ? topics_of(explanation, Audience::user) : std::vector<Topic>())},
-      {"has_report", triaged.report.has_value()},
-      {"is_cut", result.is_cut()},
-      {"reduced", listing_of(result.is_cut() ? kernel : "", false)},
-      {"growth", result.law && triaged.report ? json{{"words", in_words(*result.law)}} : json()}};
+  // The conclusion has these already.
+  explanation.fixes.cause.clear();
+  explanation.fixes.multipliers.clear();
+  json view{{"kernel", printable(result.spec.kernel.filename().string())},
+            {"kernel_file", result.kernel_file()},
+            {"version", version()},
+            {"conclusion", topics_view(conclusion_of(triaged))},
+            {"bars", bars_of(triaged.fixes)},
+            {"details",
+             topics_view(result.is_worth_a_report() ? topics_of(explanation, Audience::user) : std::vector<Topic>())},
+            {"has_report", triaged.report.has_value()},
+            {"is_cut", result.is_cut()},
+            {"reduced", listing_of(result.is_cut() ? kernel : "", false)},
+            {"growth", result.law && triaged.report ? json{{"words", in_words(*result.law)}} : json()}};
+  view["has_details"] = !view["details"].empty();
   std::set<Line> changed;
   if (const Fix* best = triaged.fixes.best_source_fix()) {
     const std::string file = std::string(triage_fixes) + '/' + best->name + ".patch";
     view["patch"] = {{"file", file}, {"rows", listing_of(read_file(folder / file), true)}};
     for (const passes::TextEdit& edit : best->edits) changed.insert(problem.source.line_at(edit.offset));
   }
-  view["files"] = source_view(problem.source, problem.surviving_lines, changed);
-  view["has_files"] = !view["files"].empty();
+  add_source_views(view, triaged.fixes.profile.get(), problem.source, {problem.surviving_lines, changed});
   return replace_own_files(folder, "page", {{triage_page, render(triage_template, view)}});
 }
 

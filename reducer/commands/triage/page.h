@@ -1,7 +1,7 @@
 #pragma once
 
-#include "reducer/commands/fix/problem.h"
 #include "reducer/commands/triage/triage.h"
+#include "reducer/engine/problem/problem.h"
 
 namespace clshrink {
 

@@ -5,7 +5,9 @@
 #include "oracle/base/errors.h"
 #include "reducer/commands/explain/explain.h"
 #include "reducer/commands/fix/fix_job.h"
+#include "reducer/commands/profile/words.h"
 #include "reducer/commands/triage/page.h"
+#include "reducer/engine/blow_up/culprit/find_culprits.h"
 #include "reducer/engine/input/parser_client.h"
 #include "reducer/support/storage/own_bug.h"
 
@@ -15,9 +17,9 @@ namespace {
 enum Step : std::uint8_t { first_build, fixing, reducing, explaining, reporting };
 
 constexpr Seconds default_budget(600);
-// The search for a fix may take this part of the time that the first build leaves, and the reduction ends at that part
-// of the budget. What a step does not need goes to the later ones.
-constexpr double share_for_fixes = 0.3, end_of_reduction = 0.9;
+// The searches for a culprit and for a fix may take these parts of the time that is left, and the reduction ends at
+// that part of the budget. What a step does not need goes to the later ones.
+constexpr double share_for_culprits = 0.4, share_for_fixes = 0.3, end_of_reduction = 0.9;
 // With less, a step would find nothing.
 constexpr Seconds least_for_a_step(10);
 
@@ -48,33 +50,49 @@ class Triage {
     done_.is_anonymous = settings.anonymise || std::filesystem::exists(folder / name_map_file);
   }
 
+  Triage(const Triage&) = delete;
+  Triage& operator=(const Triage&) = delete;
+  ~Triage() { stop_fixes_.request_stop(); }
+
   Triaged run(const BuildSpec& spec, SlowBar slow_bar, const std::function<void(std::size_t)>& announce) {
     announce(first_build);
     ReduceOptions options = settings_.effort;
     options.budget = end_of_reduction * budget_;
     options.slow_bar = slow_bar;
-    bool has_saved_kernel = false, has_sought_fixes = true;
+    bool has_saved_kernel = false;
+    const auto seek_fixes = [&](const std::shared_ptr<const CostProfile>& profile) {
+      announce(fixing);
+      find_fixes(share_for_fixes, profile);
+      announce(reducing);
+    };
+    // The reduction watches a slow build for minutes, and its culprit and a fix need not wait for that.
+    options.before_first_build = [&]() -> std::optional<Seconds> {
+      const auto profile = spec.blow_up ? first_look(slow_bar) : nullptr;
+      if (!profile) return std::nullopt;
+      seek_fixes(profile);
+      return budget_ / 4;
+    };
     options.before_search = [&] {
       has_saved_kernel = true;
-      announce(fixing);
-      has_sought_fixes = attempt(fixing, [&] { find_fixes(share_for_fixes); });
-      announce(reducing);
+      if (done_.first_look.empty()) seek_fixes(nullptr);
     };
     try {
       reduce(spec, folder_, options, progress_, stops_);
-    } catch (const Interrupted&) {
-      throw;
     } catch (const std::exception& error) {
-      if (!has_saved_kernel) throw;
-      note_failure(reducing, error);
-      done_.error = std::current_exception();
+      const bool is_stop = dynamic_cast<const Interrupted*>(&error) != nullptr;
+      if (has_saved_kernel ? is_stop : done_.first_look.empty()) throw;
+      if (!is_stop) note_failure(reducing, error);
+      if (has_saved_kernel || (!is_stop && !is_refusal(error))) done_.error = std::current_exception();
     }
-    done_.reduced = read_saved_result(folder_, stops_.at_once);
+    const bool has_sought_fixes = attempt(fixing, [&] { finish_fixes(); });
+    const Result result = read_result(folder_);
+    done_.reduced = result.has_kernel() ? read_saved_result(folder_, stops_.at_once) : SavedResult{folder_, result};
     const bool is_worth_a_report = done_.reduced.result.is_worth_a_report();
 
     announce(explaining);
     // The reduction shows where to try first. A finished one was only read, with no search for a fix before it.
-    if (has_sought_fixes && done_.fixes.best_source_fix() == nullptr) attempt(fixing, [&] { find_fixes(0.5); });
+    if (has_sought_fixes && result.has_kernel() && done_.fixes.best_source_fix() == nullptr)
+      attempt(fixing, [&] { find_fixes(0.5, nullptr), finish_fixes(); });
     if (is_worth_a_report) attempt(explaining, [&] { find_cause(); });
     announce(reporting);
     done_.why_no_report =
@@ -106,20 +124,81 @@ class Triage {
 
   DeadlineStop alarm_after(double share_of_rest) const {
     const auto now = DeadlineStop::Clock::now();
-    return {stops_.search, now, std::max(least_for_a_step, share_of_rest * Seconds(budget_ - (now - start_)))};
+    return {stop_fixes_.get_token(), now,
+            std::max(least_for_a_step, share_of_rest * Seconds(budget_ - (now - start_)))};
   }
 
   void show(const std::string& activity) const { progress_.status({.activity = activity}); }
 
-  void find_fixes(double share_of_rest) try {
+  // Before the reduction has built the input, and whatever limit an earlier run has chosen for it.
+  FixJob job_for_input(ParserClient& passes, const std::stop_token& stop) const {
+    SavedResult input{folder_, read_result(folder_)};
+    input.result.spec.max_memory.reset();
+    input.result.spec.timeout.reset();
+    Problem problem = problem_of(input, passes, stop);
+    problem.spec.blow_up = true;
+    return job_for(input, std::move(problem), settings_.effort.jobs, stop);
+  }
+
+  // Null unless the input is a blow-up.
+  std::shared_ptr<const CostProfile> first_look(SlowBar slow_bar) {
+    const DeadlineStop alarm = alarm_after(share_for_culprits);
+    const FixJob job = job_for_input(passes_, stops_.search);
+    const auto profile = std::make_shared<CostProfile>();
+    try {
+      job.runner->keep_journal(job.journal, "profile", alarm.token());
+      const Limits watch = limits_for_first_look(job.problem.default_limits, budget_);
+      find_culprits(job.problem,
+                    {.watch = watch, .slow_bar = slow_bar, .on_step = std::bind_front(&Triage::show, this)},
+                    *job.runner, passes_, alarm.token(), *profile);
+    } catch (const Interrupted&) {
+      if (stops_.search.stop_requested() && !profile->is_costly) throw;
+    }
+    if (!profile->is_costly) return nullptr;
+    const ProfileWords words(*profile, job.problem);
+    done_.first_look = words.cost();
+    progress_.note(printable(fmt::format("{} {}\n{}", words.cost(), words.stages(), fmt::join(words.cause(), "\n"))));
+    return profile;
+  }
+
+  Fixes search_for_fixes(double share_of_rest, const std::shared_ptr<const CostProfile>& profile,
+                         const std::function<void()>& on_searched) try {
     const DeadlineStop alarm = alarm_after(share_of_rest), last_alarm = alarm_after(2 * share_of_rest);
-    const SavedResult reduced = read_saved_result(folder_, alarm.token());
-    FixJob job = job_for(reduced, problem_of(reduced, passes_, alarm.token()), settings_.effort.jobs, alarm.token());
+    ParserClient passes;
+    FixJob job = profile ? job_for_input(passes, alarm.token()) : [&] {
+      const SavedResult reduced = read_saved_result(folder_, alarm.token());
+      return job_for(reduced, problem_of(reduced, passes, alarm.token()), settings_.effort.jobs, alarm.token());
+    }();
+    bool is_in_background = false;
     job.stop_check = last_alarm.token();
-    done_.fixes = find_and_save(job, folder_ / triage_fixes, std::bind_front(&Triage::show, this), progress_.note,
-                                passes_, alarm.token());
+    job.profile = profile;
+    job.budget = budget_;
+    job.on_searched = [&] {
+      is_in_background = profile && settings_.effort.jobs > 1;
+      if (is_in_background) on_searched();
+    };
+    const auto on_step = [&](const std::string& step) {
+      if (!is_in_background) show(step);
+    };
+    return find_and_save(job, folder_ / triage_fixes, on_step, progress_.note, passes, alarm.token());
   } catch (const Interrupted&) {
-    done_.fixes = read_fixes(folder_ / triage_fixes);
+    return read_fixes(folder_ / triage_fixes);
+  }
+
+  // With a second job, this returns while the fixes of a blow-up are still being checked.
+  void find_fixes(double share_of_rest, const std::shared_ptr<const CostProfile>& profile) {
+    std::promise<void> searched;
+    const std::future<void> may_go_on = searched.get_future();
+    fixes_ = std::async(std::launch::async, [this, share_of_rest, profile, waiting = std::move(searched)]() mutable {
+      // It is ready too once it is destroyed.
+      std::promise<void> promise = std::move(waiting);
+      return search_for_fixes(share_of_rest, profile, [&] { promise.set_value(); });
+    });
+    may_go_on.wait();
+  }
+
+  void finish_fixes() try {
+    if (fixes_.valid()) done_.fixes = fixes_.get();
   } catch (const UnusableTarget&) {
     done_.fixes = read_fixes(folder_ / triage_fixes);
     throw;
@@ -149,6 +228,9 @@ class Triage {
   const Seconds budget_;
   ParserClient passes_;
   Triaged done_;
+  std::stop_source stop_fixes_;
+  std::stop_callback<std::function<void()>> relay_{stops_.search, [this] { stop_fixes_.request_stop(); }};
+  std::future<Fixes> fixes_;  // last, so that it ends first
 };
 
 }  // namespace

@@ -22,7 +22,8 @@ struct TriageSettings {
 };
 
 struct Triaged {
-  SavedResult reduced;
+  SavedResult reduced;     // it has no kernel if the budget has ended after the first look at a blow-up
+  std::string first_look;  // what that has cost, in words
   Fixes fixes;
   Explanation explanation;
   std::optional<WrittenReport> report;

@@ -126,7 +126,7 @@ oracle::Verdict Journal::add(const oracle::Build& build, oracle::Verdict verdict
   nlohmann::json json{{"format", journal_format}};
   if (wants_observation_ && add_used_files(verdict)) json["files"] = used_files_;
   last_used_files_ = digest_of_run_;
-  if (verdict.outcome == oracle::Outcome::builds) verdict.log.clear();
+  if (verdict.outcome == oracle::Outcome::builds && !build.keeps_log) verdict.log.clear();
   ++builds_;
   compiler_time_ += verdict.cost.wall_time;
   const Entry entry{

@@ -96,11 +96,11 @@ Trial Runner::repeat(const oracle::Build& build, int attempts, const VerdictTest
 }
 
 Trial Runner::repeat_control(const oracle::Build& build, int attempts, const VerdictTest& is_wanted,
-                             const std::stop_token& stop) {
+                             const std::stop_token& stop, const Speculator& guess) {
   return repeat_until(is_wanted, attempts, [&] {
     const Journal::Entry* earlier = journal_ ? journal_->find(build) : nullptr;
     const bool is_quick = earlier != nullptr && earlier->verdict.cost.wall_time < slow_build;
-    return is_quick ? build_now(build, stop, {}) : this->build(build, stop);
+    return is_quick ? build_now(build, stop, {}) : this->build(build, stop, guess);
   });
 }
 

@@ -65,7 +65,7 @@ class Runner {
                const Speculator& guess = {});
   // The same for a control, which must show that the compiler fails today. The journal answers only for a slow build.
   Trial repeat_control(const oracle::Build& build, int attempts, const VerdictTest& is_wanted,
-                       const std::stop_token& stop);
+                       const std::stop_token& stop, const Speculator& guess = {});
 
   // Those of `names` that the compiler defines by itself, with their values. Nothing if it cannot tell, as a script
   // cannot.

@@ -173,10 +173,12 @@ void refuse_mistake(const BuildSpec& spec, const Input& input, const Verdict& ve
 }
 
 Baseline learn_baseline(BuildSpec& spec, const Input& input, SlowBar slow_bar, const Limits& defaults, Runner& runner,
-                        const std::stop_token& stop_input, const std::stop_token& stop) {
+                        const std::stop_token& stop_input, const std::stop_token& stop,
+                        std::optional<Seconds> watch_time) {
   const BuildOptions options = without_headers(spec.options);
   if (spec.blow_up) spec.max_memory.reset(), spec.timeout.reset();  // an earlier run's choice is made again
-  const Limits first = spec.blow_up ? limits_for_watching(defaults) : spec.limits(defaults);
+  const Limits first =
+      spec.blow_up ? limits_for_watching({defaults.memory, watch_time.value_or(defaults.time)}) : spec.limits(defaults);
   const bool can_sample = !spec.target.is_script();
   const oracle::Build control = control_build(spec, defaults);
   Baseline baseline;

@@ -43,8 +43,9 @@ void refuse_mistake(const BuildSpec& spec, const Input& input, const oracle::Ver
 
 // Builds the input, an empty kernel and the controls. Throws NoFailure, UnusableTarget or BadInput to refuse.
 // `stop_input` ends only the builds of the input as given.
-// With `spec.blow_up`, the limit that is chosen is set in `spec`.
+// With `spec.blow_up`, the limit that is chosen is set in `spec`, and `watch_time` may shorten the first build.
 Baseline learn_baseline(BuildSpec& spec, const Input& input, SlowBar slow_bar, const Limits& defaults, Runner& runner,
-                        const std::stop_token& stop_input, const std::stop_token& stop);
+                        const std::stop_token& stop_input, const std::stop_token& stop,
+                        std::optional<Seconds> watch_time = {});
 
 }  // namespace clshrink

@@ -89,6 +89,8 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
   for (const Preparation preparation : {Preparation::expanded, Preparation::tokens, Preparation::lines}) {
     auto reply = passes.ask(passes::Prepare{input.source, input.predefined, preparation}, stop);
     if (!reply) continue;
+    // Macros may expand past a limit that the user's own text is well within.
+    if (!reply->refusal.empty() && preparation == Preparation::expanded) continue;
     if (!reply->refusal.empty()) throw BadInput(reply->refusal);
     Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
     const bool is_cpp_expanded = language_of(target).is_cpp && preparation == Preparation::expanded;

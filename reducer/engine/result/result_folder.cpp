@@ -191,7 +191,7 @@ void ResultFolder::keep_other_failure(const std::string& text, const oracle::Ver
 }
 
 void ResultFolder::discard_if_empty() {
-  if (result_.has_kernel()) return;
+  if (result_.has_kernel() || is_kept_) return;
   std::error_code ignored;  // a folder that holds anything else stays
   if (!result_.files.empty()) {
     for (std::size_t file = 0; file < result_.files.size(); ++file) {

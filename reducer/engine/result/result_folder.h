@@ -48,8 +48,9 @@ class ResultFolder {
 
   void keep_other_failure(const std::string& text, const oracle::Verdict& verdict);
 
-  // Removes what begin() and the first builds wrote, unless a kernel has been saved.
+  // Removes what begin() and the first builds wrote, unless a kernel has been saved, or keep() has been called.
   void discard_if_empty();
+  void keep() { is_kept_ = true; }
 
  private:
   void refuse_another_spec(const BuildSpec& spec) const;
@@ -58,7 +59,7 @@ class ResultFolder {
   std::filesystem::path path_;
   bool was_there_;
   Note note_;
-  bool is_resumed_ = false, is_trusted_ = false;
+  bool is_resumed_ = false, is_trusted_ = false, is_kept_ = false;
   std::string saved_text_;
   std::unique_ptr<OpenFile> lock_;
   Result result_;

@@ -13,9 +13,32 @@ namespace {
 
 namespace mustache = kainjow::mustache;
 
-constexpr const char* page_style =
+constexpr std::pair<const char*, const char*> partials[] = {
+    {
+        "page_style",
 #include "reducer/support/templates/page.css.inc"
-    ;
+    },
+    {
+        "kernel_style",
+#include "reducer/support/templates/kernel_style.css.inc"
+    },
+    {
+        "topic_part",
+#include "reducer/support/templates/topic.html.inc"
+    },
+    {
+        "flame_part",
+#include "reducer/support/templates/flame.html.inc"
+    },
+    {
+        "bars_part",
+#include "reducer/support/templates/bars.html.inc"
+    },
+    {
+        "files_part",
+#include "reducer/support/templates/files.html.inc"
+    },
+};
 
 mustache::data converted(const nlohmann::json& value) {
   if (value.is_boolean()) return value.get<bool>();
@@ -41,7 +64,7 @@ std::string render(std::string_view template_text, const nlohmann::json& values)
   // Any bytes may stand in a log or a file's name, and one bad byte spoils a whole XML file.
   parsed.set_custom_escape([](const std::string& value) { return mustache::html_escape(printable(value)); });
   mustache::data data = converted(values);
-  data.set("page_style", mustache::partial{[] { return page_style; }});
+  for (const auto& partial : partials) data.set(partial.first, mustache::partial{[&] { return partial.second; }});
   return parsed.render(data);
 }
 

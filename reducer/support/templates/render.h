@@ -8,7 +8,7 @@
 namespace clshrink {
 
 // {{x}} is escaped for HTML, and {{&x}} is not. Null and the empty string count as false.
-// {{>page_style}} is the CSS that our pages share.
+// The templates of this folder are partials, such as {{>page_style}}; render.cpp has their names.
 std::string render(std::string_view template_text, const nlohmann::json& values);
 
 }  // namespace clshrink

@@ -7,6 +7,7 @@
 #include "oracle/json.h"
 #include "reducer/commands/batch/output/similarity.h"
 #include "reducer/commands/batch/output/summary.h"
+#include "reducer/commands/profile/views.h"
 #include "reducer/support/templates/render.h"
 
 namespace clshrink::batch {
@@ -80,6 +81,13 @@ json finding_view(json finding, std::size_t number) {
   return finding;
 }
 
+json costliest_view(const json& summary) {
+  std::vector<Bar> bars;
+  for (const json& build : summary.value("costliest", json::array()))
+    bars.push_back({build["input"], build["cost"], build["stopped"]});
+  return bars.empty() ? json() : bars_view(bars, false);
+}
+
 json changes_view(const json& summary) {
   if (!summary.contains("changes")) return false;
   json all = json::array(), replaced = json::array();
@@ -107,6 +115,7 @@ std::string page_of(const json& summary) {
             {"has_one_finding", summary["findings"].size() == 1},
             {"changes", changes_view(summary)},
             {"grid", grid_of(summary)},
+            {"bars", costliest_view(summary)},
             {"findings", json::array()}};
   std::size_t failing = 0;
   for (const json& finding : summary["findings"]) {

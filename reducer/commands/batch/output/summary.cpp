@@ -8,6 +8,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/json.h"
+#include "reducer/engine/blow_up/measure/tuning.h"
 #include "reducer/engine/result/result.h"
 #include "reducer/support/storage/version.h"
 
@@ -92,6 +93,28 @@ json met_while_reducing(const Batch& batch) {
   return list;
 }
 
+// Of the entries that build, and of those that were stopped at a limit.
+json costliest_builds(const Batch& batch) {
+  constexpr std::size_t max_listed_builds = 10;
+  std::multimap<double, std::size_t, std::greater<>> by_cost;
+  for (std::size_t entry = 0; entry < batch.entries.size(); ++entry) {
+    const Record& record = batch.records[entry];
+    const bool is_stopped =
+        record.is_failure() && (record.outcome == oracle::Outcome::time || record.outcome == oracle::Outcome::memory);
+    if ((record.state != State::builds && !is_stopped) || record.cost.memory == Bytes{}) continue;
+    by_cost.emplace(
+        record.cost.cpu_time / tuned::time_like_a_gigabyte + amount_of(Resource::memory, record.cost) / (1 << 30),
+        entry);
+    if (by_cost.size() > max_listed_builds) by_cost.erase(std::prev(by_cost.end()));
+  }
+  json list = json::array();
+  for (const auto& [cost, entry] : by_cost)
+    list.push_back({{"input", batch.entries[entry].name},
+                    {"cost", batch.records[entry].cost},
+                    {"stopped", batch.records[entry].is_failure()}});
+  return list;
+}
+
 json recheck_json(const Batch& batch, const EarlierFinding& earlier) {
   const auto [status, entry] = recheck_of(batch, earlier);
   return {{"status", status},
@@ -125,6 +148,7 @@ json summary_of(const Batch& batch, std::string_view status, const std::vector<s
                {"updated", fmt::format("{:%FT%T%z}", fmt::localtime(Clock::to_time_t(Clock::now())))},
                {"inputs", batch.entries.size()},
                {"outages", outages},
+               {"costliest", costliest_builds(batch)},
                {"met_while_reducing", met_while_reducing(batch)}};
   for (const char* list : {"findings", "rechecks", "builds", "source_errors", "set_aside", "not_replayed", "unchecked"})
     summary[list] = json::array();

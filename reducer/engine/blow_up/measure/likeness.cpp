@@ -55,17 +55,6 @@ bool is_in_system_library(const std::string& frame) {
 
 bool is_ours(const std::string& frame) { return frame.starts_with("clshrink-worker"); }
 
-// "libigc.so.1+0x75c5e2 (name)"  ->  "libigc.so.1+0x750000"
-std::string region_of(const Profile& profile, const Profile::Sample& sample) {
-  for (const std::size_t frame : sample.stack) {
-    const std::string& place = profile.frames[frame].place;
-    if (is_in_system_library(place)) continue;
-    const std::size_t digits = place.find("+0x") + 3, end = std::min(place.find(' ', digits), place.size());
-    return place.substr(0, std::max(digits + 4, end) - 4) + "0000";
-  }
-  return "";
-}
-
 // The innermost frame of the sample that `known` names.
 std::string known_frame_of(const Shares& known, const Profile& profile, const Profile::Sample& sample) {
   for (const std::size_t frame : sample.stack)
@@ -177,6 +166,17 @@ std::vector<std::string> common_frames(const Profile& profile, const std::string
 }
 
 }  // namespace
+
+// "libigc.so.1+0x75c5e2 (name)"  ->  "libigc.so.1+0x750000"
+std::string region_of(const Profile& profile, const Profile::Sample& sample) {
+  for (const std::size_t frame : sample.stack) {
+    const std::string& place = profile.frames[frame].place;
+    if (is_in_system_library(place)) continue;
+    const std::size_t digits = place.find("+0x") + 3, end = std::min(place.find(' ', digits), place.size());
+    return place.substr(0, std::max(digits + 4, end) - 4) + "0000";
+  }
+  return "";
+}
 
 oracle::Footprint footprint_of(const oracle::Verdict& input, Resource resource, const Cost& empty) {
   const Profile& profile = input.profile;

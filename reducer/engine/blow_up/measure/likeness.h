@@ -5,6 +5,9 @@
 
 namespace clshrink {
 
+// The 64 KB of the compiler's code that the sample lies in. Empty if its stack has only the system's libraries.
+std::string region_of(const oracle::Profile& profile, const oracle::Profile::Sample& sample);
+
 // Of the input's build. It is empty if the samples are too few to tell that build from another.
 oracle::Footprint footprint_of(const oracle::Verdict& input, Resource resource, const Cost& empty);
 

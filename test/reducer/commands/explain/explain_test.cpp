@@ -124,13 +124,13 @@ TEST_CASE("a loop is blamed for the cost only while the original still fails") {
   const ReportFixture desk;
   desk.write("k.cl", "kernel void k(global int *p) {\n  for (int i = 0; i < 16; i++) p[i] += p[i + 1];\n}\n");
   const std::string command = desk.compiler("[ -e " + (desk / "mended").string() +
-                                            " ] || grep -q 'unroll 1$' $1 || ! grep -q 16 $1 || "
+                                            " ] || grep -q -e 'unroll 1$' -e '^#if 0' $1 || ! grep -q 16 $1 || "
                                             "{ echo 'error: out of memory'; exit 1; }");
   desk.reduce_nothing({"k.cl", "--command", command});
-  CHECK(contains(desk.clshrink({"explain", "result"}), "16 unrolled trips"));
+  CHECK(contains(desk.clshrink({"explain", "result"}), "is unrolled into about 16 copies"));
   desk.write("mended", "");
   const std::string output = desk.clshrink({"explain", "result"});
-  CHECK((contains(output, "builds here now") && !contains(output, "unrolled trips")));
+  CHECK((contains(output, "builds here now") && !contains(output, "is unrolled")));
 }
 
 TEST_CASE("a resource limit is named as such, with its cure") {

@@ -20,6 +20,8 @@ struct Patch {
 
   // The shell command that applies it from `file`.
   std::string how(const std::filesystem::path& file) const;
+  // The lines that it removes and adds, indented. None if they are many.
+  std::vector<std::string> preview() const;
 };
 
 // All calls are safe from any thread.

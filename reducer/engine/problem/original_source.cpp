@@ -1,4 +1,4 @@
-#include "reducer/commands/fix/original_source.h"
+#include "reducer/engine/problem/original_source.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -110,6 +110,18 @@ std::string Patch::how(const fs::path& file) const {
   if (is_captured)
     return "Make the same change in your program's own source. This patches only the captured copy: " + command;
   return needs_utf8 ? "Save your files as UTF-8 with LF, then: " + command : command;
+}
+
+Lines Patch::preview() const {
+  constexpr std::size_t max_shown = 8;
+  Lines shown;
+  if (lines > max_shown) return shown;
+  for (const std::string_view line : passes::split_lines(diff)) {
+    const bool is_header = line.starts_with("--- a/") || line.starts_with("+++ b/");
+    if (!is_header && (line.starts_with('+') || line.starts_with('-')))
+      shown.push_back("    " + std::string(trim(line)));
+  }
+  return shown;
 }
 
 OriginalSource::OriginalSource(const std::vector<File>& files, const std::string& whole, const passes::Options& options,

@@ -1,8 +1,8 @@
 // A kernel that needs a fix, and what is known of its failure.
 #pragma once
 
-#include "reducer/commands/fix/original_source.h"
 #include "reducer/engine/input/input.h"
+#include "reducer/engine/problem/original_source.h"
 #include "reducer/engine/result/saved_result.h"
 
 namespace clshrink {

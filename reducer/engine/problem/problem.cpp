@@ -1,4 +1,4 @@
-#include "reducer/commands/fix/problem.h"
+#include "reducer/engine/problem/problem.h"
 
 #include "oracle/capture_layer/protocol.h"
 #include "oracle/compilers/command.h"
