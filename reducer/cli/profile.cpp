@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "oracle/base/errors.h"
 #include "reducer/cli/build_flags.h"
 #include "reducer/cli/commands.h"
 #include "reducer/cli/first_failure.h"
@@ -24,20 +23,13 @@ struct ProfileFlags {
   std::optional<Seconds> budget = Seconds(120);
 };
 
-// After a stop, it gives what has been found, unless the input's build had not even ended.
 CostProfile profile_with_status(const Problem& problem, Runner& runner, ParserClient& passes, Seconds budget,
                                 const std::stop_token& stop) {
   StatusLine line;
-  CostProfile found;
-  try {
-    find_culprits(problem,
-                  {.watch = problem.spec.limits(limits_for_first_look(problem.default_limits, budget)),
-                   .on_step = [&](const std::string& step) { line.show(step, false); }},
-                  runner, passes, stop, found);
-  } catch (const Interrupted&) {
-    if (!found.is_costly) throw;
-  }
-  return found;
+  return find_culprits(problem,
+                       {.watch = problem.spec.limits(limits_for_first_look(problem.default_limits, budget)),
+                        .on_step = [&](const std::string& step) { line.show(step, false); }},
+                       runner, passes, stop);
 }
 
 void refuse_other_failure(const Problem& problem, const oracle::Verdict& verdict) {

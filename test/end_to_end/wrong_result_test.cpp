@@ -19,6 +19,17 @@ std::string check_body(const Shell& shell, const std::string& body, int status, 
   return shell.clshrink(Argv{"check", "k.sim"} + on_pocl + more, status);
 }
 
+// Checks that the report lacks the user's name and data, and that its steps show the failure. Gives what they print.
+std::string follow_anonymous_report(const ReportFixture& desk, const std::string& users_name) {
+  desk.clshrink({"report", "result", "--anonymise"});
+  CHECK_FALSE(contains(desk.whole_report(), users_name));
+  const ProcessResult steps = desk.follow_steps();
+  INFO(steps.output);
+  CHECK(contains(steps.output, "FAILED: the result is wrong"));
+  CHECK_FALSE(contains(steps.output, ".bin"));
+  return steps.output;
+}
+
 }  // namespace
 
 TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported without its data", "[.long]") {
@@ -35,13 +46,7 @@ TEST_CASE("a miscompiled kernel is reduced, keeps its interface, and is reported
   CHECK(desk.json("result/result.json")["outcome"] == "wrong-result");
   CHECK(desk.json("result/launch/launch.json")["global_size"][0] < 32);
 
-  desk.clshrink({"report", "result", "--anonymise"});
-  CHECK_FALSE(contains(desk.whole_report(), "label"));
-  const ProcessResult steps = desk.follow_steps();
-  INFO(steps.output);
-  CHECK(contains(steps.output, "]: expected "));
-  CHECK(contains(steps.output, "FAILED: the result is wrong"));
-  CHECK_FALSE(contains(steps.output, ".bin"));
+  CHECK(contains(follow_anonymous_report(desk, "label"), "]: expected "));
   CHECK(contains(desk.clshrink({"explain", "result"}), "the option -cl-opt-disable: builds"));
 }
 
@@ -91,12 +96,7 @@ TEST_CASE("a candidate that differs only through undefined behaviour is never sa
   CHECK(bare.output == "");
   CHECK(contains(desk.clshrink(Argv{"check", "k.sim"} + flags, 1), "wrong values"));
 
-  desk.clshrink({"report", "result", "--anonymise"});
-  CHECK_FALSE(contains(desk.whole_report(), "tile"));
-  const ProcessResult steps = desk.follow_steps();
-  INFO(steps.output);
-  CHECK(contains(steps.output, "FAILED: the result is wrong"));
-  CHECK_FALSE(contains(steps.output, ".bin"));
+  follow_anonymous_report(desk, "tile");
 }
 
 TEST_CASE("an array of no elements, whose reading Oclgrind lets pass, is a fault to the parser") {

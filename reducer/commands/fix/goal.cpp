@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "oracle/base/errors.h"
 #include "reducer/engine/blow_up/culprit/find_culprits.h"
 #include "reducer/engine/blow_up/culprit/tuning.h"
 #include "reducer/engine/builds/limits.h"
@@ -13,17 +12,11 @@ namespace {
 
 using oracle::Verdict;
 
-// A stop keeps what has been found, once the original is known to be costly.
 std::shared_ptr<const CostProfile> profile_of(const FixSearch& search, const Limits& watch,
                                               std::optional<Verdict> original = {}) {
-  const auto profile = std::make_shared<CostProfile>();
-  try {
-    find_culprits(search.problem, {.watch = watch, .input = std::move(original), .on_step = search.on_step},
-                  search.runner, search.passes, search.stop, *profile);
-  } catch (const Interrupted&) {
-    if (!profile->is_costly) throw;
-  }
-  return profile;
+  return std::make_shared<const CostProfile>(
+      find_culprits(search.problem, {.watch = watch, .input = std::move(original), .on_step = search.on_step},
+                    search.runner, search.passes, search.stop));
 }
 
 // A failure that comes only now and then would make any change look like a fix, so its rate is measured first.

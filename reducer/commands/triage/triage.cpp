@@ -148,11 +148,11 @@ class Triage {
     try {
       job.runner->keep_journal(job.journal, "profile", alarm.token());
       const Limits watch = limits_for_first_look(job.problem.default_limits, budget_);
-      find_culprits(job.problem,
-                    {.watch = watch, .slow_bar = slow_bar, .on_step = std::bind_front(&Triage::show, this)},
-                    *job.runner, passes_, alarm.token(), *profile);
+      *profile = find_culprits(job.problem,
+                               {.watch = watch, .slow_bar = slow_bar, .on_step = std::bind_front(&Triage::show, this)},
+                               *job.runner, passes_, alarm.token());
     } catch (const Interrupted&) {
-      if (stops_.search.stop_requested() && !profile->is_costly) throw;
+      if (stops_.search.stop_requested()) throw;
     }
     if (!profile->is_costly) return nullptr;
     const ProfileWords words(*profile, job.problem);

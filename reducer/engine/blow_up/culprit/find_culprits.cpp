@@ -4,6 +4,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "oracle/base/errors.h"
 #include "reducer/engine/blow_up/culprit/prober.h"
 #include "reducer/engine/blow_up/culprit/tuning.h"
 #include "reducer/engine/builds/limits.h"
@@ -245,8 +246,9 @@ Limits limits_for_first_look(const Limits& defaults, std::optional<Seconds> budg
   return {most.memory, std::min({most.time, tuned::first_look, budget.value_or(Seconds::max()) / 4})};
 }
 
-void find_culprits(const Problem& problem, const CulpritSearch& search, Runner& runner, ParserClient& passes,
-                   const std::stop_token& stop, CostProfile& found) {
+CostProfile find_culprits(const Problem& problem, const CulpritSearch& search, Runner& runner, ParserClient& passes,
+                          const std::stop_token& stop) {
+  CostProfile found;
   search.on_step("building your kernel");
   const oracle::Build input{.source = problem.source.text(),
                             .options = problem.options(),
@@ -258,9 +260,14 @@ void find_culprits(const Problem& problem, const CulpritSearch& search, Runner& 
                            speculate_on(input, search.input ? 0 : 1))
                     .cost;
   found.code = CodeTree(passes.ask_or_empty(passes::MapCode{input.source, problem.parse_options}, stop));
-  CulpritFinder(problem, search, runner, stop, found).run(input);
-  runner.drop_guesses();
-  found.is_complete = true;
+  try {
+    CulpritFinder(problem, search, runner, stop, found).run(input);
+    runner.drop_guesses();
+    found.is_complete = true;
+  } catch (const Interrupted&) {
+    if (!found.is_costly) throw;
+  }
+  return found;
 }
 
 }  // namespace clshrink

@@ -20,9 +20,9 @@ struct CulpritSearch {
   std::function<void(const std::string&)> on_step = [](const std::string& /*step*/) {};
 };
 
-// Fills `found` as it goes, so that it keeps all when this throws Interrupted. If the input's build is cheap, or fails
-// in another way, there are no culprits.
-void find_culprits(const Problem& problem, const CulpritSearch& search, Runner& runner, ParserClient& passes,
-                   const std::stop_token& stop, CostProfile& found);
+// If the input's build is cheap, or fails in another way, there are no culprits. A stop gives what has been found so
+// far, or throws Interrupted if the input is not yet known to be costly.
+CostProfile find_culprits(const Problem& problem, const CulpritSearch& search, Runner& runner, ParserClient& passes,
+                          const std::stop_token& stop);
 
 }  // namespace clshrink
