@@ -13,9 +13,8 @@ foreach(case slow hungry crash wrong_result library nvrtc wsl)
   add_check(remote/windows/${case} slow ${CMAKE_CURRENT_SOURCE_DIR}/windows_test.sh ${PROJECT_BINARY_DIR} ${case})
   set_tests_properties(remote/windows/${case} PROPERTIES FIXTURES_REQUIRED wine)
 endforeach()
-add_check(remote/windows/slow_law long ${CMAKE_CURRENT_SOURCE_DIR}/windows_test.sh ${PROJECT_BINARY_DIR} slow_law)
 # Their profiles keep the server busy too.
-set_tests_properties(remote/windows/slow remote/windows/slow_law remote/windows/hungry PROPERTIES FIXTURES_REQUIRED wine PROCESSORS 2)
+set_tests_properties(remote/windows/slow remote/windows/hungry PROPERTIES FIXTURES_REQUIRED wine PROCESSORS 2)
 
 if(NOT CLSHRINK_SANITIZE) # such programs name their sources, and are not for a package
   add_check(remote/package slow ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${PROJECT_BINARY_DIR})

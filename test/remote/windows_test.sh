@@ -1,6 +1,6 @@
 #!/bin/bash
 # What a user on Windows does, under Wine.
-# Usage: windows_test.sh BUILD_FOLDER slow|slow_law|hungry|crash|wrong_result|library|nvrtc|wsl
+# Usage: windows_test.sh BUILD_FOLDER slow|hungry|crash|wrong_result|library|nvrtc|wsl
 # shellcheck source=test/remote/steps.sh
 source "$(dirname "$0")/steps.sh"
 build=$(realpath "$1") clshrink=$build/clshrink sources=$root/test/remote/windows
@@ -37,13 +37,8 @@ write_remainders() {
   } >kernel.cl
 }
 
-# Builds of under a second are too near the noise for a law.
+# Shorter builds give too few samples on a busy machine.
 test_slow() {
-  write_remainders 260
-  blows_up slow 'Likeness: ' --timeout 1s
-}
-
-test_slow_law() {
   write_remainders 500
   blows_up slow "$law" --timeout 4s
 }
