@@ -13,8 +13,8 @@ foreach(case slow hungry crash wrong_result library nvrtc wsl)
   add_check(remote/windows/${case} slow ${CMAKE_CURRENT_SOURCE_DIR}/windows_test.sh ${PROJECT_BINARY_DIR} ${case})
   set_tests_properties(remote/windows/${case} PROPERTIES FIXTURES_REQUIRED wine)
 endforeach()
-# Their profiles keep the server busy too.
-set_tests_properties(remote/windows/slow remote/windows/hungry PROPERTIES FIXTURES_REQUIRED wine PROCESSORS 2)
+# Their sampling fails on a busy machine.
+set_tests_properties(remote/windows/slow remote/windows/hungry PROPERTIES FIXTURES_REQUIRED wine RUN_SERIAL TRUE)
 
 if(NOT CLSHRINK_SANITIZE) # such programs name their sources, and are not for a package
   add_check(remote/package slow ${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh ${PROJECT_BINARY_DIR})
