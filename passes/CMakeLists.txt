@@ -9,7 +9,7 @@ target_link_libraries(clshrink_changes PUBLIC fmt::fmt PRIVATE PkgConfig::RE2)
 target_compile_definitions(clshrink_changes PRIVATE CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}"
                            CLANG_LIBRARY="$<TARGET_FILE:clang-cpp>" LLVM_LIBRARY="$<TARGET_FILE:LLVM>")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp cpp/*.cpp input/*.cpp ast/*.cpp analysis/*.cpp explain/*.cpp fix/*.cpp profile/*.cpp unit/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cpp/*.cpp input/*.cpp ast/*.cpp analysis/*.cpp explain/*.cpp fix/*.cpp profile/*.cpp blow_up/*.cpp)
 add_library(clshrink_passes STATIC ${sources})
 compile_by_folder(clshrink_passes)
 target_include_directories(clshrink_passes SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})

@@ -2,13 +2,13 @@
 
 #include <numeric>
 #include "passes/analysis/bounds.h"
-#include "passes/analysis/compile_cost.h"
 #include "passes/analysis/dead_code.h"
 #include "passes/analysis/optimised_away.h"
 #include "passes/ast/parse.h"
 #include "passes/ast/rewrite.h"
 #include "passes/language/language.h"
 #include "passes/passes.h"
+#include "passes/profile/work.h"
 
 namespace clshrink::passes {
 namespace {
@@ -45,7 +45,7 @@ constexpr std::array table{
     Pass{"definitions", Granularity::declarations, if_cpp<remove_definitions>},
     Pass{"instance", Granularity::declarations, if_cpp<start_from_instance>},
     Pass{"resolve-types", Granularity::statements, if_cpp<resolve_types>},
-    Pass{"resolve-constants", Granularity::statements, if_cpp<resolve_constants>},
+    Pass{"resolve-constants", Granularity::statements, if_cpp<resolve_constants>, PassRole::folds_constants},
     Pass{"unused", Granularity::statements, remove_unused_code},
     Pass{"new-kernel", Granularity::statements, make_kernels},
     Pass{"statements", Granularity::statements, remove_statements},
@@ -71,9 +71,9 @@ constexpr std::array table{
     Pass{"notation", Granularity::expressions, simplify_notation},
     Pass{"qualifiers", Granularity::expressions, remove_qualifiers},
     Pass{"plain-function", Granularity::expressions, make_plain_function, PassRole::makes_plain_function},
-    Pass{"constants", Granularity::expressions, fold_constants},
+    Pass{"constants", Granularity::expressions, fold_constants, PassRole::folds_constants},
     Pass{"counts", Granularity::expressions, lower_counts, PassRole::lowers_count},
-    Pass{"numbers", Granularity::expressions, shorten_numbers},
+    Pass{"numbers", Granularity::expressions, shorten_numbers, PassRole::folds_constants},
     Pass{"templates", Granularity::expressions, instantiate_templates},
     Pass{"classes", Granularity::expressions, simplify_classes},
     Pass{"lambdas", Granularity::expressions, unwrap_lambdas},
@@ -132,7 +132,7 @@ Analysis analyse(const Program& program, const Analyse& request) {
   }
   analysis.removable = dependent_declarations(program);
   if (request.granularity > Granularity::declarations) llvm::append_range(analysis.removable, dependent_code(program));
-  analysis.work = estimate_work(program);
+  if (request.dialect && request.dialect->options.is_costly) analysis.work = estimate_work(program);
   analysis.optimised_away = optimised_away(program);
   need_named_types(program, analysis.changes);
   mark_enlarging(program, analysis.changes);

@@ -1,6 +1,8 @@
 #include "passes/ast/instances.h"
 
 #include <clang/AST/RecursiveASTVisitor.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "passes/ast/program.h"
@@ -217,6 +219,28 @@ std::string spell_in_full(const ASTContext& tree, const TemplateArgument& argume
 std::string spell_in_full(const NamedDecl* named) {
   return as_tokens(named->getASTContext(),
                    [&](auto& stream, const auto& policy) { named->printQualifiedName(stream, policy); });
+}
+
+std::optional<std::string> spell_template_arguments(const FunctionDecl* function) {
+  if (function->getTemplateSpecializationArgs() == nullptr) return "";
+  std::vector<std::string> words;
+  for (const TemplateArgument& argument : function->getTemplateSpecializationArgs()->asArray()) {
+    const bool is_pack = argument.getKind() == TemplateArgument::Pack;
+    for (const TemplateArgument& element : is_pack ? argument.getPackAsArray() : llvm::ArrayRef(argument))
+      words.push_back(spell_in_full(function->getASTContext(), element));
+    if (is_pack) break;  // what follows a pack can only be deduced
+  }
+  if (llvm::is_contained(words, "")) return std::nullopt;
+  return fmt::format(" < {} >", fmt::join(words, " , "));
+}
+
+std::string explicit_instantiation_of(const FunctionDecl* kernel) {
+  std::vector<std::string> types;
+  for (const ParmVarDecl* parameter : kernel->parameters())
+    types.push_back(spell_in_full(kernel->getASTContext(), parameter->getType()));
+  const std::optional<std::string> arguments = spell_template_arguments(kernel);
+  if (!arguments || llvm::is_contained(types, "")) return "";
+  return fmt::format("template kernel void {}{} ( {} ) ;", spell_in_full(kernel), *arguments, fmt::join(types, " , "));
 }
 
 }  // namespace clshrink::passes

@@ -10,6 +10,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include <map>
+#include <optional>
 
 #include "passes/edit/kernel.h"
 
@@ -40,5 +41,9 @@ struct Instances {
 // one.
 std::string spell_in_full(const clang::ASTContext& tree, const clang::TemplateArgument& argument);
 std::string spell_in_full(const clang::NamedDecl* named);
+// " < int , 3 >", or nothing more for a function that is no instance.
+std::optional<std::string> spell_template_arguments(const clang::FunctionDecl* function);
+// "template kernel void k < int > ( int * ) ;", or else empty.
+std::string explicit_instantiation_of(const clang::FunctionDecl* kernel);
 
 }  // namespace clshrink::passes

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <llvm/Support/Regex.h>
 
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
@@ -25,8 +26,8 @@ constexpr std::array ub_warnings{"uninitialized",        "sometimes-uninitialize
 constexpr std::array tolerated{"int-conversion", "implicit-int", "incompatible-function-pointer-types",
                                "return-mismatch"};
 
-constexpr const char* brief_evaluation = "--clshrink-brief-evaluation";
-constexpr unsigned steps_of_brief_evaluation = 2000;
+// Once a few evaluations have taken more, a table of thousands may follow, and so the rest get far fewer.
+constexpr unsigned steps_of_brief_evaluation = 2000, long_evaluations = 8, steps_after_long_evaluations = 20;
 
 struct Diagnostics : clang::DiagnosticConsumer {
   Faults faults;
@@ -35,7 +36,11 @@ struct Diagnostics : clang::DiagnosticConsumer {
   std::string first_error;
   std::set<Index> joined_brackets;  // the offsets of each >> that closes template arguments
 
+  std::function<void()> on_long_evaluation;
+
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (diagnostic.getID() == clang::diag::note_constexpr_step_limit_exceeded && on_long_evaluation)
+      on_long_evaluation();
     if (level < clang::DiagnosticsEngine::Warning) return;
     if (diagnostic.getID() == clang::diag::warn_cxx98_compat_two_right_angle_brackets) {
       const clang::SourceManager& sources = diagnostic.getSourceManager();
@@ -116,8 +121,12 @@ Diagnostics diagnose(const std::string& text, const Dialect& dialect,
     compiler->getDiagnostics().setSeverity(clang::diag::warn_cxx98_compat_two_right_angle_brackets,
                                            clang::diag::Severity::Warning, {});
   }
-  if (llvm::is_contained(dialect.options.flags, brief_evaluation))
+  if (dialect.options.is_costly) {
     compiler->getLangOpts().ConstexprStepLimit = steps_of_brief_evaluation;
+    collector.on_long_evaluation = [&language = compiler->getLangOpts(), count = 0U]() mutable {
+      if (++count == long_evaluations) language.ConstexprStepLimit = steps_after_long_evaluations;
+    };
+  }
   warn_of_extensions(compiler->getDiagnostics());
   provide_file(*compiler, "/kernel.cl", text);
   if (const std::string declarations = (language.toolkit ? "" : dialect.options.definitions) + dialect.stand_ins;
@@ -132,11 +141,6 @@ Diagnostics diagnose(const std::string& text, const Dialect& dialect,
 }
 
 }  // namespace
-
-Options with_brief_evaluation(Options options) {
-  options.flags.emplace_back(brief_evaluation);
-  return options;
-}
 
 Faults parse(const std::string& text, const Dialect& dialect, const std::function<void(clang::ASTContext&)>& use) {
   return diagnose(text, dialect, use).faults;

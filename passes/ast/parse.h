@@ -10,10 +10,6 @@ class ASTContext;
 
 namespace clshrink::passes {
 
-// With these, Clang gives up on a constant expression that takes many steps, as an error. Such code can keep a compiler
-// busy for minutes, ours too.
-Options with_brief_evaluation(Options options);
-
 // Parses `text` and, if given `use`, lends it the syntax tree. Returns what is wrong with the text.
 Faults parse(const std::string& text, const Dialect& dialect, const std::function<void(clang::ASTContext&)>& use = {});
 

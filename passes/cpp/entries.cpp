@@ -18,7 +18,7 @@ class CallerWriter {
   explicit CallerWriter(const FunctionDecl* function) : function_(function) {}
 
   std::string text() {
-    const std::string text = is_kernel(function_) ? instantiation() : caller();
+    const std::string text = is_kernel(function_) ? explicit_instantiation_of(function_) : caller();
     return is_possible_ ? text : "";
   }
 
@@ -30,24 +30,9 @@ class CallerWriter {
   }
 
   std::string template_arguments() {
-    if (function_->getTemplateSpecializationArgs() == nullptr) return "";
-    std::vector<std::string> words;
-    for (const TemplateArgument& argument : function_->getTemplateSpecializationArgs()->asArray()) {
-      if (argument.getKind() != TemplateArgument::Pack) {
-        words.push_back(spell(argument));
-        continue;
-      }
-      for (const TemplateArgument& element : argument.getPackAsArray()) words.push_back(spell(element));
-      break;  // what follows a pack can only be deduced
-    }
-    return fmt::format(" < {} >", fmt::join(words, " , "));
-  }
-
-  std::string instantiation() {
-    std::vector<std::string> types;
-    for (const ParmVarDecl* parameter : function_->parameters()) types.push_back(spell(parameter->getType()));
-    return fmt::format("template kernel void {}{} ( {} ) ;", spell_in_full(function_), template_arguments(),
-                       fmt::join(types, " , "));
+    const std::optional<std::string> text = spell_template_arguments(function_);
+    is_possible_ &= text.has_value();
+    return text.value_or("");
   }
 
   // The caller's own parameter, which the optimiser cannot see through.

@@ -41,6 +41,7 @@ enum class PassRole : std::uint8_t {
   removes_unused,        // declarations that nothing mentions, which no failure should need
   deletes_text,          // whole lines or tokens, with no regard to the grammar
   lowers_count,          // a loop's bound or an array's size
+  folds_constants,       // writes a number in the place of what gives it
   makes_plain_function,  // of the last kernel function
 };
 
@@ -74,7 +75,7 @@ enum class Granularity : std::uint8_t { declarations, statements, expressions, t
 struct Analysis {
   std::vector<Change> changes;
   std::vector<RemovableWhenUnused> removable;
-  // For each token, how much it gives the compiler to do, with inlining and unrolling. Empty if Clang cannot tell.
+  // For each token, how much it gives the compiler to do, with inlining and unrolling. Only for a costly kernel.
   std::vector<float> work;
   std::vector<Span> optimised_away;  // what an optimiser drops
 };

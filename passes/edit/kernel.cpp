@@ -87,6 +87,8 @@ Size size_of(const Kernel& kernel) {
   return size;
 }
 
+Index constant_named(std::string_view macro) { return static_cast<Index>(std::hash<std::string_view>{}(macro)) | 1U; }
+
 std::uint64_t fingerprint(const Kernel& kernel) {
   constexpr std::uint64_t multiplier = 0x9e3779b97f4a7c15;
   std::uint64_t hash = kernel.tokens.size();

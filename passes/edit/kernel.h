@@ -33,6 +33,7 @@ struct Token {
   std::string text;
   Index id = 0;
   Origin origin;
+  Index constant = 0;  // numbers that share one, other than 0, stand for one macro or one size
   bool starts_line = false;
   bool whole_line = false;  // a directive, or a line of text that must not be taken apart
   bool kept = false;        // between "clshrink: keep" and "clshrink: end"
@@ -67,6 +68,9 @@ std::size_t token_count(const Token& token);
 
 // Equal for kernels with equal tokens, whatever their layout.
 std::uint64_t fingerprint(const Kernel& kernel);
+
+// The Token::constant of the number that a macro stands for.
+Index constant_named(std::string_view macro);
 
 bool is_word(std::string_view token);
 

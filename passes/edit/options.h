@@ -11,6 +11,22 @@ struct Options {
   std::string definitions;         // -D and -U, as directives
   std::vector<std::string> include_folders, forced_headers;
   std::string extension;  // of the kernel's file, which tells the language
+  // The kernel is slow to compile, maybe for our Clang too. So that gives up on a constant expression of many steps, as
+  // an error. And an analysis estimates which tokens cause the work.
+  bool is_costly = false;
+};
+
+inline Options as_costly(Options options) {
+  options.is_costly = true;
+  return options;
+}
+
+// How Clang must parse one user's kernels.
+struct Dialect {
+  Options options;
+  std::string stand_ins;  // for the vendor's built-ins
+  std::string includes;   // of the toolkit's and the system's headers, to precompile
+  std::string complaint;  // the first error that is left, for the user
 };
 
 }  // namespace clshrink::passes

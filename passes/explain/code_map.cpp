@@ -123,7 +123,7 @@ TextEdits cure_for_variable(const UserSource& source, const Estimate& estimate, 
 
 CodeMap map_code(const MapCode& request) {
   CodeMap map;
-  with_program(request.text, with_brief_evaluation(request.options), [&](const Program& program) {
+  with_program(request.text, as_costly(request.options), [&](const Program& program) {
     const UserSource source(program, request.text, request.options);
     Estimate estimate = estimate_code(program);
     // An instance keeps the locations of its template.

@@ -7,7 +7,7 @@ using namespace clang;
 
 Outline find_outline(const FindOutline& request) {
   Outline outline;
-  with_program(request.text, with_brief_evaluation(request.options), [&](const Program& program) {
+  with_program(request.text, as_costly(request.options), [&](const Program& program) {
     const UserSource source(program, request.text, request.options);
     for (const FunctionDecl* function : program.definitions()) {
       outline.functions.push_back({function->getNameAsString(), bytes_of(program, function->getSourceRange()),

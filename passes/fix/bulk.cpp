@@ -7,7 +7,7 @@ using namespace clang;
 
 Bulk measure_bulk(const MeasureBulk& request) {
   Bulk bulk;
-  with_program(request.text, with_brief_evaluation(request.options), [&](const Program& program) {
+  with_program(request.text, as_costly(request.options), [&](const Program& program) {
     for (const auto* node : program.all<ForStmt>()) bulk.amount += static_cast<double>(trip_count(program, node));
     for (const auto* variable : program.all<VarDecl>()) {
       if (variable->isInvalidDecl() || !variable->getType()->isConstantArrayType() ||

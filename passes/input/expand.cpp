@@ -21,6 +21,16 @@ bool is_in_kernel(const clang::Preprocessor& preprocessor, clang::SourceLocation
   return sources.isWrittenInMainFile(sources.getExpansionLoc(place));
 }
 
+// For a number that is all that a macro stands for, brackets and a sign aside.
+Index constant_of(clang::Preprocessor& preprocessor, const clang::Token& token) {
+  constexpr unsigned longest_definition = 4;
+  if (token.isNot(clang::tok::numeric_constant) || !token.getLocation().isMacroID()) return 0;
+  const llvm::StringRef name = preprocessor.getImmediateMacroName(token.getLocation());
+  const clang::MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
+  const bool is_number = macro != nullptr && macro->isObjectLike() && macro->getNumTokens() <= longest_definition;
+  return is_number ? constant_named(name) : 0;
+}
+
 // Keeps a pragma that the preprocessor has no use for as one token.
 class PragmaKeeper : public clang::PragmaHandler {
  public:
@@ -126,6 +136,7 @@ std::vector<Token> expand_once(const std::string& text, const Predefined& predef
       const Origin origin = line_of(preprocessor, token.getLocation());
       const bool starts_line = tokens.empty() || tokens.back().origin != origin;
       tokens.push_back({.text = preprocessor.getSpelling(token), .origin = origin, .starts_line = starts_line});
+      tokens.back().constant = constant_of(preprocessor, token);
     }
   });
   return tokens;

@@ -70,7 +70,7 @@ double size_of(const Part& part, const std::vector<Part>& parts) {
 
 class Estimator {
  public:
-  explicit Estimator(const Program& program) : program_(program) {}
+  Estimator(const Program& program, const std::vector<Span>& left_out) : program_(program), left_out_(left_out) {}
 
   Estimate run() {
     std::vector<const Decl*> definitions;
@@ -150,6 +150,7 @@ class Estimator {
   void walk(const Stmt* node, Part& part, Body& body, Index statement) {
     if (node == nullptr || isa<UnaryExprOrTypeTraitExpr, PseudoObjectExpr, LambdaExpr, CUDAKernelCallExpr>(node))
       return;
+    if (!left_out_.empty() && std::ranges::binary_search(left_out_, program_.span(node->getSourceRange()))) return;
     const auto* attributed = dyn_cast<AttributedStmt>(node);
     if (is_loop(skip_implicit(node))) return walk_loop(skip_implicit(node), attributed, part, body);
     if (const auto* branch = dyn_cast<IfStmt>(node)) {
@@ -255,6 +256,7 @@ class Estimator {
   }
 
   const Program& program_;
+  const std::vector<Span>& left_out_;
   Estimate found_;
   llvm::StringMap<const FunctionDecl*> refused_definitions_;
   std::map<std::pair<const FunctionDecl*, bool>, std::map<Arguments, Callee>> callees_;
@@ -264,7 +266,9 @@ class Estimator {
 
 }  // namespace
 
-Estimate estimate_code(const Program& program) { return Estimator(program).run(); }
+Estimate estimate_code(const Program& program, const std::vector<Span>& left_out) {
+  return Estimator(program, left_out).run();
+}
 
 const FunctionDecl* pattern_of(const FunctionDecl* definition) {
   const FunctionDecl* pattern = definition->getTemplateInstantiationPattern();

@@ -21,7 +21,8 @@ struct Estimate {
   std::vector<Node> nodes;  // for each part
 };
 
-Estimate estimate_code(const Program& program);
+// `left_out` is code that an optimiser drops.
+Estimate estimate_code(const Program& program, const std::vector<Span>& left_out = {});
 
 // The definition that the user wrote, of which this one may be an instance.
 const clang::FunctionDecl* pattern_of(const clang::FunctionDecl* definition);

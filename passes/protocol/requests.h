@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "passes/edit/change.h"
+#include "passes/protocol/blow_up_requests.h"
 #include "passes/protocol/explain_requests.h"
 #include "passes/protocol/fix_requests.h"
 #include "passes/protocol/profile_requests.h"
@@ -83,14 +84,6 @@ struct Prepare {
   Preparation preparation = Preparation::expanded;
 };
 
-// How Clang must parse one user's kernels.
-struct Dialect {
-  Options options;
-  std::string stand_ins;  // for the vendor's built-ins
-  std::string includes;   // of the toolkit's and the system's headers, to precompile
-  std::string complaint;  // the first error that is left, for the user
-};
-
 using FindDialect = AboutText<Dialect>;
 
 // A<B<C>>  ->  A<B<C> >, so that each list of template arguments ends in a token of its own.
@@ -133,57 +126,9 @@ struct LayOut {
   bool with_macros = false;  // only for our own: the spaces in a user's macro may end up in a string
 };
 
-// The code that is repeated to scale a blow-up: the body of the largest kernel function.
-struct Unit {
-  Span statements;                 // no place at all if nothing can be repeated
-  std::vector<std::string> steps;  // statements that make each copy differ from the one before
-  Index function_begin = 0;
-  Span loop_bound;  // of the unrolled loop with the most code, if there is one: the user's own way to repeat
-  long trips = 0;
-  std::vector<Span> functions;  // each prototype and definition
-  std::set<std::string> function_names;
-  double instructions = 0;  // of all kernel functions, with inlining and unrolling; an estimate
-};
-
-struct FindUnit {
-  using Reply = Unit;
-  Text kernel;
-  Dialect dialect;
-};
-
-// Edits that each leave one part of a kernel, with what that needs. A result may not be valid. The first is the largest
-// kernel function with stand-ins for what it calls. Then come the small functions, each with a kernel function that
-// calls it, the heaviest first.
-struct ExtractFunctions {
-  using Reply = std::vector<std::vector<Edit>>;
-  Text kernel;
-  Text unthinned;  // the same functions before ThinRuns, which tell how heavy each is
-  Dialect dialect;
-  std::size_t max_tokens = 0;  // of a function with what it needs
-};
-
-// Edits that leave a fair sample of the functions that nothing calls: of the kernel functions among them, or of the
-// others. A sample of kernel functions needs at least two.
-struct SampleUncalled {
-  using Reply = std::vector<Edit>;
-  Text kernel;
-  Dialect dialect;
-  double share = 0;  // of their tokens
-  bool of_kernels = false;
-};
-
-// Edits that leave only the first few of each run of like statements, cases or initialisers. There is a list for each
-// top-level declaration, and any of the lists may leave the kernel invalid.
-struct ThinRuns {
-  using Reply = std::vector<std::vector<Edit>>;
-  Text kernel;
-  Dialect dialect;
-  unsigned kept = 0;
-};
-
 using Request =
     std::variant<Read, RepeatLookups, Decode, Prepare, FindDialect, SplitAngleBrackets, Validate, Analyse, ListPasses,
-                 LayOut, FindOutline, TraceLines, FindTraits, FindNames, FindUnit, ExtractFunctions, SampleUncalled,
+                 LayOut, FindOutline, TraceLines, FindTraits, FindNames, Weigh, FindParts, FindChains, FindCounts,
                  ThinRuns, FindRefactorings, CheckPatch, MeasureBulk, FindKernels, MapCode>;
 
 Source read_source(const Read& request);
@@ -196,9 +141,5 @@ Validation validate(const Validate& request);
 Analysis analyse(const Analyse& request);
 std::vector<std::string> list_passes(const ListPasses& request);
 std::string lay_out(const LayOut& request);
-Unit find_unit(const FindUnit& request);
-std::vector<std::vector<Edit>> extract_functions(const ExtractFunctions& request);
-std::vector<Edit> sample_uncalled(const SampleUncalled& request);
-std::vector<std::vector<Edit>> thin_runs(const ThinRuns& request);
 
 }  // namespace clshrink::passes

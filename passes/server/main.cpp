@@ -17,8 +17,8 @@ namespace {
 
 constexpr auto handlers = std::make_tuple(
     read_source, repeat_lookups, decode_file, prepare_kernel, find_dialect, split_angle_brackets, validate, analyse,
-    list_passes, lay_out, find_outline, trace_lines, find_traits, find_names, find_unit, extract_functions,
-    sample_uncalled, thin_runs, find_refactorings, check_patch, measure_bulk, find_kernels, map_code);
+    list_passes, lay_out, find_outline, trace_lines, find_traits, find_names, weigh, find_parts, find_chains,
+    find_counts, thin_runs, find_refactorings, check_patch, measure_bulk, find_kernels, map_code);
 
 template <class Request>
 std::string handle(const Request& request) {

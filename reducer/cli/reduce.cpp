@@ -5,6 +5,7 @@
 #include "reducer/cli/commands.h"
 #include "reducer/cli/reduce_flags.h"
 #include "reducer/commands/explain/own_faults.h"
+#include "reducer/engine/blow_up/measure/likeness.h"
 #include "reducer/engine/failure/blame.h"
 #include "reducer/engine/input/parser_client.h"
 
@@ -27,8 +28,8 @@ void print_failure(const Result& result) {
   if (result.input_cost)
     fmt::print("Input:    {} {}\n", result.was_input_stopped ? "stopped at" : "takes", to_string(*result.input_cost));
   if (result.likeness && result.is_cut())
-    fmt::print("Likeness: {:.2f}; that share of the cost lies in the same parts of the compiler as the input's\n",
-               *result.likeness);
+    fmt::print("Likeness: {:.2f}; that share of the {} lies in the same parts of the compiler as the input's\n",
+               *result.likeness, compared_part_of(result.verdict.footprint));
   if (result.cost) {
     fmt::print("Cost:     at least {} and {}; an empty kernel takes {} and {}\n", to_string(result.cost->memory),
                to_string(result.cost->cpu_time), to_string(result.empty_cost.memory),

@@ -3,7 +3,7 @@
 
 namespace clshrink::test {
 
-TEST_CASE("a blow-up becomes a repeated unit with a law, which the report leads with") {
+TEST_CASE("a blow-up becomes a short kernel with a law, which the report leads with") {
   const ReportFixture desk;
   std::string kernel = "static inline __attribute__((always_inline)) void fold(global ulong *p) { *p = *p * 3 % 7; }\n";
   kernel += "kernel void k(global ulong *p) {\n";
@@ -21,7 +21,7 @@ TEST_CASE("a blow-up becomes a repeated unit with a law, which the report leads 
   desk.clshrink(
       {"check", "result/reduced.cl", "--ocloc", "skl", "--max-memory", "250M", "--options=-D" + knob + "=" + smallest});
 
-  // The loop that repeats the unit is clshrink's own, so only the user's remainder is to blame.
+  // The loop that repeats the code is clshrink's own, so only the user's remainder is to blame.
   desk.clshrink({"explain", "result"});
   const auto explanation = desk.json("result/explanation.json");
   INFO(explanation.dump(2));
@@ -31,7 +31,8 @@ TEST_CASE("a blow-up becomes a repeated unit with a law, which the report leads 
   CHECK(explanation["constructs"][0]["where"] == "k.cl:1");
 
   desk.clshrink({"report", "result"});
-  for (const char* part : {"The reporter's own kernel", "Doubling the size", "The hot spot", "For another size"})
+  for (const char* part : {"The reporter's own kernel", "Doubling the size", "of the last third of the memory lies",
+                           "The hot spot", "For another size"})
     CHECK(contains(desk.report_file("report.md"), part));
   CHECK(desk.report_file("growth.png").starts_with("\x89PNG"));
   CHECK(contains(desk.follow_steps().output, "FAILED: over the limit"));

@@ -26,7 +26,7 @@ blows_up() {
   expect 0 'compiler.exe\+0x' cat result/result.json
   expect 0 COPIES cat result/reduced.cl
   expect 0 % cat result/reduced.cl
-  is_smaller <(grep -v '^#' result/reduced.cl) kernel.cl || fail "the unit is no smaller"
+  is_smaller <(grep -v '^#' result/reduced.cl) kernel.cl || fail "the result is no smaller"
 }
 
 write_remainders() {

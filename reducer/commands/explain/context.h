@@ -21,7 +21,7 @@ struct ExplainContext {
 
   // Where a place in the reduced kernel came from.
   OriginalSource::Line origin_of(passes::Index offset) const;
-  // Whether clshrink wrote the code at that place, as it does the loop that repeats a unit.
+  // Whether clshrink wrote the code at that place, as it does the loop that repeats a blow-up's code.
   bool is_made_up(passes::Index offset) const;
   // With its journal in the result's folder.
   std::unique_ptr<Runner> runner_for(const oracle::Target& target) const;

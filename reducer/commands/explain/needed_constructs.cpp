@@ -1,5 +1,6 @@
 // Which of the reduced kernel's constructs the failure needs: those without which it was built, and did not fail.
 #include <algorithm>
+#include <cmath>
 
 #include "passes/edit/draft.h"
 #include "reducer/commands/explain/context.h"
@@ -13,11 +14,22 @@ namespace {
 
 using passes::Kernel;
 
+// The smallest size that shows a blow-up, since the full size is slow.
+const GrowthLaw::Row& small_row(const GrowthLaw& law) {
+  return *std::find_if(law.rows.begin(), law.rows.end() - 1, [&](const GrowthLaw::Row& row) {
+    return law.excess_of(row) * std::pow(tuned::range, 3) >= law.excess_of(law.rows.back());
+  });
+}
+
 // Takes a construct out with the reducer's own passes.
 class ConstructRemover {
  public:
   explicit ConstructRemover(const ExplainContext& context) : context_(context) {
-    kernel_ = kernel_of(context.reduced.kernel);
+    kernel_ = kernel_of(knob_definition() + context.reduced.kernel);
+    if (has_macros_of_a_block()) {
+      block_ = with_own_loop(kernel_);
+      kernel_ = block_.kernel;
+    }
     dialect_ = ask(passes::FindDialect{render(kernel_).text, context.reduced.parse_options()});
     faults_ = ask(passes::Validate{render(kernel_), dialect_}).faults;
   }
@@ -51,11 +63,33 @@ class ConstructRemover {
     return places_of(passes::Traits::wide_division, kernel).empty() ? std::optional(kernel) : std::nullopt;
   }
 
-  std::string repeated(const Kernel& kernel, long copies, Form form) const {
-    return render(repeat({kernel, ask(passes::FindUnit{render(kernel), dialect_}), copies, form})).text;
+  // A blow-up's kernel at that size. Any other as it is.
+  std::string text_of(const Kernel& kernel) const {
+    const std::optional<GrowthLaw>& law = context_.reduced.result.law;
+    if (!law || !law->one_copy.starts_with('X')) return render(kernel).text;
+    Scaled scaled = block_;
+    scaled.kernel = kernel;
+    scaled.set_count(small_row(*law).copies);
+    scaled.weight = ask(passes::Weigh{render(scaled.kernel), dialect_});
+    if (law->repeats_program && !scaled.can_copy_program()) scaled.count = 1;
+    return render(with_knob(scaled)).text;
   }
 
  private:
+  bool has_macros_of_a_block() const {
+    const std::optional<GrowthLaw>& law = context_.reduced.result.law;
+    return law && !law->repeats_program && law->one_copy.starts_with('X');
+  }
+
+  // Macros are expanded to one copy, so that a construct has to go only once.
+  std::string knob_definition() const {
+    const std::optional<GrowthLaw>& law = context_.reduced.result.law;
+    if (!law || law->repeats_program) return "";
+    return fmt::format("#undef {0}\n#define {0} {1}\n", law->knob,
+                       has_macros_of_a_block() ? fmt::format("{} {{ {} }}", passes::repeat_marker, law->one_copy)
+                                               : small_row(*law).setting);
+  }
+
   template <class Request>
   typename Request::Reply ask(Request request) const {
     return context_.passes.ask_or_empty(std::move(request), context_.stop);
@@ -104,12 +138,13 @@ class ConstructRemover {
 
   const ExplainContext& context_;
   Kernel kernel_;
+  Scaled block_;  // without its kernel, how that is repeated
   passes::Dialect dialect_;
   passes::Faults faults_;
 };
 
 // How strongly a kernel shows the failure, or nothing if the compiler rejects it. For a blow-up, that is the like part
-// of the cost, at the smallest size that shows it, since the full size is slow. For any other failure it is 1 or 0.
+// of the cost, at a small size. For any other failure it is 1 or 0.
 std::optional<double> strength_of(const ExplainContext& context, Runner& runner, const ConstructRemover& remover,
                                   const Kernel& kernel) {
   const SavedResult& reduced = context.reduced;
@@ -119,11 +154,7 @@ std::optional<double> strength_of(const ExplainContext& context, Runner& runner,
                                        : runner.repeat(build, attempts, reduced.shows_failure(), context.stop);
   };
   if (const std::optional<GrowthLaw>& law = reduced.result.law) {
-    const GrowthLaw::Row& row = *std::find_if(law->rows.begin(), law->rows.end() - 1, [&](const GrowthLaw::Row& each) {
-      return law->excess_of(each) >= amount_of(law->resource(), tuned::small_build) / tuned::small_build_range;
-    });
-    const oracle::Verdict verdict =
-        build(remover.repeated(kernel, row.copies, law->repeats_program ? Form::programs : Form::macros), 1).last;
+    const oracle::Verdict verdict = build(remover.text_of(kernel), 1).last;
     if (verdict.outcome != oracle::Outcome::builds && !verdict.over_limit) return std::nullopt;
     const oracle::Footprint& footprint = reduced.result.verdict.footprint;
     return law->excess_of({.cost = verdict.cost}) *

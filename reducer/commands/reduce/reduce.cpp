@@ -9,7 +9,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/base/stop.h"
-#include "reducer/engine/blow_up/ladder.h"
+#include "reducer/engine/blow_up/descent.h"
 #include "reducer/engine/failure/blame.h"
 #include "reducer/engine/input/parser_client.h"
 #include "reducer/engine/reduction/prepare.h"
@@ -82,7 +82,7 @@ bool is_still_finished(ResultFolder& folder, const ReduceOptions& options, const
 }
 
 std::vector<Strategy> strategies_for(const Failure& failure) {
-  if (failure.policy().comes_from_size) return {repeat_unit, cut_code_against_limit, drop_options};
+  if (failure.policy().comes_from_size) return {descend_from_culprit, cut_code_against_limit, drop_options};
   if (failure.verdict().outcome == oracle::Outcome::wrong_result)
     return {choose_quick_launch, cut_code, drop_options, shrink_launch};
   return {cut_code, drop_options};

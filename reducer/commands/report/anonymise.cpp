@@ -72,7 +72,7 @@ class Anonymiser {
     return *fragments;
   }
 
-  // The macros that repeat a blow-up's unit are our own, as in "#define COPIES X64". The report's table has them.
+  // The macros that repeat a blow-up's code are our own, as in "#define COPIES X64". The report's table has them.
   void keep_size_of_blow_up(std::vector<passes::Fragment>& fragments) const {
     using Kind = passes::Fragment::Kind;
     static const RE2 our_macro(R"((COPIES|PROGRAM|BODY)_*\d?|X_*\d+)");

@@ -117,15 +117,15 @@ void add_growth(const ReportData& data, std::vector<Document::Section>& sections
   const Resource resource = data.failure()->resource();
   if (data.law) {
     sections.push_back(
-        {"",
-         "The kernel repeats one short piece of code. A macro sets the number of repetitions. " + in_words(*data.law),
+        {"", fmt::format("The macro {} sets the size of the kernel. {}", data.law->knob, in_words(*data.law)),
          fmt::format("{}", fmt::join(table_of(*data.law), "\n"))});
     sections.push_back({"", "The attached growth.png is a plot of this table."});
   }
   if (data.likeness) {
-    sections.push_back({"", fmt::format("By sampling, the kernel below and the reporter's own have {:.0f}% of their "
-                                        "cost in the same parts of the compiler.",
-                                        100 * *data.likeness)});
+    sections.push_back({"", fmt::format("By sampling, {:.0f}% of the {} lies in the same parts of the compiler for the "
+                                        "kernel below as for the reporter's own{}.",
+                                        100 * *data.likeness, data.compared_part,
+                                        data.was_input_stopped ? ", as far as that was built" : "")});
   }
   if (const auto& stack = data.verdict.signature.hot_spot; !stack.empty()) {
     sections.push_back({"",

@@ -96,8 +96,7 @@ std::string plot_of(const GrowthLaw& law) {
   const Axis across(most_copies + 1, 70, Canvas::width - 30), up(highest, Canvas::height - 60, 50);
   draw_grid(canvas, across, up);
   canvas.label(20, 28, 0, law.is_of_memory ? "Memory for the build, in MB" : "CPU time for the build, in seconds");
-  canvas.label((across.from + across.to) / 2, Canvas::height - 12, 0.5,
-               fmt::format("Copies of the repeated code ({})", law.knob));
+  canvas.label((across.from + across.to) / 2, Canvas::height - 12, 0.5, fmt::format("The size ({})", law.knob));
 
   double last_x = across.from, last_y = up.place_of(value_of(law.empty_cost));
   for (const GrowthLaw::Row& row : law.rows) {

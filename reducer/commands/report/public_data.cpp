@@ -78,6 +78,7 @@ class PublicData {
                                           .was_input_stopped = given_.was_input_stopped,
                                           .law = given_.law,
                                           .likeness = given_.likeness,
+                                          .compared_part = given_.compared_part,
                                           .rate = given_.rate};
     list_build(data);
     if (is_driver()) {

@@ -15,6 +15,7 @@
 #include "reducer/commands/report/public_words.h"
 #include "reducer/commands/report/scrubber.h"
 #include "reducer/commands/report/steps.h"
+#include "reducer/engine/blow_up/measure/likeness.h"
 #include "reducer/engine/failure/blame.h"
 #include "reducer/support/storage/file_set.h"
 #include "reducer/support/storage/files.h"
@@ -93,6 +94,7 @@ ReportData data_of(const SavedResult& reduced, const std::stop_token& stop) {
                   .was_input_stopped = result.was_input_stopped,
                   .law = result.law,
                   .likeness = result.likeness,
+                  .compared_part = compared_part_of(result.verdict.footprint),
                   .rate = reduced.rate()};
   // As in --worker 'env OCL_ICD_VENDORS=other clshrink-worker'.
   static const RE2 assignment("([A-Z_][A-Za-z0-9_]*)=(.*)");

@@ -28,6 +28,7 @@ struct ReportData {
   bool was_input_stopped = false;
   std::optional<GrowthLaw> law;
   std::optional<double> likeness;
+  std::string compared_part;  // of the cost, for that likeness
   Rate rate;
   std::optional<Attachment> intermediate;  // the kernel after the front end
   Argv intermediate_command;

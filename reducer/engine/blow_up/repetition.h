@@ -1,56 +1,65 @@
-// Writes a unit many times over, in few tokens and with one knob for the count.
+// A kernel with one count that sets the amount of its code, and the text in which that count is a macro.
 #pragma once
+
+#include <climits>
 
 #include "passes/protocol/requests.h"
 
 namespace clshrink {
 
-// For "kernel void k(global int *p) { A; }".
 enum class Form : std::uint8_t {
-  // The bound of an unrolled loop in A becomes the knob.
-  users_loop,
-  // #pragma unroll
-  // for (int copy = 0; copy < COPIES; copy++) { A; p++; }
-  // It is short, but a compiler may decline to unroll it.
-  loop,
-  // As macros, with a short loop in X1. An option against unrolling still cures it.
-  macros_of_loops,
-  // #define X1 { A; } p++;
-  // #define X4 X1 X1 X1 X1
-  // kernel void k(global int *p) { COPIES }
+  // A constant, or the bound of an unrolled loop.
+  number,
+  // The bound of a loop of our own. Compilers decline to unroll long loops, so the text has macros in its place:
+  //   #define X1 { A; }
+  //   #define X4 X1 X1 X1 X1
+  //   kernel void k(global int *p) { COPIES }
   macros,
-  // The macros copy all functions under new names. The cost is then the same for each copy, whatever the compiler
-  // inlines.
+  // The copies of all functions, under new names. Each takes the same time, in the same parts of the compiler.
   programs,
-  // The macros copy the kernel function alone, and each copy has a few copies of A. Most large programs are many
-  // functions of a middle size, which load other passes than one huge function or many tiny ones do.
-  programs_of_macros,
 };
 
-// A kernel, and how often its unit is repeated.
 struct Scaled {
   passes::Kernel kernel;
-  passes::Unit unit;
-  long copies = 1;
-  Form form = Form::macros;
-  std::vector<long> other_sizes;  // that get a macro too
-  // How often the functions are then written, under new names. More copies within one function would load other passes.
-  long programs = 1;
+  Form form = Form::programs;
+  long count = 1;
+  passes::Index constant = 0;    // the Token::constant of the numbers that stand for the count
+  std::string name;              // of the user's macro for them, if there is one
+  long most = LONG_MAX;          // beyond this count, the kernel would reach past its arrays
+  bool is_power_of_two = false;  // the compiler has rejected another count
+  long programs = 1;             // copies of the functions, beside a count of another form
+  long trips = 1;                // of a loop in X1, so that an option against unrolling still cures the kernel
+  passes::Weight weight;         // of `kernel`
+
+  double instructions() const {
+    return weight.instructions * static_cast<double>(form == Form::programs ? count : programs);
+  }
+  // If not, its text is the kernel as it is.
+  bool has_knob() const { return form != Form::programs || count > 1; }
+  bool can_copy_program() const { return !copied().items.empty(); }
+  // A macro of a block cannot call renamed functions.
+  const passes::Weight::Copied& copied() const { return form == Form::macros ? weight.kernels : weight.functions; }
+  // Its weight is then out of date.
+  void set_count(long value);
 };
 
-// Each line of the unit keeps its origin.
-passes::Kernel repeat(const Scaled& scaled);
+// For a kernel with a repeat_marker, which becomes a loop that no pass may touch.
+Scaled with_own_loop(passes::Kernel kernel);
+// The name of that loop's counter. The loop's body must not use it.
+std::string counter_of(const Scaled& scaled);
+// The same code, in which that loop is one like any other.
+passes::Kernel with_loop_released(const Scaled& scaled);
 
-// How many times the kernel's own code it has: less than 1 if the user's loop is shortened.
-double scale_of(const Scaled& scaled);
-// Nothing if the kernel cannot be repeated in that form, or not at so small a scale.
-std::optional<Scaled> at_scale(Scaled scaled, Form form, double scale);
+// Each of the user's lines keeps its origin.
+passes::Kernel with_knob(const Scaled& scaled);
 
 // "COPIES", and "X9" or "9", unless the kernel has such names.
 std::string knob_for(const passes::Kernel& kernel);
-std::string setting_for(const Scaled& scaled, long copies);
+std::string setting_for(const Scaled& scaled, long count);
 
-// The smaller sizes that have a macro anyway, the largest first.
-std::vector<long> sizes_below(long copies);
+// The nearest count that suits it. For macros, that is one which few of them add up to.
+long rounded(const Scaled& scaled, double count);
+// The counts that have a macro, if the form has macros: `count` itself and some below it, the smallest first.
+std::vector<long> counts_up_to(long count);
 
 }  // namespace clshrink

@@ -1,6 +1,9 @@
 #include "reducer/engine/blow_up/starts.h"
 
+#include <algorithm>
 #include <cmath>
+#include <map>
+#include <ranges>
 
 #include "passes/edit/draft.h"
 #include "reducer/engine/blow_up/measure/tuning.h"
@@ -8,146 +11,194 @@
 namespace clshrink {
 namespace {
 
+using passes::Edits;
 using passes::Kernel;
-using EditLists = std::span<const std::vector<passes::Edit>>;
 
-Analyser keeping_counts(Analyser analyser) {
-  return [analyser = std::move(analyser)](const Kernel& kernel, passes::Granularity granularity) {
-    Analysed analysed = analyser(kernel, granularity);
-    std::erase_if(analysed.analysis.changes,
-                  [](const passes::Change& change) { return change.role == passes::PassRole::lowers_count; });
-    analysed.next = keeping_counts(std::move(analysed.next));
-    return analysed;
-  };
+Kernel edited(const Kernel& kernel, std::span<const Edits> lists) {
+  std::vector<const passes::Edit*> edits;
+  for (const Edits& list : lists)
+    for (const passes::Edit& edit : list) edits.push_back(&edit);
+  return apply_edits(kernel, edits);
 }
 
-// Edits of one kernel, which must not add to its faults.
-class Editor {
- public:
-  Editor(const Kernel& kernel, Reduction& reduction)
-      : kernel_(kernel), reduction_(reduction), allowed_(faults_of(kernel)) {}
+Kernel edited(const Kernel& kernel, const Edits& edits) { return edited(kernel, {&edits, 1}); }
 
-  std::optional<Kernel> apply(EditLists lists) const {
-    std::vector<const passes::Edit*> edits;
-    for (const auto& list : lists)
-      for (const passes::Edit& edit : list) edits.push_back(&edit);
-    Kernel edited = apply_edits(kernel_, edits);
-    return std::ranges::includes(allowed_, faults_of(edited)) ? std::optional(std::move(edited)) : std::nullopt;
+// What is made from one kernel, and must not add to its faults.
+class Maker {
+ public:
+  Maker(const Scaled& from, const Meter& meter, Reduction& reduction)
+      : meter_(meter), reduction_(reduction), allowed_(from.weight.faults) {}
+
+  template <class Request>
+  typename Request::Reply ask(const Kernel& kernel) const {
+    return reduction_.passes.ask_or_empty(Request{render(kernel), reduction_.parser.dialect()}, reduction_.stop);
   }
 
-  // By bisection. The lists must not depend on each other.
-  std::vector<std::vector<passes::Edit>> valid_ones(EditLists lists) const {
-    if (apply(lists)) return {lists.begin(), lists.end()};
-    if (lists.size() < 2) return {};
-    auto valid = valid_ones(lists.first(lists.size() / 2));
-    std::ranges::move(valid_ones(lists.subspan(lists.size() / 2)), std::back_inserter(valid));
-    return valid;
+  std::optional<Scaled> checked(Scaled scaled) const {
+    scaled = meter_.weighed(std::move(scaled));
+    return std::ranges::includes(allowed_, scaled.weight.faults) ? std::optional(std::move(scaled)) : std::nullopt;
+  }
+
+  Kernel live(const Kernel& kernel) const { return without_unused_code(kernel, reduction_.parser.analyser()); }
+
+  // With few of each run of like statements.
+  Kernel thinned(const Kernel& kernel) const {
+    return live(edited(kernel, valid_ones(kernel, ask<passes::ThinRuns>(kernel))));
   }
 
  private:
-  passes::Faults faults_of(const Kernel& kernel) const {
-    const auto found =
-        reduction_.passes.ask(passes::Validate{render(kernel), reduction_.parser.dialect()}, reduction_.stop);
-    return found ? found->faults : passes::Faults{"error: Clang cannot parse it"};
+  // By bisection. The lists must not depend on each other.
+  std::vector<Edits> valid_ones(const Kernel& kernel, std::span<const Edits> lists) const {
+    if (lists.empty() || checked({edited(kernel, lists)})) return {lists.begin(), lists.end()};
+    if (lists.size() < 2) return {};
+    std::vector<Edits> valid = valid_ones(kernel, lists.first(lists.size() / 2));
+    std::ranges::move(valid_ones(kernel, lists.subspan(lists.size() / 2)), std::back_inserter(valid));
+    return valid;
   }
 
-  const Kernel& kernel_;
+  const Meter& meter_;
   Reduction& reduction_;
   passes::Faults allowed_;
 };
 
-Kernel thinned(const Kernel& kernel, Reduction& reduction) {
-  const auto lists = reduction.passes.ask_or_empty(
-      passes::ThinRuns{render(kernel), reduction.parser.dialect(), tuned::kept_of_a_run}, reduction.stop);
-  const Editor editor(kernel, reduction);
-  const Kernel thin = editor.apply(editor.valid_ones(lists)).value_or(kernel);
-  return without_unused_code(thin, reduction.parser.analyser());
+// A function with more cannot be cut in a few minutes, and one of those that it calls will do.
+constexpr std::size_t max_tokens_of_a_start = 2500;
+
+std::optional<Scaled> chain_of(const Kernel& kernel, const Edits& edits, const Maker& maker) {
+  std::optional<Scaled> chain = maker.checked(with_own_loop(edited(kernel, edits)));
+  if (!chain) return std::nullopt;
+  const Kernel cut = chain->kernel.tokens.size() > max_tokens_of_a_start / 2 ? maker.thinned(chain->kernel)
+                                                                             : maker.live(chain->kernel);
+  if (cut.tokens.size() > max_tokens_of_a_start) return std::nullopt;
+  chain->kernel = edited(cut, maker.ask<passes::FindCounts>(cut).forced_inlining);
+  return maker.checked(std::move(*chain));
 }
 
-// Cuts by the estimate alone, until about that many instructions are left. Each cut must keep as many instructions for
-// each token, so that what stays is the code that carries the cost.
-Kernel cut_to(double instructions, const Kernel& kernel, const Gauge& gauge, Reduction& reduction) {
-  const auto search = search_from(kernel, reduction);
-  double left = gauge.unit_of(kernel).instructions;
-  for (std::size_t steps = 0; steps < 3 * tuned::patience && left > 2 * instructions; ++steps) {
-    const double density = left / static_cast<double>(search->best().tokens.size());
-    const Candidate* candidate = search->propose();
-    if (candidate == nullptr) break;
-    const double found = gauge.unit_of(candidate->kernel).instructions;
-    const bool is_enough =
-        found >= instructions / 2 && found / static_cast<double>(candidate->kernel.tokens.size()) >= density / 2;
-    search->record(is_enough);
-    if (is_enough) left = found;
+struct Chains {
+  std::vector<Scaled> usual, uniform;
+};
+
+// Of the functions with the most code, and then of the levels of calls above them, which have more of the user's mix.
+Chains chains_in(const Kernel& kernel, double instructions, const Maker& maker) {
+  constexpr std::size_t heaviest = 4;
+  Chains chains;
+  double largest = 0;
+  for (const passes::Chain& chain : maker.ask<passes::FindChains>(kernel)) {
+    if (chain.instructions > tuned::range * tuned::range * instructions ||
+        (chains.usual.size() >= heaviest && chain.instructions < tuned::range * largest))
+      continue;
+    std::optional<Scaled> usual = chain_of(kernel, chain.edits, maker);
+    if (!usual) continue;
+    largest = std::max(largest, chain.instructions);
+    chains.usual.push_back(std::move(*usual));
+    if (chains.uniform.size() >= heaviest / 2) continue;
+    if (auto uniform = chain_of(kernel, chain.uniform, maker)) chains.uniform.push_back(std::move(*uniform));
   }
-  return search->best();
+  return chains;
 }
 
-// More quality than a result needs does not make up for size.
-double promise_of(double enough, const Measured& start) {
-  return std::min(start.quality, enough) /
-         std::pow(std::max(start.tokens(), 2 * tuned::short_unit), tuned::worth_of_size);
+Scaled with_bound_as_count(Kernel kernel, const passes::Counts::Loop& loop) {
+  const passes::Index constant = passes::constant_named("bound " + std::to_string(kernel.next_id));
+  kernel.tokens.erase(kernel.tokens.begin() + loop.bound.begin + 1, kernel.tokens.begin() + loop.bound.end);
+  kernel.tokens[loop.bound.begin] = {std::to_string(loop.trips), kernel.next_id++,
+                                     kernel.tokens[loop.bound.begin].origin, constant};
+  return {.kernel = std::move(kernel),
+          .form = Form::number,
+          .count = loop.trips,
+          .constant = constant,
+          .most = loop.may_grow ? LONG_MAX : loop.trips};
+}
+
+// Of the user's constants, the one on which the code depends the most.
+std::optional<Scaled> with_constant_as_count(Kernel kernel, const std::vector<passes::Index>& numbers,
+                                             const Maker& maker) {
+  constexpr std::size_t max_tries = 16;
+  // Equal numbers that no macro stands for are mostly one size.
+  std::map<std::pair<long, passes::Index>, passes::Index, std::greater<>> constants;
+  for (const passes::Index number : numbers) {
+    passes::Token& token = kernel.tokens[number];
+    if (token.constant == 0) token.constant = passes::constant_named(token.text);
+    if (token.text.size() < 9 && std::stol(token.text) > 2) constants[{std::stol(token.text), token.constant}];
+  }
+  const std::optional<Scaled> whole = maker.checked({.kernel = std::move(kernel), .form = Form::number});
+  std::optional<Scaled> best;
+  double least_left = 0.6;
+  for (const auto& [value, constant] : constants | std::views::keys | std::views::take(whole ? max_tries : 0)) {
+    Scaled scaled = *whole;
+    scaled.constant = constant;
+    scaled.set_count(value / 2);
+    const std::optional<Scaled> half = maker.checked(scaled);
+    if (!half || half->instructions() == 0 || !(half->instructions() < least_left * whole->instructions())) continue;
+    // Of two that do as well, the larger gives finer steps.
+    least_left = half->instructions() / whole->instructions() / tuned::headroom;
+    scaled.set_count(value);
+    best = std::move(scaled);
+  }
+  return best;
 }
 
 }  // namespace
 
-std::unique_ptr<Search> search_from(Kernel kernel, Reduction& reduction) {
-  return std::make_unique<Search>(std::move(kernel), keeping_counts(reduction.parser.analyser()),
-                                  Search::Settings{.tries_probes = false, .is_quick = true});
+std::vector<std::function<std::optional<Scaled>()>> likely_culprits(const Scaled& input, const Meter& meter,
+                                                                    Reduction& reduction) {
+  const Maker maker(input, meter, reduction);
+  const passes::ProgramParts parts = maker.ask<passes::FindParts>(input.kernel);
+  std::vector<std::function<std::optional<Scaled>()>> culprits;
+  const auto add = [&](const Edits& edits, bool has_kernel) {
+    if (edits.empty()) return;
+    culprits.emplace_back([&input, maker, edits, has_kernel]() -> std::optional<Scaled> {
+      const std::optional<Scaled> part = maker.checked({edited(input.kernel, edits)});
+      return part && has_kernel ? maker.checked({maker.live(part->kernel)}) : part;
+    });
+  };
+  for (const Edits& root : parts.roots) add(root, true);
+  add(parts.some_kernels, true);
+  culprits.emplace_back([&input, maker] { return maker.checked({maker.live(input.kernel)}); });
+  // Some compilers also optimise the functions that no kernel function calls.
+  add(parts.some_uncalled, false);
+  return culprits;
 }
 
-std::optional<Kernel> sample_of(Uncalled functions, const Kernel& kernel, Reduction& reduction) {
-  const auto edits =
-      reduction.passes.ask(passes::SampleUncalled{render(kernel), reduction.parser.dialect(), tuned::share_of_uncalled,
-                                                  functions == Uncalled::kernels},
-                           reduction.stop);
-  return edits && !edits->empty() ? Editor(kernel, reduction).apply({&*edits, 1}) : std::nullopt;
-}
-
-std::vector<Measured> find_starts(const Kernel& kernel, Seconds time, Gauge& gauge, Reduction& reduction) {
-  // A result that an option must cure will have loops, out of which an optimiser hoists what the copies share.
-  const Form form = reduction.tester.baseline().cure.empty() ? Form::macros : Form::macros_of_loops;
-  const Kernel thin = thinned(kernel, reduction);
-  std::vector<Scaled> parts;
-  const Editor editor(thin, reduction);
-  const auto extractions = reduction.passes.ask_or_empty(
-      passes::ExtractFunctions{render(thin), render(kernel), reduction.parser.dialect(), tuned::max_function_tokens},
-      reduction.stop);
-  for (const auto& edits : extractions) {
-    const std::optional<Kernel> function =
-        parts.size() < tuned::functions_to_try ? editor.apply({&edits, 1}) : std::nullopt;
-    if (auto scaled =
-            function ? gauge.scale(without_unused_code(*function, reduction.parser.analyser()), form) : std::nullopt)
-      parts.push_back(std::move(*scaled));
+std::vector<Scaled> starts_in(const Scaled& scaled, double instructions, const Meter& meter, Reduction& reduction) {
+  const Maker maker(scaled, meter, reduction);
+  const Kernel kernel = with_loop_released(scaled);
+  const Chains chains = chains_in(kernel, instructions, maker);
+  std::vector<Scaled> starts = chains.usual;
+  const auto add = [&](std::optional<Scaled> start) {
+    if (start && (start = maker.checked(std::move(*start)))) starts.push_back(std::move(*start));
+  };
+  if (scaled.form != Form::macros) {
+    const bool is_large = kernel.tokens.size() > max_tokens_of_a_start;
+    const Kernel whole = is_large ? maker.thinned(kernel) : kernel;
+    const passes::Counts counts = maker.ask<passes::FindCounts>(whole);
+    std::optional<Scaled> counted = whole.tokens.size() < 4 * max_tokens_of_a_start
+                                        ? with_constant_as_count(whole, counts.numbers, maker)
+                                        : std::nullopt;
+    if (!counted && !counts.loops.empty() && (counts.loops.front().may_grow || meter.resource() == Resource::time))
+      counted = with_bound_as_count(whole, counts.loops.front());
+    add(std::move(counted));
+    const auto add_repeated = [&](const Kernel& part) {
+      const Edits body = maker.ask<passes::FindCounts>(part).repeated_body;
+      if (!body.empty()) add(with_own_loop(edited(part, body)));
+      if (2 * part.tokens.size() < kernel.tokens.size()) add(Scaled{part});
+    };
+    const Kernel thin = is_large ? whole : maker.thinned(whole);
+    add_repeated(thin);
+    const Edits stand_ins = is_large ? maker.ask<passes::FindParts>(thin).stand_ins : Edits();
+    if (!stand_ins.empty()) add_repeated(maker.live(edited(thin, stand_ins)));
   }
-  const double small_instructions = gauge.unit_of(kernel).instructions * (tuned::small_build.cpu_time / time);
-  if (auto scaled = gauge.scale(cut_to(small_instructions, thin, gauge, reduction), form))
-    parts.push_back(std::move(*scaled));
-
-  std::vector<Measured> starts;
-  const auto measure_all = [&](const std::vector<Scaled>& all) {
-    for (std::size_t at = 0, guessed = 0; at < all.size(); guessed = std::max(guessed, ++at)) {
-      reduction.reporter.show("looking for a part to start from");
-      const auto guess = [&] { return ++guessed < all.size() ? std::optional(all[guessed]) : std::nullopt; };
-      if (std::ranges::any_of(starts, &Measured::is_failure)) break;
-      if (auto start = gauge.measure(all[at], guess)) starts.insert(starts.begin(), std::move(*start));
-    }
-    std::ranges::stable_sort(starts, {}, std::bind_front(promise_of, gauge.wanted_quality()));
-  };
-  measure_all(parts);
-
-  // Copies in one function load other passes than many functions do. The whole kernel and the best part are tried so
-  // too.
-  std::vector<Scaled> programs;
-  const auto add_program = [&](const Scaled& scaled, Form way) {
-    if (auto copied = at_scale(scaled, way, scale_of(scaled)); copied && copied->copies > 1)
-      programs.push_back(std::move(*copied));
-  };
-  if (!parts.empty()) add_program(parts.back(), Form::programs);
-  if (!starts.empty() && fingerprint(starts.back().scaled.kernel) != fingerprint(parts.back().kernel))
-    add_program(starts.back().scaled, Form::programs);
-  if (!starts.empty() && reduction.tester.failure().resource() == Resource::time)
-    add_program(starts.back().scaled, Form::programs_of_macros);
-  measure_all(programs);
+  std::ranges::stable_sort(starts, {}, [](const Scaled& start) { return start.kernel.tokens.size(); });
+  starts.insert(starts.end(), chains.uniform.begin(), chains.uniform.end());
+  for (Scaled& start : starts) {
+    start = meter.resized(std::move(start), instructions);
+    if (const auto macro = reduction.prepared.macros.find(start.constant);
+        start.form == Form::number && macro != reduction.prepared.macros.end())
+      start.name = macro->second;
+  }
+  // One that cannot be made smaller offers nothing that the kernel lacks.
+  std::erase_if(starts, [&](const Scaled& start) {
+    return start.instructions() > std::max(tuned::range * instructions, scaled.instructions() / tuned::range);
+  });
   return starts;
 }
 

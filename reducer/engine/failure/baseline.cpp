@@ -116,7 +116,8 @@ std::shared_ptr<const Failure> located_failure(const BuildSpec& spec, Verdict ve
   if (!spec.blow_up && plain->limit_crossed() == Resource::time) footprint.stopped_after = verdict.cost.cpu_time;
   if (spec.blow_up && plain->resource() == Resource::time)
     footprint.overtime = Seconds(std::ceil(std::max(verdict.cost.cpu_time, 3 * *spec.timeout).count())) - *spec.timeout;
-  if (spec.blow_up && plain->resource() == Resource::memory && verdict.cost.cpu_time > tuned::time_like_a_gigabyte)
+  if (plain->resource() == Resource::memory &&
+      (!can_locate_memory(verdict) || (spec.blow_up && verdict.cost.cpu_time > tuned::time_like_a_gigabyte)))
     footprint.time = footprint_of(verdict, Resource::time, empty).time;
   const HotSpot spot = find_hot_spot(verdict, plain->resource(), empty);
   verdict.signature.hot_spot = spot.stack;
@@ -210,7 +211,7 @@ Baseline learn_baseline(BuildSpec& spec, const Input& input, SlowBar slow_bar, c
   baseline.failure = located_failure(spec, verdict, empty.cost);
   baseline.limits = limits_for_cuts(spec, defaults, *baseline.failure);
   baseline.with_margin = baseline.failure->with_margin(baseline.limits);
-  // A repeated unit may take longer than the input to use the memory.
+  // A short kernel may take longer than the input to use the memory.
   if (!baseline.failure->footprint().memory.empty())
     baseline.limits.time = baseline.with_margin.time =
         limits_after(Alteration::rewrite, verdict.cost, spec, defaults).time;

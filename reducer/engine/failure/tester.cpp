@@ -81,4 +81,10 @@ bool FailureTester::is_cured(const std::string& text, const std::stop_token& sto
   return runner_.build(build, stop, guess_).outcome == Outcome::builds;
 }
 
+void FailureTester::check_cure(const std::string& text, const std::stop_token& stop) {
+  if (suspended_cure_.empty()) return;
+  const oracle::Build build{text, options_ + suspended_cure_, baseline_.limits};
+  if (runner_.build(build, stop).outcome == Outcome::builds) baseline_.cure = suspended_cure_;
+}
+
 }  // namespace clshrink

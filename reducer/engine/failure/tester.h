@@ -20,7 +20,12 @@ class FailureTester {
   void distrust_warm_builds() { is_warm_trusted_ = false; }
   // The input itself does not cross the limit by a margin.
   void drop_margin() { baseline_.with_margin = baseline_.limits; }
-  void drop_cure() { baseline_.cure.clear(); }
+  // For a kernel that is saved without asking whether the input's cure is one for it. check_cure() asks later.
+  void suspend_cure() {
+    if (!baseline_.cure.empty()) suspended_cure_ = std::exchange(baseline_.cure, {});
+  }
+  bool has_cure() const { return !baseline_.cure.empty() || !suspended_cure_.empty(); }
+  void check_cure(const std::string& text, const std::stop_token& stop);
 
   // What idle slots build while any of the calls below waits for its own build.
   void guess_with(Speculator guess) { guess_ = std::move(guess); }
@@ -56,7 +61,7 @@ class FailureTester {
 
   Runner& runner_;
   Baseline baseline_;
-  BuildOptions options_;
+  BuildOptions options_, suspended_cure_;
   bool is_warm_trusted_;
   std::shared_ptr<const oracle::LaunchData> quick_launch_;
   Speculator guess_;

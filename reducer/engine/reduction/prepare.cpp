@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "oracle/base/errors.h"
@@ -19,6 +21,15 @@ std::size_t lines_in(const std::vector<passes::SourceFile>& files) {
   std::size_t lines = 0;
   for (const auto& [path, text] : files) lines += passes::split_lines(text).size();
   return lines;
+}
+
+std::map<passes::Index, std::string> macros_in(const std::string& text) {
+  static const RE2 definition(R"(#\s*define\s+(\w+))");
+  std::map<passes::Index, std::string> macros;
+  std::string name;
+  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, definition, &name);)
+    macros[passes::constant_named(name)] = name;
+  return macros;
 }
 
 // The user's program must still be able to launch it.
@@ -86,6 +97,8 @@ bool fails(Prepared& prepared, FailureTester& tester, const std::stop_token& sto
 
 Prepared prepare(const Input& input, const oracle::Target& target, FailureTester& tester, ParserClient& passes,
                  const TolerantParser::Warn& warn, const std::stop_token& stop) {
+  passes::Options options = input.predefined.options;
+  options.is_costly = tester.failure().policy().comes_from_size;
   for (const Preparation preparation : {Preparation::expanded, Preparation::tokens, Preparation::lines}) {
     auto reply = passes.ask(passes::Prepare{input.source, input.predefined, preparation}, stop);
     if (!reply) continue;
@@ -95,14 +108,14 @@ Prepared prepare(const Input& input, const oracle::Target& target, FailureTester
     Prepared prepared{.kernel = std::move(reply->kernel), .preparation = preparation};
     const bool is_cpp_expanded = language_of(target).is_cpp && preparation == Preparation::expanded;
     if (is_cpp_expanded)
-      prepared.kernel = passes.ask(passes::SplitAngleBrackets{prepared.kernel, input.predefined.options}, stop)
-                            .value_or(prepared.kernel);
+      prepared.kernel =
+          passes.ask(passes::SplitAngleBrackets{prepared.kernel, options}, stop).value_or(prepared.kernel);
     if (target.check)
       keep_interface(target.check->launch->kernel, input.predefined.options, prepared.kernel, passes, stop);
     prepared.before = extent_of(prepared.kernel, input.source.text);
+    if (options.is_costly) prepared.macros = macros_in(input.source.text);
     prepared.before.lines = lines_in(input.source.files);
-    prepared.tolerant_parser =
-        std::make_unique<TolerantParser>(passes, prepared.kernel, input.predefined.options, warn, stop);
+    prepared.tolerant_parser = std::make_unique<TolerantParser>(passes, prepared.kernel, options, warn, stop);
     // An offline compiler also compiles a plain function, which the vendor's driver would drop.
     if (!target.is_device() && !target.is_script())
       prepared.tolerant_parser->skip(passes::PassRole::makes_plain_function);

@@ -18,6 +18,7 @@ struct Prepared {
   bool is_input_as_given = false;
   passes::Preparation preparation = passes::Preparation::expanded;
   Extent before;
+  std::map<passes::Index, std::string> macros;  // that the input defines, by their Token::constant
   std::unique_ptr<TolerantParser> tolerant_parser;
 };
 

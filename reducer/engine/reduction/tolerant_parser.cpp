@@ -12,7 +12,7 @@ TolerantParser::TolerantParser(ParserClient& passes, const passes::Kernel& kerne
     : passes_(passes), warn_(std::move(warn)), stop_(std::move(stop)) {
   const auto dialect = passes_.ask(passes::FindDialect{render(kernel).text, options}, stop_);
   dialect_ = dialect.value_or(passes::Dialect{options});
-  if (!dialect_.complaint.empty() && passes::language_for(options.extension).toolkit)
+  if (!dialect_.complaint.empty() && !options.is_costly && passes::language_for(options.extension).toolkit)
     warn_once(
         "clshrink's own Clang cannot parse all of this kernel, so lines and tokens are cut too, which takes more "
         "builds. Its first " +

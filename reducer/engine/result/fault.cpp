@@ -11,6 +11,12 @@ namespace {
 
 Fault fault_by_growth(const std::optional<GrowthLaw>& law) {
   const std::optional<Exponent> exponent = law ? exponent_of(*law) : std::nullopt;
+  if (const std::optional<Exponent> time = law ? runaway_time_in(*law) : std::nullopt) {
+    return {Sending::advised,
+            {fmt::format("The compiler's. In the reduced kernel, twice the code takes {:.1f} times the time, so one of "
+                         "its passes runs away. The memory does not.",
+                         std::exp2(time->value))}};
+  }
   if (!exponent) {
     return {
         Sending::up_to_user,

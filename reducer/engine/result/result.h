@@ -57,7 +57,7 @@ struct Result {
   Cost empty_cost;
   std::optional<Cost> input_cost;  // for a memory or time failure
   bool was_input_stopped = false;  // so it would have cost more
-  std::optional<GrowthLaw> law;    // if reduced.cl is a repeated unit
+  std::optional<GrowthLaw> law;    // if a macro sets the size of reduced.cl
   std::optional<double> likeness;  // of its build's profile to the input's
   std::optional<Cost> cost;        // of reduced.cl, for a failure at a limit; measured up to twice the limit
   BuildOptions cure;               // options that cure the input, and reduced.cl too

@@ -59,7 +59,7 @@ std::filesystem::path SavedResult::journal(const oracle::Target& target) const {
 
 passes::Options SavedResult::parse_options() const {
   passes::Options options = with_macros(result.predefined);
-  // A single copy of a blow-up's unit already contains all of its constructs.
+  // At its smallest size, a blow-up already contains all of its constructs.
   if (result.law) options.definitions += fmt::format("#define {} {}\n", result.law->knob, result.law->one_copy);
   return options;
 }

@@ -156,7 +156,7 @@ std::vector<double> prior_of(const passes::Kernel& kernel, const passes::Analysi
   const double scale =
       std::reduce(prior.begin(), prior.end()) / std::reduce(analysis.work.begin(), analysis.work.end(), 1.0);
   for (std::size_t token = 0; by_cost && token < analysis.work.size(); ++token)
-    prior[token] += scale * analysis.work[token];
+    prior[token] += tuning.work_weight * scale * analysis.work[token];
   return prior;
 }
 

@@ -21,6 +21,9 @@ struct Tuning {
   // The same for punctuation, and for what stands outside a body. Higher: declarations go later.
   double filler_weight = 0.4;
 
+  // For a failure of cost, the weight of the estimated work beside these. Higher: code with little work goes sooner.
+  double work_weight = 3;
+
   // Needed tokens beyond those that misses point to. Higher: the first cuts are smaller and safer.
   double first_unknown_needs = 1.5;
   // How fast that number follows the surprises. Higher: it swings. Lower: a failure with many needs costs more misses.

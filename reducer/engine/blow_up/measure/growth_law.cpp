@@ -31,11 +31,9 @@ std::optional<Exponent> exponent_of(const GrowthLaw& law) {
   const double noise = law.is_of_memory ? 8 << 20 : 0.3;
   std::vector<std::pair<double, double>> points;
   for (const GrowthLaw::Row& row : law.rows) {
-    if (law.excess_of(row) < noise) continue;
-    const std::pair point(std::log(row.copies), std::log(law.excess_of(row)));
-    // A lower bound tells something only if the other rows predict no more, give or take the noise.
-    if (!row.failed || (points.size() > 1 && point.second + 0.25 > Fit(points).at(point.first)))
-      points.push_back(point);
+    if (!row.failed && law.excess_of(row) >= noise)
+      points.emplace_back(std::log(row.code > 0 ? row.code : static_cast<double>(row.copies)),
+                          std::log(law.excess_of(row)));
   }
   if (points.size() < 3) return std::nullopt;
   const Fit fit(points);
@@ -43,18 +41,28 @@ std::optional<Exponent> exponent_of(const GrowthLaw& law) {
   return 2 * fit.error <= max_error ? std::optional(Exponent{fit.slope, 2 * fit.error}) : std::nullopt;
 }
 
+std::optional<Exponent> runaway_time_in(const GrowthLaw& law) {
+  GrowthLaw of_time = law;
+  of_time.is_of_memory = false;
+  const std::optional<Exponent> memory = exponent_of(law), time = exponent_of(of_time);
+  return time && time->is_runaway() && !(memory && memory->is_runaway()) ? time : std::nullopt;
+}
+
 std::string in_words(const GrowthLaw& law) {
-  const std::optional<Exponent> exponent = exponent_of(law);
+  const std::optional<Exponent> exponent = exponent_of(law), time = runaway_time_in(law);
+  if (!exponent && time)
+    return fmt::format("The memory follows no law, but the time runs away: it grows as size^{:.1f}.", time->value);
   if (!exponent) return "Too few sizes stand above the noise to say how the cost grows.";
   const auto [value, error] = *exponent;
-  const char* cost = law.is_of_memory ? "memory" : "time";
-  const char* meaning =
+  const std::string meaning =
       exponent->is_runaway() ? "\nThe cost outgrows the code, so a pass of the compiler runs away."
+      : time ? fmt::format("\nThe memory does not run away, but the time does: it grows as size^{:.1f}.", time->value)
       : exponent->is_sheer_size()
           ? "\nThe cost is in line with the amount of code after inlining and unrolling, so the cause is sheer size."
           : "";
-  return fmt::format("Doubling the size takes {:.1f} times the {}: it grows as size^{:.1f} (+/- {:.1f}).{}",
-                     std::exp2(value), cost, value, std::max(error, 0.1), meaning);
+  return fmt::format("Doubling the size{} takes {:.1f} times the {}: it grows as size^{:.1f} (+/- {:.1f}).{}",
+                     law.rows.back().code > 0 ? " of the code" : "", std::exp2(value),
+                     law.is_of_memory ? "memory" : "time", value, std::max(error, 0.1), meaning);
 }
 
 std::vector<std::string> table_of(const GrowthLaw& law) {

@@ -15,10 +15,11 @@ struct GrowthLaw {
     std::string setting;  // of the knob
     Cost cost;
     bool failed = false;  // the build was stopped, so its cost is a lower bound
+    double code = 0;      // an estimate, where the code is not in proportion to `copies`
   };
 
   std::string knob;       // a macro
-  std::string one_copy;   // the setting for the unit alone
+  std::string one_copy;   // the smallest setting
   std::vector<Row> rows;  // the smallest first
   bool is_of_memory = false;
   Cost empty_cost;
@@ -36,8 +37,10 @@ struct Exponent {
   bool is_sheer_size() const { return !is_runaway() && value + error < 1.3; }
 };
 
-// Fitted to all rows that stand above the noise. Nothing if those are fewer than three, or scatter widely.
+// Fitted to the builds that ended, and stand above the noise. Nothing if those are fewer than three, or scatter widely.
 std::optional<Exponent> exponent_of(const GrowthLaw& law);
+// The same for the time of a law of memory, if that runs away and the memory does not.
+std::optional<Exponent> runaway_time_in(const GrowthLaw& law);
 
 // The exponent, and whether that means a runaway pass or sheer size. Empty without an exponent.
 std::string in_words(const GrowthLaw& law);

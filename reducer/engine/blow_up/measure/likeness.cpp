@@ -3,8 +3,10 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
+#include <numbers>
 #include <numeric>
 #include <ranges>
 #include <span>
@@ -82,6 +84,22 @@ double overlap_in(Resource resource, const oracle::Footprint& input, const Profi
     return overlap(input.time, shares_of(resource, samples, std::bind_front(region_of, std::cref(profile))));
   const auto key_of = [&](const Profile::Sample& sample) { return known_frame_of(input.memory, profile, sample); };
   return overlap(input.memory, shares_of(resource, samples, key_of));
+}
+
+std::array<std::vector<Profile::Sample>, 2> halves_of(Samples samples) {
+  std::array<std::vector<Profile::Sample>, 2> halves;
+  for (std::size_t at = 0; at < samples.size(); ++at) halves[at % 2].push_back(samples[at]);
+  return halves;
+}
+
+// The overlap in time that so many `times` the samples should have. Few samples miss small regions by chance. That loss
+// falls with the root of their number, so halving them shows how large it is.
+double overlap_of_more(const oracle::Footprint& input, const Profile& profile, Samples samples, double times) {
+  const auto overlap_of = [&](Samples some) { return overlap_in(Resource::time, input, profile, some); };
+  const auto [even, odd] = halves_of(samples);
+  const double all = overlap_of(samples),
+               loss = (all - std::midpoint(overlap_of(even), overlap_of(odd))) / (std::numbers::sqrt2 - 1);
+  return std::min(1.0, all + loss * (1 - 1 / std::sqrt(std::max(times, 1.0))));
 }
 
 // The samples of one pass, each with its frames from the innermost out to the pass's own function.
@@ -185,11 +203,10 @@ oracle::Footprint footprint_of(const oracle::Verdict& input, Resource resource, 
     // The samples are enough if two halves of them are alike.
     const Samples samples = own_samples(resource, input, empty);
     const auto region = std::bind_front(region_of, std::cref(profile));
-    std::vector<Profile::Sample> halves[2];
-    for (std::size_t at = 0; at < samples.size(); ++at) halves[at % 2].push_back(samples[at]);
+    const auto halves = halves_of(samples);
     if (overlap(shares_of(resource, halves[0], region), shares_of(resource, halves[1], region)) >=
             tuned::min_likeness &&
-        sum_of(resource, samples) * tuned::small_build_range >= amount_of(resource, tuned::small_build))
+        sum_of(resource, samples) * std::pow(tuned::range, 1.5) >= tuned::small_build.count())
       footprint.time = shares_of(resource, samples, region);
     return footprint;
   }
@@ -220,7 +237,21 @@ double likeness(const oracle::Footprint& input, const oracle::Verdict& other) {
                                     last_of_memory(own_samples(Resource::memory, other, input.start_up))));
 }
 
-SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdict& other) {
+std::string compared_part_of(const oracle::Footprint& input) {
+  const std::string time = input.stopped_after > Seconds() ? "first " + to_string(input.stopped_after) : "time";
+  if (input.memory.empty()) return time;
+  return (input.time.empty() ? "" : time + " and of the ") + "last third of the memory";
+}
+
+double likeness_in_time(const oracle::Verdict& one, const oracle::Verdict& other, const Cost& empty) {
+  const auto shares = [&](const oracle::Verdict& verdict) {
+    return shares_of(Resource::time, own_samples(Resource::time, verdict, empty),
+                     std::bind_front(region_of, std::cref(verdict.profile)));
+  };
+  return overlap(shares(one), shares(other));
+}
+
+SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdict& other, Seconds full_time) {
   constexpr std::size_t parts = 8;
   const Resource resource = input.memory.empty() ? Resource::time : Resource::memory;
   const Samples all = own_samples(Resource::time, other, input.start_up);
@@ -233,10 +264,12 @@ SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdi
                 std::max(whole.cpu_time.count(), 0.01);
   for (std::size_t part = input.overtime > Seconds() ? parts : parts / 4; part <= parts; ++part) {
     const Samples beginning = charged.first(charged.size() * part / parts);
-    double alike = overlap_in(resource, input, other.profile,
-                              resource == Resource::memory ? last_of_memory(beginning) : beginning);
-    if (resource == Resource::memory && !input.time.empty())
-      alike = std::sqrt(alike * overlap_in(Resource::time, input, other.profile, all.first(all.size() * part / parts)));
+    double alike = overlap_in(Resource::memory, input, other.profile, last_of_memory(beginning));
+    if (!input.time.empty()) {
+      const double in_time =
+          overlap_of_more(input, other.profile, all.first(all.size() * part / parts), full_time / whole.cpu_time);
+      alike = resource == Resource::memory ? std::min(alike, in_time) : in_time;
+    }
     best.likeness = std::max(best.likeness, alike);
   }
   return best;

@@ -15,6 +15,12 @@ oracle::Footprint footprint_of(const oracle::Verdict& input, Resource resource, 
 // has both time and memory, this is the lower share.
 double likeness(const oracle::Footprint& input, const oracle::Verdict& other);
 
+// What that compares, such as "time" or "last third of the memory".
+std::string compared_part_of(const oracle::Footprint& input);
+
+// The same for the time of any two builds, however short.
+double likeness_in_time(const oracle::Verdict& one, const oracle::Verdict& other, const Cost& empty);
+
 // For a build that is far below the limit: its likeness, and the cost that this was measured on. If the input was
 // stopped at a limit, the later passes are unknown, and so the most alike beginning of the build counts.
 struct SmallLikeness {
@@ -22,7 +28,8 @@ struct SmallLikeness {
   Cost cost;        // beyond an empty kernel's
   double pace = 0;  // for memory: the bytes in the input's passes, for each second of the build
 };
-SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdict& other);
+// The likeness is what the samples of `full_time` would show.
+SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdict& other, Seconds full_time = {});
 
 // The stack of the pass with the most cost, innermost first, and its share of the cost.
 struct HotSpot {

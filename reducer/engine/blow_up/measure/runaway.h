@@ -21,6 +21,10 @@ enum class SlowBar : bool {
 Cost usual_cost(std::size_t bytes, const Cost& empty);
 bool is_far_beyond_usual(const Cost& cost, std::size_t bytes, const Cost& empty);
 
+// A build's memory is the peak of one process. Where several programs take turns, a later one's memory shows only above
+// the peak of the earlier ones, so the passes that take it cannot be told.
+bool can_locate_memory(const oracle::Verdict& verdict);
+
 // A low limit that the build crosses in the place where its cost runs away. Nothing if it costs little.
 std::optional<Runaway> find_runaway(const oracle::Verdict& watched, const Cost& empty);
 

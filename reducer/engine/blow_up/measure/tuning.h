@@ -11,7 +11,10 @@ constexpr double min_likeness = 0.6;
 // What the search aims for. Higher: larger results. Lower: more full-size builds that miss.
 constexpr double wanted_likeness = 0.69;
 // What a kernel needs to be saved, so that another sample of it still has min_likeness.
-constexpr double likeness_to_save = (min_likeness + wanted_likeness) / 2;
+constexpr double likeness_to_save = 0.655;
+// What a likeness may lose by chance. Higher: the search drifts. Lower: good cuts are refused.
+constexpr double noise = 0.03;
+
 // A build's memory is located only if it is this many times an empty kernel's. It is less than any limit may be.
 constexpr double least_growth = 1.15;
 // The last part of a build's memory that is compared, since the passes before it fill the rest.
@@ -34,29 +37,21 @@ constexpr Seconds time_like_a_gigabyte(40);
 // The limit that --blow-up sets, above an empty kernel's cost: plainly too much for a few lines, and quick to reach.
 constexpr Cost chosen_limit{{450 << 20}, Seconds(10)};
 
-// What the search's builds should cost. Less is lost in the noise, and more makes for fewer candidates.
-constexpr Cost small_build{{80 << 20}, Seconds(1.5)};
-// A small build may cost this many times more, or less.
-constexpr double small_build_range = 2.2;
-// A kernel of half the size may have 2^this times less quality. Higher: the first cuts use all the likeness up.
-constexpr double worth_of_size = 0.07;
-// Quality counts only up to this much above the least that a unit needs. Lower: the first cuts use all of it up.
-constexpr double spare_quality = 0.1;
-// The least quality of a unit for memory. Lower: the unit loses its steep growth, and takes minutes to grow back.
-constexpr double min_quality_for_memory = 0.85;
-// The part of its quality that a measurement may lose by chance. Higher: the search drifts. Lower: good cuts are
-// refused.
-constexpr double noise = 0.03;
-// The functions that are tried as a start, and their most tokens with all that they call.
-constexpr std::size_t functions_to_try = 10, max_function_tokens = 1500;
-// The part that stays of the functions that nothing calls, where those carry the cost. Lower: a less fair sample.
-constexpr double share_of_uncalled = 1.0 / 8;
-// Like statements that stay of a run. Fewer no longer feed each other, and fold.
-constexpr unsigned kept_of_a_run = 4;
-// The search ends when this many candidates have gained under 5%. A result of `short_unit` tokens gets a third of them.
-constexpr std::size_t patience = 36, short_unit = 120;
-
+// The time that the search's builds should take. Less is lost in the noise, and more makes for fewer candidates.
+constexpr Seconds small_build(1.8);
+// A build may cost this many times more than it should, or less.
+constexpr double range = 2.2;
+// A cost is taken to grow as this power of the code, until two sizes tell better.
+constexpr double usual_exponent = 1.4;
+// The likeness that a build of twice the time is taken to gain, until two sizes tell better.
+constexpr double usual_gain_of_doubling = 0.09;
+// The likeness that half the tokens, or builds of half the time, are worth in a start.
+constexpr double worth_of_halving = 0.07;
+// Likeness counts only up to this much above what is needed. Higher: the first cuts are refused for small losses.
+constexpr double spare_likeness = 0.1;
+// The search ends when this many builds have gained under a tenth. A short kernel gets half of them.
+constexpr std::size_t patience = 24, short_kernel = 200;
 // How far past the limit the result is aimed, so that it also fails on a slightly faster machine.
-constexpr double time_headroom = 1.3, memory_headroom = 1.06;
+constexpr double headroom = 1.15;
 
 }  // namespace clshrink::tuned

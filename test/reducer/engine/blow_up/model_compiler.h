@@ -101,13 +101,13 @@ class ModelCompiler {
     const auto add = [&](const Counts& more, double times) {
       for (const auto& [name, count] : more) counts[name] += count * times;
     };
-    if (tokens_[token].whole_line || at(token) == "for") {
+    if (tokens_[token].whole_line || at(token) == "for" || at(token) == "if") {
       const bool is_marked = tokens_[token].whole_line;
       double trips = 1;
       for (int depth = 0;
            (depth += static_cast<int>(at(token) == "(") - static_cast<int>(at(token) == ")")) > 0 || at(token) != ")";
            ++token)
-        if (at(token) == "<") trips = std::atof(at(token + 1).c_str());
+        if (is_marked && at(token) == "<") trips = std::atof(at(token + 1).c_str());
       add(count_statement(++token), is_marked && trips <= max_unrolled ? trips : 1);
     } else if (at(token) == "{") {
       for (++token; at(token) != "}";) add(count_statement(token), 1);

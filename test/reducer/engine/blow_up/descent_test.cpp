@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "reducer/engine/blow_up/ladder.h"
+#include "reducer/engine/blow_up/descent.h"
 #include "reducer/engine/reduction/reduction.h"
 #include "test/reducer/engine/blow_up/model_compiler.h"
 #include "test/support/catch.h"
@@ -58,7 +58,7 @@ Reduced reduce_on_model(const std::string& kernel, const std::vector<ModelPass>&
                       false,
                       {},
                       std::chrono::steady_clock::time_point::max()};
-  REQUIRE(repeat_unit(reduction) == Rest::needless);
+  REQUIRE(descend_from_culprit(reduction) == Rest::needless);
 
   const std::string text = out.saved_text();
   const Resource resource = tester.failure().resource();
@@ -79,7 +79,7 @@ const std::string two_kinds_of_work = "void sums(global int *p) {\n" + lines(40,
                                       "}\nkernel void k(global int *p) {\n" +
                                       lines(25, "sums(p + {0}); remainders(p + {0});") + "}\n";
 
-TEST_CASE("a runaway pass gives a short unit, and a law that says so") {
+TEST_CASE("a runaway pass gives a short kernel, and a law that says so") {
   const bool is_memory = GENERATE(false, true);
   const Cost steep = is_memory ? Cost{{2000 << 20}, Seconds(8)} : Cost{{}, Seconds(40)};
   const auto [result, text, sizes, input_shares, shares] =
@@ -118,17 +118,17 @@ TEST_CASE("a steep pass that the input hardly uses does not take the result over
   CHECK(2 * result.history.front().second < result.before.tokens);
 }
 
-TEST_CASE("many kernels that are slow only in sum are first cut to a sample") {
+TEST_CASE("many kernels that are slow only in sum become copies of one") {
   const std::string body = lines(6, "p[{0}] = p[{1}] % p[{0}]; p[{1}] += p[{0}];");
   std::string library;
   for (int number = 0; number < 48; ++number)
     library += fmt::format("kernel void k{}(global int *p) {{ {} }}\n", number, body);
   const auto [result, text, sizes, input_shares, shares] =
       reduce_on_model(library, {{"%", 1, {{}, Seconds(40)}}, {"+=", 1, {{}, Seconds(40)}}});
-  const auto first_cut = std::ranges::find_if(sizes, [&](std::size_t tokens) { return tokens < sizes.front(); });
-  REQUIRE(first_cut != sizes.end());
-  CHECK((4 * *first_cut < result.before.tokens && 16 * *first_cut > result.before.tokens));
-  CHECK(std::abs(shares[0] - input_shares[0]) < 0.1);
+  INFO(text);
+  CHECK(result.law.value_or(GrowthLaw()).repeats_program);
+  CHECK(result.after.tokens < 250);
+  CHECK(std::abs(shares[0] - input_shares[0]) < 0.3);
 }
 
 TEST_CASE("a chain of functions that each call the next twice becomes its last link and a count") {

@@ -2,10 +2,12 @@
 // Most of a large kernel is such runs, once its macros are expanded. A few of each give the compiler the same kind of
 // work.
 #include <map>
+#include <numeric>
 
 #include "passes/ast/expression_uses.h"
 #include "passes/ast/parse.h"
 #include "passes/ast/rewrite.h"
+#include "passes/profile/work.h"
 #include "passes/protocol/requests.h"
 
 namespace clshrink::passes {
@@ -14,19 +16,22 @@ using namespace clang;
 
 namespace {
 
+// Fewer no longer feed each other, and fold.
+constexpr unsigned kept_of_a_run = 4;
+
 class Thinner {
  public:
-  Thinner(const Program& program, unsigned kept) : program_(program), kept_(kept) {}
+  explicit Thinner(const Program& program) : program_(program) {}
 
   void thin_block(const CompoundStmt* block) {
     std::map<std::string, unsigned> counts;
-    unsigned cases = 0;
+    const std::set<const Stmt*> kept_cases = heaviest_cases(block);
     bool is_case_dropped = false;
     for (const Stmt* statement : program_.children(block)) {
-      if (isa<SwitchCase>(statement)) is_case_dropped = isa<CaseStmt>(statement) && ++cases > kept_;
+      if (isa<SwitchCase>(statement)) is_case_dropped = isa<CaseStmt>(statement) && !kept_cases.contains(statement);
       const bool stays = isa<DeclStmt>(statement) ||
                          (!is_case_dropped && (isa<SwitchCase, BreakStmt>(statement) || is_first_write(statement)));
-      if (!stays && (is_case_dropped || isa<NullStmt>(statement) || ++counts[shape_of(statement)] > kept_))
+      if (!stays && (is_case_dropped || isa<NullStmt>(statement) || ++counts[shape_of(statement)] > kept_of_a_run))
         remove(program_.statement_span(statement));
     }
   }
@@ -42,10 +47,24 @@ class Thinner {
   std::map<Index, Rewrite> by_item;
 
  private:
+  std::set<const Stmt*> heaviest_cases(const CompoundStmt* block) const {
+    std::vector<std::pair<float, const Stmt*>> cases;
+    for (const Stmt* statement : program_.children(block)) {
+      if (isa<CaseStmt>(statement)) cases.emplace_back(0, statement);
+      const Span span = program_.statement_span(statement);
+      if (!cases.empty() && span.valid())
+        cases.back().first += std::reduce(work_.begin() + span.begin, work_.begin() + span.end);
+    }
+    std::ranges::stable_sort(cases, std::greater(), [](const auto& each) { return each.first; });
+    std::set<const Stmt*> heaviest;
+    for (const auto& [work, label] : llvm::ArrayRef(cases).take_front(kept_of_a_run)) heaviest.insert(label);
+    return heaviest;
+  }
+
   void thin_elements(const InitListExpr* list) {
     if (list->getSyntacticForm() != nullptr) list = list->getSyntacticForm();
-    if (list->getNumInits() > 2 * kept_)
-      remove({program_.span(list->getInit(kept_)).begin, program_.span(list).end - 1});
+    if (list->getNumInits() > 2 * kept_of_a_run)
+      remove({program_.span(list->getInit(kept_of_a_run)).begin, program_.span(list).end - 1});
     for (const Expr* element : list->inits())
       if (const auto* inner = dyn_cast<InitListExpr>(element)) thin_elements(inner);
   }
@@ -82,17 +101,17 @@ class Thinner {
   }
 
   const Program& program_;
-  unsigned kept_;
+  std::vector<float> work_ = estimate_work(program_);
   std::set<std::pair<const VarDecl*, std::string>> written_;
 };
 
 }  // namespace
 
-std::vector<std::vector<Edit>> thin_runs(const ThinRuns& request) {
-  std::vector<std::vector<Edit>> lists;
+std::vector<Edits> thin_runs(const ThinRuns& request) {
+  std::vector<Edits> lists;
   parse(request.kernel.text, request.dialect, [&](ASTContext& tree) {
     const Program program(request.kernel, &tree);
-    Thinner thinner(program, request.kept);
+    Thinner thinner(program);
     for (const auto* block : program.all<CompoundStmt>()) thinner.thin_block(block);
     for (const auto* variable : program.all<VarDecl>()) thinner.thin_list(variable);
     for (const auto& [item, rewrite] : thinner.by_item) lists.push_back(rewrite.edits());

@@ -1,0 +1,307 @@
+// Every state of the descent is a whole kernel with a count. It takes large steps and small cuts at a size where builds
+// are quick. Whenever its tokens have halved, it is grown to the limit and saved. docs/blow-ups.md has the method.
+#include "reducer/engine/blow_up/descent.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "oracle/base/errors.h"
+#include "oracle/base/stop.h"
+#include "reducer/engine/blow_up/cutter.h"
+#include "reducer/engine/blow_up/measure/tuning.h"
+#include "reducer/engine/blow_up/start_chooser.h"
+#include "reducer/engine/blow_up/starts.h"
+
+namespace clshrink {
+namespace {
+
+using State = DescentState;
+
+class Descent {
+ public:
+  explicit Descent(Reduction& reduction)
+      : reduction_(reduction), meter_(reduction), saved_tokens_(reduction.result().before.tokens) {}
+
+  // True if the saved kernel has a knob.
+  bool run() {
+    descend_in_time();
+    if (!saved_) return false;
+    if (saved_->scaled.has_knob()) measure_growth();
+    reduction_.tester.check_cure(saved_->text, reduction_.stop);
+    return saved_->scaled.has_knob();
+  }
+
+ private:
+  void descend() {
+    constexpr int max_misses = 4;
+    start_from(save_culprit());
+    take_large_step();
+    for (int misses = 0; misses < max_misses;) {
+      const bool has_stalled = !cut_until_due();
+      const bool has_held = save_best_or_go_back();
+      misses += has_held ? 0 : 1;
+      if (is_short_of_time()) break;
+      if (has_held && (has_stalled || is_worth_a_large_step()) && !take_large_step() && has_stalled) break;
+    }
+  }
+
+  // A build that runs away must not take the time that the law needs.
+  void descend_in_time() {
+    const auto now = std::chrono::steady_clock::now();
+    const bool has_budget = reduction_.deadline != std::chrono::steady_clock::time_point::max();
+    const Seconds left = reduction_.deadline - now;
+    const DeadlineStop early(
+        reduction_.stop, now,
+        has_budget ? std::optional(std::max(left - time_of_a_result(), left * 0.9)) : std::nullopt);
+    const std::stop_token at_deadline = std::exchange(reduction_.stop, early.token());
+    try {
+      descend();
+    } catch (const Interrupted&) {
+      reduction_.was_hurried = true;
+    }
+    reduction_.stop = at_deadline;
+    if (at_deadline.stop_requested()) throw Interrupted();
+  }
+
+  bool is_time() const { return meter_.resource() == Resource::time; }
+
+  // The first part of the input that has its cost, or else all of it.
+  State save_culprit() {
+    reduction_.reporter.show("looking for the kernel function with the cost");
+    const Measured input = meter_.as_input(meter_.weighed({reduction_.prepared.kernel}));
+    std::set<std::uint64_t> seen;
+    for (const auto& make : likely_culprits(input.scaled, meter_, reduction_)) {
+      std::optional<Scaled> part = make();
+      if (std::getenv("TRACE")) fmt::print(stderr, "part {}\n", part ? part->kernel.tokens.size() : 0);
+      if (!part || !seen.insert(fingerprint(part->kernel)).second) continue;
+      // A build is too slow to spend on a few tokens.
+      if (6 * part->kernel.tokens.size() > 5 * input.tokens()) break;
+      part = meter_.resized(std::move(*part), input.scaled.instructions() * (tuned::small_build / input.effort));
+      const auto is_one_of_many = [](const Measured& measured) { return measured.scaled.count > 1; };
+      const Measured alone =
+          meter_.measure({*part}, {tuned::small_build, meter_.full_patience(), 1, is_one_of_many}).front();
+      const bool is_innocent =
+          is_time() &&
+          alone.effort * std::pow(tuned::range, 2) <
+              input.effort * std::min(1.0, alone.scaled.instructions() / input.scaled.instructions()) &&
+          alone.effort < tuned::small_build;
+      if (is_innocent || alone.score < tuned::min_likeness - tuned::spare_likeness) continue;
+      if (std::optional<State> state = saved_at_full_size(alone)) return std::move(*state);
+    }
+    return {.small = input, .instructions = input.scaled.instructions()};
+  }
+
+  void start_from(State state, std::set<passes::Index> needed = {}) {
+    good_ = std::move(state);
+    needed_.merge(needed);
+    cutter_.emplace(good_.small, ScaledCutter::Terms{good_.least_score(), good_.hides_steep_pass(), needed_, seed_++},
+                    refused_, meter_, reduction_);
+  }
+
+  bool is_worth_a_large_step() const {
+    const Measured& best = cutter_->best();
+    return 2 * best.tokens() < tokens_at_large_step_ &&
+           (best.effort > tuned::range * tuned::small_build || best.tokens() > 5 * tuned::short_kernel);
+  }
+
+  // To a part of the kernel with a count of its own. False if none promises more than the kernel as it is.
+  bool take_large_step() {
+    reduction_.reporter.show("looking for a part to repeat");
+    tokens_at_large_step_ = good_.small.tokens();
+    chooser_.look_in(good_);
+    while (std::optional<State> start = chooser_.next([&] { return is_short_of_time(); })) {
+      if (start->enlarged) save(*start->enlarged);
+      // Copies of the program bring any time to the limit. Memory has to be seen to get there.
+      if (!is_time()) start = saved_at_full_size(start->small);
+      if (!start) continue;
+      start_from(std::move(*start));
+      return true;
+    }
+    return false;
+  }
+
+  bool is_short_of_time(double results = 2.7) {
+    return reduction_.was_hurried |=
+           reduction_.deadline - std::chrono::steady_clock::now() < results * time_of_a_result();
+  }
+
+  Seconds time_of_a_result() const {
+    if (!is_time()) return (saved_ ? saved_->verdict : reduction_.tester.failure().verdict()).cost.wall_time;
+    const Seconds needed = good_.enlarged ? good_.largest : Seconds();
+    return std::max(Seconds(tuned::headroom * meter_.excess_of_limit()), needed);
+  }
+
+  // False once the search has stalled.
+  bool cut_until_due() {
+    const Seconds start = meter_.spent();
+    const std::size_t tokens = cutter_->best().tokens();
+    const auto jobs = static_cast<double>(reduction_.runner.jobs());
+    // The search has to earn its check, by a large gain or by a long time.
+    const auto is_due = [&] {
+      const double left = static_cast<double>(cutter_->best().tokens()) / static_cast<double>(tokens);
+      const double checks = (meter_.spent() - start) / time_of_a_result() / jobs;
+      return (left < 0.5 && checks > 1) || (left < 0.9 && checks > 2 * tuned::range);
+    };
+    while (!is_due()) {
+      if (is_short_of_time() || !cutter_->step()) return false;
+      if (cutter_->best().can_be_saved) save(cutter_->best());
+    }
+    return true;
+  }
+
+  // `like` is a state that it was cut from.
+  std::optional<State> saved_at_full_size(const Measured& small, const State* like = nullptr) {
+    const bool is_copied = like != nullptr && like->needs_programs && like->small.score > tuned::min_likeness;
+    const Measured grown = is_copied ? copy_to_limit(small, meter_, reduction_.reporter)
+                                     : grow_to_limit(small, like != nullptr ? like->guess_for(small) : FullSize(),
+                                                     meter_, reduction_.reporter);
+    if (!save(grown)) return std::nullopt;
+    // For memory, what there is to spare is the time until a build is given up.
+    const double score = is_time()
+                             ? grown.score
+                             : tuned::wanted_likeness *
+                                   std::pow(meter_.full_patience() / grown.verdict.cost.cpu_time / tuned::range, 0.25);
+    return State{.small = small,
+                 .score = score,
+                 .largest = grown.effort,
+                 .instructions = grown.scaled.instructions() / static_cast<double>(grown.scaled.programs),
+                 .needs_programs = grown.scaled.programs > 1};
+  }
+
+  // False if the best kernel does not show the failure at full size. The search then goes back to one that does, and
+  // asks for more.
+  bool save_best_or_go_back() {
+    const std::vector<Measured> path = cutter_->path();
+    if (path.back().tokens() >= saved_kernel_tokens_ ||
+        size_of(with_knob(path.back().scaled)).tokens >= saved_tokens_) {
+      good_.small = path.back();
+      return true;
+    }
+    const State first = good_;
+    std::size_t good = 0, bad = path.size();
+    for (std::size_t at = bad - 1; good + 1 < bad || at + 1 == path.size(); at = std::midpoint(good, bad)) {
+      const std::optional<State> state = saved_at_full_size(path[at], &first);
+      (state ? good : bad) = at;
+      if (state) good_ = *state;
+      if (good + 1 == path.size() && state) return cutter_->go_on(good_.least_score()), true;
+      // Where the small builds see what matters, the fault lies with no one cut.
+      if ((state && !first.hides_steep_pass()) || bad == 0 || is_short_of_time(1.5)) break;
+    }
+    std::set<passes::Index> needed;
+    if (bad == good + 1) {
+      for (const passes::Token& token : path[good].scaled.kernel.tokens) needed.insert(token.id);
+      for (const passes::Token& token : path[bad].scaled.kernel.tokens) needed.erase(token.id);
+    }
+    State stricter = good_;
+    if (!first.hides_steep_pass())
+      stricter.score = std::min(stricter.score - tuned::noise,
+                                stricter.small.score + tuned::wanted_likeness - path[bad].score - tuned::noise);
+    start_from(std::move(stricter), std::move(needed));
+    return false;
+  }
+
+  bool save(const Measured& measured) {
+    if (!measured.can_be_saved) return false;
+    const passes::Kernel kernel = with_knob(measured.scaled);
+    const std::size_t tokens = size_of(kernel).tokens;
+    if (tokens >= saved_tokens_) return true;
+    saved_ = measured;
+    saved_tokens_ = tokens;
+    saved_kernel_tokens_ = measured.tokens();
+    reduction_.tester.suspend_cure();
+    reduction_.best.save(kernel, measured.text, measured.verdict,
+                         measured.scaled.has_knob() ? std::optional(law()) : std::nullopt);
+    reduction_.result().history.emplace_back(reduction_.runner.builds(), tokens);
+    return true;
+  }
+
+  GrowthLaw law(std::span<const Measured> smaller = {}) const {
+    return law_of(*saved_, smaller, reduction_.tester.baseline().empty_cost, meter_.resource());
+  }
+
+  // A loop reads better than macros, and an option against unrolling cures it. But it may not be unrolled.
+  bool prefer_loop() {
+    constexpr long short_loop = 16;
+    const Scaled macros = saved_->scaled;
+    if (macros.form != Form::macros || macros.programs > 1 ||
+        reduction_.deadline - std::chrono::steady_clock::now() < 3 * time_of_a_result())
+      return false;
+    std::vector<Scaled> loops(2, macros);
+    loops[0].form = Form::number;
+    loops[1].trips = std::gcd(macros.count, short_loop);
+    if (!reduction_.tester.has_cure() || loops[1].trips == 1) loops.pop_back();
+    reduction_.reporter.show("trying a loop in the place of macros");
+    const Seconds patience = std::min(tuned::range * saved_->verdict.cost.cpu_time, meter_.full_patience());
+    for (std::size_t at = 0; at < loops.size(); ++at) {
+      const Measured built = meter_.build(loops[at], patience, std::span(loops).subspan(at + 1));
+      if (built.can_be_saved) return replace_saved(built), true;
+    }
+    return false;
+  }
+
+  // The result gets the least size that still fails, which also leaves more sizes that finish.
+  void measure_growth() {
+    reduction_.reporter.show("measuring the growth");
+    std::vector<Measured> smaller = smaller_builds(*saved_, meter_);
+    while (!smaller.empty() && smaller.front().can_be_saved &&
+           (!is_time() || smaller.front().effort > tuned::chosen_limit.cpu_time)) {
+      replace_saved(smaller.front());
+      smaller = smaller_builds(*saved_, meter_, smaller);
+    }
+    save_law(smaller);
+    if (prefer_loop()) save_law(smaller_builds(*saved_, meter_));
+  }
+
+  void save_law(std::span<const Measured> smaller) {
+    reduction_.best.save(with_knob(saved_->scaled), saved_->text, saved_->verdict, law(smaller));
+    reduction_.result().cost = saved_->verdict.cost;
+  }
+
+  // Even with one that has more tokens.
+  void replace_saved(const Measured& measured) {
+    saved_tokens_ = SIZE_MAX;
+    reduction_.folder.distrust();
+    save(measured);
+  }
+
+  Reduction& reduction_;
+  Meter meter_;
+  State good_;  // the last that is known to grow to the limit
+  std::optional<ScaledCutter> cutter_;
+  StartChooser chooser_{meter_, reduction_};
+  std::set<std::uint64_t> refused_;
+  std::set<passes::Index> needed_;  // by id, the tokens of cuts that have lost the failure at full size
+  std::optional<Measured> saved_;
+  std::size_t saved_tokens_, saved_kernel_tokens_ = SIZE_MAX;  // with the lines of its knob, and without
+  std::size_t tokens_at_large_step_ = 0;
+  unsigned seed_ = 0;
+};
+
+}  // namespace
+
+Rest descend_from_culprit(Reduction& reduction) {
+  const Prepared& prepared = reduction.prepared;
+  if (reduction.tester.failure().footprint().empty()) {
+    reduction.reporter.note(
+        "The compiler's stack could not be sampled well enough, so only the cost tells whether a smaller kernel has "
+        "the same problem. The result may be expensive for another reason than the input. On Linux, sampling needs "
+        "the library libdw (the package libdw1), and leave to use ptrace.");
+    return Rest::needed;
+  }
+  if (prepared.preparation == passes::Preparation::expanded &&
+      std::ranges::none_of(prepared.kernel.tokens, &passes::Token::kept)) {
+    if (Descent(reduction).run()) {
+      drop_options(reduction);
+      return Rest::needless;
+    }
+    if (reduction.was_hurried && !reduction.best.is_input()) return Rest::needless;
+  }
+  if (reduction.best.is_input()) reduction.best.offer(prepared.kernel, reduction.stop);
+  return Rest::needed;
+}
+
+}  // namespace clshrink

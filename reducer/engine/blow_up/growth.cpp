@@ -1,0 +1,194 @@
+#include "reducer/engine/blow_up/growth.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reducer/engine/blow_up/measure/tuning.h"
+
+namespace clshrink {
+namespace {
+
+// The sizes that the next build would have if this one misses, for the idle slots.
+std::vector<Scaled> neighbours_of(const Scaled& scaled, const Meter& meter) {
+  std::vector<Scaled> sizes;
+  for (const double factor : {1.2, 1.45, 1.75, 0.8, 2.1})
+    sizes.push_back(meter.resized(scaled, factor * scaled.instructions()));
+  return sizes;
+}
+
+class Grower {
+ public:
+  Grower(const Measured& small, Meter& meter, Reporter& reporter)
+      : meter_(meter), reporter_(reporter), last_(small), most_alike_(small) {}
+
+  // Passes grow at different rates, so the likeness may rise up to some size and then fall.
+  void raise_count(FullSize first_guess) {
+    constexpr int max_builds = 4;
+    const bool is_time = meter_.resource() == Resource::time;
+    double too_many = HUGE_VAL;  // instructions
+    double exponent = last_.scaled.form == Form::programs ? 1 : tuned::usual_exponent;
+    Measured below = last_;
+    for (int builds = 0; builds < max_builds && !last_.can_be_saved; ++builds) {
+      const double from = below.scaled.instructions();
+      // Past a limit on time, only a larger build could be more alike. Memory takes shorter steps, as its time may run
+      // away.
+      const double step = is_time && below.verdict.over_limit ? std::sqrt(tuned::range)
+                                                              : std::min(std::pow(shortfall(below), 1 / exponent),
+                                                                         std::pow(tuned::range, is_time ? 3 : 1.25));
+      const double wanted =
+          std::min(builds == 0 && first_guess.instructions > from ? first_guess.instructions : from * step,
+                   std::sqrt(from * too_many));
+      Scaled next = meter_.resized(below.scaled, wanted);
+      if (next.instructions() < wanted / std::sqrt(tuned::headroom) || next.count == below.scaled.count)
+        next = one_more(next);
+      if (next.count <= below.scaled.count || next.instructions() >= too_many) return;
+      build(next, is_time ? std::max({below.effort * tuned::range, first_guess.effort,
+                                      Seconds(meter_.excess_of_limit() * tuned::headroom)}) *
+                                std::sqrt(tuned::range) * tuned::headroom
+                          : Seconds::max());
+      if (is_time && !last_.has_ended && !last_.can_be_saved && last_.score == 0) {
+        if (last_.likeness < tuned::min_likeness - tuned::spare_likeness) return;
+        too_many = next.instructions();
+        continue;
+      }
+      if (is_time && (last_.score < below.score - tuned::noise ||
+                      (last_.verdict.over_limit && last_.score < below.score + tuned::noise)))
+        return;
+      if (!is_time && last_.verdict.outcome == oracle::Outcome::memory) {
+        too_many = next.instructions();  // an earlier pass has crossed the limit
+        continue;
+      }
+      if (!is_time &&
+          last_.verdict.cost.cpu_time * std::pow(shortfall(last_), tuned::usual_exponent) > meter_.full_patience())
+        return;
+      if (last_.has_ended)
+        exponent = std::log(shortfall(below) / shortfall(last_)) / std::log(next.instructions() / from);
+      // The compiler declines to unroll, or folds the copies into one.
+      if (!(exponent > 1 / (tuned::range * tuned::range))) return;
+      exponent = std::max(exponent, 1.0);
+      below = last_;
+    }
+  }
+
+  // This keeps the likeness as it is.
+  void copy_program() {
+    Measured base = most_alike_;
+    for (int builds = 0; builds < 2 && !last_.can_be_saved; ++builds, base = last_) {
+      if (meter_.resource() != Resource::time || !base.has_ended || base.verdict.over_limit ||
+          !base.scaled.can_copy_program() || base.score < tuned::min_likeness - tuned::noise)
+        return;
+      Scaled next = base.scaled;
+      long& copies = next.form == Form::programs ? next.count : next.programs;
+      copies = std::lround(std::ceil(static_cast<double>(copies) * shortfall(base)));
+      build(next);
+    }
+  }
+
+  const Measured& last() const { return last_; }
+
+ private:
+  // How many times its cost is needed.
+  double shortfall(const Measured& measured) const {
+    const double cost =
+        meter_.resource() == Resource::time ? measured.effort.count() : meter_.excess_of(measured.verdict.cost);
+    const double headroom = meter_.resource() == Resource::time ? tuned::headroom : std::sqrt(tuned::headroom);
+    // An input that is only just slow has a low limit, but its result should be as slow as itself.
+    const double input = meter_.resource() == Resource::time ? std::min(tuned::headroom * meter_.excess_of_input(),
+                                                                        tuned::chosen_limit.cpu_time.count())
+                                                             : 0;
+    return headroom * std::max(meter_.excess_of_limit(), input) / std::max(cost, 0.01);
+  }
+
+  Scaled one_more(Scaled scaled) const {
+    long count = scaled.count;
+    while (rounded(scaled, static_cast<double>(count)) <= scaled.count) ++count;
+    const bool can_grow =
+        scaled.form != Form::programs || (meter_.resource() == Resource::time && scaled.can_copy_program());
+    if (!can_grow || count > scaled.most) return scaled;
+    Scaled more = scaled;
+    more.set_count(std::min(rounded(scaled, static_cast<double>(count)), scaled.most));
+    more = meter_.weighed(std::move(more));
+    return std::ranges::includes(scaled.weight.faults, more.weight.faults) ? more : scaled;
+  }
+
+  void build(const Scaled& scaled, Seconds patience = Seconds::max()) {
+    reporter_.show(fmt::format("checking {} tokens at full size", scaled.kernel.tokens.size()));
+    last_ = meter_.build(scaled, std::min(patience, meter_.full_patience()), neighbours_of(scaled, meter_));
+    if (last_.has_ended && !last_.verdict.over_limit && last_.score > most_alike_.score - tuned::noise)
+      most_alike_ = last_;
+  }
+
+  Meter& meter_;
+  Reporter& reporter_;
+  Measured last_, most_alike_;
+};
+
+GrowthLaw::Row row_of(const Measured& built) {
+  const Scaled& scaled = built.scaled;
+  const long count = scaled.count / scaled.trips;
+  return {count, setting_for(scaled, count), built.verdict.cost, !built.has_ended,
+          scaled.form == Form::number ? scaled.instructions() : 0};
+}
+
+// The largest first.
+std::vector<Scaled> smaller_sizes(const Scaled& scaled, const Meter& meter) {
+  std::vector<Scaled> sizes;
+  if (scaled.form == Form::number) {
+    for (const double share : {0.55, 0.3, 0.15}) {
+      const Scaled& larger = sizes.empty() ? scaled : sizes.back();
+      Scaled next = meter.resized(larger, share * scaled.instructions());
+      if (next.count == larger.count && next.count > 1) next.set_count(next.count - 1);
+      if (next.count < larger.count) sizes.push_back(meter.weighed(std::move(next)));
+    }
+    return sizes;
+  }
+  const std::vector<long> counts = counts_up_to(scaled.count / scaled.trips);
+  for (auto count = counts.rbegin() + 1; count != counts.rend() && sizes.size() < 3; ++count)
+    sizes.emplace_back(scaled).set_count(*count * scaled.trips);
+  for (Scaled& size : sizes) size = meter.weighed(std::move(size));
+  return sizes;
+}
+
+}  // namespace
+
+Measured grow_to_limit(const Measured& small, FullSize first_guess, Meter& meter, Reporter& reporter) {
+  Grower grower(small, meter, reporter);
+  grower.raise_count(first_guess);
+  grower.copy_program();
+  return grower.last();
+}
+
+Measured copy_to_limit(const Measured& small, Meter& meter, Reporter& reporter) {
+  Grower grower(small, meter, reporter);
+  grower.copy_program();
+  return grower.last();
+}
+
+std::vector<Measured> smaller_builds(const Measured& saved, Meter& meter, std::span<const Measured> known) {
+  const std::vector<Scaled> sizes = smaller_sizes(saved.scaled, meter);
+  std::vector<Measured> builds;
+  for (std::size_t at = 0; at < sizes.size(); ++at) {
+    const auto same = std::ranges::find(known, sizes[at].count, [](const Measured& each) { return each.scaled.count; });
+    builds.push_back(
+        same != known.end() ? *same : meter.build(sizes[at], meter.full_patience(), std::span(sizes).subspan(at + 1)));
+  }
+  return builds;
+}
+
+GrowthLaw law_of(const Measured& saved, std::span<const Measured> smaller, const Cost& empty, Resource resource) {
+  const Scaled& scaled = saved.scaled;
+  GrowthLaw law{.knob = knob_for(scaled.kernel),
+                .rows = {row_of(saved)},
+                .is_of_memory = resource == Resource::memory,
+                .empty_cost = empty,
+                .repeats_program = scaled.form == Form::programs};
+  for (const Measured& built : smaller)
+    if (built.has_ended || built.verdict.over_limit) law.rows.insert(law.rows.begin(), row_of(built));
+  // A constant of the user's may make no sense at 1.
+  law.one_copy = scaled.form == Form::number ? law.rows.front().setting : setting_for(scaled, 1);
+  return law;
+}
+
+}  // namespace clshrink
