@@ -75,7 +75,7 @@ class Anonymiser {
   // The macros that repeat a blow-up's code are our own, as in "#define COPIES X64". The report's table has them.
   void keep_size_of_blow_up(std::vector<passes::Fragment>& fragments) const {
     using Kind = passes::Fragment::Kind;
-    static const RE2 our_macro(R"((COPIES|PROGRAM|BODY)_*\d?|X_*\d+)");
+    static const RE2 our_macro(R"((COPIES|PROGRAM)_*\d?|X_*\d+)");
     for (std::size_t at = 2; at < fragments.size(); ++at) {
       const bool is_size = fragments[at].kind == Kind::number && fragments[at - 2].text == plain_.law->knob;
       if (is_size || (fragments[at].kind == Kind::other_name && RE2::FullMatch(fragments[at].text, our_macro)))

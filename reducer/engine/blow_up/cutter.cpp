@@ -85,6 +85,9 @@ std::optional<Scaled> ScaledCutter::scaled_for(const passes::Kernel& kernel) con
   const bool keeps_size = best().can_be_saved && best().verdict.cost.cpu_time < tuned::range * effort_;
   const double wanted = keeps_size ? before : Meter::instructions_for(best(), effort_);
   scaled = meter_.resized(std::move(scaled), wanted);
+  // A constant may leave only the choice between too quick and too slow, and too quick a build has too few samples.
+  if (scaled.form == Form::number && !keeps_size && scaled.instructions() * std::sqrt(tuned::range) < wanted)
+    scaled = meter_.one_more(std::move(scaled));
   // Without a count, the estimate may be wrong about where the cost is, and only builds can tell.
   const bool is_gone =
       best().scaled.has_knob() && scaled.instructions() * std::pow(tuned::range, 2) < std::min(wanted, before);
@@ -138,8 +141,11 @@ void ScaledCutter::measure_round(const Candidate& first) {
     }
   }
   reduction_.reporter.show(fmt::format("cutting {} tokens at a small size", best().tokens()));
-  const Seconds effort = std::max(effort_, best().effort);
-  const Seconds patience = std::min(std::sqrt(tuned::range) * effort + tuned::small_build, meter_.full_patience());
+  Seconds effort = std::max(effort_, best().effort);
+  for (const Scaled& scaled : all)
+    if (scaled.form == Form::number) effort = std::max(effort, Meter::effort_for(best(), scaled.instructions()));
+  const Seconds patience = meter_.time_to_show(best()).value_or(
+      std::min(std::sqrt(tuned::range) * effort + tuned::small_build, meter_.full_patience()));
   // Mostly the cost is off because the cut has let the compiler fold the code, or has brought another blow-up.
   const auto is_worth_retrying = [&](const Measured& measured) {
     if (terms_.compares_with_start || is_taken(measured)) return false;

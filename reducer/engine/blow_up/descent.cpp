@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -45,6 +46,7 @@ class Descent {
       const bool has_held = save_best_or_go_back();
       misses += has_held ? 0 : 1;
       if (is_short_of_time()) break;
+      if (has_held && take_short_loop()) continue;
       if (has_held && (has_stalled || is_worth_a_large_step()) && !take_large_step() && has_stalled) break;
     }
   }
@@ -119,9 +121,28 @@ class Descent {
       if (!is_time()) start = saved_at_full_size(start->small);
       if (!start) continue;
       start_from(std::move(*start));
+      trips_tried_ = 1;
       return true;
     }
     return false;
+  }
+
+  // In the innermost macro. An option against unrolling then cures the kernel. And early passes see less code, so that
+  // a later pass takes its memory sooner.
+  bool take_short_loop() {
+    constexpr long most_trips = 16;
+    Scaled loop = good_.small.scaled;
+    loop.trips = std::min(most_trips, static_cast<long>(std::bit_floor(static_cast<unsigned long>(loop.count / 2))));
+    if (loop.form != Form::macros || loop.trips < 4 * trips_tried_ || (is_time() && !reduction_.tester.has_cure()))
+      return false;
+    trips_tried_ = loop.trips;
+    loop.set_count(rounded(loop, static_cast<double>(loop.count)));
+    const Measured small =
+        meter_.measure({meter_.weighed(std::move(loop))}, {tuned::small_build, tuned::range * good_.small.effort, 1})
+            .front();
+    std::optional<State> state = small.score >= good_.least_score() ? saved_at_full_size(small) : std::nullopt;
+    if (state) start_from(std::move(*state));
+    return state.has_value();
   }
 
   bool is_short_of_time(double results = 2.7) {
@@ -131,6 +152,9 @@ class Descent {
 
   Seconds time_of_a_result() const {
     if (!is_time()) return (saved_ ? saved_->verdict : reduction_.tester.failure().verdict()).cost.wall_time;
+    // Such a build may end at any time.
+    if (cutter_ && !cutter_->best().has_ended)
+      return std::midpoint(meter_.excess_of_limit(), meter_.full_patience().count()) * Seconds(1);
     const Seconds needed = good_.enlarged ? good_.largest : Seconds();
     return std::max(Seconds(tuned::headroom * meter_.excess_of_limit()), needed);
   }
@@ -162,7 +186,7 @@ class Descent {
     if (!save(grown)) return std::nullopt;
     // For memory, what there is to spare is the time until a build is given up.
     const double score = is_time()
-                             ? grown.score
+                             ? (small.has_ended ? grown : small).score
                              : tuned::wanted_likeness *
                                    std::pow(meter_.full_patience() / grown.verdict.cost.cpu_time / tuned::range, 0.25);
     return State{.small = small,
@@ -223,24 +247,25 @@ class Descent {
     return law_of(*saved_, smaller, reduction_.tester.baseline().empty_cost, meter_.resource());
   }
 
-  // A loop reads better than macros, and an option against unrolling cures it. But it may not be unrolled.
-  bool prefer_loop() {
-    constexpr long short_loop = 16;
-    const Scaled macros = saved_->scaled;
-    if (macros.form != Form::macros || macros.programs > 1 ||
-        reduction_.deadline - std::chrono::steady_clock::now() < 3 * time_of_a_result())
-      return false;
-    std::vector<Scaled> loops(2, macros);
-    loops[0].form = Form::number;
-    loops[1].trips = std::gcd(macros.count, short_loop);
-    if (!reduction_.tester.has_cure() || loops[1].trips == 1) loops.pop_back();
-    reduction_.reporter.show("trying a loop in the place of macros");
-    const Seconds patience = std::min(tuned::range * saved_->verdict.cost.cpu_time, meter_.full_patience());
-    for (std::size_t at = 0; at < loops.size(); ++at) {
-      const Measured built = meter_.build(loops[at], patience, std::span(loops).subspan(at + 1));
-      if (built.can_be_saved) return replace_saved(built), true;
-    }
-    return false;
+  // False if it does not show the failure, or there is no time to see.
+  bool prefer(const Scaled& plainer) {
+    if (reduction_.deadline - std::chrono::steady_clock::now() < 3 * time_of_a_result()) return false;
+    reduction_.reporter.show("trying a plainer way to repeat the code");
+    const Measured built =
+        meter_.build(plainer, std::min(tuned::range * saved_->verdict.cost.cpu_time, meter_.full_patience()));
+    if (built.can_be_saved) replace_saved(built);
+    return built.can_be_saved;
+  }
+
+  // A loop reads better than macros, but it may not be unrolled.
+  bool make_plainer() {
+    if (saved_->scaled.form != Form::macros) return false;
+    const Scaled unforced = meter_.weighed(without_forced_inlining(saved_->scaled));
+    const bool is_unforced = unforced.kernel.tokens.size() < saved_->tokens() && prefer(unforced);
+    Scaled loop = saved_->scaled;
+    loop.form = Form::number;
+    loop.trips = 1;
+    return (loop.programs == 1 && prefer(loop)) || is_unforced;
   }
 
   // The result gets the least size that still fails, which also leaves more sizes that finish.
@@ -253,7 +278,7 @@ class Descent {
       smaller = smaller_builds(*saved_, meter_, smaller);
     }
     save_law(smaller);
-    if (prefer_loop()) save_law(smaller_builds(*saved_, meter_));
+    if (make_plainer()) save_law(smaller_builds(*saved_, meter_));
   }
 
   void save_law(std::span<const Measured> smaller) {
@@ -278,6 +303,7 @@ class Descent {
   std::optional<Measured> saved_;
   std::size_t saved_tokens_, saved_kernel_tokens_ = SIZE_MAX;  // with the lines of its knob, and without
   std::size_t tokens_at_large_step_ = 0;
+  long trips_tried_ = 1;
   unsigned seed_ = 0;
 };
 

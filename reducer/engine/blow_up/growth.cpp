@@ -21,12 +21,15 @@ std::vector<Scaled> neighbours_of(const Scaled& scaled, const Meter& meter) {
 class Grower {
  public:
   Grower(const Measured& small, Meter& meter, Reporter& reporter)
-      : meter_(meter), reporter_(reporter), last_(small), most_alike_(small) {}
+      : meter_(meter), reporter_(reporter), last_(small), most_alike_(small) {
+    if (small.was_cut_short && !small.scaled.has_knob()) build(small.scaled);
+  }
 
   // Passes grow at different rates, so the likeness may rise up to some size and then fall.
   void raise_count(FullSize first_guess) {
     constexpr int max_builds = 4;
     const bool is_time = meter_.resource() == Resource::time;
+    if (is_time && !last_.has_ended && !last_.scaled.has_knob()) return;
     double too_many = HUGE_VAL;  // instructions
     double exponent = last_.scaled.form == Form::programs ? 1 : tuned::usual_exponent;
     Measured below = last_;
@@ -41,8 +44,11 @@ class Grower {
           std::min(builds == 0 && first_guess.instructions > from ? first_guess.instructions : from * step,
                    std::sqrt(from * too_many));
       Scaled next = meter_.resized(below.scaled, wanted);
-      if (next.instructions() < wanted / std::sqrt(tuned::headroom) || next.count == below.scaled.count)
-        next = one_more(next);
+      // A constant may have long steps, and then too small a build is the cheaper mistake.
+      if (Scaled more = meter_.one_more(next);
+          next.count == below.scaled.count || (next.instructions() * std::sqrt(tuned::headroom) < wanted &&
+                                               more.instructions() < wanted * std::sqrt(tuned::range)))
+        next = std::move(more);
       if (next.count <= below.scaled.count || next.instructions() >= too_many) return;
       build(next, is_time ? std::max({below.effort * tuned::range, first_guess.effort,
                                       Seconds(meter_.excess_of_limit() * tuned::headroom)}) *
@@ -99,18 +105,6 @@ class Grower {
                                                                         tuned::chosen_limit.cpu_time.count())
                                                              : 0;
     return headroom * std::max(meter_.excess_of_limit(), input) / std::max(cost, 0.01);
-  }
-
-  Scaled one_more(Scaled scaled) const {
-    long count = scaled.count;
-    while (rounded(scaled, static_cast<double>(count)) <= scaled.count) ++count;
-    const bool can_grow =
-        scaled.form != Form::programs || (meter_.resource() == Resource::time && scaled.can_copy_program());
-    if (!can_grow || count > scaled.most) return scaled;
-    Scaled more = scaled;
-    more.set_count(std::min(rounded(scaled, static_cast<double>(count)), scaled.most));
-    more = meter_.weighed(std::move(more));
-    return std::ranges::includes(scaled.weight.faults, more.weight.faults) ? more : scaled;
   }
 
   void build(const Scaled& scaled, Seconds patience = Seconds::max()) {

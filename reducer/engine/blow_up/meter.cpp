@@ -57,6 +57,21 @@ double Meter::instructions_for(const Measured& like, Seconds effort) {
   return like.scaled.instructions() * step;
 }
 
+Seconds Meter::effort_for(const Measured& like, double instructions) {
+  return like.effort * std::pow(instructions / std::max(like.scaled.instructions(), 1.0), tuned::usual_exponent);
+}
+
+Scaled Meter::one_more(Scaled scaled) const {
+  long count = scaled.count;
+  while (rounded(scaled, static_cast<double>(count)) <= scaled.count) ++count;
+  const bool can_grow = scaled.form != Form::programs || (resource() == Resource::time && scaled.can_copy_program());
+  if (!can_grow || count > scaled.most) return scaled;
+  Scaled more = scaled;
+  more.set_count(std::min(rounded(scaled, static_cast<double>(count)), scaled.most));
+  more = weighed(std::move(more));
+  return std::ranges::includes(scaled.weight.faults, more.weight.faults) ? more : scaled;
+}
+
 double Meter::excess_of(const Cost& cost) const { return amount_of(resource(), cost) - amount_of(resource(), empty()); }
 
 double Meter::excess_of_limit() const {
@@ -69,6 +84,17 @@ Seconds Meter::full_patience() const {
     return reduction_.tester.baseline().with_margin.time + failure_.footprint().overtime;
   // Short code may take longer than the input to use the memory, but much longer is another blow-up.
   return slow_build + tuned::range * reduction_.tester.baseline().input_cost.cpu_time;
+}
+
+std::optional<Seconds> Meter::time_to_show(const Measured& measured) const {
+  if (resource() != Resource::time || measured.scaled.has_knob()) return std::nullopt;
+  for (Seconds time = tuned::range * tuned::small_build; time < measured.effort; time *= std::sqrt(tuned::range)) {
+    const Limits limits{reduction_.tester.baseline().with_margin.memory, empty().cpu_time + time};
+    if (likeness(failure_.footprint(), cut_off(measured.verdict, Resource::time, limits)) >=
+        tuned::wanted_likeness + tuned::spare_likeness)
+      return time;
+  }
+  return measured.has_ended ? std::nullopt : std::optional(measured.effort);
 }
 
 std::string Meter::text_of(const Scaled& scaled) const {
@@ -99,7 +125,7 @@ Measured Meter::with_verdict(Measured measured, Seconds patience) const {
       (is_late && build.overtime > Seconds() && verdict.cost.cpu_time < build.limits.time + build.overtime);
   // Where the input's whole build is known, the rest of a stopped one could be anything.
   const bool needs_end = input.overtime > Seconds() && !reduction_.tester.baseline().was_input_stopped;
-  const bool was_cut_short =
+  const bool was_cut_short = measured.was_cut_short =
       is_late && !measured.has_ended && (needs_end || empty().cpu_time + patience < full_patience());
   measured.likeness = likeness(input, verdict);
   measured.can_be_saved = !was_cut_short && !verdict.warm && failure_.is_shown_by(verdict) &&
@@ -110,10 +136,10 @@ Measured Meter::with_verdict(Measured measured, Seconds patience) const {
   const double share_of_limit =
       resource() == Resource::memory ? amount_of(Resource::memory, cost) / excess_of_limit() : 0;
   measured.effort = std::max({cost.cpu_time, tuned::small_build * tuned::range * share_of_limit, Seconds(0.01)});
-  // Of an input that was stopped, only the beginning is known, and so the beginning of another build will do.
-  const bool is_comparable = was_cut_short
-                                 ? resource() == Resource::time && input.overtime == Seconds()
-                                 : measured.has_ended || failure_.verdict().signature.matches(verdict.signature);
+  // The beginning of a build will do if only the input's beginning is known, or if no count makes that build shorter.
+  const bool is_comparable =
+      was_cut_short ? resource() == Resource::time && (input.overtime == Seconds() || !measured.scaled.has_knob())
+                    : measured.has_ended || failure_.verdict().signature.matches(verdict.signature);
   const bool has_enough_samples = measured.effort * std::pow(tuned::range, 1.5) > tuned::small_build;
   if (measured.can_be_saved || (is_comparable && has_enough_samples)) measured.score = alike;
   // Only more code in one function would make the beginning last longer.

@@ -17,7 +17,8 @@ struct Measured {
   double likeness = 0;  // of the samples as they are, even if the build was cut short
   // The time beyond an empty kernel's. A build that is large, and not slow, gets a time in line with its memory.
   Seconds effort{};
-  bool has_ended = false;  // and was not stopped
+  bool has_ended = false;      // and was not stopped
+  bool was_cut_short = false;  // it was stopped too soon to show the failure
   bool can_be_saved = false;
 
   std::size_t tokens() const { return scaled.kernel.tokens.size(); }
@@ -33,6 +34,10 @@ class Meter {
   Scaled resized(Scaled scaled, double instructions) const;
   // At which a kernel like this one should take that effort.
   static double instructions_for(const Measured& like, Seconds effort);
+  // The other way round.
+  static Seconds effort_for(const Measured& like, double instructions);
+  // With the next count that suits it, or as it is if it cannot grow.
+  Scaled one_more(Scaled scaled) const;
 
   // Stops the build when it has taken `patience` more than an empty kernel. Idle slots build `next`.
   Measured build(const Scaled& scaled, Seconds patience, std::span<const Scaled> next = {});
@@ -55,6 +60,8 @@ class Meter {
   double excess_of_input() const { return excess_of(failure_.verdict().cost); }
   // For a build that is to show the failure.
   Seconds full_patience() const;
+  // For the cuts of a kernel that is slow at any count: the time after which its own build was plainly alike.
+  std::optional<Seconds> time_to_show(const Measured& measured) const;
   // Of all builds so far. It is the same when a run is replayed.
   Seconds spent() const { return spent_; }
 

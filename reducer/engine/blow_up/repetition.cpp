@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <ranges>
 #include <set>
@@ -198,6 +199,17 @@ Kernel with_loop_released(const Scaled& scaled) {
   return kernel;
 }
 
+Scaled without_forced_inlining(Scaled scaled) {
+  constexpr std::array attribute{"__attribute__", "(", "(", "always_inline", ")", ")"};
+  Tokens& tokens = scaled.kernel.tokens;
+  while (scaled.form == Form::macros) {
+    const auto found = std::ranges::search(tokens, attribute, {}, &Token::text);
+    if (found.empty()) break;
+    tokens.erase(found.begin(), found.end());
+  }
+  return scaled;
+}
+
 Kernel with_knob(const Scaled& scaled) {
   Kernel kernel = scaled.kernel;
   if (!scaled.has_knob()) return kernel;
@@ -227,12 +239,12 @@ std::string setting_for(const Scaled& scaled, long count) {
 
 long rounded(const Scaled& scaled, double count) {
   constexpr double most = 1e9, steps_in_a_doubling = 4;
-  count = std::clamp(count, 1.0, most);
+  count = std::clamp(count / static_cast<double>(scaled.trips), 1.0, most);
   if (scaled.is_power_of_two) return std::lround(std::exp2(std::round(std::log2(count))));
   const double step = scaled.form == Form::number
                           ? std::max(1.0, std::pow(10, std::floor(std::log10(count)) - 1))
                           : std::max(1.0, std::exp2(std::floor(std::log2(count))) / steps_in_a_doubling);
-  return std::lround(step * std::round(count / step));
+  return scaled.trips * std::lround(step * std::round(count / step));
 }
 
 std::vector<long> counts_up_to(long count) {

@@ -28,7 +28,7 @@ struct Scaled {
   long most = LONG_MAX;          // beyond this count, the kernel would reach past its arrays
   bool is_power_of_two = false;  // the compiler has rejected another count
   long programs = 1;             // copies of the functions, beside a count of another form
-  long trips = 1;                // of a loop in X1, so that an option against unrolling still cures the kernel
+  long trips = 1;                // of a loop in X1; they divide the count
   passes::Weight weight;         // of `kernel`
 
   double instructions() const {
@@ -49,6 +49,9 @@ Scaled with_own_loop(passes::Kernel kernel);
 std::string counter_of(const Scaled& scaled);
 // The same code, in which that loop is one like any other.
 passes::Kernel with_loop_released(const Scaled& scaled);
+
+// Without `always_inline`, if it has our own loop. Its weight is then out of date.
+Scaled without_forced_inlining(Scaled scaled);
 
 // Each of the user's lines keeps its origin.
 passes::Kernel with_knob(const Scaled& scaled);

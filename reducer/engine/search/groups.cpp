@@ -26,6 +26,7 @@ struct GroupContext {
   const Analysed& base;
   const SuccessModel& model;
   const Tuning& tuning;
+  double least_gain = 0;  // that is worth a build
 };
 
 // gain = size * log(size / size left), so an unlikely cut of nearly everything can be worth a build.
@@ -115,7 +116,7 @@ Group choose_group(const GroupContext& context, const Group& steps) {
     if (step->change->risk <= passes::Risk::slight && !step->change->may_be_invalid)
       builder.offer(step, tuning.rider_survival);
   }
-  return builder.expected_gain() < tuning.min_gain ? Group{} : builder.group;
+  return builder.expected_gain() < context.least_gain ? Group{} : builder.group;
 }
 
 class GroupProposer {
@@ -129,7 +130,7 @@ class GroupProposer {
     // enough that `width` of them fit into the kernel.
     tuning_.risk_aversion = std::max(tuning.risk_aversion, width / model_.mean_needs());
     // Near a limit, nearly any cut may bring the cost below the limit, and a few tokens are not worth a slow build.
-    if (by_cost) tuning_.min_gain *= std::max(1.0, static_cast<double>(base.kernel.tokens.size()) / 100);
+    least_gain_ = tuning.min_gain * (by_cost ? std::max(1.0, static_cast<double>(base.kernel.tokens.size()) / 100) : 1);
 
     passes::Draft draft(base.kernel, base.analysis.removable);
     for (const passes::Change& change : base.analysis.changes) {
@@ -206,7 +207,7 @@ class GroupProposer {
           std::ranges::none_of(step.change->edits, is_touched))
         open.push_back(&step);
     }
-    Group group = choose_group({base_, model_, tuning_}, open);
+    Group group = choose_group({base_, model_, tuning_, least_gain_}, open);
     if (!group.empty() || touched_.empty()) return group;
     touched_.clear();
     return choose();
@@ -279,6 +280,7 @@ class GroupProposer {
   GroupMemory& memory_;
   Tuning tuning_;
   SuccessModel model_;
+  double least_gain_ = 0;
   std::vector<ScoredStep> steps_;
   std::unordered_set<std::uint64_t> left_out_;  // of this round
   double largest_gain_ = 0;                     // of this round's candidates, in expected tokens
