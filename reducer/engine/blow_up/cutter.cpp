@@ -150,8 +150,11 @@ void ScaledCutter::measure_round(const Candidate& first) {
   const auto is_worth_retrying = [&](const Measured& measured) {
     if (terms_.compares_with_start || is_taken(measured)) return false;
     if (!measured.has_ended) return measured.scaled.count > tuned::headroom * static_cast<double>(best().scaled.count);
-    return measured.effort * std::pow(tuned::range, 2) > effort_ &&
-           (measured.score == 0 || measured.score > terms_.least_score - tuned::spare_likeness);
+    // A larger build is more alike in time. But its memory comes more slowly.
+    const bool may_pass = meter_.resource() == Resource::time
+                              ? measured.score == 0 || measured.score > terms_.least_score - tuned::spare_likeness
+                              : measured.score == 0 && measured.likeness > terms_.least_score;
+    return may_pass && measured.effort * std::pow(tuned::range, 2) > effort_;
   };
   std::vector<Measured> results = meter_.measure(std::move(all), {effort_, patience, 1, is_worth_retrying});
   for (std::size_t at = 0; at < keys.size(); ++at) measured_[keys[at]] = std::move(results[at]);

@@ -33,6 +33,9 @@ class Grower {
     double too_many = HUGE_VAL;  // instructions
     double exponent = last_.scaled.form == Form::programs ? 1 : tuned::usual_exponent;
     Measured below = last_;
+    // Memory grows at least in line with the code, and in too large a build an earlier pass takes all the time.
+    if (!is_time)
+      first_guess.instructions = std::min(first_guess.instructions, below.scaled.instructions() * shortfall(below));
     for (int builds = 0; builds < max_builds && !last_.can_be_saved; ++builds) {
       const double from = below.scaled.instructions();
       // Past a limit on time, only a larger build could be more alike. Memory takes shorter steps, as its time may run
