@@ -123,8 +123,9 @@ TEST_CASE("many kernels that are slow only in sum become copies of one") {
   std::string library;
   for (int number = 0; number < 48; ++number)
     library += fmt::format("kernel void k{}(global int *p) {{ {} }}\n", number, body);
-  const auto [result, text, sizes, input_shares, shares] =
-      reduce_on_model(library, {{"%", 1, {{}, Seconds(40)}}, {"+=", 1, {{}, Seconds(40)}}});
+  // One large kernel function would be slow in the steep pass.
+  const auto [result, text, sizes, input_shares, shares] = reduce_on_model(
+      library, {{"%", 1, {{}, Seconds(40)}}, {"+=", 1, {{}, Seconds(40)}}, {"%", 3, {{}, Seconds(40000)}}});
   INFO(text);
   CHECK(result.law.value_or(GrowthLaw()).repeats_program);
   CHECK(result.after.tokens < 250);

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <random>
+#include <ranges>
 
 #include "oracle/oracle.h"
 #include "passes/protocol/requests.h"
@@ -84,10 +85,12 @@ class ModelCompiler {
         continue;
       }
       const auto header = std::span(tokens_).subspan(start, token - start);
-      const auto parameters = std::ranges::find(header, "(", &passes::Token::text);
+      // Attributes come before the name.
+      const auto backwards = std::views::reverse(header);
+      const auto parameters = std::ranges::find(backwards, "(", &passes::Token::text);
       folded_.clear();
       const Counts counts = count_statement(token);
-      if (parameters != header.end()) functions_[parameters[-1].text] = counts;
+      if (parameters != backwards.end()) functions_[parameters[1].text] = counts;
       if (std::ranges::count(header, "kernel", &passes::Token::text) > 0) kernels.push_back(counts);
       start = token;
     }
