@@ -21,11 +21,16 @@ const GrowthLaw::Row& small_row(const GrowthLaw& law) {
   });
 }
 
+// The first that ends after that offset.
+passes::Index token_from(passes::Index offset, const passes::Text& text) {
+  return std::ranges::upper_bound(text.tokens, offset, {}, &passes::Span::end) - text.tokens.begin();
+}
+
 // Takes a construct out with the reducer's own passes.
 class ConstructRemover {
  public:
   explicit ConstructRemover(const ExplainContext& context) : context_(context) {
-    kernel_ = kernel_of(knob_definition() + context.reduced.kernel);
+    kernel_ = kernel_of(knob_definition() + with_one_program(context.reduced.kernel));
     if (has_macros_of_a_block()) {
       block_ = with_own_loop(kernel_);
       kernel_ = block_.kernel;
@@ -50,16 +55,17 @@ class ConstructRemover {
 
   // With each wide division on 32 bits. Nothing if some division stays wide.
   std::optional<Kernel> narrowed() const {
-    std::string text = render(kernel_).text;
+    const passes::Text text = render(kernel_);
     std::multimap<passes::Index, std::string, std::greater<>> insertions;
-    for (const auto& construct : ask(passes::FindTraits{text, context_.reduced.parse_options()}).constructs) {
+    for (const auto& construct : ask(passes::FindTraits{text.text, context_.reduced.parse_options()}).constructs) {
       if (construct.name != passes::Traits::wide_division) continue;
       // An outer division comes first, and its text must end up before an inner one's at the same place.
       for (const auto& edit : construct.narrowing)
         insertions.emplace_hint(insertions.lower_bound(edit.offset), edit.offset, edit.text);
     }
-    for (const auto& [offset, inserted] : insertions) text.insert(offset, inserted);
-    const Kernel kernel = kernel_of(text);
+    Kernel kernel = kernel_;
+    for (const auto& [offset, inserted] : insertions)
+      kernel.tokens.insert(kernel.tokens.begin() + token_from(offset, text), {.text = inserted});
     return places_of(passes::Traits::wide_division, kernel).empty() ? std::optional(kernel) : std::nullopt;
   }
 
@@ -106,8 +112,7 @@ class ConstructRemover {
     std::vector<passes::Index> places;
     for (const auto& [found, offset, narrowing] :
          ask(passes::FindTraits{text.text, context_.reduced.parse_options()}).constructs) {
-      if (found == name)
-        places.push_back(std::ranges::upper_bound(text.tokens, offset, {}, &passes::Span::end) - text.tokens.begin());
+      if (found == name) places.push_back(token_from(offset, text));
     }
     return places;
   }

@@ -273,7 +273,7 @@ class Descent {
     reduction_.reporter.show("measuring the growth");
     std::vector<Measured> smaller = smaller_builds(*saved_, meter_);
     while (!smaller.empty() && smaller.front().can_be_saved &&
-           (!is_time() || smaller.front().effort > tuned::chosen_limit.cpu_time)) {
+           (!is_time() || !smaller.front().has_ended || smaller.front().effort > tuned::chosen_limit.cpu_time)) {
       replace_saved(smaller.front());
       smaller = smaller_builds(*saved_, meter_, smaller);
     }

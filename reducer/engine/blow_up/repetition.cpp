@@ -1,6 +1,7 @@
 #include "reducer/engine/blow_up/repetition.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -229,6 +230,11 @@ Kernel with_knob(const Scaled& scaled) {
             (scaled.programs > 1 ? place - kernel.tokens.begin() : scaled.copied().items.front().begin);
   kernel.tokens.insert(place, definitions.begin(), definitions.end());
   return kernel;
+}
+
+std::string with_one_program(std::string text) {
+  RE2::GlobalReplace(&text, R"((?m)^PROGRAM_*\(([2-9]|\d\d+)\)$)", "");
+  return text;
 }
 
 std::string knob_for(const Kernel& kernel) { return unused_stem(kernel, "COPIES"); }

@@ -56,6 +56,9 @@ Scaled without_forced_inlining(Scaled scaled);
 // Each of the user's lines keeps its origin.
 passes::Kernel with_knob(const Scaled& scaled);
 
+// The text of such a kernel, without the copies of its functions that the knob does not set.
+std::string with_one_program(std::string text);
+
 // "COPIES", and "X9" or "9", unless the kernel has such names.
 std::string knob_for(const passes::Kernel& kernel);
 std::string setting_for(const Scaled& scaled, long count);

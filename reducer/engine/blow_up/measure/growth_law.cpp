@@ -35,7 +35,7 @@ std::optional<Exponent> exponent_of(const GrowthLaw& law) {
       points.emplace_back(std::log(row.code > 0 ? row.code : static_cast<double>(row.copies)),
                           std::log(law.excess_of(row)));
   }
-  if (points.size() < 3) return std::nullopt;
+  if (points.size() < 2) return std::nullopt;
   const Fit fit(points);
   constexpr double max_error = 0.6;
   return 2 * fit.error <= max_error ? std::optional(Exponent{fit.slope, 2 * fit.error}) : std::nullopt;

@@ -37,7 +37,7 @@ struct Exponent {
   bool is_sheer_size() const { return !is_runaway() && value + error < 1.3; }
 };
 
-// Fitted to the builds that ended, and stand above the noise. Nothing if those are fewer than three, or scatter widely.
+// Fitted to the builds that ended, and stand above the noise. Nothing if those leave the exponent too uncertain.
 std::optional<Exponent> exponent_of(const GrowthLaw& law);
 // The same for the time of a law of memory, if that runs away and the memory does not.
 std::optional<Exponent> runaway_time_in(const GrowthLaw& law);

@@ -127,7 +127,7 @@ TEST_CASE("many kernels that are slow only in sum become copies of one") {
   const auto [result, text, sizes, input_shares, shares] = reduce_on_model(
       library, {{"%", 1, {{}, Seconds(40)}}, {"+=", 1, {{}, Seconds(40)}}, {"%", 3, {{}, Seconds(40000)}}});
   INFO(text);
-  CHECK(result.law.value_or(GrowthLaw()).repeats_program);
+  CHECK(contains(text, "#define PROGRAM(id)"));
   CHECK(result.after.tokens < 250);
   CHECK(std::abs(shares[0] - input_shares[0]) < 0.3);
 }
