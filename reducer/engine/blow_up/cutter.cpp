@@ -47,6 +47,13 @@ ChangeTest unwanted_for(const Scaled& scaled, const std::set<passes::Index>& nee
   };
 }
 
+// The same at any count.
+std::uint64_t key_of(passes::Kernel kernel, const Scaled& like) {
+  Scaled scaled{.kernel = std::move(kernel), .form = like.form, .constant = like.constant};
+  scaled.set_count(1);
+  return fingerprint(scaled.kernel);
+}
+
 }  // namespace
 
 ScaledCutter::ScaledCutter(Measured start, Terms terms, std::set<std::uint64_t>& refused, Meter& meter,
@@ -69,7 +76,7 @@ void ScaledCutter::go_on(double least_score) {
 
 // Nothing if it has a new fault, or the estimate shows that the code is gone, or the count with it.
 std::optional<Scaled> ScaledCutter::scaled_for(const passes::Kernel& kernel) const {
-  if (refused_.contains(fingerprint(kernel))) return std::nullopt;
+  if (refused_.contains(key_of(kernel, best().scaled))) return std::nullopt;
   Scaled scaled = best().scaled;
   scaled.kernel = kernel;
   scaled.set_count(scaled.count);
@@ -173,7 +180,7 @@ bool ScaledCutter::step() {
                : measured.text.empty() ? "static"
                                        : "");
   if (is_success && size_of(candidate->kernel) < size_of(search_.best())) path_.push_back(measured);
-  if (!is_success && !measured.text.empty()) refused_.insert(fingerprint(candidate->kernel));
+  if (!is_success && !measured.text.empty()) refused_.insert(key_of(candidate->kernel, best().scaled));
   search_.record(is_success);
   if (measured.text.empty()) return true;
   sizes_.push_back(best().tokens());
@@ -185,7 +192,7 @@ bool ScaledCutter::has_stalled() const {
   if (best().tokens() <= tuned::short_kernel / 2) return true;
   const bool is_short = best().tokens() <= tuned::short_kernel;
   const std::size_t window = std::max<std::size_t>(tuned::patience / (is_short ? 2 : 1), 3 * reduction_.runner.jobs());
-  return sizes_.size() > window && 10 * sizes_.back() > 9 * sizes_[sizes_.size() - 1 - window];
+  return sizes_.size() > window && !tuned::is_gain(sizes_[sizes_.size() - 1 - window], sizes_.back());
 }
 
 }  // namespace clshrink

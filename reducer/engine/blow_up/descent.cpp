@@ -38,10 +38,9 @@ class Descent {
 
  private:
   void descend() {
-    constexpr int max_misses = 4;
     start_from(save_culprit());
     take_large_step();
-    for (int misses = 0; misses < max_misses;) {
+    for (std::size_t misses = 0; misses < tuned::tries;) {
       const bool has_stalled = !cut_until_due();
       const bool has_held = save_best_or_go_back();
       misses += has_held ? 0 : 1;
@@ -81,7 +80,7 @@ class Descent {
       if (std::getenv("TRACE")) fmt::print(stderr, "part {}\n", part ? part->kernel.tokens.size() : 0);
       if (!part || !seen.insert(fingerprint(part->kernel)).second) continue;
       // A build is too slow to spend on a few tokens.
-      if (6 * part->kernel.tokens.size() > 5 * input.tokens()) break;
+      if (!tuned::is_gain(input.tokens(), part->kernel.tokens.size())) break;
       part = meter_.resized(std::move(*part), input.scaled.instructions() * (tuned::small_build / input.effort));
       const auto is_one_of_many = [](const Measured& measured) { return measured.scaled.count > 1; };
       const Measured alone =
@@ -145,7 +144,7 @@ class Descent {
     return state.has_value();
   }
 
-  bool is_short_of_time(double results = 2.7) {
+  bool is_short_of_time(double results = tuned::builds_in_reserve) {
     return reduction_.was_hurried |=
            reduction_.deadline - std::chrono::steady_clock::now() < results * time_of_a_result();
   }
@@ -166,9 +165,9 @@ class Descent {
     const auto jobs = static_cast<double>(reduction_.runner.jobs());
     // The search has to earn its check, by a large gain or by a long time.
     const auto is_due = [&] {
-      const double left = static_cast<double>(cutter_->best().tokens()) / static_cast<double>(tokens);
+      const std::size_t left = cutter_->best().tokens();
       const double checks = (meter_.spent() - start) / time_of_a_result() / jobs;
-      return (left < 0.5 && checks > 1) || (left < 0.9 && checks > 2 * tuned::range);
+      return (2 * left < tokens && checks > 1) || (tuned::is_gain(tokens, left) && checks > 2 * tuned::range);
     };
     while (!is_due()) {
       if (is_short_of_time() || !cutter_->step()) return false;
@@ -193,7 +192,7 @@ class Descent {
                  .score = score,
                  .largest = grown.effort,
                  .instructions = grown.scaled.instructions() / static_cast<double>(grown.scaled.programs),
-                 .needs_programs = grown.scaled.programs > 1};
+                 .needs_programs = grown.scaled.programs > 1 && grown.scaled.count == small.scaled.count};
   }
 
   // False if the best kernel does not show the failure at full size. The search then goes back to one that does, and
@@ -213,7 +212,7 @@ class Descent {
       if (state) good_ = *state;
       if (good + 1 == path.size() && state) return cutter_->go_on(good_.least_score()), true;
       // Where the small builds see what matters, the fault lies with no one cut.
-      if ((state && !first.hides_steep_pass()) || bad == 0 || is_short_of_time(1.5)) break;
+      if ((state && !first.hides_steep_pass()) || bad == 0 || is_short_of_time(tuned::builds_in_reserve - 1)) break;
     }
     std::set<passes::Index> needed;
     if (bad == good + 1) {

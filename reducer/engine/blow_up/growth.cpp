@@ -27,7 +27,6 @@ class Grower {
 
   // Passes grow at different rates, so the likeness may rise up to some size and then fall.
   void raise_count(FullSize first_guess) {
-    constexpr int max_builds = 4;
     const bool is_time = meter_.resource() == Resource::time;
     if (is_time && !last_.has_ended && !last_.scaled.has_knob()) return;
     double too_many = HUGE_VAL;  // instructions
@@ -36,7 +35,7 @@ class Grower {
     // Memory grows at least in line with the code, and in too large a build an earlier pass takes all the time.
     if (!is_time)
       first_guess.instructions = std::min(first_guess.instructions, below.scaled.instructions() * shortfall(below));
-    for (int builds = 0; builds < max_builds && !last_.can_be_saved; ++builds) {
+    for (std::size_t builds = 0; builds < tuned::tries && !last_.can_be_saved; ++builds) {
       const double from = below.scaled.instructions();
       // Past a limit on time, only a larger build could be more alike. Memory takes shorter steps, as its time may run
       // away.

@@ -244,7 +244,9 @@ std::string setting_for(const Scaled& scaled, long count) {
 }
 
 long rounded(const Scaled& scaled, double count) {
-  constexpr double most = 1e9, steps_in_a_doubling = 4;
+  constexpr double most = 1e9;
+  // Few sizes may lie between too little memory and a blow-up in an earlier pass. Copies of a program have long macros.
+  const double steps_in_a_doubling = scaled.form == Form::macros ? 8 : 4;
   count = std::clamp(count / static_cast<double>(scaled.trips), 1.0, most);
   if (scaled.is_power_of_two) return std::lround(std::exp2(std::round(std::log2(count))));
   const double step = scaled.form == Form::number

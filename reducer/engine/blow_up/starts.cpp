@@ -80,18 +80,17 @@ struct Chains {
 
 // Of the functions with the most code, and then of the levels of calls above them, which have more of the user's mix.
 Chains chains_in(const Kernel& kernel, double instructions, const Maker& maker) {
-  constexpr std::size_t heaviest = 4;
   Chains chains;
   double largest = 0;
   for (const passes::Chain& chain : maker.ask<passes::FindChains>(kernel)) {
     if (chain.instructions > tuned::range * tuned::range * instructions ||
-        (chains.usual.size() >= heaviest && chain.instructions < tuned::range * largest))
+        (chains.usual.size() >= tuned::tries && chain.instructions < tuned::range * largest))
       continue;
     std::optional<Scaled> usual = chain_of(kernel, chain.edits, maker);
     if (!usual) continue;
     largest = std::max(largest, chain.instructions);
     chains.usual.push_back(std::move(*usual));
-    if (chains.uniform.size() >= heaviest / 2) continue;
+    if (chains.uniform.size() >= tuned::tries / 2) continue;
     if (auto uniform = chain_of(kernel, chain.uniform, maker)) chains.uniform.push_back(std::move(*uniform));
   }
   return chains;

@@ -49,7 +49,16 @@ constexpr double usual_gain_of_doubling = 0.09;
 constexpr double worth_of_halving = 0.07;
 // Likeness counts only up to this much above what is needed. Higher: the first cuts are refused for small losses.
 constexpr double spare_likeness = 0.1;
-// The search ends when this many builds have gained under a tenth. A short kernel gets half of them.
+// The share of the tokens that is worth a slow build.
+constexpr double least_gain = 0.1;
+constexpr bool is_gain(std::size_t before, std::size_t after) {
+  return static_cast<double>(after) < (1 - least_gain) * static_cast<double>(before);
+}
+// How many sizes, functions or returns to an earlier kernel are tried before the next best thing.
+constexpr std::size_t tries = 4;
+// With a budget, the cutting ends this many full-size builds early: for its check, a second try and the law.
+constexpr double builds_in_reserve = 2.7;
+// The search ends when this many builds have gained under least_gain. A short kernel gets half of them.
 constexpr std::size_t patience = 24, short_kernel = 200;
 // How far past the limit the result is aimed, so that it also fails on a slightly faster machine.
 constexpr double headroom = 1.15;

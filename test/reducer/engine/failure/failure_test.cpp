@@ -124,14 +124,14 @@ TEST_CASE("--blow-up reduces what hurts more") {
   CHECK(resource_of(3000, 12) == Resource::memory);
 }
 
-TEST_CASE("a law is fitted to the rows above the noise, and a stopped row counts only as a lower bound") {
+TEST_CASE("a law is fitted to the rows that finished and stand above the noise, if they are far enough apart") {
   GrowthLaw law;
   const auto add = [&](long copies, double seconds, bool is_stopped) {
     law.rows.push_back({copies, "", {{}, Seconds(seconds)}, is_stopped});
   };
-  add(1, 0.2, false), add(10, 1, false), add(20, 4, false);
+  add(1, 0.2, false), add(10, 1, false), add(12, 1.44, false);
   CHECK_FALSE(exponent_of(law));
-  add(40, 16, false), add(160, 20, true);
+  add(20, 4, false), add(160, 20, true);
   CHECK(contains(in_words(law), "size^2.0"));
 }
 
