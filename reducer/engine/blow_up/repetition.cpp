@@ -61,7 +61,7 @@ std::vector<Token> macro_lines(const Kernel& kernel, passes::Span statements,
   int parentheses = 0;
   for (const Token& token : tokens) {
     line.tokens.push_back({.text = token.whole_line ? as_operator(token.text) : token.text, .origin = token.origin});
-    if (numbered.contains(token.text)) line.tokens.back().text += "##" + argument;
+    if (numbered.contains(token.text)) line.tokens.back().text += "_##" + argument;
     parentheses += static_cast<int>(token.text == "(") - static_cast<int>(token.text == ")");
     const bool ends_statement = token.text == ";" || token.text == "{" || token.text == "}";
     if ((ends_statement && parentheses == 0) || &token == &tokens.back()) {
@@ -101,20 +101,15 @@ struct OwnLoop {
   passes::Span whole, body;
 };
 
-// Each is a sum of smaller ones. Copies of a program get names of their own, with a letter from each level.
+// Each is a sum of smaller ones.
 Tokens sums_up_to(const Scaled& scaled, long count) {
-  const std::string id = unused_stem(scaled.kernel, "id");
-  const auto use_of = [&](long size, const std::string& ending) {
-    return setting_for(scaled, size) + (scaled.form == Form::programs ? fmt::format("({}{})", id, ending) : "");
-  };
   Tokens lines;
   const std::vector<long> counts = counts_up_to(count);
   for (auto size = std::next(counts.begin()); size != counts.end(); ++size) {
-    std::string line = "#define " + use_of(*size, "");
+    std::string line = "#define " + setting_for(scaled, *size);
     long left = *size;
-    char letter = 'a';
     for (auto term = std::make_reverse_iterator(size); left > 0; ++term)
-      for (; left >= *term; left -= *term) line += ' ' + use_of(*term, std::string("##") + letter++);
+      for (; left >= *term; left -= *term) line += ' ' + setting_for(scaled, *term);
     lines.push_back(line_of(line));
   }
   return lines;
@@ -137,14 +132,18 @@ Tokens knob_lines(const Scaled& scaled) {
 void copy_functions(Kernel& kernel, const Scaled& scaled) {
   const passes::Weight::Copied& copied = scaled.copied();
   const bool is_knob = scaled.form == Form::programs;
-  const std::string macro = is_knob ? setting_for(scaled, 1) : unused_stem(scaled.kernel, "PROGRAM");
+  const std::string macro = unused_stem(scaled.kernel, "PROGRAM"), id = unused_stem(kernel, "id");
   Tokens lines;
   for (const passes::Span item : copied.items)
     std::ranges::move(macro_lines(kernel, item, copied.names), std::back_inserter(lines));
-  lines = definition_of(fmt::format("{}({})", macro, unused_stem(kernel, "id")), lines);
+  lines = definition_of(fmt::format("{}({})", macro, id), lines);
   if (is_knob) {
+    // An argument is expanded before it is pasted only if it passes through another macro.
+    const std::string numbered = unused_stem(scaled.kernel, "NUMBERED");
+    lines.push_back(line_of(fmt::format("#define {0}({1}) {2}({1})", numbered, id, macro)));
+    lines.push_back(line_of(fmt::format("#define {} {}(__COUNTER__)", setting_for(scaled, 1), numbered)));
     std::ranges::move(knob_lines(scaled), std::back_inserter(lines));
-    lines.push_back(line_of(knob_for(scaled.kernel) + "(_)"));
+    lines.push_back(line_of(knob_for(scaled.kernel)));
   }
   for (long copy = 1; copy <= scaled.programs && !is_knob; ++copy)
     lines.push_back(line_of(fmt::format("{}({})", macro, copy)));
@@ -244,9 +243,8 @@ std::string setting_for(const Scaled& scaled, long count) {
 }
 
 long rounded(const Scaled& scaled, double count) {
-  constexpr double most = 1e9;
-  // Few sizes may lie between too little memory and a blow-up in an earlier pass. Copies of a program have long macros.
-  const double steps_in_a_doubling = scaled.form == Form::macros ? 8 : 4;
+  // Few sizes may lie between too little memory and a blow-up in an earlier pass.
+  constexpr double most = 1e9, steps_in_a_doubling = 8;
   count = std::clamp(count / static_cast<double>(scaled.trips), 1.0, most);
   if (scaled.is_power_of_two) return std::lround(std::exp2(std::round(std::log2(count))));
   const double step = scaled.form == Form::number

@@ -93,6 +93,9 @@ void StartChooser::enlarge_best() {
   std::vector<Measured> built =
       meter_.measure(larger, {effort, std::min(effort * tuned::range, meter_.full_patience()), 0});
   for (std::size_t at = 0; at < built.size(); ++at) states[at]->learn_from(std::move(built[at]));
+  // Where size has not helped the best starts, it is less likely to help the others.
+  if (!states.empty() && std::ranges::none_of(states, &DescentState::gain_of_doubling))
+    for (DescentState& state : measured_) state.gain_of_doubling /= 2;
 }
 
 std::optional<DescentState> StartChooser::next(const std::function<bool()>& is_short_of_time) {

@@ -35,10 +35,12 @@ std::optional<Exponent> exponent_of(const GrowthLaw& law) {
       points.emplace_back(std::log(row.code > 0 ? row.code : static_cast<double>(row.copies)),
                           std::log(law.excess_of(row)));
   }
-  if (points.size() < 2) return std::nullopt;
-  const Fit fit(points);
-  constexpr double max_error = 0.6;
-  return 2 * fit.error <= max_error ? std::optional(Exponent{fit.slope, 2 * fit.error}) : std::nullopt;
+  // A steep pass hides behind the others at small sizes, and bends the line.
+  for (; points.size() > 1; points.erase(points.begin())) {
+    constexpr double max_error = 0.6;
+    if (const Fit fit(points); 2 * fit.error <= max_error) return Exponent{fit.slope, 2 * fit.error};
+  }
+  return std::nullopt;
 }
 
 std::optional<Exponent> runaway_time_in(const GrowthLaw& law) {

@@ -135,6 +135,13 @@ TEST_CASE("a law is fitted to the rows that finished and stand above the noise, 
   CHECK(contains(in_words(law), "size^2.0"));
 }
 
+TEST_CASE("a cost that bends upwards gets the law of its largest sizes") {
+  GrowthLaw law;
+  for (const auto& [copies, seconds] : {std::pair{1, 1.0}, {2, 1.2}, {4, 2.0}, {8, 32.0}})
+    law.rows.push_back({copies, "", {{}, Seconds(seconds)}});
+  CHECK(contains(in_words(law), "size^4.0"));
+}
+
 TEST_CASE("one miss makes a crash flaky, and at a limit only a second one far below it does") {
   Rate of_crash{1, 1}, at_limit{1, 1};
   of_crash.add_miss(*failure_of({}, crash_in("fold")), {});
