@@ -18,10 +18,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from likeness import likeness, profile_of, seconds_of
+from likeness import likeness, measure, seconds_of
 
 HERE = Path(__file__).resolve().parent
 HOME = Path(os.environ.get("CORPUS_HOME", Path.home() / ".cache/kernel-corpus"))
@@ -35,6 +35,7 @@ TOKEN = re.compile(
     re.S,
 )
 MIN_SLOW_SECONDS = 8
+MIN_LARGE_MB = 500
 MIN_LIKENESS = 0.6
 PROCESS_SLACK = 0.9  # a limit counts as reached at 90%: time and memory vary from run to run
 
@@ -63,7 +64,11 @@ class Case:
 
     @property
     def kernel(self) -> Path:
-        return HOME / "inputs" / f"{self.id}.cl"
+        return HOME / "inputs" / f"{self.id}{self.extension}"
+
+    @property
+    def extension(self) -> str:
+        return ".cu" if self.path.endswith(".cu") else ".cl"
 
     @property
     def all_options(self) -> str:
@@ -131,11 +136,15 @@ def is_in_frame(pid: int, frame: str) -> bool:
     return bool(re.search(frame, stack.stdout))
 
 
+def is_costly(seconds: float, megabytes: int) -> bool:
+    return seconds >= MIN_SLOW_SECONDS or (seconds > 0 and megabytes >= MIN_LARGE_MB)
+
+
 def reproduces(case: Case, kernel: Path, options: str, slack: float = PROCESS_SLACK) -> bool:
     """Builds `kernel` with the bare compiler and looks for the case's failure."""
     if case.kind == "slow":
-        profile = profile_of(case.compile_command(str(kernel.resolve()), options), case.variables)
-        return seconds_of(profile) >= MIN_SLOW_SECONDS
+        profile, megabytes = measure(case.compile_command(str(kernel.resolve()), options), case.variables)
+        return is_costly(seconds_of(profile), megabytes)
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as log:
         env = {**os.environ, **case.variables, "TMPDIR": scratch, "POCL_CACHE_DIR": scratch}
         env["LLVM_DISABLE_SYMBOLIZATION"] = "1"
@@ -162,18 +171,21 @@ def reproduces(case: Case, kernel: Path, options: str, slack: float = PROCESS_SL
 def fault_in(case: Case, kernel: Path) -> str:
     """Why `kernel` is not an acceptable reduction of the case; empty if it is one."""
     text = kernel.read_text(errors="replace")
-    if re.search(r"^\s*#\s*include", text, re.M):
+    if re.search(r'^\s*#\s*include\s*"' if case.extension == ".cu" else r"^\s*#\s*include", text, re.M):
         return "is not self-contained"
     if case.kind == "slow":
-        original = profile_of(case.compile_command(str(case.kernel), case.all_options), case.variables)
-        reduced = profile_of(case.compile_command(str(kernel.resolve()), case.options), case.variables)
+        original, input_mb = measure(case.compile_command(str(case.kernel), case.all_options), case.variables)
+        reduced, megabytes = measure(case.compile_command(str(kernel.resolve()), case.options), case.variables)
         seconds, alike = seconds_of(reduced), likeness(original, reduced)
-        print(f"{case.id:32} builds in {seconds:.0f} s, the input in {seconds_of(original):.0f} s;",
-              f"likeness {alike:.2f}", flush=True)
-        if seconds < MIN_SLOW_SECONDS:
-            return "is not slow"
-        if alike < MIN_LIKENESS:
+        print(f"{case.id:32} {count_tokens(text)} tokens build in {seconds:.0f} s and {megabytes} MB, "
+              f"the input in {seconds_of(original):.0f} s and {input_mb} MB; likeness {alike:.2f}", flush=True)
+        if not is_costly(seconds, megabytes):
+            return "is neither slow nor large, or does not build"
+        as_memory = replace(case, kind="memory", limit_mb=MIN_LARGE_MB)
+        if alike < MIN_LIKENESS and not (case.hot_frame and reproduces(as_memory, kernel, case.options, slack=1)):
             return "is slow in other parts of the compiler than the input"
+        if case.extension == ".cu":  # nvcc has just built it
+            return ""
     elif not reproduces(case, kernel, case.options):
         return "does not reproduce the failure on its own"
     if case.cure and reproduces(case, kernel, f"{case.options} {case.cure}".strip(), slack=1):
@@ -291,9 +303,9 @@ def run_reducer(case: Case, args: argparse.Namespace) -> dict[str, float] | str:
     if done.returncode:
         return f"exit {done.returncode}: {done.stderr.strip()[-200:]}"
     with tempfile.TemporaryDirectory() as alone:
-        reduced = Path(shutil.copy(folder / "reduced.cl", alone))
+        reduced = Path(shutil.copy(folder / f"reduced{case.extension}", alone))
         if fault := fault_in(case, reduced):
-            return f"reduced.cl {fault}"
+            return f"{reduced.name} {fault}"
         if args.clean and (added := sloppiness(case, reduced) - sloppiness(case, case.kernel)):
             return f"reduced.cl has faults that the input had not: {', '.join(sorted(added))}"
         tokens = count_tokens(reduced.read_text(errors="replace"))

@@ -70,7 +70,8 @@ def main() -> int:
         elif args.action == "verify":
             fails = corpus.reproduces(case, case.kernel, case.all_options)
             stale += not fails
-            tokens = corpus.count_tokens(corpus.preprocessed(case))
+            is_cuda = case.extension == ".cu"
+            tokens = corpus.count_tokens(case.kernel.read_text() if is_cuda else corpus.preprocessed(case))
             print(f"{case.id:32} {tokens:7} tokens", "fails as recorded" if fails else "STALE")
     return int(stale > 0)
 
