@@ -91,7 +91,12 @@ std::optional<Scaled> ScaledCutter::scaled_for(const passes::Kernel& kernel) con
   // A failure that comes this quickly may have a threshold, which a smaller size would fall below.
   const bool keeps_size = best().can_be_saved && best().verdict.cost.cpu_time < tuned::range * effort_;
   const double wanted = keeps_size ? before : Meter::instructions_for(best(), effort_);
+  // A cut that needs a far higher constant has removed the cost, and our own Clang would take long to weigh it.
+  const long most = scaled.most;
+  if (scaled.form == Form::number)
+    scaled.most = std::min(most, std::lround(std::pow(tuned::range, 3) * static_cast<double>(scaled.count)));
   scaled = meter_.resized(std::move(scaled), wanted);
+  scaled.most = most;
   // A constant may leave only the choice between too quick and too slow, and too quick a build has too few samples.
   if (scaled.form == Form::number && !keeps_size && scaled.instructions() * std::sqrt(tuned::range) < wanted)
     scaled = meter_.one_more(std::move(scaled));

@@ -109,6 +109,13 @@ class Descent {
            (best.effort > tuned::range * tuned::small_build || best.tokens() > 5 * tuned::short_kernel);
   }
 
+  // Copies of the program bring any time to the limit, but a likeness with little to spare may be lost on the way.
+  // Memory has to be seen to get there.
+  bool needs_proof(const State& start) const {
+    return !is_time() || (start.instructions == 0 && 2 * start.small.tokens() < saved_tokens_ &&
+                          start.score < tuned::wanted_likeness + tuned::spare_likeness);
+  }
+
   // To a part of the kernel with a count of its own. False if none promises more than the kernel as it is.
   bool take_large_step() {
     reduction_.reporter.show("looking for a part to repeat");
@@ -116,9 +123,12 @@ class Descent {
     chooser_.look_in(good_);
     while (std::optional<State> start = chooser_.next([&] { return is_short_of_time(); })) {
       if (start->enlarged) save(*start->enlarged);
-      // Copies of the program bring any time to the limit. Memory has to be seen to get there.
-      if (!is_time()) start = saved_at_full_size(start->small);
-      if (!start) continue;
+      if (needs_proof(*start)) {
+        const Measured small = start->small;
+        start = saved_at_full_size(start->enlarged.value_or(small));
+        if (!start) continue;
+        start->small = small;
+      }
       start_from(std::move(*start));
       trips_tried_ = 1;
       return true;
@@ -178,10 +188,8 @@ class Descent {
 
   // `like` is a state that it was cut from.
   std::optional<State> saved_at_full_size(const Measured& small, const State* like = nullptr) {
-    const bool is_copied = like != nullptr && like->needs_programs && like->small.score > tuned::min_likeness;
-    const Measured grown = is_copied ? copy_to_limit(small, meter_, reduction_.reporter)
-                                     : grow_to_limit(small, like != nullptr ? like->guess_for(small) : FullSize(),
-                                                     meter_, reduction_.reporter);
+    const Measured grown =
+        grow_to_limit(small, like != nullptr ? like->guess_for(small) : FullSize(), meter_, reduction_.reporter);
     if (!save(grown)) return std::nullopt;
     // For memory, what there is to spare is the time until a build is given up.
     const double score = is_time()
@@ -192,7 +200,7 @@ class Descent {
                  .score = score,
                  .largest = grown.effort,
                  .instructions = grown.scaled.instructions() / static_cast<double>(grown.scaled.programs),
-                 .needs_programs = grown.scaled.programs > 1 && grown.scaled.count == small.scaled.count};
+                 .needs_programs = grown.scaled.programs > 1};
   }
 
   // False if the best kernel does not show the failure at full size. The search then goes back to one that does, and

@@ -29,6 +29,11 @@ class Grower {
   void raise_count(FullSize first_guess) {
     const bool is_time = meter_.resource() == Resource::time;
     if (is_time && !last_.has_ended && !last_.scaled.has_knob()) return;
+    if (first_guess.needs_programs) {
+      if (first_guess.instructions > last_.scaled.instructions() * tuned::headroom)
+        build(meter_.resized(last_.scaled, first_guess.instructions));
+      return;
+    }
     double too_many = HUGE_VAL;  // instructions
     double exponent = last_.scaled.form == Form::programs ? 1 : tuned::usual_exponent;
     Measured below = last_;
@@ -82,14 +87,18 @@ class Grower {
 
   // This keeps the likeness as it is.
   void copy_program() {
+    if (last_.scaled.form == Form::programs && last_.verdict.over_limit) return;
     Measured base = most_alike_;
     for (int builds = 0; builds < 2 && !last_.can_be_saved; ++builds, base = last_) {
       if (meter_.resource() != Resource::time || !base.has_ended || base.verdict.over_limit ||
           !base.scaled.can_copy_program() || base.score < tuned::min_likeness - tuned::noise)
         return;
       Scaled next = base.scaled;
-      long& copies = next.form == Form::programs ? next.count : next.programs;
-      copies = std::lround(std::ceil(static_cast<double>(copies) * shortfall(base)));
+      if (next.form == Form::programs) {
+        next.count = rounded(next, std::ceil(static_cast<double>(next.count) * shortfall(base)));
+      } else {
+        next.programs = std::lround(std::ceil(static_cast<double>(next.programs) * shortfall(base)));
+      }
       build(next);
     }
   }
@@ -152,12 +161,6 @@ std::vector<Scaled> smaller_sizes(const Scaled& scaled, const Meter& meter) {
 Measured grow_to_limit(const Measured& small, FullSize first_guess, Meter& meter, Reporter& reporter) {
   Grower grower(small, meter, reporter);
   grower.raise_count(first_guess);
-  grower.copy_program();
-  return grower.last();
-}
-
-Measured copy_to_limit(const Measured& small, Meter& meter, Reporter& reporter) {
-  Grower grower(small, meter, reporter);
   grower.copy_program();
   return grower.last();
 }

@@ -10,13 +10,11 @@ namespace clshrink {
 struct FullSize {
   double instructions = 0;
   Seconds effort{};
+  bool needs_programs = false;  // a higher count has not helped
 };
 
 // The build that can be saved, or else the last that was tried.
 Measured grow_to_limit(const Measured& small, FullSize first_guess, Meter& meter, Reporter& reporter);
-
-// The same, by copies of the whole program alone.
-Measured copy_to_limit(const Measured& small, Meter& meter, Reporter& reporter);
 
 // Of lower settings of the knob, which are cheap; the largest first. Those among `known` are not built again.
 std::vector<Measured> smaller_builds(const Measured& saved, Meter& meter, std::span<const Measured> known = {});

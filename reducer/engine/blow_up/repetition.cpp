@@ -225,8 +225,7 @@ Kernel with_knob(const Scaled& scaled) {
   auto place =
       std::ranges::find_if(kernel.tokens, [](const Token& token) { return !token.text.starts_with("#include"); });
   if (scaled.form == Form::macros && scaled.can_copy_program())
-    place = kernel.tokens.begin() +
-            (scaled.programs > 1 ? place - kernel.tokens.begin() : scaled.copied().items.front().begin);
+    place = kernel.tokens.begin() + scaled.copied().items.front().begin;
   kernel.tokens.insert(place, definitions.begin(), definitions.end());
   return kernel;
 }

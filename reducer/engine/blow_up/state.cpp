@@ -17,7 +17,8 @@ double DescentState::least_score() const {
 
 FullSize DescentState::guess_for(const Measured& cut) const {
   if (instructions == 0) return {};
-  return {instructions * Meter::instructions_for(cut, small.effort) / small.scaled.instructions(), largest};
+  return {instructions * Meter::instructions_for(cut, small.effort) / small.scaled.instructions(), largest,
+          needs_programs};
 }
 
 double DescentState::promise() const {

@@ -152,7 +152,7 @@ __global__ void vote(Cloud cloud, const Neighbour *found, int query_count, uint8
     labels[q] = winner;
 }
 
-__global__ void standardise(Point *points, int count, Metric metric, Point mean, Point deviation)
+__global__ void standardise(Point *points, int count, Point mean, Point deviation)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= count)
