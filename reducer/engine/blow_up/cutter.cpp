@@ -122,9 +122,6 @@ bool ScaledCutter::is_like_start(const Measured& measured) {
     return likeness_in_time(start.verdict, other.verdict, reduction_.tester.baseline().empty_cost);
   };
   const double cost = measured.effort / std::min(start.effort, start_again_->effort);
-  if (std::getenv("TRACE"))
-    fmt::print(stderr, "     self {:.2f} of {:.2f} cost {:.2f}\n", likeness_of(measured), likeness_of(*start_again_),
-               cost);
   return measured.has_ended && std::abs(std::log(cost)) < std::log(tuned::range) / 2 &&
          likeness_of(measured) >= likeness_of(*start_again_) - tuned::spare_likeness;
 }
@@ -178,12 +175,6 @@ bool ScaledCutter::step() {
   if (!measured_.contains(fingerprint(candidate->kernel))) measure_round(*candidate);
   const Measured& measured = measured_.at(fingerprint(candidate->kernel));
   const bool is_success = is_taken(measured);
-  if (std::getenv("TRACE"))
-    fmt::print(stderr, "     {} x{} chance {:.2f} -> {} need {:.2f} {}\n", candidate->pass, candidate->steps.size(),
-               candidate->chance, candidate->kernel.tokens.size(), score_needed_by(candidate->kernel),
-               is_success              ? "TAKEN"
-               : measured.text.empty() ? "static"
-                                       : "");
   if (is_success && size_of(candidate->kernel) < size_of(search_.best())) path_.push_back(measured);
   if (!is_success && !measured.text.empty()) refused_.insert(key_of(candidate->kernel, best().scaled));
   search_.record(is_success);

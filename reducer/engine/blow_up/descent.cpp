@@ -2,8 +2,6 @@
 // are quick. Whenever its tokens have halved, it is grown to the limit and saved. docs/blow-ups.md has the method.
 #include "reducer/engine/blow_up/descent.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -77,7 +75,6 @@ class Descent {
     std::set<std::uint64_t> seen;
     for (const auto& make : likely_culprits(input.scaled, meter_, reduction_)) {
       std::optional<Scaled> part = make();
-      if (std::getenv("TRACE")) fmt::print(stderr, "part {}\n", part ? part->kernel.tokens.size() : 0);
       if (!part || !seen.insert(fingerprint(part->kernel)).second) continue;
       // A build is too slow to spend on a few tokens.
       if (!tuned::is_gain(input.tokens(), part->kernel.tokens.size())) break;

@@ -1,10 +1,7 @@
 #include "reducer/engine/blow_up/meter.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <numeric>
 
 #include "reducer/engine/blow_up/measure/likeness.h"
@@ -166,20 +163,7 @@ Measured Meter::build(const Scaled& scaled, Seconds patience, std::span<const Sc
   Measured measured{scaled, text_of(scaled)};
   measured.verdict = reduction_.runner.build(build_of(measured.text, patience), reduction_.stop, guess);
   spent_ += measured.verdict.cost.wall_time;
-  measured = with_verdict(std::move(measured), patience);
-  if (const char* trace = std::getenv("TRACE")) {
-    static int number = 0;
-    std::ofstream(fmt::format("{}/{}.txt", trace, ++number)) << measured.text;
-    static const auto start = std::chrono::steady_clock::now();
-    fmt::print(stderr,
-               "@{:.0f} #{} tok {} form {} n {} x{} ins {:.0f} | {} {} eff {:.1f} score {:.2f} like {:.2f} {}{}\n",
-               Seconds(std::chrono::steady_clock::now() - start).count(), number, measured.tokens(), int(scaled.form),
-               scaled.count, scaled.programs, scaled.instructions(), to_string(measured.verdict.outcome),
-               to_string(measured.verdict.cost), measured.effort.count(), measured.score,
-               likeness(failure_.footprint(), measured.verdict), measured.has_ended ? "" : "STOPPED ",
-               measured.can_be_saved ? "OK" : "");
-  }
-  return measured;
+  return with_verdict(std::move(measured), patience);
 }
 
 std::vector<Measured> Meter::measure(std::vector<Scaled> all, const Aim& aim) {
