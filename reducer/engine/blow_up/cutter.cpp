@@ -74,6 +74,17 @@ void ScaledCutter::go_on(double least_score) {
   start_again_.reset();
 }
 
+Measured ScaledCutter::tidy_best() const {
+  if (best().can_be_saved || best().tokens() > 5 * tuned::short_kernel) return best();
+  Measured tidy = best();
+  tidy.scaled.kernel = without_leftovers(
+      best().scaled.kernel, without_changes(reduction_.parser.analyser(), unwanted_for(best().scaled, terms_.needed)));
+  tidy.scaled = meter_.weighed(std::move(tidy.scaled));
+  const bool is_same_code =
+      std::abs(std::log(tidy.scaled.instructions() / best().scaled.instructions())) < tuned::noise;
+  return is_same_code && std::ranges::includes(best().scaled.weight.faults, tidy.scaled.weight.faults) ? tidy : best();
+}
+
 // Nothing if it has a new fault, or the estimate shows that the code is gone, or the count with it.
 std::optional<Scaled> ScaledCutter::scaled_for(const passes::Kernel& kernel) const {
   if (refused_.contains(key_of(kernel, best().scaled))) return std::nullopt;

@@ -25,6 +25,9 @@ class ScaledCutter {
   const std::vector<Measured>& path() const { return path_; }
   const Measured& best() const { return path_.back(); }
 
+  // The best, less what makes no difference to its code. That takes no build, so it cannot be saved as it is.
+  Measured tidy_best() const;
+
   // Tries one candidate. False once the search has stalled.
   bool step();
 

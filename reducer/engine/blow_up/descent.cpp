@@ -203,7 +203,8 @@ class Descent {
   // False if the best kernel does not show the failure at full size. The search then goes back to one that does, and
   // asks for more.
   bool save_best_or_go_back() {
-    const std::vector<Measured> path = cutter_->path();
+    std::vector<Measured> path = cutter_->path();
+    path.back() = cutter_->tidy_best();
     if (path.back().tokens() >= saved_kernel_tokens_ ||
         size_of(with_knob(path.back().scaled)).tokens >= saved_tokens_) {
       good_.small = path.back();

@@ -47,25 +47,40 @@ bool Analysed::validate(Candidate& candidate) const {
   return true;
 }
 
-passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser& analyser) {
+namespace {
+
+// With all removals after which the compiler should generate the same code, as far as the kernel stays valid.
+std::optional<Candidate> cosmetic_removals(const Analysed& whole, std::optional<passes::PassRole> role) {
   constexpr int max_parses = 100;
-  const Analysed whole = analyser(kernel, passes::Granularity::declarations);
   std::vector<Step> steps;
   for (const passes::Change& change : whole.analysis.changes) {
     const auto only_removes = [](const passes::Edit& edit) { return edit.pieces.empty(); };
-    if (change.role == passes::PassRole::removes_unused && change.risk == passes::Risk::cosmetic &&
+    if (change.role == role.value_or(change.role) && change.risk == passes::Risk::cosmetic &&
         std::ranges::all_of(change.edits, only_removes))
       steps.push_back({&change});
   }
   std::vector<Step> valid;
   int parses = max_parses;
   if (!steps.empty()) add_valid(whole, steps, valid, parses);
-  if (valid.empty()) return kernel;
-  Candidate cut = whole.apply(valid);
+  return valid.empty() ? std::nullopt : std::optional(whole.apply(valid));
+}
+
+}  // namespace
+
+passes::Kernel without_leftovers(const passes::Kernel& kernel, const Analyser& analyser) {
+  const Analysed whole = analyser(kernel, passes::Granularity::expressions);
+  const std::optional<Candidate> cut = cosmetic_removals(whole, std::nullopt);
+  return cut && cut->kernel.tokens.size() < kernel.tokens.size() ? without_leftovers(cut->kernel, whole.next) : kernel;
+}
+
+passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser& analyser) {
+  const Analysed whole = analyser(kernel, passes::Granularity::declarations);
+  std::optional<Candidate> cut = cosmetic_removals(whole, passes::PassRole::removes_unused);
+  if (!cut) return kernel;
   // Dead code instantiates templates, and only a new parse shows what those kept alive.
-  const bool may_go_on = std::ranges::count(cut.kernel.tokens, "template", &passes::Token::text) > 0 &&
-                         20 * cut.kernel.tokens.size() < 19 * kernel.tokens.size();
-  return may_go_on ? without_unused_code(cut.kernel, whole.next) : std::move(cut.kernel);
+  const bool may_go_on = std::ranges::count(cut->kernel.tokens, "template", &passes::Token::text) > 0 &&
+                         20 * cut->kernel.tokens.size() < 19 * kernel.tokens.size();
+  return may_go_on ? without_unused_code(cut->kernel, whole.next) : std::move(cut->kernel);
 }
 
 std::uint64_t Analysed::key_of(const Step& step) const {

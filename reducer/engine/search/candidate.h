@@ -44,6 +44,8 @@ struct Analysed {
   std::uint64_t key_of(const Step& step) const;
 };
 
+// Without anything that should make no difference to the compiler, such as empty blocks and needless brackets.
+passes::Kernel without_leftovers(const passes::Kernel& kernel, const Analyser& analyser);
 // Without the declarations that nothing mentions. One stays if the kernel would not be valid without it.
 passes::Kernel without_unused_code(const passes::Kernel& kernel, const Analyser& analyser);
 
