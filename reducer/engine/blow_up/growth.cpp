@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "reducer/engine/blow_up/measure/tuning.h"
 
@@ -42,11 +43,10 @@ class Grower {
       first_guess.instructions = std::min(first_guess.instructions, below.scaled.instructions() * shortfall(below));
     for (std::size_t builds = 0; builds < tuned::tries && !last_.can_be_saved; ++builds) {
       const double from = below.scaled.instructions();
-      // Past a limit on time, only a larger build could be more alike. Memory takes shorter steps, as its time may run
-      // away.
-      const double step = is_time && below.verdict.over_limit ? std::sqrt(tuned::range)
-                                                              : std::min(std::pow(shortfall(below), 1 / exponent),
-                                                                         std::pow(tuned::range, is_time ? 3 : 1.25));
+      // Past a limit on time, only a larger build could be more alike.
+      const double step = is_time && below.verdict.over_limit
+                              ? std::sqrt(tuned::range)
+                              : std::min(std::pow(shortfall(below), 1 / exponent), longest_step(builds == 0));
       const double wanted =
           std::min(builds == 0 && first_guess.instructions > from ? first_guess.instructions : from * step,
                    std::sqrt(from * too_many));
@@ -89,23 +89,40 @@ class Grower {
   void copy_program() {
     if (last_.scaled.form == Form::programs && last_.verdict.over_limit) return;
     Measured base = most_alike_;
-    for (int builds = 0; builds < 2 && !last_.can_be_saved; ++builds, base = last_) {
+    const auto copies_of = [](Scaled& scaled) -> long& {
+      return scaled.form == Form::programs ? scaled.count : scaled.programs;
+    };
+    long too_many = LONG_MAX;
+    for (std::size_t builds = 0; builds < tuned::tries && !last_.can_be_saved; ++builds) {
       if (meter_.resource() != Resource::time || !base.has_ended || base.verdict.over_limit ||
           !base.scaled.can_copy_program() || base.score < tuned::min_likeness - tuned::noise)
         return;
       Scaled next = base.scaled;
-      if (next.form == Form::programs) {
-        next.count = rounded(next, std::ceil(static_cast<double>(next.count) * shortfall(base)));
-      } else {
-        next.programs = std::lround(std::ceil(static_cast<double>(next.programs) * shortfall(base)));
-      }
+      long& copies = copies_of(next);
+      copies = std::min(std::lround(std::ceil(static_cast<double>(copies) * shortfall(base))),
+                        std::midpoint(copies, too_many));
+      if (next.form == Form::programs) copies = rounded(next, static_cast<double>(copies));
+      if (copies <= copies_of(base.scaled)) return;
       build(next);
+      // Some passes take more than twice as long for twice the functions.
+      if (!last_.has_ended && last_.score == 0) {
+        too_many = copies;
+      } else {
+        base = last_;
+      }
     }
   }
 
   const Measured& last() const { return last_; }
 
  private:
+  // A leap into a steep pass wastes a whole slow build, so the first step only learns the exponent. The time of a
+  // blow-up in memory may run away at any step.
+  double longest_step(bool is_first) const {
+    if (meter_.resource() == Resource::memory) return std::pow(tuned::range, 1.25);
+    return std::pow(tuned::range, is_first && last_.scaled.form != Form::programs ? 1 / tuned::usual_exponent : 3);
+  }
+
   // How many times its cost is needed.
   double shortfall(const Measured& measured) const {
     const double cost =
