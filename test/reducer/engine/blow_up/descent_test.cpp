@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "reducer/engine/blow_up/descent.h"
+#include "reducer/engine/blow_up/repetition.h"
 #include "reducer/engine/reduction/reduction.h"
 #include "test/reducer/engine/blow_up/model_compiler.h"
 #include "test/support/catch.h"
@@ -128,6 +129,7 @@ TEST_CASE("many kernels that are slow only in sum become copies of one") {
       library, {{"%", 1, {{}, Seconds(40)}}, {"+=", 1, {{}, Seconds(40)}}, {"%", 3, {{}, Seconds(40000)}}});
   INFO(text);
   CHECK(contains(text, "#define PROGRAM(id)"));
+  CHECK_FALSE(contains(with_one_program(text), "PROGRAM(2)"));
   CHECK(result.after.tokens < 250);
   CHECK(std::abs(shares[0] - input_shares[0]) < 0.3);
 }

@@ -35,6 +35,13 @@ std::string haystack(const std::string& needle) {
 
 bool has_atomic(const std::string& text) { return contains(text, "atomic_xchg"); }
 
+TEST_CASE("leftovers go without a build, and the code stays") {
+  const Kernel kernel = kernel_of(
+      "typedef int unused; kernel void k(global int *p) { { } ; for (int i = 0; i < 4; i++) { p[i] = (p[1]); } }");
+  CHECK(spaced(without_leftovers(kernel, analyser_for())) ==
+        spaced("kernel void k(global int *p) { for (int i = 0; i < 4; i++) p[i] = p[1]; }"));
+}
+
 TEST_CASE("the built-ins are tried by themselves first, and those that the compiler hints at before the rest") {
   const std::string source = haystack("atomic_xchg(p, x + 1);");
   const std::string all = search(source, has_atomic).built.front();
