@@ -96,7 +96,7 @@ void replace_by_values(const Program& program, Changes& changes) {
   }
 }
 
-// (a)  ->  a;    *&a  ->  a;    p[0]  ->  *p;    p[i]  ->  *p;    a += 1  ->  ++a
+// (a)  ->  a;    *&a  ->  a;    1 ? a : b  ->  a;    p[0]  ->  *p;    p[i]  ->  *p;    a += 1  ->  ++a
 void simplify_notation(const Program& program, Changes& changes) {
   for (const auto* parentheses : program.all<ParenExpr>()) {
     if (needs_parentheses(program, parentheses, parentheses->getSubExpr())) continue;
@@ -107,6 +107,13 @@ void simplify_notation(const Program& program, Changes& changes) {
     const auto* address = dyn_cast<UnaryOperator>(skip_implicit(load->getSubExpr()));
     if (load->getOpcode() != UO_Deref || !takes_address(address)) continue;
     changes.offer(Risk::cosmetic, Rewrite().keep_only(program.span(load), program.span(address->getSubExpr())));
+  }
+  for (const auto* choice : program.all<ConditionalOperator>()) {
+    const auto* condition = dyn_cast<IntegerLiteral>(choice->getCond()->IgnoreParenImpCasts());
+    if (condition == nullptr) continue;
+    const Expr* taken = condition->getValue().isZero() ? choice->getFalseExpr() : choice->getTrueExpr();
+    if (same_type(taken->IgnoreImpCasts()->getType(), choice->getType()))
+      changes.offer(Risk::cosmetic, Rewrite().keep_only(program.span(choice), program.span(taken)));
   }
   for (const auto* sum : program.all<CompoundAssignOperator>()) {
     const Span whole = program.span(sum), target = program.span(sum->getLHS());

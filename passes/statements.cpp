@@ -1,4 +1,6 @@
 // Statements and control flow.
+#include <clang/AST/Attr.h>
+
 #include "passes/ast/expression_uses.h"
 #include "passes/ast/repairs.h"
 #include "passes/passes.h"
@@ -113,6 +115,21 @@ void shorten_header(const Program& program, const ForStmt* loop, Changes& change
   }
 }
 
+// a = a, or the call of an empty function that may be inlined.
+bool does_nothing(const Program& program, const Stmt* statement) {
+  if (const auto* assignment = dyn_cast<BinaryOperator>(statement);
+      assignment && assignment->getOpcode() == BO_Assign) {
+    const VarDecl* variable = variable_named(assignment->getLHS());
+    return variable != nullptr && variable == variable_named(assignment->getRHS()->IgnoreParenImpCasts()) &&
+           !variable->getType().isVolatileQualified();
+  }
+  const auto* call = dyn_cast<CallExpr>(statement);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  const auto* body = callee != nullptr ? dyn_cast_or_null<CompoundStmt>(callee->getBody()) : nullptr;
+  return body != nullptr && body->body_empty() && !is_kernel(callee) && !callee->hasAttr<NoInlineAttr>() &&
+         llvm::none_of(program.children(call), [&](const Stmt* part) { return has_effects(program, part); });
+}
+
 }  // namespace
 
 // a(); b();  ->  a();
@@ -133,7 +150,8 @@ void remove_statements(const Program& program, Changes& changes) {
       changes.offer(Risk::full,
                     Rewrite().keep_only(program.statement_span(label), program.statement_span(label->getSubStmt())));
     } else if (declaration == nullptr && !gives_result(program, statement)) {
-      changes.offer(Risk::full, remove_statement(program, statement).add(repair_after(program, statement)));
+      changes.offer(does_nothing(program, statement) ? Risk::cosmetic : Risk::full,
+                    remove_statement(program, statement).add(repair_after(program, statement)));
     }
   }
 }

@@ -14,6 +14,7 @@
 
 #include "passes/ast/expression_uses.h"
 #include "passes/ast/parse.h"
+#include "passes/blow_up/arguments.h"
 #include "passes/blow_up/dependencies.h"
 #include "passes/profile/work.h"
 
@@ -23,94 +24,43 @@ using namespace clang;
 
 namespace {
 
-// What the user's code passes to functions.
-class Arguments {
- public:
-  explicit Arguments(const Program& program) : tree_(program.tree()) {
-    for (const auto& [caller, calls] : program.instances().functions)
-      for (const CallExpr* call : calls)
-        if (const FunctionDecl* callee = call->getDirectCallee(); callee != nullptr && callee->isDefined())
-          calls_[callee->getDefinition()].push_back(call);
-  }
-
-  // Its value in the first call, if every call gives it a constant. Loops may depend on that.
-  std::optional<std::int64_t> constant_for(const ParmVarDecl* parameter) const {
-    std::optional<std::int64_t> first;
-    for (const Expr* argument : given_for(parameter)) {
-      Expr::EvalResult value;
-      if (argument->isValueDependent() || !argument->EvaluateAsInt(value, tree_)) return std::nullopt;
-      if (!first) first = value.Val.getInt().tryExtValue();
-    }
-    return first;
-  }
-
-  // The length of the longest private array that a pointer may point into: 1 for a variable, and 0 for none.
-  std::uint64_t length_for(const ParmVarDecl* parameter, int depth = 0) const {
-    constexpr int max_depth = 8;
-    std::uint64_t length = 0;
-    for (const Expr* argument : given_for(parameter)) {
-      const Expr* pointer = argument->IgnoreParenCasts();
-      while (isa<BinaryOperator>(pointer)) pointer = cast<BinaryOperator>(pointer)->getLHS()->IgnoreParenCasts();
-      const auto* array = tree_.getAsConstantArrayType(pointer->getType());
-      if (array != nullptr || takes_address(pointer)) {
-        if (is_private(pointer)) length = std::max(length, array != nullptr ? array->getZExtSize() : 1);
-      } else if (const auto* outer = dyn_cast_or_null<ParmVarDecl>(variable_named(pointer));
-                 outer && depth < max_depth) {
-        length = std::max(length, length_for(outer, depth + 1));
-      }
-      if (length > 0 && depth > 0) break;
-    }
-    return length;
-  }
-
- private:
-  bool is_private(const Expr* pointer) const {
-    if (tree_.getLangOpts().OpenCL) return true;  // the parameter's type has said so
-    if (takes_address(pointer)) pointer = cast<UnaryOperator>(pointer)->getSubExpr()->IgnoreParenImpCasts();
-    while (base_of(pointer) != nullptr) pointer = base_of(pointer)->IgnoreParenImpCasts();
-    const VarDecl* variable = variable_named(pointer);
-    return variable != nullptr && variable->hasLocalStorage() && !variable->getType()->isPointerType();
-  }
-
-  std::vector<const Expr*> given_for(const ParmVarDecl* parameter) const {
-    std::vector<const Expr*> arguments;
-    for (const CallExpr* call : calls_.lookup(dyn_cast<FunctionDecl>(parameter->getDeclContext())))
-      if (parameter->getFunctionScopeIndex() < call->getNumArgs())
-        arguments.push_back(call->getArg(parameter->getFunctionScopeIndex()));
-    return arguments;
-  }
-
-  const ASTContext& tree_;
-  llvm::DenseMap<const FunctionDecl*, std::vector<const CallExpr*>> calls_;
-};
+enum class Calls : std::uint8_t { under_branches, uniform, once };
 
 class ChainWriter {
  public:
   ChainWriter(const Program& program, const Arguments& given, const FunctionDecl* function)
       : program_(program), function_(function), result_(function->getReturnType().getNonReferenceType()) {
+    if (const auto* method = dyn_cast<CXXMethodDecl>(function); method != nullptr && method->isInstance())
+      add_object(method);
     for (const ParmVarDecl* parameter : function->parameters()) add(parameter, given);
   }
 
-  // Empty if some type has no name.
-  std::string text(bool is_uniform) {
+  // Empty if some type has no name. A single call is repeated by raising the user's sizes, so its arrays must follow
+  // them.
+  Insertions text(Calls calls) {
     const std::optional<std::string> template_arguments = spell_template_arguments(function_);
-    const std::string call = fmt::format("{}{} ( {} )", spell_in_full(function_), template_arguments.value_or(""),
-                                         fmt::join(arguments_, " , "));
+    const std::string call =
+        fmt::format("{}{} ( {} )", callee_, template_arguments.value_or(""), fmt::join(arguments_, " , "));
     const std::string link = link_for(call), type = unused("State"), states = own("states"), flags = own("flags");
-    if (!is_possible_ || !template_arguments) return "";
-    if (!is_uniform) parameters_.push_back("global int * " + flags);
-    const std::string repeated = fmt::format("{} {{ {} }}", repeat_marker,
-                                             is_uniform ? link : fmt::format("if ( * {} ++ ) {{ {} }}", flags, link));
+    if (!is_possible_ || !template_arguments || (calls == Calls::once && has_fixed_array_)) return {};
+    std::string repeated = link;
+    if (calls == Calls::under_branches) {
+      parameters_.push_back("global int * " + flags);
+      repeated = fmt::format("if ( * {} ++ ) {{ {} }}", flags, link);
+    }
+    if (calls != Calls::once) repeated = fmt::format("{} {{ {} }}", repeat_marker, repeated);
     const auto kernel = [&](const std::string& body) {
       return fmt::format("kernel void {} ( {} ) {{ {} }}", unused("chain"), fmt::join(parameters_, " , "), body);
     };
-    if (members_.empty()) return kernel(repeated);
+    if (members_.empty()) return {new_tokens(kernel(repeated))};
     parameters_.insert(parameters_.begin(), fmt::format("global {} * {}", type, states));
     const std::string own_state = fmt::format(
         "{} += {} ;", states, program_.tree().getLangOpts().OpenCL ? "get_global_id ( 0 )" : "threadIdx . x");
-    return fmt::format("typedef struct {{ {} }} {} ; ", fmt::join(members_, " "), type) +
-           kernel(fmt::format("{1} {2} {3} = * {0} ; {4} * {0} = {3} ;", states, is_uniform ? "" : own_state, type,
-                              state_, repeated));
+    const std::string body = fmt::format("{1} {2} {3} = * {0} ; {4} * {0} = {3} ;", states,
+                                         calls == Calls::uniform ? "" : own_state, type, state_, repeated);
+    members_.insert(members_.begin(), new_tokens("typedef struct {"));
+    members_.push_back(new_tokens(fmt::format("}} {} ; {}", type, kernel(body))));
+    return members_;
   }
 
  private:
@@ -133,10 +83,22 @@ class ChainWriter {
     return text;
   }
 
-  std::string add_member(QualType type, const std::string& name, std::uint64_t length = 1) {
-    members_.push_back(
-        fmt::format("{} {} {};", spelling_of(type), name, length > 1 ? fmt::format("[ {} ] ", length) : ""));
+  std::string add_member(QualType type, const std::string& name, Length length = {1}) {
+    members_.push_back(new_tokens(spelling_of(type) + ' ' + name));
+    if (length.value > 1) {
+      has_fixed_array_ |= !length.spelling.valid();
+      const Insertion size =
+          length.spelling.valid() ? copy_of(length.spelling) : new_tokens(std::to_string(length.value));
+      members_.insert(members_.end(), {new_tokens("["), size, new_tokens("]")});
+    }
+    members_.push_back(new_tokens(";"));
     return state_ + " . " + name;
+  }
+
+  void add_object(const CXXMethodDecl* method) {
+    const QualType type = program_.tree().getRecordType(method->getParent());
+    values_.emplace_back(type, add_member(type, own("object")));
+    callee_.replace(0, callee_.rfind("::") + 2, values_.back().second + " .");
   }
 
   void add(const ParmVarDecl* parameter, const Arguments& given) {
@@ -145,11 +107,11 @@ class ChainWriter {
         parameter->getName().empty() ? fmt::format("unnamed{}", arguments_.size()) : parameter->getNameAsString();
     const bool is_private =
         !target.isNull() && (may_be_private(target) || target.getAddressSpace() == LangAS::opencl_generic);
-    const std::uint64_t length = is_private ? given.length_for(parameter) : 0;
+    const Length length = is_private ? given.length_for(parameter) : Length();
     if (const auto constant = type->isEnumeralType() ? std::nullopt : given.constant_for(parameter)) {
       arguments_.push_back(std::to_string(*constant));
-    } else if (length > 0) {
-      arguments_.push_back((length > 1 ? "" : "& ") + add_member(target, name, length));
+    } else if (length.value > 0) {
+      arguments_.push_back((length.value > 1 ? "" : "& ") + add_member(target, name, length));
     } else if (is_number(type) || type->isRecordType()) {
       arguments_.push_back(add_member(type, name));
       values_.emplace_back(type, arguments_.back());
@@ -188,9 +150,11 @@ class ChainWriter {
   const FunctionDecl* function_;
   QualType result_;
   const std::string state_ = own("s");
-  std::vector<std::string> members_, parameters_, arguments_, pointers_;
+  std::string callee_ = spell_in_full(function_);
+  Insertions members_;
+  std::vector<std::string> parameters_, arguments_, pointers_;
   std::vector<std::pair<QualType, std::string>> values_;  // the members that are passed as they are
-  bool is_possible_ = true;
+  bool is_possible_ = true, has_fixed_array_ = false;
 };
 
 }  // namespace
@@ -213,8 +177,8 @@ std::vector<Chain> find_chains(const FindChains& request) {
     llvm::MapVector<const FunctionDecl*, Carried> by_function;
     for (std::size_t part = 0; part < copies.size(); ++part) {
       const auto [function, loop, variable] = estimate.nodes[part];
-      if (function == nullptr || loop != nullptr || is_kernel(function) || isa<CXXMethodDecl>(function) ||
-          function->getIdentifier() == nullptr || !program.is_written(function) || !runs_on_device(function))
+      if (function == nullptr || loop != nullptr || is_kernel(function) || !program.is_written(function) ||
+          !runs_on_device(function) || (function->getIdentifier() == nullptr && !function->isOverloadedOperator()))
         continue;
       Carried& carried = by_function[pattern_of(function)];
       carried = {carried.instructions + copies[part] * estimate.map.parts[part].size,
@@ -226,15 +190,16 @@ std::vector<Chain> find_chains(const FindChains& request) {
     const Arguments arguments(program);
     for (const auto& [share, part] : by_share) {
       if (share < least_share || chains.size() == max_chains) break;
-      const auto edits_for = [&](bool is_uniform) {
-        const std::string caller = ChainWriter(program, arguments, estimate.nodes[part].function).text(is_uniform);
+      const auto edits_for = [&](Calls calls) {
+        const Insertions caller = ChainWriter(program, arguments, estimate.nodes[part].function).text(calls);
         const Rewrite rewrite = caller.empty() ? Rewrite::impossible() : dependencies.only({}, caller);
         Edits edits = rewrite.possible() ? rewrite.edits() : Edits();
         translate(edits, language_for(request.dialect.options.extension));
         return edits;
       };
-      if (Edits edits = edits_for(false); !edits.empty())
-        chains.push_back({std::move(edits), edits_for(true), estimate.map.parts[part].size});
+      if (Edits edits = edits_for(Calls::under_branches); !edits.empty())
+        chains.push_back(
+            {std::move(edits), edits_for(Calls::uniform), edits_for(Calls::once), estimate.map.parts[part].size});
     }
   });
   return chains;

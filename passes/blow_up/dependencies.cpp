@@ -49,26 +49,32 @@ Span Dependencies::item_of(const Decl* node) const {
   return program_.tokens().item_at(program_.name(outermost(node)));
 }
 
-Rewrite Dependencies::only(std::vector<Span> unread, const std::string& ending) const {
+Rewrite Dependencies::only(std::vector<Span> unread, const Insertions& ending) const {
   std::set<std::string_view> names;
   const auto add = [&](std::string_view name) {
     if (!names.insert(name).second) return;
     for (auto [at, end] = declared_in_.equal_range(name); at != end; ++at) unread.push_back(at->second);
   };
   add("");
-  for (const StringRef word : llvm::split(ending, ' ')) add(word);
+  const auto add_all = [&](Span span) {
+    for (Index token = span.begin; span.valid() && token < span.end; ++token) add(program_.tokens()[token]);
+  };
+  for (const Insertion& piece : ending) {
+    for (const StringRef word : llvm::split(piece.text, ' ')) add(word);
+    add_all(piece.copy);
+  }
   std::set<Span> kept;
   while (!unread.empty()) {
     const Span item = unread.back();
     unread.pop_back();
     if (!item.valid()) return Rewrite::impossible();
-    if (!kept.insert(item).second) continue;
-    for (Index token = item.begin; token < item.end; ++token) add(program_.tokens()[token]);
+    if (kept.insert(item).second) add_all(item);
   }
   Rewrite rewrite;
   for (const Span item : items_)
     if (!kept.contains(item)) rewrite.remove(item);
-  return ending.empty() ? rewrite : rewrite.insert(program_.tokens().size(), ending);
+  const Index end = program_.tokens().size();
+  return ending.empty() ? rewrite : rewrite.replace({end, end}, ending);
 }
 
 }  // namespace clshrink::passes

@@ -16,7 +16,7 @@ class Dependencies {
   // The top-level declaration that has the definition.
   Span item_of(const clang::Decl* node) const;
   // Removes all else, and adds `ending`. What the ending names stays too.
-  Rewrite only(std::vector<Span> items, const std::string& ending = "") const;
+  Rewrite only(std::vector<Span> items, const Insertions& ending = {}) const;
 
  private:
   const Program& program_;

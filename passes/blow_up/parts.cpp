@@ -18,7 +18,7 @@ Rewrite root_alone(const Dependencies& dependencies, const Estimate::Node& root)
   if (root.variable != nullptr) return dependencies.only({dependencies.item_of(root.variable)});
   if (!root.function->isTemplateInstantiation()) return dependencies.only({dependencies.item_of(root.function)});
   const std::string instantiation = explicit_instantiation_of(root.function);
-  return instantiation.empty() ? Rewrite::impossible() : dependencies.only({}, instantiation);
+  return instantiation.empty() ? Rewrite::impossible() : dependencies.only({}, {new_tokens(instantiation)});
 }
 
 // An instance of a static member exists only for the sake of some other variable, which may cost nothing by itself.

@@ -36,9 +36,9 @@ class CallerWriter {
   }
 
   // The caller's own parameter, which the optimiser cannot see through.
-  std::string pass_on(QualType type) {
+  std::string pass_on(QualType type, std::string name = "") {
     const bool is_object = type->isReferenceType() || type->isRecordType();
-    const std::string name = "$" + std::to_string(parameters_.size());
+    if (name.empty()) name = "$" + std::to_string(parameters_.size());
     const std::string spelling = spell(type.getNonReferenceType());
     parameters_.push_back(spelling + (is_object ? " * " : " ") + name);
     if (type->isRValueReferenceType()) return fmt::format("( {} && ) * {}", spelling, name);
@@ -55,7 +55,14 @@ class CallerWriter {
             : spell_in_full(function_);
     call += template_arguments();
     std::vector<std::string> arguments;
-    for (const ParmVarDecl* parameter : function_->parameters()) arguments.push_back(pass_on(parameter->getType()));
+    for (const ParmVarDecl* parameter : function_->parameters()) {
+      // The members of a pack share one name.
+      const auto is_namesake = [&](const ParmVarDecl* other) { return other->getName() == parameter->getName(); };
+      const bool keeps_name = llvm::count_if(function_->parameters(), is_namesake) == 1 &&
+                              !llvm::StringRef(call).contains(" " + parameter->getNameAsString() + " ") &&
+                              parameter->getDeclName() != function_->getDeclName();
+      arguments.push_back(pass_on(parameter->getType(), keeps_name ? parameter->getNameAsString() : ""));
+    }
     const QualType result = function_->getReturnType().getNonReferenceType().getUnqualifiedType();
     if (result->isScalarType() && runs_on_device(function_))
       call = pass_on(tree.getLValueReferenceType(result)) + " = " + call;

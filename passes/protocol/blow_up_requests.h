@@ -29,6 +29,7 @@ struct Weight {
     std::set<std::string> names;
   };
   Copied kernels, functions;  // the kernel functions alone; and with them all that might not be inlined
+  bool has_counter = true;    // the compiler knows __COUNTER__, which NVRTC does not
 };
 using Weigh = AboutKernel<Weight>;
 
@@ -46,6 +47,7 @@ using FindParts = AboutKernel<ProgramParts>;
 struct Chain {
   Edits edits;
   Edits uniform;            // with no branches between the calls, and the same values in all work-items
+  Edits once;               // with a single call, and arrays that follow the user's sizes; empty if they cannot
   double instructions = 0;  // of one call
 };
 using FindChains = AboutKernel<std::vector<Chain>>;

@@ -78,7 +78,7 @@ TEST_CASE("an instance gets a caller of its own") {
   const std::string inner = "__device__ int g(int); template <class T> __device__ T f(T &a) { return g(a); }";
   CHECK(cuts_to("instance",
                 inner + "template <class T> __device__ void h(T a) { f(a); } __global__ void k(int a) { h(a); }",
-                inner + "__global__ void v1(int *v2, int *v3) { *v3 = f<int>(*v2); }"));
+                inner + "__global__ void v1(int *a, int *v2) { *v2 = f<int>(*a); }"));
 }
 
 TEST_CASE("bases, assertions and branches of if constexpr go") {

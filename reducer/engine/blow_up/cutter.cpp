@@ -109,7 +109,7 @@ std::optional<Scaled> ScaledCutter::scaled_for(const passes::Kernel& kernel) con
   scaled = meter_.resized(std::move(scaled), wanted);
   scaled.most = most;
   // A constant may leave only the choice between too quick and too slow, and too quick a build has too few samples.
-  if (scaled.form == Form::number && !keeps_size && scaled.instructions() * std::sqrt(tuned::range) < wanted)
+  if (scaled.form == Form::number && !keeps_size && scaled.instructions() * tuned::range < wanted)
     scaled = meter_.one_more(std::move(scaled));
   // Without a count, the estimate may be wrong about where the cost is, and only builds can tell.
   const bool is_gone =
@@ -123,7 +123,8 @@ double ScaledCutter::score_needed_by(const passes::Kernel& kernel) const {
   // The builds that are taken tend to be the lucky ones.
   const double score = std::min(best().score, path_[path_.size() - std::min<std::size_t>(2, path_.size())].score);
   const double spare = std::min(score - terms_.least_score, tuned::spare_likeness) * left * left;
-  return std::min(terms_.least_score + std::max(spare - tuned::noise, 0.0), best().score - tuned::noise / 2);
+  return std::min(terms_.least_score + std::max(spare - tuned::noise, 0.0),
+                  std::max(best().score - tuned::noise / 2, terms_.least_score - tuned::noise));
 }
 
 bool ScaledCutter::is_like_start(const Measured& measured) {
@@ -139,7 +140,7 @@ bool ScaledCutter::is_like_start(const Measured& measured) {
 
 bool ScaledCutter::is_taken(const Measured& measured) {
   if (measured.text.empty()) return false;
-  if (terms_.compares_with_start) return is_like_start(measured);
+  if (terms_.compares_with_start) return measured.score >= terms_.least_score && is_like_start(measured);
   if (meter_.resource() == Resource::memory && !measured.scaled.has_knob()) return measured.can_be_saved;
   // A cut that leaves the code as it was can have lost likeness only by chance.
   const bool is_same_code = measured.scaled.count == best().scaled.count &&

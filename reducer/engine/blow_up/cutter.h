@@ -13,7 +13,7 @@ class ScaledCutter {
   struct Terms {
     // What a kernel needs at the size of the start. A cut is paid for by a higher count.
     double least_score = 0;
-    // The input's steep pass does not show at that size, so a cut must instead leave the start's build much as it is.
+    // The input's steep pass does not show at that size, so a cut must also leave the start's build much as it is.
     bool compares_with_start = false;
     std::set<passes::Index> needed;  // the ids of tokens that must stay
     unsigned seed = 0;

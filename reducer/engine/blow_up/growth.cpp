@@ -30,6 +30,8 @@ class Grower {
   void raise_count(FullSize first_guess) {
     const bool is_time = meter_.resource() == Resource::time;
     if (is_time && !last_.has_ended && !last_.scaled.has_knob()) return;
+    // More copies of a program would be no more alike.
+    if (is_time && last_.verdict.over_limit && last_.scaled.form == Form::programs) return;
     if (first_guess.needs_programs) {
       if (first_guess.instructions > last_.scaled.instructions() * tuned::headroom)
         build(meter_.resized(last_.scaled, first_guess.instructions));
@@ -200,8 +202,10 @@ GrowthLaw law_of(const Measured& saved, std::span<const Measured> smaller, const
                 .is_of_memory = resource == Resource::memory,
                 .empty_cost = empty,
                 .repeats_program = scaled.form == Form::programs};
+  // A size that crosses the limit in other passes has another blow-up.
   for (const Measured& built : smaller)
-    if (built.has_ended || built.verdict.over_limit) law.rows.insert(law.rows.begin(), row_of(built));
+    if (built.verdict.over_limit ? built.likeness >= tuned::min_likeness : built.has_ended)
+      law.rows.insert(law.rows.begin(), row_of(built));
   // A constant of the user's may make no sense at 1.
   law.one_copy = scaled.form == Form::number ? law.rows.front().setting : setting_for(scaled, 1);
   return law;

@@ -101,15 +101,22 @@ struct OwnLoop {
   passes::Span whole, body;
 };
 
+// Without __COUNTER__, each macro passes its argument on with one more letter, so that no two copies get the same.
+bool passes_id_on(const Scaled& scaled) { return scaled.form == Form::programs && !scaled.weight.has_counter; }
+
 // Each is a sum of smaller ones.
 Tokens sums_up_to(const Scaled& scaled, long count) {
   Tokens lines;
   const std::vector<long> counts = counts_up_to(count);
+  const std::string id = unused_stem(scaled.kernel, "id");
   for (auto size = std::next(counts.begin()); size != counts.end(); ++size) {
-    std::string line = "#define " + setting_for(scaled, *size);
+    std::string line = "#define " + setting_for(scaled, *size) + (passes_id_on(scaled) ? '(' + id + ')' : "");
     long left = *size;
-    for (auto term = std::make_reverse_iterator(size); left > 0; ++term)
-      for (; left >= *term; left -= *term) line += ' ' + setting_for(scaled, *term);
+    char letter = 'a';
+    for (auto term = std::make_reverse_iterator(size); left > 0; ++term) {
+      for (; left >= *term; left -= *term)
+        line += ' ' + setting_for(scaled, *term) + (passes_id_on(scaled) ? fmt::format("({}##{})", id, letter++) : "");
+    }
     lines.push_back(line_of(line));
   }
   return lines;
@@ -132,18 +139,21 @@ Tokens knob_lines(const Scaled& scaled) {
 void copy_functions(Kernel& kernel, const Scaled& scaled) {
   const passes::Weight::Copied& copied = scaled.copied();
   const bool is_knob = scaled.form == Form::programs;
-  const std::string macro = unused_stem(scaled.kernel, "PROGRAM"), id = unused_stem(kernel, "id");
+  const std::string macro = passes_id_on(scaled) ? setting_for(scaled, 1) : unused_stem(scaled.kernel, "PROGRAM");
+  const std::string id = unused_stem(kernel, "id");
   Tokens lines;
   for (const passes::Span item : copied.items)
     std::ranges::move(macro_lines(kernel, item, copied.names), std::back_inserter(lines));
   lines = definition_of(fmt::format("{}({})", macro, id), lines);
-  if (is_knob) {
+  if (is_knob && !passes_id_on(scaled)) {
     // An argument is expanded before it is pasted only if it passes through another macro.
     const std::string numbered = unused_stem(scaled.kernel, "NUMBERED");
     lines.push_back(line_of(fmt::format("#define {0}({1}) {2}({1})", numbered, id, macro)));
     lines.push_back(line_of(fmt::format("#define {} {}(__COUNTER__)", setting_for(scaled, 1), numbered)));
+  }
+  if (is_knob) {
     std::ranges::move(knob_lines(scaled), std::back_inserter(lines));
-    lines.push_back(line_of(knob_for(scaled.kernel)));
+    lines.push_back(line_of(knob_for(scaled.kernel) + (passes_id_on(scaled) ? "(copy)" : "")));
   }
   for (long copy = 1; copy <= scaled.programs && !is_knob; ++copy)
     lines.push_back(line_of(fmt::format("{}({})", macro, copy)));

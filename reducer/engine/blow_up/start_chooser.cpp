@@ -40,6 +40,7 @@ void StartChooser::measure_more() {
   const Meter::Aim aim{tuned::small_build, tuned::range * tuned::small_build, 2, is_worth_retrying};
   for (Measured& start : meter_.measure(starts, aim)) {
     tell_of_rejection(start);
+    learn_size_from(start);
     DescentState& state = measured_.emplace_back(DescentState{std::move(start)});
     if (meter_.resource() != Resource::time || state.score == 0) continue;
     // With the user's own count, it is the kernel that we came from.
@@ -51,6 +52,15 @@ void StartChooser::measure_more() {
       state.gain_of_doubling = tuned::usual_gain_of_doubling;
     }
   }
+}
+
+// The estimate errs in the same way for most chains of one kernel, and too large a build is wasted.
+void StartChooser::learn_size_from(const Measured& start) {
+  if (start.scaled.form != Form::macros || !start.has_ended) return;
+  const double instructions = Meter::instructions_for(start, tuned::small_build);
+  for (Scaled& other : unmeasured_)
+    if (other.form == Form::macros && other.instructions() > instructions * tuned::headroom)
+      other = meter_.resized(std::move(other), instructions);
 }
 
 // It must not look as if repeating did not help.

@@ -18,6 +18,7 @@ class StartChooser {
 
  private:
   void measure_more();
+  void learn_size_from(const Measured& start);
   void tell_of_rejection(const Measured& start);
   Seconds longest_effort() const;
   bool is_worth_enlarging(const DescentState& start) const;

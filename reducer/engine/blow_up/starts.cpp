@@ -1,6 +1,7 @@
 #include "reducer/engine/blow_up/starts.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <ranges>
@@ -96,6 +97,21 @@ Chains chains_in(const Kernel& kernel, double instructions, const Maker& maker) 
   return chains;
 }
 
+// The innermost function of which one call has most of the kernel's code, and so is too large for a chain. Nothing
+// unless that is a large step, since it takes a slow build.
+std::optional<Scaled> heavy_call_in(const Scaled& scaled, const Maker& maker) {
+  const std::vector<passes::Chain> chains = maker.ask<passes::FindChains>(scaled.kernel);
+  const auto heavy = std::find_if(chains.rbegin(), chains.rend(), [&](const passes::Chain& chain) {
+    return !chain.once.empty() && 2 * chain.instructions > scaled.instructions();
+  });
+  std::optional<Scaled> call =
+      heavy == chains.rend() ? std::nullopt : maker.checked({edited(scaled.kernel, heavy->once)});
+  if (call) call = maker.checked({maker.live(call->kernel)});
+  return call && call->kernel.tokens.size() < std::min(scaled.kernel.tokens.size() / 2, max_tokens_of_a_start)
+             ? call
+             : std::nullopt;
+}
+
 Scaled with_bound_as_count(Kernel kernel, const passes::Counts::Loop& loop) {
   const passes::Index constant = passes::constant_named("bound " + std::to_string(kernel.next_id));
   kernel.tokens.erase(kernel.tokens.begin() + loop.bound.begin + 1, kernel.tokens.begin() + loop.bound.end);
@@ -130,6 +146,9 @@ std::optional<Scaled> with_constant_as_count(Kernel kernel, const std::vector<pa
     if (!half || half->instructions() == 0 || !(half->instructions() < least_left * whole->instructions())) continue;
     // Of two that do as well, the larger gives finer steps.
     least_left = half->instructions() / whole->instructions() / tuned::headroom;
+    // A power of two is seldom chance, and other sizes may index past an array. But a cube's steps would be too long.
+    scaled.is_power_of_two = std::has_single_bit(static_cast<unsigned long>(value)) &&
+                             std::pow(tuned::range, 2) * half->instructions() > whole->instructions();
     scaled.set_count(value);
     best = std::move(scaled);
   }
@@ -143,13 +162,19 @@ std::vector<std::function<std::optional<Scaled>()>> likely_culprits(const Scaled
   const Maker maker(input, meter, reduction);
   const passes::ProgramParts parts = maker.ask<passes::FindParts>(input.kernel);
   std::vector<std::function<std::optional<Scaled>()>> culprits;
-  const auto add = [&](const Edits& edits, bool has_kernel) {
-    if (edits.empty()) return;
-    culprits.emplace_back([&input, maker, edits, has_kernel]() -> std::optional<Scaled> {
-      const std::optional<Scaled> part = maker.checked({edited(input.kernel, edits)});
-      return part && has_kernel ? maker.checked({maker.live(part->kernel)}) : part;
-    });
+  const auto part_of = [&input, maker](const Edits& edits, bool has_kernel) {
+    const std::optional<Scaled> part = maker.checked({edited(input.kernel, edits)});
+    return part && has_kernel ? maker.checked({maker.live(part->kernel)}) : part;
   };
+  const auto add = [&](const Edits& edits, bool has_kernel) {
+    if (!edits.empty()) culprits.emplace_back(std::bind_front(part_of, edits, has_kernel));
+  };
+  if (!parts.roots.empty()) {
+    culprits.emplace_back([part_of, maker, root = parts.roots.front()] {
+      const std::optional<Scaled> kernel = part_of(root, true);
+      return kernel ? heavy_call_in(*kernel, maker) : std::nullopt;
+    });
+  }
   for (const Edits& root : parts.roots) add(root, true);
   add(parts.some_kernels, true);
   culprits.emplace_back([&input, maker] { return maker.checked({maker.live(input.kernel)}); });

@@ -12,7 +12,10 @@ bool DescentState::hides_steep_pass() const {
 }
 
 double DescentState::least_score() const {
-  return small.score + std::min(tuned::wanted_likeness - score, -tuned::noise);
+  if (hides_steep_pass()) return small.score - tuned::spare_likeness;
+  // What a larger build adds to the likeness may go with any cut.
+  return std::max(small.score + std::min(tuned::wanted_likeness - score, -tuned::noise),
+                  std::min(small.score, tuned::min_likeness) - tuned::noise);
 }
 
 FullSize DescentState::guess_for(const Measured& cut) const {

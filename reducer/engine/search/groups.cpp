@@ -165,13 +165,14 @@ class GroupProposer {
       const auto is_new = [&] {
         return size_of(candidate.kernel) < base_size && !memory_.proposed.contains(fingerprint(candidate.kernel));
       };
-      const bool is_spoilt = is_new() && !is_valid_and_likely(candidate);
+      bool is_spoilt = is_new() && !is_valid_and_likely(candidate);
       if (is_spoilt && group.front()->change->may_be_invalid) {
         group = valid_part(group);
         if (group.empty()) continue;
         candidate = combine(group);
-        is_valid_and_likely(candidate);
-      } else if (is_spoilt) {
+        is_spoilt = !is_valid_and_likely(candidate);
+      }
+      if (is_spoilt) {
         const std::size_t spoiler = first_spoiler(group);
         if (!learn_from(*group[spoiler])) left_out_.insert(group[spoiler]->key);
         if (spoiler == 0 || ++repairs < max_repairs) continue;

@@ -52,6 +52,41 @@ TEST_CASE("in a chain, each call takes what the one before has made") {
   CHECK(faults_of(chain).empty());
 }
 
+TEST_CASE("a method or an operator is chained through its object") {
+  const auto [member, call, link] = GENERATE(table<std::string, std::string, std::string>({
+      {"J operator*(const J &b) const { return {v * b.v / (v + b.v)}; }", "a = a * a;",
+       "J<float> result = s.object.operator*(s.b); s.b = s.object; s.object = result;"},
+      {"void step(int n) { v = v * v / (v + n); }", "a.step(3);", "s.object.step(3);"},
+      {"static J of(T x) { return {x * x / (x + 1)}; }", "a = a.of(a.v);", "s.result = J<float>::of(s.x); s.x += 1;"},
+  }));
+  const passes::Kernel kernel = cuda_kernel_of(
+      cuda_words + "template <class T> struct J { T v; __attribute__((device)) " + member +
+      "}; __attribute__((global)) void k(J<float> *p) { J<float> a = *p; " + calls(3, call) + " *p = a; }");
+  const std::vector<passes::Chain> chains = find_chains(passes::FindChains{render(kernel), cuda});
+  REQUIRE(chains.size() == 1);
+  const passes::Kernel chain = without_marker(edited(kernel, chains.front().edits));
+  INFO(spaced(chain));
+  CHECK(contains(spaced(chain), spaced(link)));
+}
+
+TEST_CASE("a single call has arrays that follow the user's sizes, or is not offered") {
+  const auto chain_in = [](const passes::Kernel& kernel) {
+    return find_chains(passes::FindChains{render(kernel)}).at(0);
+  };
+  const std::string function = "enum { N = 6 }; void f(float *w) { for (int i = 0; i < N; i++) w[i * N] /= w[i]; }";
+  const passes::Kernel kernel =
+      kernel_of(function + "kernel void k(global float *p) { float w[N * N] = {*p}; f(w); *p = w[6]; }");
+  const passes::Kernel call = edited(kernel, chain_in(kernel).once);
+  CHECK(contains(spaced(call), spaced("float w[N * N]; } State;")));
+  CHECK(contains(spaced(call), spaced("State s = *states; f(s.w); *states = s;")));
+  CHECK(faults_of(call).empty());
+
+  const passes::Kernel local = kernel_of(
+      function + "kernel void k(global float *p) { enum { M = N }; float w[M * M] = {*p}; f(w); *p = w[6]; }");
+  CHECK(chain_in(local).once.empty());
+  CHECK(contains(spaced(edited(local, chain_in(local).edits)), spaced("float w[36];")));
+}
+
 TEST_CASE("one instance of a kernel template is a part of its own, and the heaviest comes first") {
   const passes::Kernel kernel = cuda_kernel_of(cuda_words + R"(
     template <int N> __attribute__((global)) void cheap(float *p) { p[N] = 1; }

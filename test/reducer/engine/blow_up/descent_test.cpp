@@ -6,6 +6,7 @@
 #include "reducer/engine/blow_up/descent.h"
 #include "reducer/engine/blow_up/repetition.h"
 #include "reducer/engine/reduction/reduction.h"
+#include "test/passes/kernels.h"
 #include "test/reducer/engine/blow_up/model_compiler.h"
 #include "test/support/catch.h"
 #include "test/support/fixtures.h"
@@ -132,6 +133,19 @@ TEST_CASE("many kernels that are slow only in sum become copies of one") {
   CHECK_FALSE(contains(with_one_program(text), "PROGRAM(2)"));
   CHECK(result.after.tokens < 250);
   CHECK(std::abs(shares[0] - input_shares[0]) < 0.3);
+}
+
+TEST_CASE("copies of a program get names of their own, also where the compiler has no __COUNTER__") {
+  const long count = GENERATE(2, 7, 120, 1792);
+  const passes::Dialect nvrtc{{.flags = {"nvrtc", "-nocudainc"}, .extension = ".cu"}};
+  Scaled scaled{.kernel = cuda_kernel_of("extern \"C\" __attribute__((global)) void k(int *p) { *p = p[1]; }"),
+                .count = count};
+  scaled.weight = weigh(passes::Weigh{render(scaled.kernel), nvrtc});
+  const passes::Kernel copies = with_knob(scaled);
+  CHECK_FALSE(contains(render(copies).text, "__COUNTER__"));
+  const passes::Weight all = weigh(passes::Weigh{render(copies), nvrtc});
+  CHECK(all.faults.empty());
+  CHECK(all.instructions == scaled.instructions());
 }
 
 TEST_CASE("a chain of functions that each call the next twice becomes its last link and a count") {

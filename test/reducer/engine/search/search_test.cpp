@@ -40,6 +40,14 @@ TEST_CASE("leftovers go without a build, and the code stays") {
       "typedef int unused; kernel void k(global int *p) { { } ; for (int i = 0; i < 4; i++) { p[i] = (p[1]); } }");
   CHECK(spaced(without_leftovers(kernel, analyser_for())) ==
         spaced("kernel void k(global int *p) { for (int i = 0; i < 4; i++) p[i] = p[1]; }"));
+  const Kernel idle =
+      kernel_of("void f(int a) {} kernel void k(global int *p, int a) { a = a; f(a); *p = 1 ? a : 2; }");
+  CHECK(spaced(without_leftovers(idle, analyser_for())) == spaced("kernel void k(global int *p, int a) { *p = a; }"));
+  const std::string busy =
+      "void f(int a) {} __attribute__((noinline)) void g() {}"
+      "kernel void k(global float *p, int a) { volatile int b = a; b = b; f(a++); g(); *p = (1 ? a : 2.0f) / 2; }";
+  const std::string kept = spaced(without_leftovers(kernel_of(busy), analyser_for()));
+  for (const char* code : {"b = b;", "a++", "g();", "1 ? a : 2.0f"}) CHECK(contains(kept, spaced(code)));
 }
 
 TEST_CASE("the built-ins are tried by themselves first, and those that the compiler hints at before the rest") {
@@ -66,7 +74,10 @@ TEST_CASE("a candidate that leaves the guilty call for the optimiser to drop is 
     });
   };
   const auto fails = [&](const std::string& text) { return contains(text, "clz") && !is_wasted(text); };
-  const Run run = search(haystack("p[3] = clz(x);"), fails, {.hints = "clz", .tries_probes = false, .is_quick = true});
+  // In C++, any change may be invalid, and a group is repaired in another way.
+  const passes::Dialect dialect{{.flags = {GENERATE("-cl-std=CL1.2", "-cl-std=CLC++")}}};
+  const Run run =
+      search(haystack("p[3] = clz(x);"), fails, {.hints = "clz", .tries_probes = false, .is_quick = true}, 1, dialect);
   CHECK(run.best.tokens.size() <= 12);
   CHECK(std::ranges::count_if(run.built, is_wasted) <= 1);
 }
