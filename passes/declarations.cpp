@@ -72,9 +72,14 @@ void make_plain_function(const Program& program, Changes& changes) {
 
 // kernel void k() {...}  ->
 void remove_kernels(const Program& program, Changes& changes) {
+  const auto has_code = [&](const FunctionDecl* function) {
+    return is_kernel(function) && !program.children(function->getBody()).empty();
+  };
+  const bool any_has_code = llvm::any_of(program.definitions(), has_code);
   for (const FunctionDecl* function : program.definitions()) {
     if (is_kernel(function) && program.references(function).empty() && program.knows_all_calls(function))
-      changes.offer(Risk::full, remove_function(program, function));
+      changes.offer(any_has_code && !has_code(function) ? Risk::cosmetic : Risk::full,
+                    remove_function(program, function));
   }
 }
 

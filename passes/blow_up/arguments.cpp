@@ -1,7 +1,5 @@
 #include "passes/blow_up/arguments.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include <algorithm>
 
 #include "passes/ast/expression_uses.h"
@@ -51,12 +49,7 @@ Span Arguments::spelling_of_length(const Expr* array) const {
   const Tokens& tokens = program_.tokens();
   const Index name = variable != nullptr ? program_.name(variable) : Span::nowhere;
   if (name == Span::nowhere || tokens[name + 1] != "[") return {};
-  const Span length = inside(tokens.bracketed(name + 1));
-  for (Index token = length.begin; length.valid() && token < length.end; ++token) {
-    const bool is_name = is_word(tokens[token]) && !llvm::isDigit(tokens[token].front());
-    if (is_name && tree_.getTranslationUnitDecl()->lookup(&tree_.Idents.get(tokens[token])).empty()) return {};
-  }
-  return length.size() > 0 ? length : Span{};
+  return inside(tokens.bracketed(name + 1));
 }
 
 bool Arguments::is_private(const Expr* pointer) const {

@@ -10,7 +10,7 @@ namespace clshrink::passes {
 // Of a private array. It is 1 for a variable, and 0 for none.
 struct Length {
   std::uint64_t value = 0;
-  Span spelling;  // the user's own, if it means the same outside of any function
+  Span spelling;  // the user's own, if it has one
 
   bool operator<(const Length& other) const { return value < other.value; }
 };

@@ -28,27 +28,29 @@ enum class Calls : std::uint8_t { under_branches, uniform, once };
 
 class ChainWriter {
  public:
-  ChainWriter(const Program& program, const Arguments& given, const FunctionDecl* function)
-      : program_(program), function_(function), result_(function->getReturnType().getNonReferenceType()) {
+  ChainWriter(const Program& program, const Arguments& given, const FunctionDecl* function, Calls calls)
+      : program_(program),
+        function_(function),
+        calls_(calls),
+        result_(function->getReturnType().getNonReferenceType()) {
     if (const auto* method = dyn_cast<CXXMethodDecl>(function); method != nullptr && method->isInstance())
       add_object(method);
     for (const ParmVarDecl* parameter : function->parameters()) add(parameter, given);
   }
 
-  // Empty if some type has no name. A single call is repeated by raising the user's sizes, so its arrays must follow
-  // them.
-  Insertions text(Calls calls) {
+  // Empty if some type has no name.
+  Insertions text() {
     const std::optional<std::string> template_arguments = spell_template_arguments(function_);
     const std::string call =
         fmt::format("{}{} ( {} )", callee_, template_arguments.value_or(""), fmt::join(arguments_, " , "));
     const std::string link = link_for(call), type = unused("State"), states = own("states"), flags = own("flags");
-    if (!is_possible_ || !template_arguments || (calls == Calls::once && has_fixed_array_)) return {};
+    if (!is_possible_ || !template_arguments) return {};
     std::string repeated = link;
-    if (calls == Calls::under_branches) {
+    if (calls_ == Calls::under_branches) {
       parameters_.push_back("global int * " + flags);
       repeated = fmt::format("if ( * {} ++ ) {{ {} }}", flags, link);
     }
-    if (calls != Calls::once) repeated = fmt::format("{} {{ {} }}", repeat_marker, repeated);
+    if (calls_ != Calls::once) repeated = fmt::format("{} {{ {} }}", repeat_marker, repeated);
     const auto kernel = [&](const std::string& body) {
       return fmt::format("kernel void {} ( {} ) {{ {} }}", unused("chain"), fmt::join(parameters_, " , "), body);
     };
@@ -57,7 +59,7 @@ class ChainWriter {
     const std::string own_state = fmt::format(
         "{} += {} ;", states, program_.tree().getLangOpts().OpenCL ? "get_global_id ( 0 )" : "threadIdx . x");
     const std::string body = fmt::format("{1} {2} {3} = * {0} ; {4} * {0} = {3} ;", states,
-                                         calls == Calls::uniform ? "" : own_state, type, state_, repeated);
+                                         calls_ == Calls::uniform ? "" : own_state, type, state_, repeated);
     members_.insert(members_.begin(), new_tokens("typedef struct {"));
     members_.push_back(new_tokens(fmt::format("}} {} ; {}", type, kernel(body))));
     return members_;
@@ -86,9 +88,10 @@ class ChainWriter {
   std::string add_member(QualType type, const std::string& name, Length length = {1}) {
     members_.push_back(new_tokens(spelling_of(type) + ' ' + name));
     if (length.value > 1) {
-      has_fixed_array_ |= !length.spelling.valid();
+      // A single call grows with the user's sizes, so its arrays must follow them.
+      is_possible_ &= calls_ != Calls::once || length.spelling.size() > 0;
       const Insertion size =
-          length.spelling.valid() ? copy_of(length.spelling) : new_tokens(std::to_string(length.value));
+          calls_ == Calls::once ? copy_of(length.spelling) : new_tokens(std::to_string(length.value));
       members_.insert(members_.end(), {new_tokens("["), size, new_tokens("]")});
     }
     members_.push_back(new_tokens(";"));
@@ -148,13 +151,14 @@ class ChainWriter {
 
   const Program& program_;
   const FunctionDecl* function_;
+  Calls calls_;
   QualType result_;
   const std::string state_ = own("s");
   std::string callee_ = spell_in_full(function_);
   Insertions members_;
   std::vector<std::string> parameters_, arguments_, pointers_;
   std::vector<std::pair<QualType, std::string>> values_;  // the members that are passed as they are
-  bool is_possible_ = true, has_fixed_array_ = false;
+  bool is_possible_ = true;
 };
 
 }  // namespace
@@ -191,7 +195,7 @@ std::vector<Chain> find_chains(const FindChains& request) {
     for (const auto& [share, part] : by_share) {
       if (share < least_share || chains.size() == max_chains) break;
       const auto edits_for = [&](Calls calls) {
-        const Insertions caller = ChainWriter(program, arguments, estimate.nodes[part].function).text(calls);
+        const Insertions caller = ChainWriter(program, arguments, estimate.nodes[part].function, calls).text();
         const Rewrite rewrite = caller.empty() ? Rewrite::impossible() : dependencies.only({}, caller);
         Edits edits = rewrite.possible() ? rewrite.edits() : Edits();
         translate(edits, language_for(request.dialect.options.extension));

@@ -18,6 +18,8 @@ namespace {
 
 // Fewer no longer feed each other, and fold.
 constexpr unsigned kept_of_a_run = 4;
+// A statement of so many tokens has such a flow within it, and one of them will do.
+constexpr Index long_statement = 1000;
 
 class Thinner {
  public:
@@ -31,7 +33,8 @@ class Thinner {
       if (isa<SwitchCase>(statement)) is_case_dropped = isa<CaseStmt>(statement) && !kept_cases.contains(statement);
       const bool stays = isa<DeclStmt>(statement) ||
                          (!is_case_dropped && (isa<SwitchCase, BreakStmt>(statement) || is_first_write(statement)));
-      if (!stays && (is_case_dropped || isa<NullStmt>(statement) || ++counts[shape_of(statement)] > kept_of_a_run))
+      const unsigned kept = program_.statement_span(statement).size() < long_statement ? kept_of_a_run : 1;
+      if (!stays && (is_case_dropped || isa<NullStmt>(statement) || ++counts[shape_of(statement)] > kept))
         remove(program_.statement_span(statement));
     }
   }

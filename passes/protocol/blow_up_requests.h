@@ -47,7 +47,7 @@ using FindParts = AboutKernel<ProgramParts>;
 struct Chain {
   Edits edits;
   Edits uniform;            // with no branches between the calls, and the same values in all work-items
-  Edits once;               // with a single call, and arrays that follow the user's sizes; empty if they cannot
+  Edits once;               // with a single call, and arrays that follow the user's sizes
   double instructions = 0;  // of one call
 };
 using FindChains = AboutKernel<std::vector<Chain>>;

@@ -58,6 +58,10 @@ class Grower {
           next.count == below.scaled.count || (next.instructions() * std::sqrt(tuned::headroom) < wanted &&
                                                more.instructions() < wanted * std::sqrt(tuned::range)))
         next = std::move(more);
+      // Copies of the program take finer steps, and lose no likeness.
+      if (is_time && next.instructions() > wanted * std::sqrt(tuned::range) && below.scaled.can_copy_program() &&
+          below.score >= tuned::likeness_to_save)
+        return;
       if (next.count <= below.scaled.count || next.instructions() >= too_many) return;
       build(next, is_time ? std::max({below.effort * tuned::range, first_guess.effort,
                                       Seconds(meter_.excess_of_limit() * tuned::headroom)}) *
@@ -163,7 +167,8 @@ std::vector<Scaled> smaller_sizes(const Scaled& scaled, const Meter& meter) {
     for (const double share : {0.55, 0.3, 0.15}) {
       const Scaled& larger = sizes.empty() ? scaled : sizes.back();
       Scaled next = meter.resized(larger, share * scaled.instructions());
-      if (next.count == larger.count && next.count > 1) next.set_count(next.count - 1);
+      if (next.count == larger.count && next.count > 1)
+        next.set_count(next.is_power_of_two ? next.count / 2 : next.count - 1);
       if (next.count < larger.count) sizes.push_back(meter.weighed(std::move(next)));
     }
     return sizes;

@@ -77,6 +77,7 @@ std::optional<Scaled> chain_of(const Kernel& kernel, const Edits& edits, const M
 
 struct Chains {
   std::vector<Scaled> usual, uniform;
+  passes::Edits heavy_call;  // of the function with the most code, of those that are too large for a chain
 };
 
 // Of the functions with the most code, and then of the levels of calls above them, which have more of the user's mix.
@@ -84,6 +85,8 @@ Chains chains_in(const Kernel& kernel, double instructions, const Maker& maker) 
   Chains chains;
   double largest = 0;
   for (const passes::Chain& chain : maker.ask<passes::FindChains>(kernel)) {
+    const bool is_heavy = chain.instructions > tuned::range * instructions && !chain.once.empty();
+    if (is_heavy && chains.heavy_call.empty()) chains.heavy_call = chain.once;
     if (chain.instructions > tuned::range * tuned::range * instructions ||
         (chains.usual.size() >= tuned::tries && chain.instructions < tuned::range * largest))
       continue;
@@ -155,6 +158,16 @@ std::optional<Scaled> with_constant_as_count(Kernel kernel, const std::vector<pa
   return best;
 }
 
+// A single call, whose size a constant of the user's sets.
+std::optional<Scaled> sized_call_of(const Kernel& kernel, const Edits& edits, const Maker& maker) {
+  const std::optional<Scaled> whole = maker.checked({edited(kernel, edits)});
+  if (!whole) return std::nullopt;
+  const Kernel call = maker.live(whole->kernel);
+  if (call.tokens.size() > max_tokens_of_a_start || !tuned::is_gain(kernel.tokens.size(), call.tokens.size()))
+    return std::nullopt;
+  return with_constant_as_count(call, maker.ask<passes::FindCounts>(call).numbers, maker);
+}
+
 }  // namespace
 
 std::vector<std::function<std::optional<Scaled>()>> likely_culprits(const Scaled& input, const Meter& meter,
@@ -201,6 +214,7 @@ std::vector<Scaled> starts_in(const Scaled& scaled, double instructions, const M
     if (!counted && !counts.loops.empty() && (counts.loops.front().may_grow || meter.resource() == Resource::time))
       counted = with_bound_as_count(whole, counts.loops.front());
     add(std::move(counted));
+    if (!chains.heavy_call.empty()) add(sized_call_of(kernel, chains.heavy_call, maker));
     const auto add_repeated = [&](const Kernel& part) {
       const Edits body = maker.ask<passes::FindCounts>(part).repeated_body;
       if (!body.empty()) add(with_own_loop(edited(part, body)));

@@ -69,7 +69,7 @@ TEST_CASE("a method or an operator is chained through its object") {
   CHECK(contains(spaced(chain), spaced(link)));
 }
 
-TEST_CASE("a single call has arrays that follow the user's sizes, or is not offered") {
+TEST_CASE("a single call has arrays that follow the user's sizes") {
   const auto chain_in = [](const passes::Kernel& kernel) {
     return find_chains(passes::FindChains{render(kernel)}).at(0);
   };
@@ -80,11 +80,6 @@ TEST_CASE("a single call has arrays that follow the user's sizes, or is not offe
   CHECK(contains(spaced(call), spaced("float w[N * N]; } State;")));
   CHECK(contains(spaced(call), spaced("State s = *states; f(s.w); *states = s;")));
   CHECK(faults_of(call).empty());
-
-  const passes::Kernel local = kernel_of(
-      function + "kernel void k(global float *p) { enum { M = N }; float w[M * M] = {*p}; f(w); *p = w[6]; }");
-  CHECK(chain_in(local).once.empty());
-  CHECK(contains(spaced(edited(local, chain_in(local).edits)), spaced("float w[36];")));
 }
 
 TEST_CASE("one instance of a kernel template is a part of its own, and the heaviest comes first") {
@@ -132,6 +127,13 @@ TEST_CASE("thinning keeps four of a run, and every statement that sets a variabl
   REQUIRE(lists.size() == 1);
   CHECK(spaced(edited(kernel, lists.front())) ==
         spaced("kernel void k(global int *p) {" + body + calls(4, "*p ^= w[5];") + '}'));
+}
+
+TEST_CASE("of a run of long statements, one stays") {
+  const std::string statement = "*p = 1" + calls(250, " + p[1]") + ';';
+  const passes::Kernel kernel = kernel_of("kernel void k(global int *p) {" + calls(3, statement) + '}');
+  CHECK(spaced(edited(kernel, thin_runs(passes::ThinRuns{render(kernel)}).at(0))) ==
+        spaced("kernel void k(global int *p) {" + statement + '}'));
 }
 
 TEST_CASE("reading an unset array is a fault, also through a call") {

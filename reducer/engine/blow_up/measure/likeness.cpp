@@ -259,9 +259,6 @@ SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdi
   const Cost whole{Bytes{1} * sum_of(Resource::memory, own_samples(Resource::memory, other, input.start_up)),
                    Seconds(sum_of(Resource::time, all))};
   SmallLikeness best{0, whole};
-  if (resource == Resource::memory)
-    best.pace = overlap_in(resource, input, other.profile, charged) * amount_of(resource, whole) /
-                std::max(whole.cpu_time.count(), 0.01);
   for (std::size_t part = input.overtime > Seconds() ? parts : parts / 4; part <= parts; ++part) {
     const Samples beginning = charged.first(charged.size() * part / parts);
     double alike = overlap_in(Resource::memory, input, other.profile, last_of_memory(beginning));
@@ -271,6 +268,13 @@ SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdi
       alike = resource == Resource::memory ? std::min(alike, in_time) : in_time;
     }
     best.likeness = std::max(best.likeness, alike);
+    // A later pass may take long, and the limit would have come before it.
+    if (resource == Resource::memory) {
+      const double bytes = overlap_in(resource, input, other.profile, beginning) * sum_of(resource, beginning);
+      best.pace = std::max(best.pace, bytes / std::max(sum_of(Resource::time, all) -
+                                                           sum_of(Resource::time, charged.subspan(beginning.size())),
+                                                       0.01));
+    }
   }
   return best;
 }

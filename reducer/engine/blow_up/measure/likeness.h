@@ -26,7 +26,7 @@ double likeness_in_time(const oracle::Verdict& one, const oracle::Verdict& other
 struct SmallLikeness {
   double likeness = 0;
   Cost cost;        // beyond an empty kernel's
-  double pace = 0;  // for memory: the bytes in the input's passes, for each second of the build
+  double pace = 0;  // for memory: the bytes in the input's passes, for each second until they have been taken
 };
 // The likeness is what the samples of `full_time` would show.
 SmallLikeness small_likeness(const oracle::Footprint& input, const oracle::Verdict& other, Seconds full_time = {});

@@ -40,8 +40,8 @@ TEST_CASE("leftovers go without a build, and the code stays") {
       "typedef int unused; kernel void k(global int *p) { { } ; for (int i = 0; i < 4; i++) { p[i] = (p[1]); } }");
   CHECK(spaced(without_leftovers(kernel, analyser_for())) ==
         spaced("kernel void k(global int *p) { for (int i = 0; i < 4; i++) p[i] = p[1]; }"));
-  const Kernel idle =
-      kernel_of("void f(int a) {} kernel void k(global int *p, int a) { a = a; f(a); *p = 1 ? a : 2; }");
+  const Kernel idle = kernel_of(
+      "kernel void e() {} void f(int a) {} kernel void k(global int *p, int a) { a = a; f(a); *p = 1 ? a : 2; }");
   CHECK(spaced(without_leftovers(idle, analyser_for())) == spaced("kernel void k(global int *p, int a) { *p = a; }"));
   const std::string busy =
       "void f(int a) {} __attribute__((noinline)) void g() {}"
