@@ -146,8 +146,10 @@ bool ScaledCutter::is_taken(const Measured& measured) {
   const bool is_same_code = measured.scaled.count == best().scaled.count &&
                             measured.scaled.instructions() == best().scaled.instructions() &&
                             std::abs(std::log(measured.effort / best().effort)) < std::log(tuned::headroom);
+  // Memory is measured nearly exactly, and a second's samples of time are not.
+  const double chance_loss = meter_.resource() == Resource::time ? tuned::spare_likeness : tuned::noise;
   return measured.score > 0 &&
-         measured.score >= score_needed_by(measured.scaled.kernel) - (is_same_code ? tuned::noise : 0);
+         measured.score >= score_needed_by(measured.scaled.kernel) - (is_same_code ? chance_loss : 0);
 }
 
 void ScaledCutter::measure_round(const Candidate& first) {
