@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "passes/ast/expression_uses.h"
+#include "passes/ast/function_parts.h"
 
 namespace clshrink::passes {
 
@@ -62,12 +63,9 @@ bool Arguments::is_private(const Expr* pointer) const {
 
 std::vector<const Expr*> Arguments::given_for(const ParmVarDecl* parameter) const {
   std::vector<const Expr*> arguments;
-  for (const CallExpr* call : calls_.lookup(dyn_cast<FunctionDecl>(parameter->getDeclContext()))) {
-    // An operator that is a method has its object as the first argument.
-    const bool has_object = isa<CXXOperatorCallExpr>(call) && isa<CXXMethodDecl>(parameter->getDeclContext());
-    const unsigned at = parameter->getFunctionScopeIndex() + (has_object ? 1 : 0);
-    if (at < call->getNumArgs()) arguments.push_back(call->getArg(at));
-  }
+  const unsigned at = parameter->getFunctionScopeIndex();
+  for (const CallExpr* call : calls_.lookup(dyn_cast<FunctionDecl>(parameter->getDeclContext())))
+    if (const auto given = arguments_of(call); at < given.size()) arguments.push_back(given[at]);
   return arguments;
 }
 

@@ -42,6 +42,12 @@ class Maker {
 
   Kernel live(const Kernel& kernel) const { return without_unused_code(kernel, reduction_.parser.analyser()); }
 
+  // What the edits leave of the kernel, without the code that is then unused.
+  std::optional<Scaled> part_of(const Kernel& kernel, const Edits& edits) const {
+    const std::optional<Scaled> part = checked({edited(kernel, edits)});
+    return part ? checked({live(part->kernel)}) : part;
+  }
+
   // With few of each run of like statements.
   Kernel thinned(const Kernel& kernel) const {
     return live(edited(kernel, valid_ones(kernel, ask<passes::ThinRuns>(kernel))));
@@ -107,9 +113,8 @@ std::optional<Scaled> heavy_call_in(const Scaled& scaled, const Maker& maker) {
   const auto heavy = std::find_if(chains.rbegin(), chains.rend(), [&](const passes::Chain& chain) {
     return !chain.once.empty() && 2 * chain.instructions > scaled.instructions();
   });
-  std::optional<Scaled> call =
-      heavy == chains.rend() ? std::nullopt : maker.checked({edited(scaled.kernel, heavy->once)});
-  if (call) call = maker.checked({maker.live(call->kernel)});
+  if (heavy == chains.rend()) return std::nullopt;
+  const std::optional<Scaled> call = maker.part_of(scaled.kernel, heavy->once);
   return call && call->kernel.tokens.size() < std::min(scaled.kernel.tokens.size() / 2, max_tokens_of_a_start)
              ? call
              : std::nullopt;
@@ -160,9 +165,9 @@ std::optional<Scaled> with_constant_as_count(Kernel kernel, const std::vector<pa
 
 // A single call, whose size a constant of the user's sets.
 std::optional<Scaled> sized_call_of(const Kernel& kernel, const Edits& edits, const Maker& maker) {
-  const std::optional<Scaled> whole = maker.checked({edited(kernel, edits)});
-  if (!whole) return std::nullopt;
-  const Kernel call = maker.live(whole->kernel);
+  const std::optional<Scaled> part = maker.part_of(kernel, edits);
+  if (!part) return std::nullopt;
+  const Kernel& call = part->kernel;
   if (call.tokens.size() > max_tokens_of_a_start || !tuned::is_gain(kernel.tokens.size(), call.tokens.size()))
     return std::nullopt;
   return with_constant_as_count(call, maker.ask<passes::FindCounts>(call).numbers, maker);
@@ -175,16 +180,15 @@ std::vector<std::function<std::optional<Scaled>()>> likely_culprits(const Scaled
   const Maker maker(input, meter, reduction);
   const passes::ProgramParts parts = maker.ask<passes::FindParts>(input.kernel);
   std::vector<std::function<std::optional<Scaled>()>> culprits;
-  const auto part_of = [&input, maker](const Edits& edits, bool has_kernel) {
-    const std::optional<Scaled> part = maker.checked({edited(input.kernel, edits)});
-    return part && has_kernel ? maker.checked({maker.live(part->kernel)}) : part;
-  };
   const auto add = [&](const Edits& edits, bool has_kernel) {
-    if (!edits.empty()) culprits.emplace_back(std::bind_front(part_of, edits, has_kernel));
+    if (edits.empty()) return;
+    culprits.emplace_back([&input, maker, edits, has_kernel] {
+      return has_kernel ? maker.part_of(input.kernel, edits) : maker.checked({edited(input.kernel, edits)});
+    });
   };
   if (!parts.roots.empty()) {
-    culprits.emplace_back([part_of, maker, root = parts.roots.front()] {
-      const std::optional<Scaled> kernel = part_of(root, true);
+    culprits.emplace_back([&input, maker, root = parts.roots.front()] {
+      const std::optional<Scaled> kernel = maker.part_of(input.kernel, root);
       return kernel ? heavy_call_in(*kernel, maker) : std::nullopt;
     });
   }
