@@ -183,18 +183,17 @@ void ScaledCutter::measure_round(const Candidate& first) {
   for (std::size_t at = 0; at < keys.size(); ++at) measured_[keys[at]] = std::move(results[at]);
 }
 
-bool ScaledCutter::step() {
+const Measured* ScaledCutter::step() {
   const Candidate* candidate = has_stalled() ? nullptr : search_.propose(reduction_.runner.jobs());
-  if (candidate == nullptr) return false;
+  if (candidate == nullptr) return nullptr;
   if (!measured_.contains(fingerprint(candidate->kernel))) measure_round(*candidate);
   const Measured& measured = measured_.at(fingerprint(candidate->kernel));
   const bool is_success = is_taken(measured);
   if (is_success && size_of(candidate->kernel) < size_of(search_.best())) path_.push_back(measured);
   if (!is_success && !measured.text.empty()) refused_.insert(key_of(candidate->kernel, best().scaled));
   search_.record(is_success);
-  if (measured.text.empty()) return true;
-  sizes_.push_back(best().tokens());
-  return true;
+  if (!measured.text.empty()) sizes_.push_back(best().tokens());
+  return &measured;
 }
 
 bool ScaledCutter::has_stalled() const {

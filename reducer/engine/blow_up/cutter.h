@@ -28,8 +28,8 @@ class ScaledCutter {
   // The best, less what makes no difference to its code. That takes no build, so it cannot be saved as it is.
   Measured tidy_best() const;
 
-  // Tries one candidate. False once the search has stalled.
-  bool step();
+  // Tries one candidate, and gives its build, which is empty if it took none. Null once the search has stalled.
+  const Measured* step();
 
   // The best has proved good at full size, and is the start from here on.
   void go_on(double least_score);

@@ -11,9 +11,9 @@
 #include "oracle/base/errors.h"
 #include "oracle/base/stop.h"
 #include "reducer/engine/blow_up/cutter.h"
+#include "reducer/engine/blow_up/first_cuts.h"
 #include "reducer/engine/blow_up/measure/tuning.h"
 #include "reducer/engine/blow_up/start_chooser.h"
-#include "reducer/engine/blow_up/starts.h"
 
 namespace clshrink {
 namespace {
@@ -177,8 +177,10 @@ class Descent {
       return (2 * left < tokens && checks > 1) || (tuned::is_gain(tokens, left) && checks > 2 * tuned::range);
     };
     while (!is_due()) {
-      if (is_short_of_time() || !cutter_->step()) return false;
-      if (cutter_->best().can_be_saved) save(cutter_->best());
+      const Measured* tried = is_short_of_time() ? nullptr : cutter_->step();
+      if (tried == nullptr) return false;
+      // Also a cut that has too little likeness left for the search to go on from it.
+      save(*tried);
     }
     return true;
   }

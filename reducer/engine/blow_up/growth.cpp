@@ -42,7 +42,8 @@ class Grower {
     Measured below = last_;
     // Memory grows at least in line with the code, and in too large a build an earlier pass takes all the time.
     if (!is_time)
-      first_guess.instructions = std::min(first_guess.instructions, below.scaled.instructions() * shortfall(below));
+      first_guess.instructions = std::min(first_guess.instructions,
+                                          below.scaled.instructions() * std::min(shortfall(below), longest_step(true)));
     for (std::size_t builds = 0; builds < tuned::tries && !last_.can_be_saved; ++builds) {
       const double from = below.scaled.instructions();
       // Past a limit on time, only a larger build could be more alike.
@@ -79,9 +80,9 @@ class Grower {
         too_many = next.instructions();  // an earlier pass has crossed the limit
         continue;
       }
-      if (!is_time &&
-          last_.verdict.cost.cpu_time * std::pow(shortfall(last_), tuned::usual_exponent) > meter_.full_patience())
-        return;
+      // An earlier pass is overtaking the input's, and a larger size would favour it more.
+      if (!is_time && last_.likeness < std::min(below.likeness, tuned::min_likeness - tuned::spare_likeness)) return;
+      if (!is_time && time_at_limit(below, last_) > meter_.full_patience()) return;
       if (last_.has_ended)
         exponent = std::log(shortfall(below) / shortfall(last_)) / std::log(next.instructions() / from);
       // The compiler declines to unroll, or folds the copies into one.
@@ -127,6 +128,14 @@ class Grower {
   double longest_step(bool is_first) const {
     if (meter_.resource() == Resource::memory) return std::pow(tuned::range, 1.25);
     return std::pow(tuned::range, is_first && last_.scaled.form != Form::programs ? 1 / tuned::usual_exponent : 3);
+  }
+
+  // That a blow-up in memory should take, if its time goes on growing as it has between these two.
+  Seconds time_at_limit(const Measured& smaller, const Measured& larger) const {
+    const double gain = std::max(shortfall(smaller) / shortfall(larger), tuned::headroom);
+    const double exponent = std::log(larger.effort / smaller.effort) / std::log(gain);
+    return larger.verdict.cost.cpu_time *
+           std::pow(shortfall(larger), std::clamp(exponent, tuned::usual_exponent, tuned::range));
   }
 
   // How many times its cost is needed.

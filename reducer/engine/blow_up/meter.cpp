@@ -175,6 +175,7 @@ std::vector<Measured> Meter::measure(std::vector<Scaled> all, const Aim& aim) {
     std::vector<std::size_t> their_places;
     for (std::size_t at = 0; at < all.size(); ++at) {
       Measured measured = build(all[at], aim.patience, std::span(all).subspan(at + 1));
+      Measured& result = results[places[at]];
       const bool is_too_small = measured.has_ended && measured.effort * std::sqrt(tuned::range) < aim.effort;
       const bool is_too_large = !measured.has_ended && measured.verdict.over_limit && !measured.can_be_saved;
       // Code may need its size to divide others.
@@ -189,9 +190,12 @@ std::vector<Measured> Meter::measure(std::vector<Scaled> all, const Aim& aim) {
       if (retries < aim.retries && (is_too_small || is_too_large) && aim.is_worth_retrying(measured)) {
         Scaled other = resized(all[at], is_too_small ? instructions_for(measured, aim.effort)
                                                      : all[at].instructions() / std::pow(tuned::range, 1.5));
-        if (other.count != all[at].count) again.push_back(std::move(other)), their_places.push_back(places[at]);
+        const bool is_known = other.count == all[at].count || (retries > 0 && other.count == result.scaled.count);
+        if (!is_known) again.push_back(std::move(other)), their_places.push_back(places[at]);
       }
-      if (measured.score > 0 || results[places[at]].score == 0) results[places[at]] = std::move(measured);
+      const double when_larger = std::max(result.likeness_when_larger, is_too_large ? measured.likeness : 0);
+      if (measured.score > 0 || result.score == 0) result = std::move(measured);
+      result.likeness_when_larger = when_larger;
     }
     all = std::move(again);
     places = std::move(their_places);

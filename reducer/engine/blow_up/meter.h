@@ -15,6 +15,8 @@ struct Measured {
   // Its likeness to the input. Memory that comes more slowly than the input's counts for less.
   double score = 0;
   double likeness = 0;  // of the samples as they are, even if the build was cut short
+  // The same, of a larger size of this kernel whose build was stopped. 0 if none was tried.
+  double likeness_when_larger = 0;
   // The time beyond an empty kernel's. A build that is large, and not slow, gets a time in line with its memory.
   Seconds effort{};
   bool has_ended = false;      // and was not stopped

@@ -48,6 +48,10 @@ void StartChooser::measure_more() {
                               state.small.tokens() + tuned::short_kernel / 10 > from_.small.tokens();
     if (is_miniature && state.score < from_.score) {
       state = {state.small, from_.score, from_.small.effort, from_.instructions};
+      state.is_score_inherited = true;
+    } else if (state.small.likeness_when_larger > std::max(state.score, tuned::wanted_likeness)) {
+      state.score = state.small.likeness_when_larger;
+      state.largest = aim.patience;
     } else {
       state.gain_of_doubling = tuned::usual_gain_of_doubling;
     }

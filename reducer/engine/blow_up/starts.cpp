@@ -6,7 +6,7 @@
 #include <map>
 #include <ranges>
 
-#include "passes/edit/draft.h"
+#include "reducer/engine/blow_up/maker.h"
 #include "reducer/engine/blow_up/measure/tuning.h"
 
 namespace clshrink {
@@ -14,62 +14,6 @@ namespace {
 
 using passes::Edits;
 using passes::Kernel;
-
-Kernel edited(const Kernel& kernel, std::span<const Edits> lists) {
-  std::vector<const passes::Edit*> edits;
-  for (const Edits& list : lists)
-    for (const passes::Edit& edit : list) edits.push_back(&edit);
-  return apply_edits(kernel, edits);
-}
-
-Kernel edited(const Kernel& kernel, const Edits& edits) { return edited(kernel, {&edits, 1}); }
-
-// What is made from one kernel, and must not add to its faults.
-class Maker {
- public:
-  Maker(const Scaled& from, const Meter& meter, Reduction& reduction)
-      : meter_(meter), reduction_(reduction), allowed_(from.weight.faults) {}
-
-  template <class Request>
-  typename Request::Reply ask(const Kernel& kernel) const {
-    return reduction_.passes.ask_or_empty(Request{render(kernel), reduction_.parser.dialect()}, reduction_.stop);
-  }
-
-  std::optional<Scaled> checked(Scaled scaled) const {
-    scaled = meter_.weighed(std::move(scaled));
-    return std::ranges::includes(allowed_, scaled.weight.faults) ? std::optional(std::move(scaled)) : std::nullopt;
-  }
-
-  Kernel live(const Kernel& kernel) const { return without_unused_code(kernel, reduction_.parser.analyser()); }
-
-  // What the edits leave of the kernel, without the code that is then unused.
-  std::optional<Scaled> part_of(const Kernel& kernel, const Edits& edits) const {
-    const std::optional<Scaled> part = checked({edited(kernel, edits)});
-    return part ? checked({live(part->kernel)}) : part;
-  }
-
-  // With few of each run of like statements.
-  Kernel thinned(const Kernel& kernel) const {
-    return live(edited(kernel, valid_ones(kernel, ask<passes::ThinRuns>(kernel))));
-  }
-
- private:
-  // By bisection. The lists must not depend on each other.
-  std::vector<Edits> valid_ones(const Kernel& kernel, std::span<const Edits> lists) const {
-    if (lists.empty() || checked({edited(kernel, lists)})) return {lists.begin(), lists.end()};
-    if (lists.size() < 2) return {};
-    std::vector<Edits> valid = valid_ones(kernel, lists.first(lists.size() / 2));
-    std::ranges::move(valid_ones(kernel, lists.subspan(lists.size() / 2)), std::back_inserter(valid));
-    return valid;
-  }
-
-  const Meter& meter_;
-  Reduction& reduction_;
-  passes::Faults allowed_;
-};
-
-// A function with more cannot be cut in a few minutes, and one of those that it calls will do.
-constexpr std::size_t max_tokens_of_a_start = 2500;
 
 std::optional<Scaled> chain_of(const Kernel& kernel, const Edits& edits, const Maker& maker) {
   std::optional<Scaled> chain = maker.checked(with_own_loop(edited(kernel, edits)));
@@ -97,27 +41,17 @@ Chains chains_in(const Kernel& kernel, double instructions, const Maker& maker) 
         (chains.usual.size() >= tuned::tries && chain.instructions < tuned::range * largest))
       continue;
     std::optional<Scaled> usual = chain_of(kernel, chain.edits, maker);
-    if (!usual) continue;
+    // Libraries have the same function under several names.
+    const auto is_twin = [&](const Scaled& other) {
+      return other.kernel.tokens.size() == usual->kernel.tokens.size() && other.instructions() == usual->instructions();
+    };
+    if (!usual || std::ranges::any_of(chains.usual, is_twin)) continue;
     largest = std::max(largest, chain.instructions);
     chains.usual.push_back(std::move(*usual));
     if (chains.uniform.size() >= tuned::tries / 2) continue;
     if (auto uniform = chain_of(kernel, chain.uniform, maker)) chains.uniform.push_back(std::move(*uniform));
   }
   return chains;
-}
-
-// The innermost function of which one call has most of the kernel's code, and so is too large for a chain. Nothing
-// unless that is a large step, since it takes a slow build.
-std::optional<Scaled> heavy_call_in(const Scaled& scaled, const Maker& maker) {
-  const std::vector<passes::Chain> chains = maker.ask<passes::FindChains>(scaled.kernel);
-  const auto heavy = std::find_if(chains.rbegin(), chains.rend(), [&](const passes::Chain& chain) {
-    return !chain.once.empty() && 2 * chain.instructions > scaled.instructions();
-  });
-  if (heavy == chains.rend()) return std::nullopt;
-  const std::optional<Scaled> call = maker.part_of(scaled.kernel, heavy->once);
-  return call && call->kernel.tokens.size() < std::min(scaled.kernel.tokens.size() / 2, max_tokens_of_a_start)
-             ? call
-             : std::nullopt;
 }
 
 Scaled with_bound_as_count(Kernel kernel, const passes::Counts::Loop& loop) {
@@ -174,31 +108,6 @@ std::optional<Scaled> sized_call_of(const Kernel& kernel, const Edits& edits, co
 }
 
 }  // namespace
-
-std::vector<std::function<std::optional<Scaled>()>> likely_culprits(const Scaled& input, const Meter& meter,
-                                                                    Reduction& reduction) {
-  const Maker maker(input, meter, reduction);
-  const passes::ProgramParts parts = maker.ask<passes::FindParts>(input.kernel);
-  std::vector<std::function<std::optional<Scaled>()>> culprits;
-  const auto add = [&](const Edits& edits, bool has_kernel) {
-    if (edits.empty()) return;
-    culprits.emplace_back([&input, maker, edits, has_kernel] {
-      return has_kernel ? maker.part_of(input.kernel, edits) : maker.checked({edited(input.kernel, edits)});
-    });
-  };
-  if (!parts.roots.empty()) {
-    culprits.emplace_back([&input, maker, root = parts.roots.front()] {
-      const std::optional<Scaled> kernel = maker.part_of(input.kernel, root);
-      return kernel ? heavy_call_in(*kernel, maker) : std::nullopt;
-    });
-  }
-  for (const Edits& root : parts.roots) add(root, true);
-  add(parts.some_kernels, true);
-  culprits.emplace_back([&input, maker] { return maker.checked({maker.live(input.kernel)}); });
-  // Some compilers also optimise the functions that no kernel function calls.
-  add(parts.some_uncalled, false);
-  return culprits;
-}
 
 std::vector<Scaled> starts_in(const Scaled& scaled, double instructions, const Meter& meter, Reduction& reduction) {
   const Maker maker(scaled, meter, reduction);

@@ -5,10 +5,8 @@
 
 namespace clshrink {
 
-// Parts of the input that may have its cost, in the order in which to try them. Each is made when it is called for, and
-// is nothing if it cannot be had.
-std::vector<std::function<std::optional<Scaled>()>> likely_culprits(const Scaled& input, const Meter& meter,
-                                                                    Reduction& reduction);
+// A function with more cannot be cut in a few minutes, and one of those that it calls will do.
+constexpr std::size_t max_tokens_of_a_start = 2500;
 
 // Parts of a kernel, each with a count, at about that many instructions. They come in the order in which to try them.
 std::vector<Scaled> starts_in(const Scaled& scaled, double instructions, const Meter& meter, Reduction& reduction);

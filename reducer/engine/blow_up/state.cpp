@@ -28,7 +28,9 @@ double DescentState::promise() const {
   const double halvings = std::log2(static_cast<double>(std::max(small.tokens(), tuned::short_kernel))) +
                           std::log2(std::max(small.effort / tuned::small_build, 1.0)) +
                           (small.scaled.has_knob() ? 0 : 1);
-  return std::min(score, tuned::wanted_likeness + tuned::spare_likeness) - tuned::worth_of_halving * halvings;
+  // Any cut may lose what only the user's own count shows, so that leaves nothing to spare.
+  const double likeness = is_score_inherited ? std::max(small.score, std::min(score, tuned::wanted_likeness)) : score;
+  return std::min(likeness, tuned::wanted_likeness + tuned::spare_likeness) - tuned::worth_of_halving * halvings;
 }
 
 DescentState DescentState::hoped_at(Seconds effort) const {

@@ -13,6 +13,7 @@ struct DescentState {
   double instructions = 0;           // of one program that has shown the failure; 0 if none has
   double gain_of_doubling = 0;       // the likeness that a build of twice the time should add
   bool needs_programs = false;       // a higher count has not helped
+  bool is_score_inherited = false;   // from the same kernel at the user's own count
   std::optional<Measured> enlarged;  // the largest build, if only that has made it alike
 
   // Its small build tells little of the input's.
