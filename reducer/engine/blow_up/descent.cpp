@@ -79,6 +79,7 @@ class Descent {
       // A build is too slow to spend on a few tokens.
       if (!tuned::is_gain(input.tokens(), part->kernel.tokens.size())) break;
       part = meter_.resized(std::move(*part), input.scaled.instructions() * (tuned::small_build / input.effort));
+      if (part->count == 1 && meter_.is_unlike_at_a_glance(*part)) continue;
       const auto is_one_of_many = [](const Measured& measured) { return measured.scaled.count > 1; };
       const Measured alone =
           meter_.measure({*part}, {tuned::small_build, meter_.full_patience(), 1, is_one_of_many}).front();

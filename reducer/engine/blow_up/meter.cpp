@@ -166,6 +166,14 @@ Measured Meter::build(const Scaled& scaled, Seconds patience, std::span<const Sc
   return with_verdict(std::move(measured), patience);
 }
 
+bool Meter::is_unlike_at_a_glance(const Scaled& scaled) {
+  if (resource() != Resource::time || excess_of_input() < std::pow(tuned::range, 2) * excess_of_limit()) return false;
+  const Measured glance = build(scaled, Seconds(excess_of_limit()));
+  const oracle::Verdict beginning =
+      cut_off(failure_.verdict(), Resource::time, reduction_.tester.baseline().with_margin);
+  return std::max(glance.likeness, likeness_in_time(beginning, glance.verdict, empty())) < tuned::min_likeness / 2;
+}
+
 std::vector<Measured> Meter::measure(std::vector<Scaled> all, const Aim& aim) {
   std::vector<Measured> results(all.size());
   std::vector<std::size_t> places(all.size());

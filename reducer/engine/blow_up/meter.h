@@ -52,6 +52,10 @@ class Meter {
   // All at once. One whose effort is far from the aim is built again at a better size.
   std::vector<Measured> measure(std::vector<Scaled> all, const Aim& aim);
 
+  // Where the input takes far longer than the limit, a wrong guess must not take as long. So this builds only as far
+  // as the limit, and is true if that has little in common with the input's build, or with its beginning.
+  bool is_unlike_at_a_glance(const Scaled& scaled);
+
   // The input's own build, taken as that of `scaled`.
   Measured as_input(Scaled scaled) const;
 
