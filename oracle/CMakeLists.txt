@@ -10,7 +10,7 @@ add_library(clshrink_oracle STATIC ${sources})
 compile_by_folder(clshrink_oracle)
 target_link_libraries(clshrink_oracle
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE Boost::headers PkgConfig::RE2)
+  PRIVATE clshrink_changes Boost::headers PkgConfig::RE2)
 add_dependencies(clshrink_oracle clshrink-worker)
 if(TARGET clshrink-oclgrind)
   add_dependencies(clshrink_oracle clshrink-oclgrind)

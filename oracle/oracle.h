@@ -29,6 +29,7 @@ struct Build {
   // The verdict is to name the files that the build uses, where they can be observed. That slows it a little.
   bool is_observed = false;
   bool keeps_log = false;  // in a journal, even if the build succeeds
+  Argv command;            // if not empty, in the place of the words of the target's command
 };
 
 struct RunPlan {

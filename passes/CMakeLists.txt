@@ -5,6 +5,8 @@ find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFA
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS edit/*.cpp language/*.cpp)
 add_library(clshrink_changes STATIC ${sources})
 compile_by_folder(clshrink_changes)
+# Only for the list of Clang's options, which is no header.
+target_include_directories(clshrink_changes SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(clshrink_changes PUBLIC fmt::fmt PRIVATE PkgConfig::RE2)
 target_compile_definitions(clshrink_changes PRIVATE CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}"
                            CLANG_LIBRARY="$<TARGET_FILE:clang-cpp>" LLVM_LIBRARY="$<TARGET_FILE:LLVM>")

@@ -43,12 +43,16 @@ void append_text(std::string& text, const std::string& more) {
 void add_word(BuildOptions& options, const std::string& word, const std::string& text) {
   const bool is_value = !options.empty() && options.back().kind != Kind::other && options.back().value.empty() &&
                         options.back().words.size() == 1;
+  // As in -Xptxas -DX, where it is for another program.
+  const bool is_passed_on = !options.empty() && options.back().kind == Kind::other &&
+                            options.back().value.starts_with("-X") &&
+                            options.back().value.find('=') == std::string::npos;
   BuildOption& option = is_value ? options.back() : options.emplace_back();
   option.value = word;
   option.words.push_back(word);
   append_text(option.text, text);
   for (const auto& [flag, kind] : flags_with_a_value) {
-    if (is_value || !word.starts_with(flag) || word.starts_with("-include-")) continue;
+    if (is_value || is_passed_on || !word.starts_with(flag) || word.starts_with("-include-")) continue;
     option.kind = kind;
     option.value = word.substr(flag.size());
   }
@@ -130,7 +134,8 @@ std::string macro_directives(const BuildOptions& options) {
   std::string directives;
   for (const BuildOption& option : options) {
     if (!option.is_about_a_macro()) continue;
-    const std::string line = option.value.substr(0, option.value.find('\n'));
+    // nvcc needs a backslash before a comma.
+    const std::string line = boost::replace_all_copy(option.value.substr(0, option.value.find('\n')), "\\,", ",");
     const std::string head = line.substr(0, line.find('='));
     directives += "#undef " + head.substr(0, head.find('(')) + '\n';
     if (option.kind == Kind::define)

@@ -12,6 +12,7 @@
 #include "oracle/client/result_checker.h"
 #include "oracle/client/worker_connection.h"
 #include "oracle/client/worker_requests.h"
+#include "oracle/compilers/command_options.h"
 #include "oracle/compilers/ocloc.h"
 #include "oracle/diagnose/classify.h"
 #include "oracle/diagnose/macro_probe.h"
@@ -74,12 +75,15 @@ Attempt attempt_in(const Message& reply, const Target& target, const Limits& lim
   return attempt;
 }
 
-// nvcc tells it only in its fourth line.
-std::string_view line_with_version(const std::vector<std::string_view>& lines) {
-  static const RE2 version(R"((?i)(?:version|release):? \d+\.\d)");
-  const auto line =
-      std::ranges::find_if(lines, [](std::string_view text) { return RE2::PartialMatch(to_re2(text), version); });
-  return line != lines.end() ? *line : lines.front();
+// nvcc tells it only in its fourth line. hipcc tells that of HIP, and then that of the Clang which it runs.
+std::string version_in(const std::vector<std::string_view>& lines) {
+  static const RE2 version(R"((?i)(?:version|release):? \d+\.\d)"), clang(R"(clang version \d)");
+  const auto line_with = [&](const RE2& pattern) {
+    return std::ranges::find_if(lines, [&](std::string_view text) { return RE2::PartialMatch(to_re2(text), pattern); });
+  };
+  const auto first = line_with(version), behind = line_with(clang);
+  if (first == lines.end()) return std::string(lines.front());
+  return behind == first || behind == lines.end() ? std::string(*first) : fmt::format("{}; {}", *first, *behind);
 }
 
 // Decides when the process that holds the driver must give way to a new one.
@@ -260,12 +264,14 @@ DeviceInfo Oracle::facts(const std::stop_token& stop) {
   } else {
     facts["compiler"] = printable(to_string(target));
   }
-  if (const Argv command = target.compiler->invoke(target, {}).command; !command.empty() && !target.is_script()) {
-    const Message request = program_request(target, {command.front(), "--version"}, version_limits);
+  if (Argv command = target.compiler->invoke(target, {}).command; !command.empty() && !target.is_script()) {
+    command.resize(place_of_compiler(command) + 1);
+    command.emplace_back("--version");
+    const Message request = program_request(target, command, version_limits);
     const ProcessResult version = finished_in(connection.ask(request, stop), {});
     const auto lines = lines_of(version.output);
     if (version.ending == Ending::exited && version.code == 0 && !lines.empty())
-      facts["compiler_version"] = printable(line_with_version(lines).substr(0, 200));
+      facts["compiler_version"] = printable(version_in(lines).substr(0, 200));
   }
   facts.merge(system_facts(connection, stop));
   return state_->facts.emplace(facts);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "oracle/base/errors.h"
+#include "oracle/compilers/command.h"
 
 namespace clshrink::oracle {
 namespace {
@@ -85,7 +86,9 @@ Message program_request(const Target& target, const Argv& command, const Limits&
 
 Message build_request(const Target& target, const Build& build, const Message& extra) {
   if (target.compiler->traits().has_driver) return driver_build_request(target, build, extra);
-  const Invocation invocation = target.compiler->invoke(target, build.options);
+  const AnyCompiler compiler =
+      build.command.empty() ? target.compiler : Command(build.command, target.compiler->users_folder());
+  const Invocation invocation = compiler->invoke(target, build.options);
   return program_request(target, invocation.command, build.limits)
       .add("follows_stages", target.follows_stages && !target.is_script())
       .add("file_name", invocation.kernel_file)

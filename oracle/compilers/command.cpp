@@ -5,6 +5,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/base/to_re2.h"
+#include "oracle/compilers/command_options.h"
 #include "oracle/worker/protocol/message.h"
 
 namespace clshrink::oracle {
@@ -55,14 +56,21 @@ Invocation Command::invoke(const Target& target, const BuildOptions& options) co
   Invocation invocation{
       .command = {is_path ? fs::absolute(typed_in_ / words_[0]).lexically_normal().string() : words_.at(0)},
       .kernel_file = "kernel" + target.extension};
-  for (std::size_t at = 1; at < words_.size(); ++at) {
-    std::string word = words_[at];
+  // The folders of a pasted command's outputs are not in the scratch folder, and the user's files are never written.
+  const bool is_known = target.extension == ".cu" || target.extension == ".hip";
+  const Argv words = is_known ? with_outputs_here(words_) : words_;
+  std::vector<bool> is_output;
+  for (const CommandOption& option : read_command(words))
+    is_output.insert(is_output.end(), option.words.size(), option.role == CommandOption::Role::output);
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    std::string word = words[at];
     if (word == "{options}") {
-      std::ranges::move(words_of(options), std::back_inserter(invocation.command));
+      std::ranges::move(is_known ? with_outputs_here(words_of(options)) : words_of(options),
+                        std::back_inserter(invocation.command));
       continue;
     }
     if (word == options_as_one_word) word = "{options}";
-    if (has_local_paths) word = anchored(word, words_[at - 1], typed_in_);
+    if (has_local_paths && !is_output[at]) word = anchored(word, words[at - 1], typed_in_);
     word = worker::replace_all(word, "{}", fmt::format("{}/{}", worker::scratch_marker, invocation.kernel_file));
     invocation.command.push_back(worker::replace_all(word, "{options}", to_string(options)));
   }

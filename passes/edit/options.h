@@ -10,7 +10,8 @@ struct Options {
   std::vector<std::string> flags;  // those that name no macro or header; only the language's count
   std::string definitions;         // -D and -U, as directives
   std::vector<std::string> include_folders, forced_headers;
-  std::string extension;  // of the kernel's file, which tells the language
+  std::vector<std::string> system_folders;  // among the include folders
+  std::string extension;                    // of the kernel's file, which tells the language
   // The kernel is slow to compile, maybe for our Clang too. So that gives up on a constant expression of many steps, as
   // an error. And an analysis estimates which tokens cause the work.
   bool is_costly = false;

@@ -91,6 +91,8 @@ std::string line_directive(Index line, const SourceFile& file) {
   return fmt::format("#line {} {}\n", line, quoted_name(file));
 }
 
+std::string system_marker(bool is_system) { return fmt::format("# 1 \"clshrink\"{}\n", is_system ? " 3" : ""); }
+
 void check_limits(const std::vector<Token>& tokens, const std::string& path) {
   if (tokens.size() > max_tokens) {
     throw Refusal(fmt::format(
@@ -115,7 +117,9 @@ std::vector<Origin> origins_of_lines(const Source& source) {
     Index number = 0;
     const bool is_directive = rest.consume_front("#line ") && !rest.consumeInteger(10, number);
     const auto named = is_directive ? std::ranges::find(source.files, rest.ltrim(), quoted_name) : source.files.end();
-    if (named == source.files.end()) {
+    if (line.text.starts_with("# 1 \"clshrink\"")) {
+      origins.emplace_back();
+    } else if (named == source.files.end()) {
       origins.push_back({next.file, next.line++});
     } else {
       origins.emplace_back();

@@ -33,6 +33,9 @@ std::vector<std::string> directive_words(const Token& directive);
 // The directive that makes the next line count as `line` of `file`.
 std::string line_directive(Index line, const SourceFile& file);
 
+// The line that makes the text after it a system header's, or the user's again. A #line keeps that as it is.
+std::string system_marker(bool is_system);
+
 // For each line of Source::text, from 1, where it came from. Our own #line directives have no origin.
 std::vector<Origin> origins_of_lines(const Source& source);
 

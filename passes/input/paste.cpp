@@ -18,22 +18,43 @@ using clang::FileID;
 using clang::SourceLocation;
 using llvm::StringRef;
 
+// An #include of a header that is pasted in.
+struct Inclusion {
+  std::size_t name_end = 0;
+  std::string header;
+  bool is_entered = false;  // and not skipped for the header's guard
+};
+// By the includer's path, and the offset of the directive.
+using Inclusions = std::map<std::pair<std::string, std::size_t>, Inclusion>;
+
+// A CUDA or HIP file is read once for the host, and once for each architecture. Each may include other headers.
+struct Sides {
+  Inclusions own, others;
+  // Whether only another side enters the header of that #include.
+  bool is_for_others(const Inclusions::key_type& place) const {
+    return others.contains(place) && others.at(place).is_entered && !(own.contains(place) && own.at(place).is_entered);
+  }
+};
+
 // Follows the preprocessor through the files.
 class Paster : public clang::PPCallbacks {
  public:
-  Paster(clang::Preprocessor& preprocessor, const Read& request, Source& source)
+  Paster(clang::Preprocessor& preprocessor, const Read& request, Source& source, Sides& sides)
       : preprocessor_(preprocessor),
         sources_(preprocessor.getSourceManager()),
         toolkit_(language_for(request.predefined.options.extension).toolkit),
         in_all_branches_(request.in_all_branches && !toolkit_),
-        source_(source) {
+        options_(request.predefined.options),
+        source_(source),
+        sides_(sides) {
     source_.files.push_back({request.path, sources_.getBufferData(sources_.getMainFileID()).str()});
   }
 
-  void LexedFileChanged(FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind /*kind*/,
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason, clang::SrcMgr::CharacteristicKind kind,
                         FileID previous, SourceLocation /*place*/) override {
     if (reason == LexedFileChangeReason::EnterFile) {
-      if (pastes_next_) enter(file);
+      if (pastes_next_ && directive_) sides_.own[*directive_].is_entered = true;
+      if (pastes_next_) enter(file, kind != clang::SrcMgr::C_User);
     } else if (is_current(previous)) {
       leave();
     }
@@ -48,21 +69,27 @@ class Paster : public clang::PPCallbacks {
     const bool is_asked_by_user = is_current(includer) || includer == preprocessor_.getPredefinesFileID();
     if (!file && is_asked_by_user) source_.missing_headers.push_back(name.str());
     pastes_next_ = is_asked_by_user && !(file && stays_included(name, *file, folder));
-    if (file && pastes_next_ && is_current(includer))
-      drop_directive(offset, sources_.getFileOffset(sources_.getExpansionRange(range.getEnd()).getEnd()));
+    directive_.reset();
+    if (!file || !pastes_next_ || !is_current(includer)) return;
+    Inclusion& inclusion = sides_.own[directive_.emplace(path(), offset)];
+    inclusion.name_end = sources_.getFileOffset(sources_.getExpansionRange(range.getEnd()).getEnd());
+    inclusion.header = file->getName();
+    drop_directive(offset, inclusion.name_end);
   }
 
   // The target may not have taken the branch in which the header was first included.
   void FileSkipped(const clang::FileEntryRef& file, const clang::Token& /*name*/,
                    clang::SrcMgr::CharacteristicKind /*kind*/) override {
     std::set<clang::FileEntryRef> pasted;
-    if (in_all_branches_) paste_whole(file, pasted);
+    if (in_all_branches_ || (directive_ && sides_.is_for_others(*directive_))) paste_whole(file, pasted);
   }
 
   void SourceRangeSkipped(clang::SourceRange range, SourceLocation /*endif*/) override {
     const auto [file, begin] = sources_.getDecomposedLoc(range.getBegin());
     std::set<clang::FileEntryRef> pasted;
-    if (in_all_branches_ && is_current(file)) paste_includes(begin, sources_.getFileOffset(range.getEnd()), pasted);
+    if (!is_current(file)) return;
+    const std::size_t end = sources_.getFileOffset(range.getEnd());
+    in_all_branches_ ? paste_includes(begin, end, pasted) : paste_for_other_sides(begin, end, pasted);
   }
 
   // The target gets no -I, so it could not find the header.
@@ -83,10 +110,12 @@ class Paster : public clang::PPCallbacks {
   struct OpenFile {
     FileID id;
     Index index = 0;  // in Source::files
+    bool is_system = false;
     std::size_t done = 0;
   };
 
   bool is_current(FileID file) const { return !open_.empty() && open_.back().id == file; }
+  const std::string& path() const { return source_.files[open_.back().index].path; }
   StringRef text() const { return sources_.getBufferData(open_.back().id).split('\0').first; }
 
   // A library that comes with the toolkit, such as Thrust, is pasted in too, so that it can be cut.
@@ -95,13 +124,18 @@ class Paster : public clang::PPCallbacks {
            is_public_header(preprocessor_, file, folder);
   }
 
-  void enter(FileID file) {
+  void enter(FileID file, bool is_in_compilers_folder = false) {
     if (!sources_.getFileEntryRefForID(file)) return;  // the predefinitions
     const llvm::MemoryBufferRef buffer = sources_.getBufferOrFake(file);
     const std::string path = absolute_path(buffer.getBufferIdentifier().str());
     const auto known = file == sources_.getMainFileID() ? source_.files.begin()
                                                         : std::ranges::find(source_.files, path, &SourceFile::path);
-    open_.push_back({file, static_cast<Index>(known - source_.files.begin())});
+    const auto holds_it = [&](const std::string& folder) { return path.starts_with(absolute_path(folder + "/")); };
+    const bool is_system =
+        keeps_system_headers_ && !open_.empty() &&
+        (is_in_compilers_folder || open_.back().is_system || llvm::any_of(options_.system_folders, holds_it) ||
+         buffer.getBuffer().contains(" system_header"));
+    open_.push_back({file, static_cast<Index>(known - source_.files.begin()), is_system});
     if (known == source_.files.end()) source_.files.push_back({path, buffer.getBuffer().str()});
     if (open_.size() > 1) mark_line();
   }
@@ -116,27 +150,32 @@ class Paster : public clang::PPCallbacks {
   std::string guard() const { return fmt::format("CLSHRINK_ONCE_{}", open_.back().index); }
 
   void mark_line() {
-    const auto& [file, index, done] = open_.back();
+    const auto& [file, index, is_system, done] = open_.back();
     if (!source_.text.empty() && !source_.text.ends_with('\n')) source_.text += '\n';
+    if (std::exchange(is_in_system_, is_system) != is_system) source_.text += system_marker(is_system);
     source_.text += line_directive(sources_.getLineNumber(file, static_cast<unsigned>(done)), source_.files[index]);
   }
 
-  // A byte-order mark and "#pragma once" mean something only in a file of their own.
+  // A byte-order mark, "#pragma once" and "#pragma GCC system_header" mean something only in a file of their own.
   void paste_up_to(std::size_t end) {
     for (const std::string_view whole : split_lines(text().slice(open_.back().done, end))) {
       StringRef line = whole;
       if (!source_.text.empty() && line.consume_front("\xEF\xBB\xBF")) source_.text += "   ";
-      if (line.contains("once") && is_pragma_once(line.str())) {
-        if (in_all_branches_ && guarded_.insert(open_.back().id).second) source_.text += "#ifndef " + guard();
+      if (is_in_system_ && line.contains("system_header") && is_pragma(line.str(), "system_header"))
+        line = line.substr(line.find("system_header") + std::size("system_header") - 1);
+      if (line.contains("once") && is_pragma(line.str(), "once")) {
+        if ((in_all_branches_ || !sides_.others.empty()) && guarded_.insert(open_.back().id).second)
+          source_.text += "#ifndef " + guard();
         line = line.substr(line.find("once") + 4);
       }
       source_.text += line;
     }
   }
 
-  static bool is_pragma_once(const std::string& line) {
+  static bool is_pragma(const std::string& line, StringRef last_word) {
     const std::vector<Token> tokens = lex(line);
-    return !tokens.empty() && directive_words(tokens[0]) == std::vector<std::string>{"pragma", "once"};
+    const std::vector<std::string> words = tokens.empty() ? std::vector<std::string>() : directive_words(tokens[0]);
+    return words.size() > 1 && words.front() == "pragma" && words.back() == last_word;
   }
 
   // What follows the header's name may open a comment, so only a plain rest of the line is dropped.
@@ -164,6 +203,18 @@ class Paster : public clang::PPCallbacks {
     }
   }
 
+  // The same for text that only the other sides read.
+  void paste_for_other_sides(std::size_t begin, std::size_t end, std::set<clang::FileEntryRef>& pasted) {
+    const bool is_whole_header = end == StringRef::npos;
+    for (const auto& [place, inclusion] :
+         llvm::make_range(sides_.others.lower_bound({path(), begin}), sides_.others.lower_bound({path(), end}))) {
+      drop_directive(place.second, inclusion.name_end);
+      const auto header = preprocessor_.getFileManager().getOptionalFileRef(inclusion.header);
+      if (header && (is_whole_header ? inclusion.is_entered : sides_.is_for_others(place)))
+        paste_whole(*header, pasted);
+    }
+  }
+
   clang::OptionalFileEntryRef find_header(StringRef name, bool is_angled) {
     const clang::FileEntryRef includer = *sources_.getFileEntryRefForID(open_.back().id);
     const std::pair<clang::OptionalFileEntryRef, clang::DirectoryEntryRef> beside{includer, includer.getDir()};
@@ -175,7 +226,7 @@ class Paster : public clang::PPCallbacks {
   void paste_whole(clang::FileEntryRef file, std::set<clang::FileEntryRef>& pasted) {
     if (!pasted.insert(file).second) return;
     enter(sources_.createFileID(file, {}, clang::SrcMgr::C_User));
-    paste_includes(0, StringRef::npos, pasted);
+    in_all_branches_ ? paste_includes(0, StringRef::npos, pasted) : paste_for_other_sides(0, StringRef::npos, pasted);
     leave();
   }
 
@@ -183,8 +234,15 @@ class Paster : public clang::PPCallbacks {
   clang::SourceManager& sources_;
   const std::optional<Toolkit>& toolkit_;
   bool in_all_branches_;
-  bool pastes_next_ = true;  // the file that is entered next
+  const Options& options_;
+  // A system header's warnings are not shown, which matters only where they would be errors.
+  bool keeps_system_headers_ =
+      toolkit_ && llvm::any_of(options_.flags, [](StringRef flag) { return flag.contains("-Werror"); });
+  bool is_in_system_ = false;
+  bool pastes_next_ = true;                        // the file that is entered next
+  std::optional<Inclusions::key_type> directive_;  // that includes it
   Source& source_;
+  Sides& sides_;
   std::vector<OpenFile> open_;
   std::set<FileID> guarded_;  // open files whose "#pragma once" has become an #ifndef
 };
@@ -201,9 +259,7 @@ void blank_includes(std::string& text) {
   text = fmt::format("{}", fmt::join(lines, ""));
 }
 
-}  // namespace
-
-Source paste_headers(const Read& request, const MacroUse& use) {
+Source paste_one_side(const Read& request, const MacroUse& use, Sides& sides) {
   const Options& options = request.predefined.options;
   // A toolkit's compiler finds headers as Clang does. OpenCL's drivers differ, so every way is tried for them.
   const bool has_toolkit = language_for(options.extension).toolkit.has_value();
@@ -221,7 +277,7 @@ Source paste_headers(const Read& request, const MacroUse& use) {
   compiler->createFileManager(files_for_headers(options.extension, source));
   if (has_toolkit) provide_file(*compiler, request.path, read_text(request.path));
   preprocess(*compiler, first_lines, [&](clang::Preprocessor& preprocessor) {
-    preprocessor.addPPCallbacks(std::make_unique<Paster>(preprocessor, request, source));
+    preprocessor.addPPCallbacks(std::make_unique<Paster>(preprocessor, request, source, sides));
     preprocessor.SetMacroExpansionOnlyInDirectives();
     preprocessor.EnterMainSourceFile();
     clang::Token token;
@@ -237,6 +293,49 @@ Source paste_headers(const Read& request, const MacroUse& use) {
   // The target must get to say what is wrong with an #include that names no header.
   const bool has_bad_include = !source.missing_headers.empty() || compiler->getDiagnostics().hasErrorOccurred();
   if (!has_bad_include && !request.in_all_branches && !has_toolkit) blank_includes(source.text);
+  return source;
+}
+
+// For each side but the one that the target has told of, the directives that make it.
+std::vector<std::string> other_sides(const Predefined& predefined) {
+  const Language& language = language_for(predefined.options.extension);
+  const std::string host = fmt::format("#undef {}\n", language.device_macro);
+  std::vector<std::string> sides;
+  if (language.builds_host_code(predefined.options)) sides.push_back(host);
+  Macros defined = predefined.defined;
+  llvm::SmallVector<StringRef> architectures;
+  StringRef(defined["__CUDA_ARCH_LIST__"]).split(architectures, ',', -1, false);
+  for (const StringRef architecture : architectures)
+    if (architecture.trim() != defined[language.device_macro])
+      sides.push_back(fmt::format("{}#define {} {}\n", host, language.device_macro, architecture.str()));
+  return sides;
+}
+
+}  // namespace
+
+Source paste_headers(const Read& request, const MacroUse& use) {
+  Sides sides;
+  Source source = paste_one_side(request, use, sides);
+  const std::string& device_macro = language_for(request.predefined.options.extension).device_macro;
+  if (device_macro.empty() || source.text.find(device_macro) == std::string::npos) return source;
+
+  Source found;  // by the other sides
+  for (const std::string& directives : other_sides(request.predefined)) {
+    Read other = request;
+    other.predefined.options.definitions += directives;
+    Sides its;
+    Source read = paste_one_side(other, use, its);
+    found.lookups.merge(read.lookups);
+    llvm::append_range(found.missing_headers, read.missing_headers);
+    for (const auto& [place, inclusion] : its.own)
+      sides.others.emplace(place, inclusion).first->second.is_entered |= inclusion.is_entered;
+  }
+  const auto is_new = [&](const auto& each) {
+    return !sides.own.contains(each.first) || sides.is_for_others(each.first);
+  };
+  if (llvm::any_of(sides.others, is_new)) source = paste_one_side(request, use, sides);
+  source.lookups.merge(found.lookups);
+  llvm::append_range(source.missing_headers, found.missing_headers);
   return source;
 }
 

@@ -4,12 +4,15 @@
 #include <re2/re2.h>
 #include <sched.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "oracle/base/errors.h"
+#include "oracle/compilers/command_options.h"
 #include "reducer/commands/capture/captured_build.h"
 #include "reducer/engine/builds/icd.h"
+#include "reducer/engine/builds/language_probe.h"
 #include "reducer/engine/builds/runner.h"
 #include "reducer/engine/builds/wsl.h"
-#include "reducer/engine/input/compile_commands.h"
 #include "reducer/engine/input/launch_file.h"
 
 namespace clshrink {
@@ -22,6 +25,20 @@ bool is_gpu(const oracle::Target& target) try {
   return Runner(target).facts({})["type"] == "GPU";
 } catch (const UnusableTarget&) {
   return false;
+}
+
+const passes::Language& language_called(const std::string& name) {
+  if (boost::iequals(name, "opencl")) return passes::opencl();
+  if (boost::iequals(name, "cuda")) return passes::cuda();
+  if (boost::iequals(name, "hip")) return passes::hip();
+  throw BadInput(fmt::format("--language takes opencl, cuda or hip, and not \"{}\".", name));
+}
+
+// A file of C or C++ for a command that does not say what it makes of it.
+bool may_be_wrapped(const BuildSpec& spec) {
+  const std::string& extension = spec.target.extension;
+  return !spec.target.compiler->users_words().empty() && oracle::is_source_file(extension) &&
+         std::ranges::count(language_of(spec.target).extensions, extension) == 0;
 }
 
 }  // namespace
@@ -41,12 +58,23 @@ void declare_icds(CLI::App& command, std::vector<fs::path>& named) {
       ->each([&](const std::string& path) { named.emplace_back(path); });
 }
 
+void BuildFlags::declare_line(CLI::App& command, CLI::Option& kernel) {
+  kernel.description(kernel.get_description() + ". Or, after --, the compiler's line from a build log");
+  command.add_option(build_line_flag)->group("")->trigger_on_parse()->each([this, &kernel](const std::string& text) {
+    if (kernel.count() > 0) throw BadInput("the command after -- names the source, so give no other kernel.");
+    line_ = read_build_line(text, fs::current_path());
+    kernel.add_result(line_->source.string());
+  });
+}
+
 void BuildFlags::declare(CLI::App& command) {
+  if (CLI::Option* kernel = command.get_option_no_throw("KERNEL")) declare_line(command, *kernel);
   declare_compilers(command, compilers_);
-  command
-      .add_option("--compile-commands", compile_commands_,
-                  "Take the kernel's command from CMake's compile_commands.json")
+  command.add_option("--compile-commands", database_file_, "Take the kernel's commands from a compile_commands.json")
       ->type_name("FILE");
+  command.add_option("--language", "The kernel's language, where neither its compiler nor its extension tells")
+      ->type_name("opencl|cuda|hip")
+      ->each([this](const std::string& name) { language_ = &language_called(name); });
   declare_icds(command, icds_);
   command.add_option("--options", "Build options, as for clBuildProgram")
       ->type_name("'-I.. -D..'")
@@ -112,9 +140,23 @@ std::vector<BuildSpec> BuildFlags::specs_for(const fs::path& kernel) const {
   return specs;
 }
 
+std::vector<BuildSpec> BuildFlags::specs_of_commands(const fs::path& kernel) const {
+  if (database_file_.empty() || kernel.empty()) return {given_spec(kernel, line_)};
+  if (!database_) database_ = std::make_shared<const CompileCommands>(database_file_);
+  std::vector<BuildSpec> specs;
+  for (const BuildLine& line : database_->commands_for(kernel)) {
+    BuildSpec spec = given_spec(kernel, line);
+    const auto is_same = [&](const BuildSpec& other) {
+      return other.target == spec.target && other.options == spec.options;
+    };
+    if (std::ranges::none_of(specs, is_same)) specs.push_back(std::move(spec));
+  }
+  return specs;
+}
+
 std::vector<BuildSpec> BuildFlags::specs_of_launches(const fs::path& kernel) const {
-  BuildSpec spec = given_spec(kernel);
-  if (!checks_result_) return {spec};
+  if (!checks_result_) return specs_of_commands(kernel);
+  BuildSpec spec = specs_of_commands(kernel).front();
   std::vector<BuildSpec> specs;
   spec.target.check = check_;
   for (const fs::path& launch : launches_of(kernel)) {
@@ -141,10 +183,12 @@ std::vector<BuildSpec> BuildFlags::specs_on_each_driver(const fs::path& kernel) 
   return specs;
 }
 
-BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
+BuildSpec BuildFlags::given_spec(const fs::path& kernel, const std::optional<BuildLine>& line) const {
   if (icds_.size() > 1) throw BadInput("give only one --icd here. `batch` and `explain` compare several.");
-  if (compilers_.size() + (compile_commands_.empty() ? 0 : 1) > 1)
-    throw BadInput("give only one of --device, --ocloc, --nvrtc, --command, --compile-commands and --test.");
+  if (compilers_.size() + (database_file_.empty() ? 0 : 1) + (line_ ? 1 : 0) > 1) {
+    throw BadInput(
+        "give only one of --device, --ocloc, --nvrtc, --command, --compile-commands, --test and a command after --.");
+  }
   BuildSpec spec = given_;
   spec.kernel = is_sim_file(kernel) ? source_of_sim_file(kernel) : kernel;
   if (is_captured_build(kernel)) {
@@ -168,8 +212,9 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
   }
   if (!compilers_.empty()) spec.target.compiler = compilers_.front();
   if (spec.target.is_script()) spec.target.kernel_name = spec.kernel.filename();
-  if (!compile_commands_.empty() && !spec.kernel.empty()) use_compile_command(spec, compile_commands_);
+  if (line) use_build_line(spec, *line);
   choose_language(spec.target, spec.kernel);
+  if (language_ != nullptr) use_language(spec.target, *language_);
   if (const passes::Language& language = language_of(spec.target); checks_result_ && !language.has_reference)
     throw BadInput(fmt::format("--wrong-result is only for OpenCL C, since clshrink has no reference to run {} on.",
                                language.name));
@@ -179,6 +224,9 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel) const {
   }
   if (!icds_.empty()) use_icd(spec.target, icds_.front());
   spec.target.sandbox = !no_sandbox_;
+  if (const passes::Language* built = may_be_wrapped(spec) ? language_built_by(spec.target) : nullptr)
+    use_language(spec.target, *built);
+  spec.options = plainly_spelled(spec.options, spec.target);
   return spec;
 }
 

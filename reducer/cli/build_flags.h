@@ -2,31 +2,39 @@
 #pragma once
 
 #include "reducer/cli/command_line.h"
+#include "reducer/engine/input/compile_commands.h"
 
 namespace clshrink {
 
 class BuildFlags {
  public:
-  // The object must stay where it is until the flags are read.
+  // The object must stay where it is until the flags are read. If the command has a KERNEL, a line of a build log may
+  // stand for it.
   void declare(CLI::App& command);
 
   // For a kernel file, a .sim file, or a build that `clshrink capture` saved: there, the flags override what was
-  // captured. With --wrong-result there is one for each launch. Throws BadInput.
+  // captured. There is one for each launch with --wrong-result, and for each command with --compile-commands. Throws
+  // BadInput.
   std::vector<BuildSpec> specs_for(const std::filesystem::path& kernel) const;
   // The same for each --icd, of which only a batch takes several. In WSL, the batch chooses the side itself.
   std::vector<BuildSpec> specs_on_each_driver(const std::filesystem::path& kernel) const;
   // What the flags alone say.
-  BuildSpec given_spec(const std::filesystem::path& kernel) const;
+  BuildSpec given_spec(const std::filesystem::path& kernel, const std::optional<BuildLine>& line = {}) const;
 
   std::size_t drivers() const { return std::max<std::size_t>(icds_.size(), 1); }
   bool names_a_target() const { return !compilers_.empty(); }
 
  private:
+  void declare_line(CLI::App& command, CLI::Option& kernel);
+  std::vector<BuildSpec> specs_of_commands(const std::filesystem::path& kernel) const;
   std::vector<BuildSpec> specs_of_launches(const std::filesystem::path& kernel) const;
 
   std::vector<oracle::AnyCompiler> compilers_;
   std::vector<std::filesystem::path> icds_;
-  std::filesystem::path compile_commands_;
+  std::filesystem::path database_file_;
+  mutable std::shared_ptr<const CompileCommands> database_;  // it is read once, when it is first needed
+  std::optional<BuildLine> line_;
+  const passes::Language* language_ = nullptr;
   BuildSpec given_;
   Environment variables_;
   oracle::ResultCheck check_;

@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <span>
 
 #include "oracle/base/errors.h"
 #include "reducer/engine/builds/wsl.h"
@@ -110,10 +109,26 @@ bool takes_path(const CLI::Option& option) {
   return type.starts_with("DIR") || type.starts_with("PATH") || type.starts_with("SCRIPT");
 }
 
-std::vector<std::string> reversed_words(int argc, char** argv) {
+// One word after -- is a file, unless it is a whole line in quotes.
+Argv with_build_line(Argv words, const CLI::App& program) {
+  const auto takes_line = [&](const CLI::App* command) {
+    return command->check_name(words.front()) && command->get_option_no_throw(build_line_flag) != nullptr;
+  };
+  const auto dashes = std::ranges::find(words, "--");
+  if (words.end() - dashes < 2 || program.get_subcommands(takes_line).empty()) return words;
+  const Argv line(dashes + 1, words.end());
+  std::error_code ignored;
+  if (line.size() == 1 && (line[0].find(' ') == std::string::npos || std::filesystem::exists(line[0], ignored)))
+    return words;
+  words.erase(dashes, words.end());
+  words.insert(words.end(), {build_line_flag, line.size() == 1 ? line[0] : shell_quote(line)});
+  return words;
+}
+
+std::vector<std::string> reversed_words(const Argv& given) {
   std::vector<std::string> words;
   bool is_ours = true;
-  for (const std::string word : std::span(argv, argc).subspan(1)) {
+  for (const std::string& word : given) {
     is_ours = is_ours && word != "--";
     // CLI11 would take "--options=" for a flag that still lacks its value, and swallow the next word.
     if (is_ours && word.starts_with("--") && word.find('=') == word.size() - 1) {
@@ -158,7 +173,7 @@ int run_command_line(int argc, char** argv, const std::vector<Subcommand>& comma
   program.footer(first_steps);
 
   try {
-    program.parse(reversed_words(argc, argv));
+    program.parse(reversed_words(with_build_line({argv + 1, argv + argc}, program)));
   } catch (const CLI::ExtrasError& error) {
     return complain(BadInput(refusal_of(error, program)), bad_input);
   } catch (const CLI::ParseError& error) {

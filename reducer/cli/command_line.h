@@ -14,6 +14,9 @@ namespace clshrink {
 // The first Ctrl-C, SIGTERM or SIGHUP requests Stops::search, and the second Stops::at_once.
 using Action = std::function<int(const StopTokens&)>;
 
+// A command that declares this flag gets in it the words after --, as one line for a shell.
+constexpr const char* build_line_flag = "--build-line";
+
 struct Subcommand {
   const char* name;
   const char* summary;

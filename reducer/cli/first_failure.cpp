@@ -5,6 +5,7 @@
 
 #include "oracle/base/errors.h"
 #include "reducer/cli/build_flags.h"
+#include "reducer/engine/builds/limits.h"
 #include "reducer/engine/input/parser_client.h"
 #include "reducer/support/terminal/status_line.h"
 
@@ -27,6 +28,29 @@ void print_warnings(const BuildSpec& spec) {
   for (const std::string& warning : warnings_for(spec)) fmt::print(stderr, "{}\n", warning);
 }
 
+CheckedSpec first_failing_command(const std::vector<BuildSpec>& specs, ParserClient& passes, StatusLine& line,
+                                  const std::stop_token& stop) {
+  const auto rank = [](const oracle::Verdict& verdict) {
+    const bool builds = verdict.outcome == oracle::Outcome::builds;
+    return std::tuple(is_reducible(verdict.outcome), !builds, builds ? verdict.cost.cpu_time : Seconds());
+  };
+  std::optional<CheckedSpec> chosen;
+  std::size_t number = 0;
+  for (std::size_t at = 0; at < specs.size() && !(chosen && is_reducible(chosen->verdict.outcome)); ++at) {
+    line.show(fmt::format("building with command {} of {}", at + 1, specs.size()), false);
+    CheckedSpec checked = build_once(specs[at], passes, line, stop);
+    if (chosen && rank(checked.verdict) <= rank(chosen->verdict)) continue;
+    chosen.emplace(std::move(checked));
+    number = at + 1;
+  }
+  const BuildSpec& spec = chosen->spec;
+  line.note(fmt::format(
+      "{} has {} commands. {} command {}: {}", spec.kernel.string(), specs.size(),
+      chosen->verdict.outcome == oracle::Outcome::builds ? "All of them build it. The slowest is" : "It fails with",
+      number, shell_quote(spec.target.compiler->command_for_vendor(spec.target, spec.options))));
+  return std::move(*chosen);
+}
+
 }  // namespace
 
 CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_token& stop) {
@@ -37,6 +61,7 @@ CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_t
     line.show(specs.front().target.check ? "running" : "building", false);
     return build_once(specs.front(), passes, line, stop);
   }
+  if (!specs.front().target.check) return first_failing_command(specs, passes, line, stop);
 
   std::optional<CheckedSpec> chosen;
   std::vector<std::string> refusals;
@@ -61,7 +86,15 @@ CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_t
 }
 
 BuildSpec choose_spec(const std::vector<BuildSpec>& specs, const std::stop_token& stop) {
-  if (specs.size() > 1) return first_failure(specs, stop).given;
+  if (specs.size() > 1) {
+    // A command that hangs is the one to take, and need not be waited for.
+    std::vector<BuildSpec> watched = specs;
+    for (BuildSpec& spec : watched)
+      if (!spec.target.check) spec.timeout = spec.timeout.value_or(longest_watch);
+    BuildSpec chosen = first_failure(watched, stop).given;
+    chosen.timeout = specs.front().timeout;
+    return chosen;
+  }
   print_warnings(specs.front());
   return specs.front();
 }

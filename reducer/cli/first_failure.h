@@ -1,4 +1,4 @@
-// Builds what the user named once. A capture may have several launches to check.
+// Builds what the user named once. A capture may have several launches to check, and a file several commands.
 #pragma once
 
 #include "reducer/engine/input/input.h"
@@ -13,8 +13,8 @@ struct CheckedSpec {
   oracle::Verdict verdict;
 };
 
-// The first that the driver gets wrong, else the first with a bug of its own, else the last. Throws BadInput if none
-// fails and a launch could not be checked.
+// The first that the compiler gets wrong, else the first with a bug of its own, else the last launch or the slowest
+// command. Throws BadInput if none fails and a launch could not be checked.
 CheckedSpec first_failure(const std::vector<BuildSpec>& specs, const std::stop_token& stop);
 
 // The one to reduce or to fix. It builds nothing if there is no choice.

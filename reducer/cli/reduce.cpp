@@ -23,6 +23,11 @@ void print_failure(const Result& result) {
   if (result.verdict.mismatch) fmt::print("First:    {} (in the reduced kernel)\n", result.verdict.message);
   fmt::print("Target:   {}\n", describe(result.spec.target, result.facts));
   if (!result.needed_options.empty()) fmt::print("Options:  {}\n", to_string(result.needed_options));
+  if (!result.needed_command.empty()) {
+    const oracle::Target target = result.needed_target();
+    fmt::print("Command:  {}\n", shell_quote(target.compiler->command_for_vendor(target, result.needed_options)));
+  }
+  if (!result.builds_if.empty()) fmt::print("          {}\n", result.when_it_builds());
   if (result.reproduced < result.attempts)
     fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
   if (result.input_cost)

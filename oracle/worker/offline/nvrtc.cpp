@@ -11,11 +11,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// On Windows, NVRTC loads its built-ins by name, so it finds them only on the PATH or if they are loaded already.
+// NVRTC loads its built-ins by name, so it finds them only on the search path or if they are loaded already.
 void load_built_ins_beside(const fs::path& nvrtc) {
   std::error_code ignored;
-  for (const fs::path& file : fs::directory_iterator(nvrtc.parent_path(), ignored))
-    if (file.filename().string().starts_with("nvrtc-builtins64_")) load_library({file.string()});
+  for (const fs::path& file : fs::directory_iterator(nvrtc.parent_path(), ignored)) {
+    const std::string name = file.filename().string();
+    if (name.starts_with("nvrtc-builtins64_") || name.starts_with("libnvrtc-builtins.so."))
+      load_library({file.string()});
+  }
 }
 
 fs::path file_of(void* nvrtc) { return fs::canonical(file_holding(find_symbol(nvrtc, "nvrtcVersion"))); }

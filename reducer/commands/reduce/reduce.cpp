@@ -82,10 +82,11 @@ bool is_still_finished(ResultFolder& folder, const ReduceOptions& options, const
 }
 
 std::vector<Strategy> strategies_for(const Failure& failure) {
-  if (failure.policy().comes_from_size) return {descend_from_culprit, cut_code_against_limit, drop_options};
+  if (failure.policy().comes_from_size)
+    return {descend_from_culprit, cut_code_against_limit, drop_options, shorten_command};
   if (failure.verdict().outcome == oracle::Outcome::wrong_result)
     return {choose_quick_launch, cut_code, drop_options, shrink_launch};
-  return {cut_code, drop_options};
+  return {choose_quick_command, cut_code, drop_options, shorten_command};
 }
 
 Result::Status run_strategies(Reduction& reduction, const std::stop_token& at_once) try {
@@ -94,6 +95,12 @@ Result::Status run_strategies(Reduction& reduction, const std::stop_token& at_on
   return reduction.was_hurried ? Result::Status::stopped : Result::Status::finished;
 } catch (const Interrupted&) {
   reduction.best.wrap_up(at_once);
+  // So that the report names only the architecture that fails.
+  const Argv& quick = reduction.tester.quick_command();
+  if (!quick.empty() &&
+      reduction.tester.try_command(reduction.best.saved_text(), quick, reduction.result().needed_options, at_once)
+          .shown)
+    reduction.result().needed_command = quick;
   return Result::Status::stopped;
 }
 

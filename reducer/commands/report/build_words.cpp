@@ -7,12 +7,14 @@
 
 #include "oracle/base/to_re2.h"
 #include "oracle/compilers/command.h"
+#include "oracle/compilers/command_options.h"
 #include "reducer/commands/report/public_words.h"
 
 namespace clshrink {
 namespace {
 
 namespace fs = std::filesystem;
+using oracle::has_placeholder;
 using Place = BuildWord::Place;
 using PartKind = BuildWord::Part::Kind;
 using Parts = std::vector<BuildWord::Part>;
@@ -29,10 +31,6 @@ bool is_plain_option(const std::string& option) {
   std::string rest = option.substr(option.find('=') + 1);
   RE2::GlobalReplace(&rest, chip, "");
   return RE2::FullMatch(option, plain) && !RE2::PartialMatch(rest, long_number) && has_only_ordinary_words(rest);
-}
-
-bool has_placeholder(const std::string& word) {
-  return word.find("{}") != std::string::npos || word.find("{options}") != std::string::npos;
 }
 
 bool is_on_path(const std::string& name) {
@@ -145,25 +143,27 @@ struct WordList {
     add_options({command.begin() + static_cast<std::ptrdiff_t>(compiler) + 1, command.end()}, Place::command);
   }
 
-  // A flag is taken to own the next word unless that is a flag too. A wrong guess only keeps more words, and those
-  // still lose their names and numbers.
+  // A flag that no table has is taken to own an operand after it. A wrong guess only keeps more words, and those still
+  // lose their names and numbers.
   void add_options(const Argv& given, Place place) {
-    static const RE2 forwards(R"(-X[\w-]+|-mllvm|--[a-z-]+-options)");
-    for (std::size_t at = 0; at < given.size(); ++at) {
-      const std::string &word = given[at], next = at + 1 < given.size() ? given[at + 1] : "";
-      const bool has_value = word.starts_with('-') && word.find('=') == std::string::npos && !is_plain_option(word) &&
-                             !next.empty() && !has_placeholder(next) &&
-                             (!next.starts_with('-') || RE2::FullMatch(word, forwards));
-      if (is_plain_option(has_value ? word + '=' + next : word)) {
-        words.push_back({.place = place, .parts = {{PartKind::fixed, word}}});
-        if (has_value) words.push_back({.place = place, .parts = {{PartKind::fixed, given[++at]}}});
+    const oracle::CommandOptions options = oracle::read_command(given);
+    for (auto option = options.begin(); option != options.end(); ++option) {
+      Argv own = option->words;
+      const std::string word = own.front();
+      const auto next = option + 1;
+      if (own.size() == 1 && word.starts_with('-') && word.find('=') == std::string::npos && !is_plain_option(word) &&
+          next != options.end() && next->role == oracle::CommandOption::Role::operand && !has_placeholder(next->value))
+        own.push_back((++option)->value);
+      if (is_plain_option(boost::join(own, "="))) {
+        for (const std::string& each : own) words.push_back({.place = place, .parts = {{PartKind::fixed, each}}});
         continue;
       }
       BuildWord first{.place = place, .parts = cutter.parts_of(word, false)};
-      if (!has_placeholder(word)) first.option = words.size();
+      if (std::ranges::none_of(own, has_placeholder)) first.option = words.size();
       if (!first.parts.empty() && first.parts[0].kind == PartKind::flag) first.parts[0].kind = PartKind::fixed;
       words.push_back(first);
-      if (has_value) words.push_back({place, "", first.option, cutter.parts_of(given[++at], true)});
+      for (std::size_t at = 1; at < own.size(); ++at)
+        words.push_back({place, "", first.option, cutter.parts_of(own[at], true)});
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
+#include "oracle/compilers/command_options.h"
 #include "reducer/commands/report/formats.h"
 #include "reducer/commands/report/shell.h"
 #include "reducer/support/storage/version.h"
@@ -72,10 +73,11 @@ std::string excerpt(const std::string& text, std::size_t max_lines, std::string_
 // " on skl", " on NVIDIA H100", " on amdgcn gfx900"
 std::string on_what(const ReportData& data) {
   std::string target = fact(data.facts, "device");
-  static const RE2 flag(
-      R"((?:^| )(?:--?target[ =]|-mcpu=|-march=|-device |-arch[ =]|--(?:gpu-architecture|offload-arch|cuda-gpu-arch)=|--generate-code=arch=)([\w.-]+))");
-  const std::string command = target.empty() ? shell_quote(data.command()) : "";
-  for (const std::string& value : matches_in(command, flag)) target += (target.empty() ? "" : " ") + value;
+  static const RE2 flag(R"((?:^| )(?:--?target[ =]|-mcpu=|-march=|-device )([\w.-]+))");
+  const Argv command = target.empty() ? data.command() : Argv();
+  Argv names = oracle::architectures_in(command);
+  if (names.empty()) names = matches_in(shell_quote(command), flag);
+  target += fmt::format("{}", fmt::join(names, " "));
   return target.empty() ? "" : " on " + target;
 }
 

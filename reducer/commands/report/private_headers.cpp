@@ -68,7 +68,7 @@ PastedKernel with_private_headers(const SavedResult& reduced, const BuildWords& 
       "The reduced kernel needs {}, which is not the toolkit's. The report holds all of its code, under new names.",
       source.files[1].path));
   pasted.text = source.text;
-  RE2::GlobalReplace(&pasted.text, RE2(R"((?m)^#line \d+ .*\n)", RE2::Latin1), "");
+  RE2::GlobalReplace(&pasted.text, RE2(R"((?m)^#(line)? \d+ .*\n)", RE2::Latin1), "");
   return pasted;
 }
 

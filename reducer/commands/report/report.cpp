@@ -84,7 +84,7 @@ ReportData data_of(const SavedResult& reduced, const std::stop_token& stop) {
   }
   ReportData data{.kernel = reduced.kernel,
                   .options = result.needed_options,
-                  .target = result.spec.target,
+                  .target = result.needed_target(),
                   .script = text_of_script(reduced),
                   .verdict = result.verdict,
                   .facts = result.facts,

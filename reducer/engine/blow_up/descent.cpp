@@ -330,6 +330,7 @@ Rest descend_from_culprit(Reduction& reduction) {
       std::ranges::none_of(prepared.kernel.tokens, &passes::Token::kept)) {
     if (Descent(reduction).run()) {
       drop_options(reduction);
+      shorten_command(reduction);
       return Rest::needless;
     }
     if (reduction.was_hurried && !reduction.best.is_input()) return Rest::needless;

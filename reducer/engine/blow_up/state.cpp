@@ -19,7 +19,8 @@ double DescentState::least_score() const {
 }
 
 FullSize DescentState::guess_for(const Measured& cut) const {
-  if (instructions == 0) return {};
+  // The user's own count is a leap, which only a likeness that has not shown yet is worth.
+  if (instructions == 0 || (is_score_inherited && cut.score >= tuned::likeness_to_save)) return {};
   return {instructions * Meter::instructions_for(cut, small.effort) / small.scaled.instructions(), largest,
           needs_programs};
 }

@@ -53,7 +53,7 @@ bool BuildPool::has_memory_for(const oracle::Build& build) const {
 
 std::list<BuildPool::Run>::iterator BuildPool::find(const oracle::Build& build) {
   const auto fields = [](const oracle::Build& of) {
-    return std::tie(of.cold, of.limits.memory, of.limits.time, of.options, of.source, of.launch);
+    return std::tie(of.cold, of.limits.memory, of.limits.time, of.options, of.source, of.launch, of.command);
   };
   return std::ranges::find_if(runs_, [&](const Run& run) { return fields(run.build) == fields(build); });
 }

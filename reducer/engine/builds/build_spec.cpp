@@ -3,15 +3,29 @@
 #include <fmt/format.h>
 
 #include "oracle/base/errors.h"
+#include "oracle/compilers/command_options.h"
 #include "reducer/engine/builds/icd.h"
 
 namespace clshrink {
 
+void use_language(oracle::Target& target, const passes::Language& language) {
+  target.extension = language.extension();
+  target.follows_stages = language.has_stages && !target.compiler->users_words().empty();
+}
+
 void choose_language(oracle::Target& target, const std::filesystem::path& kernel) {
-  if (kernel.has_extension()) target.extension = kernel.extension();
   if (const passes::Language* named = passes::language_named_by(target.compiler->words_for_parser()))
-    target.extension = named->extension();
-  target.follows_stages = language_of(target).has_stages && !target.compiler->users_words().empty();
+    return use_language(target, *named);
+  // A compiler may care for the very extension.
+  const std::string extension = kernel.has_extension() ? kernel.extension().string() : target.extension;
+  use_language(target, passes::language_for(extension));
+  target.extension = extension;
+}
+
+BuildOptions plainly_spelled(const BuildOptions& options, const oracle::Target& target) {
+  if (!language_of(target).toolkit) return options;
+  const Argv words = words_of(options), plain = oracle::plainly_spelled(words, target.compiler->users_words());
+  return plain == words ? options : options_from(plain);
 }
 
 void refuse_other_language(const BuildSpec& spec) {
@@ -48,6 +62,7 @@ BuildSpec overlay(BuildSpec spec, const BuildSpec& changes, bool changes_compile
     forget_stored_drivers(spec.target);
     choose_language(spec.target, spec.kernel);
   }
+  spec.options = plainly_spelled(spec.options, spec.target);
   if (!spec.target.is_device()) {
     spec.target.launch.reset();
     spec.target.link_options.reset();

@@ -30,6 +30,9 @@ inline const passes::Language& language_of(const oracle::Target& target) {
 
 // From the compiler if that tells, and else from the kernel's extension.
 void choose_language(oracle::Target& target, const std::filesystem::path& kernel);
+void use_language(oracle::Target& target, const passes::Language& language);
+// So that the options of a CUDA or HIP compiler show their macros and headers, in whatever way they were written.
+BuildOptions plainly_spelled(const BuildOptions& options, const oracle::Target& target);
 // Throws BadInput for CUDA or HIP on a driver of OpenCL.
 void refuse_other_language(const BuildSpec& spec);
 

@@ -31,6 +31,7 @@ constexpr int journal_format = 1;
 std::string key_of(const oracle::Build& build) {
   std::string settings = to_text(nlohmann::json{words_of(build.options), build.limits, build.cold});
   if (build.overtime > Seconds()) settings += fmt::format("{}", build.overtime.count());
+  settings += shell_quote(build.command);
   if (build.launch) {
     settings += to_text(nlohmann::json{build.launch->global_size, build.launch->local_size});
     for (const oracle::Argument& argument : build.launch->arguments)

@@ -20,8 +20,9 @@ inline Limits limits_for_empty_kernel(const BuildSpec& spec, const Limits& defau
 }
 
 // For --blow-up's build of the input. Past these, the profile is plain to see, and more is not worth the wait.
+constexpr Seconds longest_watch{100};
 inline Limits limits_for_watching(const Limits& defaults) {
-  return {std::min(defaults.memory, Bytes{3ULL << 30}), std::min(defaults.time, Seconds(100))};
+  return {std::min(defaults.memory, Bytes{3ULL << 30}), std::min(defaults.time, longest_watch)};
 }
 
 enum class Alteration : bool {

@@ -22,16 +22,27 @@ oracle::Build FailureTester::build_of_candidate(std::string text) const {
   oracle::Build build = failure().build_of(std::move(text), options_, baseline_.with_margin);
   build.cold = !is_warm_trusted_;
   if (is_warm_trusted_) build.launch = quick_launch_;
+  build.command = quick_command_;
   return build;
 }
 
 Trial FailureTester::try_candidate(const std::string& text, const std::stop_token& stop, Warmth warmth) const {
   oracle::Build build = build_of_candidate(text);
   build.cold |= warmth == Warmth::cold;
+  if (warmth == Warmth::cold) build.command.clear();
   const int attempts = baseline_.rate.builds_to_be_sure();
-  const Trial trial = repeat(build, attempts, stop);
+  Trial trial = repeat(build, attempts, stop);
   // One lucky failure could lead to a kernel that hardly ever fails.
-  return trial.shown && baseline_.rate.is_flaky() ? repeat(build, 2 * attempts, stop) : trial;
+  if (trial.shown && baseline_.rate.is_flaky()) trial = repeat(build, 2 * attempts, stop);
+  if (trial.shown && !build.command.empty()) trial.shown->warm = true;
+  return trial;
+}
+
+Trial FailureTester::try_command(const std::string& text, Argv command, const BuildOptions& options,
+                                 const std::stop_token& stop) const {
+  oracle::Build build = failure().build_of(text, options, baseline_.limits);
+  build.command = std::move(command);
+  return repeat(build, baseline_.rate.builds_to_be_sure(), stop);
 }
 
 Trial FailureTester::confirm(const std::string& text, const std::stop_token& stop) {

@@ -50,7 +50,15 @@ class FailureTester {
     quick_launch_ = std::make_shared<const oracle::LaunchData>(std::move(launch));
   }
 
-  // Goes back to the user's launch. False if the search has had no other.
+  // Under other words than those of the user's command.
+  Trial try_command(const std::string& text, Argv command, const BuildOptions& options,
+                    const std::stop_token& stop) const;
+  // Candidates get this command, and count as warm builds. What is saved is confirmed under the user's.
+  void search_with(Argv command) { quick_command_ = std::move(command); }
+  const Argv& quick_command() const { return quick_command_; }
+
+  // These go back to the user's command or launch. False if the search has had no other.
+  bool drop_quick_command() { return !std::exchange(quick_command_, {}).empty(); }
   bool drop_quick_launch() { return std::exchange(quick_launch_, nullptr) != nullptr; }
 
   // Whether the options that cure the input cure this too.
@@ -64,6 +72,7 @@ class FailureTester {
   BuildOptions options_, suspended_cure_;
   bool is_warm_trusted_;
   std::shared_ptr<const oracle::LaunchData> quick_launch_;
+  Argv quick_command_;
   Speculator guess_;
 };
 

@@ -17,11 +17,19 @@ namespace {
 namespace fs = std::filesystem;
 using OptionKind = BuildOption::Kind;
 
-// An offline compiler's own command line may hold -I, -D and -cl-std too.
+// An offline compiler's own command line may hold -I, -D and -cl-std too, and so may the variables that add to it.
 BuildOptions preprocessor_options(const BuildSpec& spec) {
-  BuildOptions options;
-  if (spec.target.extension == ".clcpp") options = parse_options("-cl-std=CLC++2021");
-  options = options + options_from(spec.target.compiler->words_for_parser());
+  Environment variables = spec.target.environment;
+  if (spec.target.worker.empty()) variables.merge(own_environment());
+  const auto added_by = [&](const char* variable, const passes::Language& language) {
+    const bool is_read = &language == &language_of(spec.target) && !spec.target.compiler->users_words().empty();
+    return parse_options(is_read ? variables[variable] : "");
+  };
+  BuildOptions options =
+      parse_options(spec.target.extension == ".clcpp" ? "-cl-std=CLC++2021" : "") +
+      added_by("NVCC_PREPEND_FLAGS", passes::cuda()) + options_from(spec.target.compiler->words_for_parser()) +
+      added_by("NVCC_APPEND_FLAGS", passes::cuda()) + added_by("HIPCC_COMPILE_FLAGS_APPEND", passes::hip());
+  options = plainly_spelled(options, spec.target);
   // The command will include these again by itself.
   std::erase_if(options, [](const BuildOption& option) { return option.kind == OptionKind::forced_header; });
   return options + spec.options;
@@ -49,9 +57,13 @@ passes::Options parser_options(const BuildOptions& options, const oracle::Target
   passes::Options meaning{.definitions = macro_directives(options), .extension = target.extension};
   for (const auto& [kind, value, words, text] : options) {
     if (kind == OptionKind::other) meaning.flags.push_back(value);
-    if (kind == OptionKind::include_folder && !value.empty()) meaning.include_folders.push_back(value);
+    const bool is_system = words.front().starts_with("-isystem") || words.front().starts_with("-idirafter");
+    if (kind == OptionKind::include_folder && !value.empty())
+      (is_system ? meaning.system_folders : meaning.include_folders).push_back(value);
     if (kind == OptionKind::forced_header) meaning.forced_headers.push_back(value);
   }
+  // They are searched last.
+  std::ranges::copy(meaning.system_folders, std::back_inserter(meaning.include_folders));
   return meaning;
 }
 

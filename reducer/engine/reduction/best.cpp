@@ -87,6 +87,8 @@ void Best::step_back(const std::stop_token& stop) {
   constexpr int max_steps_back = 8;
   if (tester_.drop_quick_launch()) {
     reporter_.note("Going back to a larger kernel: the smallest one does not fail with all the work-items.");
+  } else if (tester_.drop_quick_command()) {
+    reporter_.note("Going back to a larger kernel: the smallest one does not fail with your whole command.");
   } else {
     reporter_.note("Going back to a larger kernel: the smallest one does not fail in a new process.");
     tester_.distrust_warm_builds();

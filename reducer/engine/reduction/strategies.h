@@ -17,6 +17,9 @@ Rest cut_code(Reduction& reduction);
 Rest cut_code_against_limit(Reduction& reduction);
 // Finds the build options that the failure needs.
 Rest drop_options(Reduction& reduction);
+// For CUDA and HIP: a command with one architecture and few stages to search with, and the shortest command to report.
+Rest choose_quick_command(Reduction& reduction);
+Rest shorten_command(Reduction& reduction);
 // For a wrong result: a launch with few work-items to search with, and the smallest launch to report.
 Rest choose_quick_launch(Reduction& reduction);
 Rest shrink_launch(Reduction& reduction);

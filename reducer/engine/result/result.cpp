@@ -1,11 +1,13 @@
 #include "reducer/engine/result/result.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
 #include "oracle/base/errors.h"
 #include "oracle/capture_layer/protocol.h"
+#include "oracle/compilers/command.h"
 #include "oracle/json.h"
 #include "reducer/engine/input/input.h"
 #include "reducer/engine/input/launch_file.h"
@@ -51,6 +53,8 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("launch_digests", result.launch_digests);
   field("verdict", result.verdict);
   field("small_launch_verdict", result.small_launch_verdict);
+  field("needed_command", result.needed_command);
+  field("builds_if", result.builds_if);
   field("reproduced", result.reproduced);
   field("attempts", result.attempts);
   field("blow_up", result.spec.blow_up);
@@ -111,6 +115,16 @@ Result result_in(const fs::path& folder, json from) {
 }
 
 }  // namespace
+
+oracle::Target Result::needed_target() const {
+  oracle::Target target = spec.target;
+  if (!needed_command.empty()) target.compiler = oracle::Command(needed_command, target.compiler->users_folder());
+  return target;
+}
+
+std::string Result::when_it_builds() const {
+  return builds_if.empty() ? "" : fmt::format("The reduced kernel builds {}.", fmt::join(builds_if, ", or "));
+}
 
 Result read_result(const fs::path& folder) {
   finish_writes(folder);

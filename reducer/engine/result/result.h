@@ -53,7 +53,9 @@ struct Result {
   oracle::Verdict verdict;    // of reduced.cl, in a new process; `builds` until there is one
   std::optional<oracle::Verdict> small_launch_verdict;  // of reduced.cl, under result_file::small_launch
   BuildOptions needed_options;                          // reduced.cl fails with these alone, and with all of the spec's
-  int reproduced = 0, attempts = 0;                     // builds of kernels that are known to fail
+  Argv needed_command;                                  // with which it fails too; empty if that is the target's own
+  std::vector<std::string> builds_if;  // changes to that command with which reduced.cl builds, such as "without -g"
+  int reproduced = 0, attempts = 0;    // builds of kernels that are known to fail
   Cost empty_cost;
   std::optional<Cost> input_cost;  // for a memory or time failure
   bool was_input_stopped = false;  // so it would have cost more
@@ -81,6 +83,10 @@ struct Result {
   // Otherwise a report would hold the user's whole kernel, only because the search has not got anywhere yet.
   bool is_worth_a_report() const { return is_cut() || status == Status::finished; }
   Limits limits() const { return spec.limits(default_limits); }
+  // The spec's, with the needed command.
+  oracle::Target needed_target() const;
+  // A sentence for `builds_if`. Empty if there is nothing to say.
+  std::string when_it_builds() const;
 };
 
 // A run of tokens in reduced.cl that came from one line.

@@ -151,6 +151,8 @@ void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, c
   result_.law = std::move(law);
   result_.likeness = verdict.footprint.empty() ? std::nullopt : std::optional(likeness(verdict.footprint, verdict));
   result_.needed_options = without_headers(result_.spec.options);
+  result_.needed_command.clear();
+  result_.builds_if.clear();
   FileSet files{{result_file::origins, origins_text(kernel)},
                 {result_file::log, verdict.log},
                 {result_file::summary, summary_text(result_)}};

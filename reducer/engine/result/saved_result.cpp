@@ -29,6 +29,8 @@ void confirm_edits(SavedResult& reduced, const std::stop_token& stop) {
     result.verdict = confirm_edit(reduced, result, result.kernel_file(),
                                   ", or run its `clshrink reduce` command again to get the reduced kernel back", stop);
     result.small_launch_verdict.reset();
+    result.needed_command.clear();
+    result.builds_if.clear();
     result.law.reset();
     result.likeness.reset();
     result.cost.reset();

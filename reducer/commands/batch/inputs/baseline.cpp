@@ -22,7 +22,8 @@ Known read_batch(const fs::path& folder) {
   Known known;
   const fs::path whole = absolute_path(folder);
   read_all_records(folder / batch_file::records, [&](Digest key, const Label& label, Record record) {
-    known.by_label[label] = known.by_key[key] = std::make_shared<const Earlier>(Earlier{std::move(record), key, whole});
+    known.by_label[portable(label)] = known.by_key[key] =
+        std::make_shared<const Earlier>(Earlier{std::move(record), key, whole});
   });
   return known;
 }
@@ -40,7 +41,7 @@ Known read_known_failures(const fs::path& file) try {
   const nlohmann::json stored = read_json(file, batch_file::known_failures_format);
   Known known;
   for (const nlohmann::json& failure : stored.at("failures"))
-    known.by_label[failure.get<Label>()] = std::make_shared<const Earlier>(Earlier{record_of(failure)});
+    known.by_label[portable(failure.get<Label>())] = std::make_shared<const Earlier>(Earlier{record_of(failure)});
   return known;
 } catch (const nlohmann::json::exception& error) {
   throw BadInput(

@@ -1,6 +1,7 @@
 #include "reducer/commands/batch/inputs/gather.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <deque>
@@ -185,6 +186,7 @@ class Gatherer {
     if (!is_new) return known->second;
 
     label.target = label_of(settings->target, folder);
+    label = portable(std::move(label));
     // Entries may also differ in what the label leaves out, such as a limit.
     if (const int count = ++labels_[label]; count > 1) label.input += fmt::format(" #{}", count);
     if (name.empty()) entry.name = name_with_details(label);
@@ -226,6 +228,16 @@ class Gatherer {
 };
 
 }  // namespace
+
+Label portable(Label label) {
+  const std::string here = RE2::QuoteMeta(fs::current_path().string()), start = R"(((?:^|[\s='",@])(?:-[A-Za-z]+)?))";
+  static const RE2 within(start + here + "/", RE2::Latin1), whole(start + here + R"(($|[\s'",]))", RE2::Latin1);
+  for (std::string* text : {&label.options, &label.target}) {
+    RE2::GlobalReplace(text, whole, R"(\1.\2)");
+    RE2::GlobalReplace(text, within, R"(\1)");
+  }
+  return label;
+}
 
 Batch gather(const std::vector<std::string>& paths, const GivenSettings& given, const fs::path& folder) {
   Batch batch{fs::weakly_canonical(fs::absolute(folder))};

@@ -22,4 +22,7 @@ Batch gather(const std::vector<std::string>& paths, const GivenSettings& given, 
 // Gives each entry what the baseline knows of it. The baseline is only read. Throws BadInput.
 void attach_baseline(Batch& batch, const std::filesystem::path& baseline);
 
+// With its paths from the working directory, where they lie in it. So it is the same in another checkout.
+Label portable(Label label);
+
 }  // namespace clshrink::batch

@@ -65,6 +65,8 @@ bool confirm_earlier_result(const Entry& entry, const Record& record, const fs::
   if (!trial.shown) return false;
 
   result.spec.target = runner.target();
+  result.needed_command.clear();
+  result.builds_if.clear();
   result.facts = runner.facts(stop);
   result.compiler_fingerprint = runner.fingerprint(stop);
   result.verdict = *trial.shown;
