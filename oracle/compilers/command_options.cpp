@@ -37,7 +37,7 @@ Role role_of(std::string_view name) {
       {Role::architecture, "gpu-architecture|generate-code|offload_arch_EQ"},
       {Role::language, "x"},
       {Role::standard, "std|std_EQ"},
-      {Role::stage, "compile|device-[cw]|fatbin|cubin|ptx|optix-ir|ltoir|S"}};
+      {Role::stage, "compile|device-[cw]|fatbin|cubin|ptx|optix-ir|ltoir|S|offload_device_only"}};
   for (const auto& [role, names] : roles)
     if (RE2::FullMatch(std::string(name), names)) return role;
   return Role::other;

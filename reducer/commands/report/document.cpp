@@ -190,6 +190,7 @@ Document document_for(const ReportData& data, const Steps& steps) {
     diagnosis.erase(diagnosis.begin());
   }
   add_growth(data, sections);
+  if (!data.failing_part.empty()) sections.push_back({"", fmt::format("It is the {} that fails.", data.failing_part)});
   if (std::string pass; RE2::PartialMatch(verdict.log, R"((?s).*Running pass '([^'\n]+)')", &pass))
     sections.push_back({"", "The pass that was running:", pass});
   if (shows_log && verdict.log.size() > verdict.message.size() + 2)
@@ -202,9 +203,12 @@ Document document_for(const ReportData& data, const Steps& steps) {
   if (!steps.remarks.empty()) sections.push_back({"", steps.remarks});
   if (!steps.other_size.empty()) sections.push_back({"", "For another size:", steps.other_size, shell.language});
   if (data.intermediate)
+    sections.push_back({"",
+                        fmt::format("repro.zip also holds {}, which the compiler makes with:", data.intermediate->name),
+                        shell.run({}, data.intermediate_command, {}), shell.language});
+  if (!data.tool_command.empty())
     sections.push_back(
-        {"", fmt::format("repro.zip also holds {}, which the front end makes with:", data.intermediate->name),
-         shell.run({}, data.intermediate_command, {}), shell.language});
+        {"", "This fails on that file in the same way:", shell.run({}, data.tool_command, {}), shell.language});
   sections.push_back({"System", "", setting_of(data)});
   if (!diagnosis.empty())
     sections.push_back({"Diagnosis", "", excerpt(diagnosis_of(diagnosis), other_lines, "the reporter's diagnosis")});

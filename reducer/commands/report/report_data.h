@@ -30,8 +30,10 @@ struct ReportData {
   std::optional<double> likeness;
   std::string compared_part;  // of the cost, for that likeness
   Rate rate;
-  std::optional<Attachment> intermediate;  // the kernel after the front end
-  Argv intermediate_command;
+  std::optional<Attachment> intermediate;  // the kernel as the failing part of the compiler gets it
+  Argv intermediate_command;               // that makes it
+  Argv tool_command;                       // that fails on it
+  std::string failing_part;                // such as "back end", if that is known
   std::vector<Topic> diagnosis;
   std::vector<std::string> libraries;  // it fails only in a process that has loaded these
 

@@ -133,6 +133,8 @@ Rest choose_quick_command(Reduction& reduction) {
 Rest shorten_command(Reduction& reduction) {
   reduction.reporter.show("trying a shorter command");
   CommandCutter cutter(reduction);
+  // First, since a reduced kernel may not get through the later stages, and then nothing would be seen to build.
+  cutter.stop_at_failing_stage();
   cutter.keep_one_architecture(true);
   cutter.drop_flags();
   reduction.result().needed_command = cutter.command();
