@@ -51,7 +51,8 @@ Action triage_command(CLI::App& command) {
   clshrink triage kernel.cl                                   it fails on your GPU
   clshrink triage kernel.cl --device nvidia --options='-Iinclude -DN=4'
   clshrink triage kernel.cl --ocloc skl --anonymise           on Intel's GPU compiler; the code is private
-  clshrink triage kernel.cu --compile-commands build/          CUDA or HIP, with its command from CMake
+  clshrink triage -- nvcc -O3 -arch=sm_90 -c k.cu -o k.o      CUDA or HIP, with a line from your build log
+  clshrink triage kernel.cu --compile-commands build/         the same, with its command from CMake
   clshrink triage kernel.cl --command 'clang -target amdgcn -O2 -S {options} {}' --budget 30m
 
 The first build shows whether the trouble is a crash, an error, or too much time or memory. Your files are never changed,

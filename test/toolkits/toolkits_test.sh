@@ -56,6 +56,12 @@ END
   expect 0 builds "$clshrink" check table.cu "${target[@]}" --options=-DSIZE=64
   expect 0 resource-limit "$clshrink" reduce table.cu "${target[@]}" --options=-DSIZE=100000 --quick -j 1 -o result
   expect 1 '^0$' grep -c innocent result/reduced.cu
+  expect 0 Saved "$clshrink" report result
+  unzip -q result/report/repro.zip kernel.ptx
+  grep '^ptxas .* kernel.ptx' result/report/report.md >step.sh
+  PATH=$toolkit/bin:$PATH expect 255 'too much shared data' sh step.sh
+  expect 0 builds "$clshrink" check -- "$toolkit/bin/nvcc" --generate-dependencies-with-compile --dependency-output o/k.d \
+    -Xcompiler -DSIZE=64 -cubin table.cu -o o/k.cubin
 }
 
 # reduce_crash LINE..., which go before the example

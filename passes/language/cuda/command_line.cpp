@@ -55,7 +55,9 @@ std::string folder_with(const char* header, const std::vector<fs::path>& prefixe
 
 std::string cuda_headers(const Options& options) {
   std::vector<fs::path> prefixes{value_in(options.flags, R"( --cuda-path[= ](\S+))")};
-  if (const std::string nvcc = value_in(options.flags, R"( (\S*nvcc) )"); !nvcc.empty())
+  // A wrapper runs the nvcc on the PATH.
+  const bool may_be_wrapper = !has(options.flags, R"( (nvrtc|\S*clang[^/ ]*) )");
+  if (const std::string nvcc = value_in(options.flags, R"( (\S*nvcc) )", may_be_wrapper ? "nvcc" : ""); !nvcc.empty())
     add_prefixes_of(nvcc, prefixes);
   for (const char* variable : {"CUDA_PATH", "CUDA_HOME"})
     std::ranges::copy(folders_in(variable), std::back_inserter(prefixes));

@@ -136,7 +136,7 @@ class Run {
     result_.history.clear();
     Reporter reporter(result_, runner_, tester, passes_, progress_, start_);
     const auto warn = [&](const std::string& warning) { progress_.note("Warning: " + warning + "."); };
-    progress_.status({.activity = "expanding macros"});
+    progress_.status({.activity = "expanding macros, and removing unused code"});
     const Prepared prepared = prepare(input, result_.spec.target, tester, passes_, warn, preparation.token());
     const bool is_expanded = prepared.preparation == passes::Preparation::expanded;
     if (!is_expanded)

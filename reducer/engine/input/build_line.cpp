@@ -120,13 +120,17 @@ BuildLine read_build_line(const std::string& text, fs::path folder, const fs::pa
 }
 
 void use_build_line(BuildSpec& spec, const BuildLine& line) {
+  // The toolkit's headers are not pasted in, and have warnings unless their folder is named as the system's.
+  const bool has_werror = shell_quote(line.words).find("-Werror") != std::string::npos;
   Argv command;
   BuildOptions options;
   for (const auto& [role, value, words] : oracle::read_command(oracle::plainly_spelled(line.words, line.words))) {
     std::error_code ignored;
     const bool is_source = role == Role::operand && fs::equivalent(line.folder / value, line.source, ignored);
     if (is_source || role == Role::output || role == Role::precompiled_header) continue;
-    if (const BuildOptions read = options_from(words); read.front().kind != BuildOption::Kind::other) {
+    if (role == Role::system_folder && has_werror) {
+      command.insert(command.end(), {"-isystem", line.folder / value});
+    } else if (const BuildOptions read = options_from(words); read.front().kind != BuildOption::Kind::other) {
       options = options + read;
     } else {
       command.insert(command.end(), words.begin(), words.end());

@@ -26,9 +26,11 @@ CompileCommands::CompileCommands(const fs::path& database)
   try {
     for (const auto& entry : nlohmann::json::parse(read_file(file_)).get<std::vector<nlohmann::json>>()) {
       const fs::path folder = absolute_path(file_.parent_path() / entry.at("directory").get<std::string>());
-      entries_.emplace(
-          real_path(folder / entry.at("file").get<std::string>()),
-          entry.contains("arguments") ? Entry{folder, entry["arguments"]} : Entry{folder, {}, entry.at("command")});
+      Entry read =
+          entry.contains("arguments") ? Entry{folder, entry["arguments"]} : Entry{folder, {}, entry.at("command")};
+      // Ninja lists its phony targets too.
+      if (!read.arguments.empty() || !read.command.empty())
+        entries_.emplace(real_path(folder / entry.at("file").get<std::string>()), std::move(read));
     }
   } catch (const nlohmann::json::exception& error) {
     throw BadInput(fmt::format("{} is not a compilation database: {}", file_.string(), error.what()));

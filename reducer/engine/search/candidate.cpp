@@ -7,14 +7,19 @@ namespace clshrink {
 namespace {
 
 // By bisection, adds those of `steps` with which the kernel stays valid, for as long as there are parses left.
-void add_valid(const Analysed& base, std::span<const Step> steps, std::vector<Step>& valid, int& parses) {
-  if (--parses < 0) return;
-  valid.insert(valid.end(), steps.begin(), steps.end());
-  if (base.validator(base.apply(valid))) return;
-  valid.resize(valid.size() - steps.size());
+void add_valid(const Analysed& base, std::span<const Step> steps, std::vector<Step>& valid, int& parses,
+               bool may_all_be_valid = true) {
+  const std::size_t before = valid.size(), half = steps.size() / 2;
+  if (may_all_be_valid) {
+    if (--parses < 0) return;
+    valid.insert(valid.end(), steps.begin(), steps.end());
+    if (base.validator(base.apply(valid))) return;
+    valid.resize(before);
+  }
   if (steps.size() < 2) return;
-  add_valid(base, steps.first(steps.size() / 2), valid, parses);
-  add_valid(base, steps.subspan(steps.size() / 2), valid, parses);
+  add_valid(base, steps.first(half), valid, parses);
+  // If all of the first half was valid, the fault lies in the second.
+  add_valid(base, steps.subspan(half), valid, parses, valid.size() < before + half);
 }
 
 }  // namespace
