@@ -27,7 +27,7 @@ TEST_CASE("a line from a build log is built as it is, and writes none of its out
   desk.write("include/number.h", "typedef int number;\n");
   desk.write("build/flags.rsp", "\xEF\xBB\xBF-I../include\r\n-DONE=1\r\n");
   desk.write("build/o/k.d", "untouched");
-  const std::string line = hip + " @flags.rsp -MD -MF o/k.d -o o/k.o -c '../my src/k.cpp'";
+  const std::string line = hip + " @flags.rsp -MD -MF o/k.d -o o/k.o --cuda-device-only -S '../my src/k.cpp'";
   desk.clshrink({"check", "--", "[3/8] cd build && \\\n CCACHE_DIR=x ccache " + line + " 2> log && touch done"});
   CHECK(contains(desk.clshrink(with_line({"check"}, line), 2), "flags.rsp"));
   CHECK(contains(desk.clshrink(with_line({"check"}, hip + " -c k.cpp"), 2), "Run clshrink where the build ran"));
@@ -41,10 +41,11 @@ TEST_CASE("a wrapper is seen through, and --language names what nothing else doe
   const ReportFixture desk;
   desk.write("k.cpp", shift);
   desk.write("k.txt", shift);
-  desk.write_script("mpicxx", "exec clang++-19 -x hip -nogpuinc -nogpulib --offload-arch=gfx1030 \"$@\"");
-  desk.reduce_nothing({"k.txt", "--language", "hip", "--command", "./mpicxx -c {}"});
+  desk.write_script("mpicxx",
+                    "exec clang++-19 -x hip -nogpuinc -nogpulib --offload-arch=gfx1030 --cuda-device-only \"$@\"");
+  desk.reduce_nothing({"k.txt", "--language", "hip", "--command", "./mpicxx -S {}"});
   CHECK(exists(desk / "result/reduced.hip"));
-  desk.clshrink(with_line({"reduce", "--budget", "1ms"}, "./mpicxx -c k.cpp"));
+  desk.clshrink(with_line({"reduce", "--budget", "1ms"}, "./mpicxx -S k.cpp"));
   CHECK(exists(desk / "k.shrink/reduced.hip"));
 }
 
@@ -53,7 +54,9 @@ TEST_CASE("all commands of a file are built") {
   desk.write("k.hip", shift);
   nlohmann::json database = {{{"directory", "."}, {"file", "k.hip"}, {"command", ""}}};
   for (const char* more : {"-O1", "--offload-arch=gfx1030", "-O2"})
-    database.push_back({{"directory", "."}, {"file", "k.hip"}, {"command", fmt::format("{} {} -c k.hip", hip, more)}});
+    database.push_back({{"directory", "."},
+                        {"file", "k.hip"},
+                        {"command", fmt::format("{} {} --cuda-device-only -S k.hip", hip, more)}});
   desk.write("compile_commands.json", database.dump());
   CHECK(contains(desk.clshrink({"check", "k.hip", "--compile-commands", "."}, 1), "It fails with command 2"));
 }
@@ -85,8 +88,9 @@ TEST_CASE("a system header's warnings are no errors, and the user's are") {
 TEST_CASE("a report has the one architecture and the flags that the failure needs, and the IR") {
   const ReportFixture desk;
   desk.write("k.hip", "// clshrink: keep\n" + shift);
-  const std::string said = desk.clshrink(with_line(
-      {"reduce", "-o", "result", "-j", "1"}, hip + ",gfx1030 -fPIC -Wall -g -std=c++17 -DX -ffast-math -c k.hip"));
+  const std::string said =
+      desk.clshrink(with_line({"reduce", "-o", "result", "-j", "1"},
+                              hip + ",gfx1030 -fPIC -Wall -g -std=c++17 -DX -ffast-math --cuda-device-only -S k.hip"));
   CHECK(contains(said, "builds for gfx906"));
   desk.clshrink({"report", "result"});
   const std::string report = desk.report_file("report.md");

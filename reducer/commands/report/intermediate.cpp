@@ -102,7 +102,7 @@ class Stages {
 
   // The host's side has a front end and an optimiser too.
   bool fails_without_host() const {
-    return !language_of(data_.target).toolkit || is_the_failure(build_with({"--cuda-device-only", "-c"}));
+    return !language_of(data_.target).toolkit || is_the_failure(build_with({"--cuda-device-only", "-S"}));
   }
 
   // The one that goes with the compiler. Debian and Ubuntu put the version into its name.
