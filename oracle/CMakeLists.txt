@@ -10,7 +10,9 @@ add_library(clshrink_oracle STATIC ${sources})
 compile_by_folder(clshrink_oracle)
 target_link_libraries(clshrink_oracle
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE clshrink_changes Boost::headers PkgConfig::RE2)
+  PRIVATE Boost::headers PkgConfig::RE2)
+# Only for the list of Clang's options, which is plain data.
+target_include_directories(clshrink_oracle SYSTEM PRIVATE ${clang_include_folders})
 add_dependencies(clshrink_oracle clshrink-worker)
 if(TARGET clshrink-oclgrind)
   add_dependencies(clshrink_oracle clshrink-oclgrind)

@@ -1,12 +1,11 @@
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
+set(clang_include_folders ${CLANG_INCLUDE_DIRS} PARENT_SCOPE)
 
 # The values that passes trade in. No Clang, so that the reducer can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS edit/*.cpp language/*.cpp)
 add_library(clshrink_changes STATIC ${sources})
 compile_by_folder(clshrink_changes)
-# Only for the list of Clang's options, which is no header.
-target_include_directories(clshrink_changes SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(clshrink_changes PUBLIC fmt::fmt PRIVATE PkgConfig::RE2)
 target_compile_definitions(clshrink_changes PRIVATE CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}"
                            CLANG_LIBRARY="$<TARGET_FILE:clang-cpp>" LLVM_LIBRARY="$<TARGET_FILE:LLVM>")

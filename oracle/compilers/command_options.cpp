@@ -8,8 +8,8 @@
 
 #include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
+#include "oracle/compilers/clang_options.h"
 #include "oracle/compilers/nvcc_options.h"
-#include "passes/language/clang_options.h"
 
 namespace clshrink::oracle {
 namespace {
@@ -76,14 +76,14 @@ CommandOption option_in(Words words) {
   // hipcc's own name for Clang's option.
   if (std::string gpus; RE2::FullMatch(word, "--amdgpu-target=(.*)", &gpus)) return {Role::architecture, gpus, {word}};
   if (std::optional<CommandOption> option = nvcc_option_in(words)) return *option;
-  const std::optional<passes::ClangOption> known = passes::clang_option(word);
+  const std::optional<ClangOption> known = clang_option(word);
   // Other compilers have options that start like -oFILE.
   if (!known || (known->id == "o" && word.find_first_of("./=") == std::string::npos && known->values == 0))
     return {Role::other, "", {word}};
   std::size_t count = 1 + known->values;
   // In "-Xclang -include -Xclang FILE", the file is the value of -include.
   if (const auto inner = count == 2 && words.size() > 3 && words[2] == word && role_of(known->id) == Role::wrapper
-                             ? passes::clang_option(words[1])
+                             ? clang_option(words[1])
                              : std::nullopt)
     count += inner->values > 0 ? 2 : 0;
   return first_of(words, count, role_of(known->id), word.substr(known->spelling.size()));

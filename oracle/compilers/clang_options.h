@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-namespace clshrink::passes {
+namespace clshrink::oracle {
 
 struct ClangOption {
   std::string_view spelling;  // with which the word begins
@@ -15,4 +15,4 @@ struct ClangOption {
 // Nothing if Clang does not know the word.
 std::optional<ClangOption> clang_option(std::string_view word);
 
-}  // namespace clshrink::passes
+}  // namespace clshrink::oracle

@@ -1,8 +1,8 @@
-#include "passes/language/clang_options.h"
+#include "oracle/compilers/clang_options.h"
 
 #include <map>
 
-namespace clshrink::passes {
+namespace clshrink::oracle {
 namespace {
 
 struct Row {
@@ -43,4 +43,4 @@ std::optional<ClangOption> clang_option(std::string_view word) {
   return std::nullopt;
 }
 
-}  // namespace clshrink::passes
+}  // namespace clshrink::oracle
