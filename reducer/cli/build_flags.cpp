@@ -212,6 +212,8 @@ BuildSpec BuildFlags::given_spec(const fs::path& kernel, const std::optional<Bui
   }
   if (!compilers_.empty()) spec.target.compiler = compilers_.front();
   if (spec.target.is_script()) spec.target.kernel_name = spec.kernel.filename();
+  if (!database_file_.empty() && !line && !kernel.empty())
+    throw BadInput(fmt::format("--compile-commands needs a source file, and {} is none.", kernel.string()));
   if (line) use_build_line(spec, *line);
   choose_language(spec.target, spec.kernel);
   if (language_ != nullptr) use_language(spec.target, *language_);

@@ -30,7 +30,8 @@ double DescentState::promise() const {
                           std::log2(std::max(small.effort / tuned::small_build, 1.0)) +
                           (small.scaled.has_knob() ? 0 : 1);
   // Any cut may lose what only the user's own count shows, so that leaves nothing to spare.
-  const double likeness = is_score_inherited ? std::max(small.score, std::min(score, tuned::wanted_likeness)) : score;
+  const bool is_only_inherited = is_score_inherited && small.score < tuned::wanted_likeness;
+  const double likeness = is_only_inherited ? std::min(score, tuned::wanted_likeness) : score;
   return std::min(likeness, tuned::wanted_likeness + tuned::spare_likeness) - tuned::worth_of_halving * halvings;
 }
 

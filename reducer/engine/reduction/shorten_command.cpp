@@ -14,10 +14,11 @@ using oracle::CommandOption;
 using oracle::CommandOptions;
 using Role = CommandOption::Role;
 
-// The user's command, in shorter and shorter forms under which the saved kernel still fails.
+// The user's command, in shorter and shorter forms under which a kernel still fails.
 class CommandCutter {
  public:
-  explicit CommandCutter(Reduction& reduction) : reduction_(reduction) {
+  CommandCutter(Reduction& reduction, std::string kernel, BuildOptions build_options)
+      : reduction_(reduction), kernel_(std::move(kernel)), build_options_(std::move(build_options)) {
     const oracle::Target& target = reduction.result().spec.target;
     const Argv users = target.compiler->users_words();
     if (!language_of(target).toolkit || users.empty()) return;
@@ -94,8 +95,7 @@ class CommandCutter {
 
   // `cure` names the change, for the case that the kernel builds with it.
   bool fails_with(const CommandOptions& options, const std::string& cure = "") {
-    const Trial trial = reduction_.tester.try_command(reduction_.best.saved_text(), command_with(options),
-                                                      reduction_.result().needed_options, reduction_.stop);
+    const Trial trial = reduction_.tester.try_command(kernel_, command_with(options), build_options_, reduction_.stop);
     if (!trial.shown && trial.last.outcome == oracle::Outcome::builds && !cure.empty()) cures_.push_back(cure);
     return trial.shown.has_value();
   }
@@ -112,6 +112,8 @@ class CommandCutter {
   }
 
   Reduction& reduction_;
+  std::string kernel_;
+  BuildOptions build_options_;
   Argv program_;  // with its launcher
   CommandOptions options_;
   std::vector<std::string> cures_;
@@ -123,7 +125,8 @@ class CommandCutter {
 // The other flags hardly change a build's time, and are cheaper to try on the small kernel.
 Rest choose_quick_command(Reduction& reduction) {
   reduction.reporter.show("trying a quicker command");
-  CommandCutter cutter(reduction);
+  // A resumed run has saved a later kernel, but must choose as the first run did.
+  CommandCutter cutter(reduction, render(reduction.best.kernel()).text, reduction.tester.options());
   cutter.keep_one_architecture(false);
   cutter.stop_at_failing_stage();
   reduction.tester.search_with(cutter.command());
@@ -132,7 +135,7 @@ Rest choose_quick_command(Reduction& reduction) {
 
 Rest shorten_command(Reduction& reduction) {
   reduction.reporter.show("trying a shorter command");
-  CommandCutter cutter(reduction);
+  CommandCutter cutter(reduction, reduction.best.saved_text(), reduction.result().needed_options);
   // First, since a reduced kernel may not get through the later stages, and then nothing would be seen to build.
   cutter.stop_at_failing_stage();
   cutter.keep_one_architecture(true);

@@ -20,6 +20,8 @@ TEST_CASE("a likeness that is only inherited does not outweigh half the tokens o
   whole.is_score_inherited = true;
   CHECK(whole.promise() < chain.promise());
   CHECK(whole.promise() > start_of(550, 0.55).promise());
+  whole.small.score = 0.72;
+  CHECK(whole.promise() > start_of(1000, 0.74).promise());
 }
 
 }  // namespace
