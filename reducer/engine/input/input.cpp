@@ -17,18 +17,22 @@ namespace {
 namespace fs = std::filesystem;
 using OptionKind = BuildOption::Kind;
 
-// An offline compiler's own command line may hold -I, -D and -cl-std too, and so may the variables that add to it.
+// Those that a variable adds to the command, if it is one of that language's compiler.
+BuildOptions options_added_by(const char* variable, const passes::Language& language, const oracle::Target& target) {
+  if (&language != &language_of(target) || target.compiler->users_words().empty()) return {};
+  if (const auto given = target.environment.find(variable); given != target.environment.end())
+    return parse_options(given->second);
+  const char* ours = target.worker.empty() ? std::getenv(variable) : nullptr;
+  return parse_options(ours != nullptr ? ours : "");
+}
+
+// An offline compiler's own command line may hold -I, -D and -cl-std too.
 BuildOptions preprocessor_options(const BuildSpec& spec) {
-  Environment variables = spec.target.environment;
-  if (spec.target.worker.empty()) variables.merge(own_environment());
-  const auto added_by = [&](const char* variable, const passes::Language& language) {
-    const bool is_read = &language == &language_of(spec.target) && !spec.target.compiler->users_words().empty();
-    return parse_options(is_read ? variables[variable] : "");
-  };
-  BuildOptions options =
-      parse_options(spec.target.extension == ".clcpp" ? "-cl-std=CLC++2021" : "") +
-      added_by("NVCC_PREPEND_FLAGS", passes::cuda()) + options_from(spec.target.compiler->words_for_parser()) +
-      added_by("NVCC_APPEND_FLAGS", passes::cuda()) + added_by("HIPCC_COMPILE_FLAGS_APPEND", passes::hip());
+  BuildOptions options = parse_options(spec.target.extension == ".clcpp" ? "-cl-std=CLC++2021" : "") +
+                         options_added_by("NVCC_PREPEND_FLAGS", passes::cuda(), spec.target) +
+                         options_from(spec.target.compiler->words_for_parser()) +
+                         options_added_by("NVCC_APPEND_FLAGS", passes::cuda(), spec.target) +
+                         options_added_by("HIPCC_COMPILE_FLAGS_APPEND", passes::hip(), spec.target);
   options = plainly_spelled(options, spec.target);
   // The command will include these again by itself.
   std::erase_if(options, [](const BuildOption& option) { return option.kind == OptionKind::forced_header; });

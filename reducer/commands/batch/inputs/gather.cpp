@@ -230,7 +230,8 @@ class Gatherer {
 }  // namespace
 
 Label portable(Label label) {
-  const std::string here = RE2::QuoteMeta(fs::current_path().string()), start = R"(((?:^|[\s='",@])(?:-[A-Za-z]+)?))";
+  static const std::string here = RE2::QuoteMeta(fs::current_path().string()),
+                           start = R"(((?:^|[\s='",@])(?:-[A-Za-z]+)?))";
   static const RE2 within(start + here + "/", RE2::Latin1), whole(start + here + R"(($|[\s'",]))", RE2::Latin1);
   for (std::string* text : {&label.options, &label.target}) {
     RE2::GlobalReplace(text, whole, R"(\1.\2)");
