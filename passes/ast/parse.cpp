@@ -4,6 +4,8 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/TemplateInstCallback.h>
 #include <fmt/format.h>
 #include <llvm/Support/Regex.h>
 
@@ -35,6 +37,7 @@ struct Diagnostics : clang::DiagnosticConsumer {
   std::map<std::string, bool> unknown_names;  // true for one that must be a type
   std::string first_error;
   std::set<Index> joined_brackets;  // the offsets of each >> that closes template arguments
+  unsigned instantiations = 0;
 
   std::function<void()> on_long_evaluation;
 
@@ -65,9 +68,30 @@ struct Diagnostics : clang::DiagnosticConsumer {
   }
 };
 
+// Past the limit it gives a fatal error, after which Clang instantiates nothing more.
+struct InstantiationCounter : clang::TemplateInstantiationCallback {
+  InstantiationCounter(unsigned& count, unsigned limit) : count(count), limit(limit) {}
+
+  void atTemplateBegin(const clang::Sema& sema, const clang::Sema::CodeSynthesisContext& /*context*/) override {
+    if (++count == limit) sema.getDiagnostics().Report(clang::diag::err_template_recursion_depth_exceeded) << limit;
+  }
+  void atTemplateEnd(const clang::Sema& /*sema*/, const clang::Sema::CodeSynthesisContext& /*context*/) override {}
+  void initialize(const clang::Sema& /*sema*/) override {}
+  void finalize(const clang::Sema& /*sema*/) override {}
+
+  unsigned& count;
+  unsigned limit;
+};
+
 struct AstCallbackAction : clang::ASTFrontendAction {
   std::function<void(clang::ASTContext&)> use;
+  std::unique_ptr<InstantiationCounter> counter;
 
+  void ExecuteAction() override {
+    getCompilerInstance().createSema(getTranslationUnitKind(), nullptr);
+    getCompilerInstance().getSema().TemplateInstCallbacks.push_back(std::move(counter));
+    ASTFrontendAction::ExecuteAction();
+  }
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
                                                         llvm::StringRef /*file*/) override {
     return std::make_unique<clang::ASTConsumer>();
@@ -136,6 +160,7 @@ Diagnostics diagnose(const std::string& text, const Dialect& dialect,
   }
   AstCallbackAction action;
   action.use = use;
+  action.counter = std::make_unique<InstantiationCounter>(collector.instantiations, dialect.most_instantiations);
   compiler->ExecuteAction(action);
   return collector;
 }
@@ -173,6 +198,8 @@ Dialect find_dialect(const FindDialect& request) {
   for (int round = 0; round < 3 && !found.unknown_names.empty(); ++round)
     take_if_better({best.options, best.stand_ins + stand_ins(found, request.text, language), best.includes});
   best.complaint = found.first_error;
+  // This leaves room for a higher count than the user's, and for about a second of parsing.
+  best.most_instantiations = 10 * found.instantiations + 50'000;
   return best;
 }
 

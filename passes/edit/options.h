@@ -1,6 +1,7 @@
 // What the build options mean for reading a kernel.
 #pragma once
 
+#include <climits>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct Dialect {
   std::string stand_ins;  // for the vendor's built-ins
   std::string includes;   // of the toolkit's and the system's headers, to precompile
   std::string complaint;  // the first error that is left, for the user
+  // Of templates, in one parse. A cut can make a recursive template run away, and keep Clang busy for minutes.
+  unsigned most_instantiations = UINT_MAX;
 };
 
 }  // namespace clshrink::passes

@@ -210,6 +210,18 @@ TEST_CASE("the device's and the host's code both survive the expansion, and so d
       "#include <stddef.h> int a ; #ifdef __CUDA_ARCH__ int b = 1 ; #else int b = 2 ; #endif __global__ void k ( ) ;");
 }
 
+TEST_CASE("a cut that makes a template run away is a fault, and the input is none however large") {
+  const auto with_step = [](const std::string& step) {
+    return "template <int A, int B> int f() { if constexpr (A > 0) return f<A - " + step + ", B>() + f<A - " + step +
+           ", B + 1>(); else return B; } int x = f<1024, 0>();";
+  };
+  const auto dialect_of = [](const std::string& text) { return find_dialect(passes::FindDialect{text, cuda_options}); };
+  const passes::Dialect dialect = dialect_of(with_step("256"));
+  CHECK(faults_of(cuda_kernel_of(with_step("64")), dialect).empty());
+  CHECK_FALSE(faults_of(kernel_of(with_step("4")), dialect).empty());
+  CHECK(faults_of(kernel_of(with_step("4")), dialect_of(with_step("4"))).empty());
+}
+
 TEST_CASE("the dialect names what Clang cannot parse") {
   CHECK(find_dialect(passes::FindDialect{"__global__ void k(int *p) { *p = __nv_new(1); }", cuda_options})
             .complaint.empty());
