@@ -22,11 +22,14 @@ struct ScoredStep : Step {
 };
 using Group = std::vector<const ScoredStep*>;
 
+bool may_be_invalid(const ScoredStep* step) { return step->change->may_be_invalid; }
+
 struct GroupContext {
   const Analysed& base;
   const SuccessModel& model;
   const Tuning& tuning;
-  double least_gain = 0;  // that is worth a build
+  double least_gain = 0;       // that is worth a build
+  bool is_build_slow = false;  // so it pays to sift invalid changes out of a group with parses
 };
 
 // gain = size * log(size / size left), so an unlikely cut of nearly everything can be worth a build.
@@ -113,7 +116,7 @@ Group choose_group(const GroupContext& context, const Group& steps) {
   GroupBuilder builder(context, draft);
   for (const ScoredStep* step : best) builder.offer(step);
   for (const ScoredStep* step : queue) {
-    if (step->change->risk <= passes::Risk::slight && !step->change->may_be_invalid)
+    if (step->change->risk <= passes::Risk::slight && (context.is_build_slow || !may_be_invalid(step)))
       builder.offer(step, tuning.rider_survival);
   }
   return builder.expected_gain() < context.least_gain ? Group{} : builder.group;
@@ -125,6 +128,7 @@ class GroupProposer {
       : base_(base),
         memory_(memory),
         tuning_(tuning),
+        by_cost_(by_cost),
         model_(base.kernel, base.analysis, by_cost, memory.evidence, tuning) {
     // A group destroys about 1 / risk_aversion needed tokens on average. Raising risk_aversion makes the groups small
     // enough that `width` of them fit into the kernel.
@@ -166,7 +170,7 @@ class GroupProposer {
         return size_of(candidate.kernel) < base_size && !memory_.proposed.contains(fingerprint(candidate.kernel));
       };
       bool is_spoilt = is_new() && !is_valid_and_likely(candidate);
-      if (is_spoilt && group.front()->change->may_be_invalid) {
+      if (is_spoilt && std::ranges::any_of(group, may_be_invalid)) {
         group = valid_part(group);
         if (group.empty()) continue;
         candidate = combine(group);
@@ -208,7 +212,7 @@ class GroupProposer {
           std::ranges::none_of(step.change->edits, is_touched))
         open.push_back(&step);
     }
-    Group group = choose_group({base_, model_, tuning_, least_gain_}, open);
+    Group group = choose_group({base_, model_, tuning_, least_gain_, by_cost_}, open);
     if (!group.empty() || touched_.empty()) return group;
     touched_.clear();
     return choose();
@@ -253,6 +257,8 @@ class GroupProposer {
     Group valid;
     std::size_t next = 0, run = (group.size() + 3) / 4;
     for (std::size_t parses = 0; next < group.size() && parses < max_parses; ++parses) {
+      // Those that came along are not worth a build by themselves.
+      if (valid.empty() && group[next]->change->pass != group.front()->change->pass) break;
       run = std::min(run, group.size() - next);
       std::ranges::copy(std::span(group).subspan(next, run), std::back_inserter(valid));
       if (base_.validator(combine(valid))) {
@@ -280,6 +286,7 @@ class GroupProposer {
   const Analysed& base_;
   GroupMemory& memory_;
   Tuning tuning_;
+  bool by_cost_;
   SuccessModel model_;
   double least_gain_ = 0;
   std::vector<ScoredStep> steps_;
