@@ -68,8 +68,9 @@ ScaledCutter::ScaledCutter(Measured start, Terms terms, std::set<std::uint64_t>&
               without_changes(reduction.parser.analyser(), unwanted_for(best().scaled, terms_.needed)),
               {.by_cost = true, .tuning = {.seed = terms_.seed}}) {}
 
-void ScaledCutter::go_on(double least_score) {
+void ScaledCutter::go_on(double score, double least_score) {
   path_.erase(path_.begin(), path_.end() - 1);
+  path_.back().score = score;
   terms_.least_score = least_score;
   start_again_.reset();
 }

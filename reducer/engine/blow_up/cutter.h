@@ -31,8 +31,8 @@ class ScaledCutter {
   // Tries one candidate, and gives its build, which is empty if it took none. Null once the search has stalled.
   const Measured* step();
 
-  // The best has proved good at full size, and is the start from here on.
-  void go_on(double least_score);
+  // The best has proved good at full size, which has told its true `score`, and is the start from here on.
+  void go_on(double score, double least_score);
 
  private:
   std::optional<Scaled> scaled_for(const passes::Kernel& kernel) const;

@@ -37,14 +37,14 @@ class Descent {
  private:
   void descend() {
     start_from(save_culprit());
-    take_large_step();
+    take_large_step(false);
     for (std::size_t misses = 0; misses < tuned::tries;) {
       const bool has_stalled = !cut_until_due();
       const bool has_held = save_best_or_go_back();
       misses += has_held ? 0 : 1;
       if (is_short_of_time()) break;
       if (has_held && take_short_loop()) continue;
-      if (has_held && (has_stalled || is_worth_a_large_step()) && !take_large_step() && has_stalled) break;
+      if (has_held && (has_stalled || is_worth_a_large_step()) && !take_large_step(has_stalled) && has_stalled) break;
     }
   }
 
@@ -115,10 +115,10 @@ class Descent {
   }
 
   // To a part of the kernel with a count of its own. False if none promises more than the kernel as it is.
-  bool take_large_step() {
+  bool take_large_step(bool has_stalled) {
     reduction_.reporter.show("looking for a part to repeat");
     tokens_at_large_step_ = good_.small.tokens();
-    chooser_.look_in(good_);
+    chooser_.look_in(good_, has_stalled);
     while (std::optional<State> start = chooser_.next([&] { return is_short_of_time(); })) {
       if (start->enlarged) save(*start->enlarged);
       if (needs_proof(*start)) {
@@ -187,7 +187,7 @@ class Descent {
   }
 
   // `like` is a state that it was cut from.
-  std::optional<State> saved_at_full_size(const Measured& small, const State* like = nullptr) {
+  std::optional<State> saved_at_full_size(Measured small, const State* like = nullptr) {
     const Measured grown =
         grow_to_limit(small, like != nullptr ? like->guess_for(small) : FullSize(), meter_, reduction_.reporter);
     if (!save(grown)) return std::nullopt;
@@ -196,7 +196,9 @@ class Descent {
                              ? (small.has_ended ? grown : small).score
                              : tuned::wanted_likeness *
                                    std::pow(meter_.full_patience() / grown.verdict.cost.cpu_time / tuned::range, 0.25);
-    return State{.small = small,
+    // Copies of a program keep its likeness, so a small build that seemed more alike than this one was only lucky.
+    if (is_time()) small.score = std::min(small.score, score);
+    return State{.small = std::move(small),
                  .score = score,
                  .largest = grown.effort,
                  .instructions = grown.scaled.instructions() / static_cast<double>(grown.scaled.programs),
@@ -215,11 +217,14 @@ class Descent {
     }
     const State first = good_;
     std::size_t good = 0, bad = path.size();
+    // Small cuts before a large one are not worth a slow build.
+    const auto is_gain = [&](const Measured& cut) { return tuned::is_gain(path.front().tokens(), cut.tokens()); };
+    while (is_gain(path.back()) && !is_gain(path[good + 1])) ++good;
     for (std::size_t at = bad - 1; good + 1 < bad || at + 1 == path.size(); at = std::midpoint(good, bad)) {
       const std::optional<State> state = saved_at_full_size(path[at], &first);
       (state ? good : bad) = at;
       if (state) good_ = *state;
-      if (good + 1 == path.size() && state) return cutter_->go_on(good_.least_score()), true;
+      if (good + 1 == path.size() && state) return cutter_->go_on(good_.small.score, good_.least_score()), true;
       // Where the small builds see what matters, the fault lies with no one cut.
       if ((state && !first.hides_steep_pass()) || bad == 0 || is_short_of_time(tuned::builds_in_reserve - 1)) break;
     }
@@ -229,9 +234,10 @@ class Descent {
       for (const passes::Token& token : path[bad].scaled.kernel.tokens) needed.erase(token.id);
     }
     State stricter = good_;
+    // The next cuts must do better than the one that failed, unless that was taken by luck.
+    const double bar = std::min(path[bad].score + tuned::noise, is_time() ? tuned::wanted_likeness : HUGE_VAL);
     if (!first.hides_steep_pass())
-      stricter.score = std::min(stricter.score - tuned::noise,
-                                stricter.small.score + tuned::wanted_likeness - path[bad].score - tuned::noise);
+      stricter.score = std::min(stricter.score - tuned::noise, stricter.small.score + tuned::wanted_likeness - bar);
     start_from(std::move(stricter), std::move(needed));
     return false;
   }

@@ -14,8 +14,9 @@ std::uint64_t key_of(const Scaled& start) { return fingerprint(start.kernel) + s
 
 }  // namespace
 
-void StartChooser::look_in(const DescentState& kernel) {
+void StartChooser::look_in(const DescentState& kernel, bool has_stalled) {
   from_ = kernel;
+  is_dead_end_ = has_stalled && kernel.small.tokens() > tuned::short_kernel;
   const Measured& small = from_.small;
   // The estimate is rough, and too small a build is the cheaper mistake.
   const double instructions = Meter::instructions_for(small, tuned::small_build) / std::sqrt(tuned::range);
@@ -127,7 +128,8 @@ std::optional<DescentState> StartChooser::next(const std::function<bool()>& is_s
     } else {
       DescentState best = std::move(measured_.back());
       measured_.pop_back();
-      if (best.score >= least_score && best.promise() > from_.promise()) return best;
+      const bool is_way_out = is_dead_end_ && tuned::is_gain(from_.small.tokens(), best.small.tokens());
+      if (best.score >= least_score && (is_way_out || best.promise() > from_.promise())) return best;
     }
   }
   return std::nullopt;

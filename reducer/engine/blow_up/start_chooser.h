@@ -12,7 +12,7 @@ class StartChooser {
   StartChooser(Meter& meter, Reduction& reduction) : meter_(meter), reduction_(reduction) {}
 
   // The starts that were measured before stay in the choice.
-  void look_in(const DescentState& kernel);
+  void look_in(const DescentState& kernel, bool has_stalled);
   // The best that has not been given yet. Nothing if none promises more than that kernel, or if time is short.
   std::optional<DescentState> next(const std::function<bool()>& is_short_of_time);
 
@@ -30,6 +30,7 @@ class StartChooser {
   std::vector<Scaled> unmeasured_;
   std::vector<DescentState> measured_;
   std::set<std::uint64_t> tried_;
+  bool is_dead_end_ = false;  // `from_` is long and can be cut no further, so any shorter start is worth a try
   bool has_told_of_rejection_ = false;
 };
 

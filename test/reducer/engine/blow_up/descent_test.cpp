@@ -22,6 +22,9 @@ struct Reduced {
   std::vector<double> input_shares, shares;
 };
 
+// Sees each build, with what it has cost.
+using Watcher = std::function<void(const std::string& source, const Cost& cost)>;
+
 std::vector<double> shares_of(const std::string& text, const std::vector<ModelPass>& model, Resource resource) {
   std::vector<double> shares;
   for (const Cost& cost : ModelCompiler(model).exact_costs(text)) shares.push_back(amount_of(resource, cost));
@@ -31,11 +34,18 @@ std::vector<double> shares_of(const std::string& text, const std::vector<ModelPa
 }
 
 // Also checks that the saved text crosses the limit on a new compiler.
-Reduced reduce_on_model(const std::string& kernel, const std::vector<ModelPass>& model) {
+Reduced reduce_on_model(const std::string& kernel, const std::vector<ModelPass>& model, const Watcher& watcher = {}) {
   const Folder folder;
   BuildSpec spec{.kernel = folder.write("k.cl", kernel), .blow_up = true};
   const Limits defaults{{8ULL << 30}, Seconds(600)};
-  Runner runner(ModelCompiler{model}, defaults);
+  ModelCompiler compiler(model);
+  Runner runner(
+      [&](unsigned slot, const oracle::Build& build, const std::stop_token& stop) {
+        oracle::Verdict verdict = compiler(slot, build, stop);
+        if (watcher) watcher(build.source, verdict.cost);
+        return verdict;
+      },
+      defaults);
   ParserClient passes;
   const auto ignore = [](const std::string& /*note*/) {};
   const Input input = read_input(spec, Reading::to_expand, passes, runner, {});
@@ -133,6 +143,23 @@ TEST_CASE("many kernels that are slow only in sum become copies of one") {
   CHECK_FALSE(contains(with_one_program(text), "PROGRAM(2)"));
   CHECK(result.after.tokens < 250);
   CHECK(std::abs(shares[0] - input_shares[0]) < 0.3);
+}
+
+TEST_CASE("a wrong guess at the culprit is not built for as long as the input") {
+  const std::string kernel = "void sums(global int *p) {\n" + lines(20, "p[{0}] += p[{1}];") +
+                             "}\nvoid remainders(global int *p) {\n" + lines(10, "p[{0}] %= p[{1}];") +
+                             "}\nkernel void large(global int *p) {\n" + lines(50, "sums(p + {0});") +
+                             "}\nkernel void guilty(global int *p) {\n" + lines(10, "remainders(p + {0});") + "}\n";
+  Seconds longest_innocent{};
+  const auto watcher = [&](const std::string& source, const Cost& cost) {
+    if (!contains(source, "%")) longest_innocent = std::max(longest_innocent, cost.cpu_time);
+  };
+  // The guilty function takes 70 s, and then the large one 20 s.
+  const Reduced reduced =
+      reduce_on_model(kernel, {{"%=", 1, {{}, Seconds(700)}}, {"+=", 1, {{}, Seconds(20)}}}, watcher);
+  CHECK(reduced.shares[0] > 0.9);
+  CHECK(longest_innocent > Seconds(5));
+  CHECK(longest_innocent < Seconds(15));
 }
 
 TEST_CASE("copies of a program get names of their own, also where the compiler has no __COUNTER__") {
