@@ -170,17 +170,21 @@ void ScaledCutter::measure_round(const Candidate& first) {
     if (scaled.form == Form::number) effort = std::max(effort, Meter::effort_for(best(), scaled.instructions()));
   const Seconds patience = meter_.time_to_show(best()).value_or(
       std::min(std::sqrt(tuned::range) * effort + tuned::small_build, meter_.full_patience()));
+  const bool is_time = meter_.resource() == Resource::time;
   // Mostly the cost is off because the cut has let the compiler fold the code, or has brought another blow-up.
   const auto is_worth_retrying = [&](const Measured& measured) {
-    if (terms_.compares_with_start || is_taken(measured)) return false;
+    if (terms_.compares_with_start) return false;
+    // Memory grows in leaps, so a cut must also hold at the size at which the next ones will be built.
+    if (is_taken(measured)) return !is_time && !measured.can_be_saved;
     if (!measured.has_ended) return measured.scaled.count > tuned::headroom * static_cast<double>(best().scaled.count);
     // A larger build is more alike in time. But its memory comes more slowly.
-    const bool may_pass = meter_.resource() == Resource::time
-                              ? measured.score == 0 || measured.score > terms_.least_score - tuned::spare_likeness
-                              : measured.score == 0 && measured.likeness > terms_.least_score;
+    const bool may_pass = is_time ? measured.score == 0 || measured.score > terms_.least_score - tuned::spare_likeness
+                                  : measured.score == 0 && measured.likeness > terms_.least_score;
     return may_pass && measured.effort * std::pow(tuned::range, 2) > effort_;
   };
-  std::vector<Measured> results = meter_.measure(std::move(all), {effort_, patience, 1, is_worth_retrying});
+  Meter::Aim aim{effort_, patience, 1, is_worth_retrying};
+  if (!is_time) aim.slack = tuned::headroom;
+  std::vector<Measured> results = meter_.measure(std::move(all), aim);
   for (std::size_t at = 0; at < keys.size(); ++at) measured_[keys[at]] = std::move(results[at]);
 }
 

@@ -12,6 +12,7 @@
 #include "oracle/base/stop.h"
 #include "reducer/engine/blow_up/cutter.h"
 #include "reducer/engine/blow_up/first_cuts.h"
+#include "reducer/engine/blow_up/maker.h"
 #include "reducer/engine/blow_up/measure/tuning.h"
 #include "reducer/engine/blow_up/start_chooser.h"
 
@@ -36,16 +37,29 @@ class Descent {
 
  private:
   void descend() {
-    start_from(save_culprit());
-    take_large_step(false);
+    const Measured input = meter_.as_input(meter_.weighed({reduction_.prepared.kernel}));
+    if (!step_past_culprit(input)) {
+      start_from(save_culprit(input));
+      take_large_step(false);
+    }
     for (std::size_t misses = 0; misses < tuned::tries;) {
       const bool has_stalled = !cut_until_due();
       const bool has_held = save_best_or_go_back();
       misses += has_held ? 0 : 1;
+      if (is_short_of_time() && take_large_step(true)) continue;
       if (is_short_of_time()) break;
       if (has_held && take_short_loop()) continue;
       if (has_held && (has_stalled || is_worth_a_large_step()) && !take_large_step(has_stalled) && has_stalled) break;
     }
+  }
+
+  // Where the input takes many times the limit, so does the culprit alone, and a start can be saved sooner.
+  bool step_past_culprit(const Measured& input) {
+    if (!is_time() || meter_.excess_of_input() < std::pow(tuned::range, 2) * meter_.excess_of_limit()) return false;
+    const Maker maker(input.scaled, meter_, reduction_);
+    const Measured live = meter_.as_input(meter_.weighed({maker.live(input.scaled.kernel)}));
+    good_ = {.small = live, .instructions = live.scaled.instructions()};
+    return take_large_step(false);
   }
 
   // A build that runs away must not take the time that the law needs.
@@ -69,9 +83,8 @@ class Descent {
   bool is_time() const { return meter_.resource() == Resource::time; }
 
   // The first part of the input that has its cost, or else all of it.
-  State save_culprit() {
+  State save_culprit(const Measured& input) {
     reduction_.reporter.show("looking for the kernel function with the cost");
-    const Measured input = meter_.as_input(meter_.weighed({reduction_.prepared.kernel}));
     std::set<std::uint64_t> seen;
     for (const auto& make : likely_culprits(input.scaled, meter_, reduction_)) {
       std::optional<Scaled> part = make();
@@ -79,7 +92,6 @@ class Descent {
       // A build is too slow to spend on a few tokens.
       if (!tuned::is_gain(input.tokens(), part->kernel.tokens.size())) break;
       part = meter_.resized(std::move(*part), input.scaled.instructions() * (tuned::small_build / input.effort));
-      if (part->count == 1 && meter_.is_unlike_at_a_glance(*part)) continue;
       const auto is_one_of_many = [](const Measured& measured) { return measured.scaled.count > 1; };
       const Measured alone =
           meter_.measure({*part}, {tuned::small_build, meter_.full_patience(), 1, is_one_of_many}).front();
@@ -116,10 +128,15 @@ class Descent {
 
   // To a part of the kernel with a count of its own. False if none promises more than the kernel as it is.
   bool take_large_step(bool has_stalled) {
+    // A start only has to reach the limit, however slow the kernel is that it comes from.
+    const auto is_too_late = [&] {
+      return has_less_than(tuned::builds_in_reserve * (is_time() ? time_to_limit() : time_of_a_result()));
+    };
+    if (is_too_late()) return false;
     reduction_.reporter.show("looking for a part to repeat");
     tokens_at_large_step_ = good_.small.tokens();
     chooser_.look_in(good_, has_stalled);
-    while (std::optional<State> start = chooser_.next([&] { return is_short_of_time(); })) {
+    while (std::optional<State> start = chooser_.next(is_too_late)) {
       if (start->enlarged) save(*start->enlarged);
       if (needs_proof(*start)) {
         const Measured small = start->small;
@@ -152,10 +169,17 @@ class Descent {
     return state.has_value();
   }
 
-  bool is_short_of_time(double results = tuned::builds_in_reserve) {
-    return reduction_.was_hurried |=
-           reduction_.deadline - std::chrono::steady_clock::now() < results * time_of_a_result();
+  bool has_less_than(Seconds time) {
+    const bool is_short = reduction_.deadline - std::chrono::steady_clock::now() < time;
+    reduction_.was_hurried |= is_short;
+    return is_short;
   }
+
+  bool is_short_of_time(double results = tuned::builds_in_reserve) {
+    return has_less_than(results * time_of_a_result());
+  }
+
+  Seconds time_to_limit() const { return Seconds(tuned::headroom * meter_.excess_of_limit()); }
 
   Seconds time_of_a_result() const {
     if (!is_time()) return (saved_ ? saved_->verdict : reduction_.tester.failure().verdict()).cost.wall_time;
@@ -163,7 +187,7 @@ class Descent {
     if (cutter_ && !cutter_->best().has_ended)
       return std::midpoint(meter_.excess_of_limit(), meter_.full_patience().count()) * Seconds(1);
     const Seconds needed = good_.enlarged ? good_.largest : Seconds();
-    return std::max(Seconds(tuned::headroom * meter_.excess_of_limit()), needed);
+    return std::max(time_to_limit(), needed);
   }
 
   // False once the search has stalled.

@@ -73,8 +73,8 @@ class Grower {
         too_many = next.instructions();
         continue;
       }
-      if (is_time && (last_.score < below.score - tuned::noise ||
-                      (last_.verdict.over_limit && last_.score < below.score + tuned::noise)))
+      if (is_time &&
+          (is_losing_likeness(below) || (last_.verdict.over_limit && last_.score < below.score + tuned::noise)))
         return;
       if (!is_time && last_.verdict.outcome == oracle::Outcome::memory) {
         too_many = next.instructions();  // an earlier pass has crossed the limit
@@ -123,6 +123,13 @@ class Grower {
   const Measured& last() const { return last_; }
 
  private:
+  // A loss is no matter while there is much to spare, or if the count is the only way to grow.
+  bool is_losing_likeness(const Measured& smaller) const {
+    const double enough =
+        last_.scaled.can_copy_program() ? tuned::wanted_likeness + tuned::spare_likeness : tuned::likeness_to_save;
+    return last_.score < std::min(smaller.score - tuned::noise, enough);
+  }
+
   // A leap into a steep pass wastes a whole slow build, so the first step only learns the exponent. The time of a
   // blow-up in memory may run away at any step.
   double longest_step(bool is_first) const {

@@ -166,14 +166,6 @@ Measured Meter::build(const Scaled& scaled, Seconds patience, std::span<const Sc
   return with_verdict(std::move(measured), patience);
 }
 
-bool Meter::is_unlike_at_a_glance(const Scaled& scaled) {
-  if (resource() != Resource::time || excess_of_input() < std::pow(tuned::range, 2) * excess_of_limit()) return false;
-  const Measured glance = build(scaled, Seconds(excess_of_limit()));
-  const oracle::Verdict beginning =
-      cut_off(failure_.verdict(), Resource::time, reduction_.tester.baseline().with_margin);
-  return std::max(glance.likeness, likeness_in_time(beginning, glance.verdict, empty())) < tuned::min_likeness / 2;
-}
-
 std::vector<Measured> Meter::measure(std::vector<Scaled> all, const Aim& aim) {
   std::vector<Measured> results(all.size());
   std::vector<std::size_t> places(all.size());
@@ -184,7 +176,7 @@ std::vector<Measured> Meter::measure(std::vector<Scaled> all, const Aim& aim) {
     for (std::size_t at = 0; at < all.size(); ++at) {
       Measured measured = build(all[at], aim.patience, std::span(all).subspan(at + 1));
       Measured& result = results[places[at]];
-      const bool is_too_small = measured.has_ended && measured.effort * std::sqrt(tuned::range) < aim.effort;
+      const bool is_too_small = measured.has_ended && measured.effort * aim.slack < aim.effort;
       const bool is_too_large = !measured.has_ended && measured.verdict.over_limit && !measured.can_be_saved;
       // Code may need its size to divide others.
       if (measured.verdict.outcome == oracle::Outcome::source_error && all[at].form == Form::number &&
@@ -202,7 +194,8 @@ std::vector<Measured> Meter::measure(std::vector<Scaled> all, const Aim& aim) {
         if (!is_known) again.push_back(std::move(other)), their_places.push_back(places[at]);
       }
       const double when_larger = std::max(result.likeness_when_larger, is_too_large ? measured.likeness : 0);
-      if (measured.score > 0 || result.score == 0) result = std::move(measured);
+      const bool knows_more = measured.score > 0 || (measured.has_ended && measured.effort > result.effort);
+      if (knows_more || result.score == 0) result = std::move(measured);
       result.likeness_when_larger = when_larger;
     }
     all = std::move(again);

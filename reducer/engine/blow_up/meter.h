@@ -1,8 +1,10 @@
 // Builds kernels at chosen sizes, and measures how much like the input they are.
 #pragma once
 
+#include <cmath>
 #include <span>
 
+#include "reducer/engine/blow_up/measure/tuning.h"
 #include "reducer/engine/blow_up/repetition.h"
 #include "reducer/engine/reduction/reduction.h"
 
@@ -48,13 +50,10 @@ class Meter {
     Seconds effort{}, patience{};
     int retries = 2;
     std::function<bool(const Measured&)> is_worth_retrying = [](const Measured& /*any*/) { return true; };
+    double slack = std::sqrt(tuned::range);  // how many times less effort will do
   };
   // All at once. One whose effort is far from the aim is built again at a better size.
   std::vector<Measured> measure(std::vector<Scaled> all, const Aim& aim);
-
-  // Where the input takes far longer than the limit, a wrong guess must not take as long. So this builds only as far
-  // as the limit, and is true if that has little in common with the input's build, or with its beginning.
-  bool is_unlike_at_a_glance(const Scaled& scaled);
 
   // The input's own build, taken as that of `scaled`.
   Measured as_input(Scaled scaled) const;

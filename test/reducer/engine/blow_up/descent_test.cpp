@@ -145,21 +145,16 @@ TEST_CASE("many kernels that are slow only in sum become copies of one") {
   CHECK(std::abs(shares[0] - input_shares[0]) < 0.3);
 }
 
-TEST_CASE("a wrong guess at the culprit is not built for as long as the input") {
-  const std::string kernel = "void sums(global int *p) {\n" + lines(20, "p[{0}] += p[{1}];") +
-                             "}\nvoid remainders(global int *p) {\n" + lines(10, "p[{0}] %= p[{1}];") +
-                             "}\nkernel void large(global int *p) {\n" + lines(50, "sums(p + {0});") +
-                             "}\nkernel void guilty(global int *p) {\n" + lines(10, "remainders(p + {0});") + "}\n";
-  Seconds longest_innocent{};
+TEST_CASE("no build takes as long as an input that is far past the limit") {
+  const std::string kernel =
+      two_kinds_of_work + "kernel void other(global int *p) {\n" + lines(30, "p[{0}] += {0};") + "}\n";
+  Seconds longest{};
   const auto watcher = [&](const std::string& source, const Cost& cost) {
-    if (!contains(source, "%")) longest_innocent = std::max(longest_innocent, cost.cpu_time);
+    if (source != kernel) longest = std::max(longest, cost.cpu_time);
   };
-  // The guilty function takes 70 s, and then the large one 20 s.
-  const Reduced reduced =
-      reduce_on_model(kernel, {{"%=", 1, {{}, Seconds(700)}}, {"+=", 1, {{}, Seconds(20)}}}, watcher);
-  CHECK(reduced.shares[0] > 0.9);
-  CHECK(longest_innocent > Seconds(5));
-  CHECK(longest_innocent < Seconds(15));
+  const Reduced reduced = reduce_on_model(kernel, {{"%", 1, {{}, Seconds(80)}}}, watcher);
+  CHECK(reduced.result.after.tokens < 200);
+  CHECK(longest < Seconds(30));
 }
 
 TEST_CASE("copies of a program get names of their own, also where the compiler has no __COUNTER__") {
