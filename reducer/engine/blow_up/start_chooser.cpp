@@ -117,8 +117,10 @@ std::optional<DescentState> StartChooser::next(const std::function<bool()>& is_s
   const auto is_enough = [](const DescentState& start) {
     return start.small.score > tuned::wanted_likeness + tuned::spare_likeness;
   };
-  const double least_score =
-      meter_.resource() == Resource::time ? tuned::likeness_to_save : tuned::min_likeness - tuned::spare_likeness;
+  // A steep pass has a far larger share of the memory at full size, which it takes a slow build to see.
+  const double least_score = meter_.resource() == Resource::time
+                                 ? tuned::likeness_to_save
+                                 : tuned::min_likeness - (is_dead_end_ ? 2 : 1) * tuned::spare_likeness;
   while (!(measured_.empty() && unmeasured_.empty()) && !is_short_of_time()) {
     std::ranges::stable_sort(measured_, {}, &DescentState::promise);
     if (!unmeasured_.empty() && std::ranges::none_of(measured_, is_enough)) {
