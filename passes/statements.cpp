@@ -14,7 +14,7 @@ namespace {
 // Whether control could otherwise run off the end of a function that returns a value.
 bool gives_result(const Program& program, const Stmt* statement) {
   const FunctionDecl* function = program.function_of(statement);
-  if (function == nullptr || function->getReturnType()->isVoidType()) return false;
+  if (function == nullptr || function->getReturnType()->isVoidType() || function->isMain()) return false;
   const auto& siblings = program.children(program.parent(statement));
   if (isa<CompoundStmt>(program.parent(statement)) && siblings.size() > 1 && isa<ReturnStmt>(siblings.end()[-2]))
     return false;

@@ -77,24 +77,6 @@ void remove_directives(const Program& program, Changes& changes) {
   }
 }
 
-// All #include lines go, or a half, a quarter and so on. Our Clang has them precompiled, and does not miss one. So only
-// a build can tell, and they must not spoil that of other changes.
-void remove_includes(const Program& program, Changes& changes) {
-  std::vector<Index> includes;
-  for (Index token = 0; token < program.tokens().size(); ++token)
-    if (program.tokens().is_directive(token) &&
-        llvm::StringRef(program.tokens()[token]).drop_front().ltrim().starts_with("include"))
-      includes.push_back(token);
-  for (std::size_t size = llvm::PowerOf2Ceil(includes.size()); size > 0; size /= 2) {
-    for (std::size_t first = 0; first + size / 2 < includes.size(); first += size) {
-      Rewrite rewrite;
-      for (const Index token : llvm::ArrayRef(includes).drop_front(first).take_front(size))
-        rewrite.remove(single_token(token));
-      changes.offer_alone(Risk::slight, rewrite);
-    }
-  }
-}
-
 // A statement or declaration goes, as far as its punctuation shows one; or a line, with the block that it opens.
 void remove_lines(const Program& program, Changes& changes) {
   const Tokens& tokens = program.tokens();

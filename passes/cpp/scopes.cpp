@@ -103,7 +103,10 @@ void remove_members(const Program& program, Changes& changes) {
     const auto* function = dyn_cast<FunctionDecl>(node);
     const auto* method = dyn_cast<CXXMethodDecl>(node);
     const auto* tag = dyn_cast<TagDecl>(node);
-    if (isa<StaticAssertDecl>(node)) {
+    const auto* linkage = dyn_cast<LinkageSpecDecl>(node);
+    if (linkage != nullptr && linkage->decls_empty()) {
+      changes.offer(Risk::cosmetic, Rewrite().remove(program.span(linkage->getSourceRange())));
+    } else if (isa<StaticAssertDecl>(node)) {
       changes.offer(Risk::cosmetic, alone);
     } else if (isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(node)) {
       changes.offer(Risk::high, alone);

@@ -49,6 +49,7 @@ struct Change {
   enum class Scheduling : std::uint8_t {
     any,
     solo,   // it can lose a failure in any part of the kernel, so it would mislead in a group
+    first,  // solo, and before any group, since it makes the later builds quicker
     probe,  // replaces the whole kernel: tried before all others, and its rejection says nothing of any token
   };
 

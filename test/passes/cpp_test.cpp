@@ -222,6 +222,27 @@ TEST_CASE("a cut that makes a template run away is a fault, and the input is non
   CHECK(faults_of(kernel_of(with_step("4")), dialect_of(with_step("4"))).empty());
 }
 
+TEST_CASE("the #include lines that declare nothing which is named go together, and first") {
+  const std::string includes =
+      "#include <float.h>\n#include <limits.h>\n#include <stdarg.h>\n#include <stddef.h>\n#include <stdint.h>\n";
+  const passes::Kernel kernel = cuda_kernel_of(includes + "template <class T> uint8_t f(T t) { return t * FLT_MAX; }");
+  const passes::Analysis analysis =
+      analysis_of(kernel, find_dialect(passes::FindDialect{render(kernel).text, cuda_options}));
+  const auto first =
+      std::ranges::find(analysis.changes, passes::Change::Scheduling::first, &passes::Change::scheduling);
+  REQUIRE(first != analysis.changes.end());
+  passes::Draft draft(kernel, analysis.removable);
+  REQUIRE(draft.add(*first, passes::CleanUp::no));
+  const std::string left = spaced(draft.apply());
+  CHECK(left.substr(0, left.find(" template")) == "#include <float.h> #include <stdint.h>");
+}
+
+TEST_CASE("main needs no last statement") {
+  CHECK(cuts_to("statements", "void f(); int main() { f(); }", "int main() {}"));
+}
+
+TEST_CASE("an empty block of linkage goes") { CHECK(cuts_to("members", "extern \"C\" {} int a;", "int a;")); }
+
 TEST_CASE("the dialect names what Clang cannot parse") {
   CHECK(find_dialect(passes::FindDialect{"__global__ void k(int *p) { *p = __nv_new(1); }", cuda_options})
             .complaint.empty());

@@ -28,8 +28,7 @@ struct GroupContext {
   const Analysed& base;
   const SuccessModel& model;
   const Tuning& tuning;
-  double least_gain = 0;       // that is worth a build
-  bool is_build_slow = false;  // so it pays to sift invalid changes out of a group with parses
+  double least_gain = 0;  // that is worth a build
 };
 
 // gain = size * log(size / size left), so an unlikely cut of nearly everything can be worth a build.
@@ -116,8 +115,7 @@ Group choose_group(const GroupContext& context, const Group& steps) {
   GroupBuilder builder(context, draft);
   for (const ScoredStep* step : best) builder.offer(step);
   for (const ScoredStep* step : queue) {
-    if (step->change->risk <= passes::Risk::slight && (context.is_build_slow || !may_be_invalid(step)))
-      builder.offer(step, tuning.rider_survival);
+    if (step->change->risk <= passes::Risk::slight) builder.offer(step, tuning.rider_survival);
   }
   return builder.expected_gain() < context.least_gain ? Group{} : builder.group;
 }
@@ -128,7 +126,6 @@ class GroupProposer {
       : base_(base),
         memory_(memory),
         tuning_(tuning),
-        by_cost_(by_cost),
         model_(base.kernel, base.analysis, by_cost, memory.evidence, tuning) {
     // A group destroys about 1 / risk_aversion needed tokens on average. Raising risk_aversion makes the groups small
     // enough that `width` of them fit into the kernel.
@@ -147,7 +144,7 @@ class GroupProposer {
         step.lost = model_.lost_in(known != memory.known_losses.end() ? known->second : draft.losses_since({}));
         // Near a limit, a change that saves no token may still lower the cost, and leave less margin for real cuts. So
         // it is tried alone.
-        step.goes_alone = change.scheduling == Scheduling::solo || (by_cost && step.gain == 0);
+        step.goes_alone = change.scheduling != Scheduling::any || (by_cost && step.gain == 0);
         draft.undo({});
         const bool is_twin = !steps_.empty() && steps_.back().change == &change && steps_.back().gain == step.gain;
         if (step.gain < 0 || is_twin) break;
@@ -202,6 +199,8 @@ class GroupProposer {
  private:
   // Once the round's candidates cover the kernel, the next ones may overlap them.
   Group choose() {
+    for (const ScoredStep& step : steps_)
+      if (step.change->scheduling == Scheduling::first && memory_.tried_first.insert(step.key).second) return {&step};
     const auto is_touched = [&](const passes::Edit& edit) {
       return !touched_.empty() && std::find(touched_.begin() + edit.span.begin, touched_.begin() + edit.span.end,
                                             true) != touched_.begin() + edit.span.end;
@@ -212,7 +211,7 @@ class GroupProposer {
           std::ranges::none_of(step.change->edits, is_touched))
         open.push_back(&step);
     }
-    Group group = choose_group({base_, model_, tuning_, least_gain_, by_cost_}, open);
+    Group group = choose_group({base_, model_, tuning_, least_gain_}, open);
     if (!group.empty() || touched_.empty()) return group;
     touched_.clear();
     return choose();
@@ -286,7 +285,6 @@ class GroupProposer {
   const Analysed& base_;
   GroupMemory& memory_;
   Tuning tuning_;
-  bool by_cost_;
   SuccessModel model_;
   double least_gain_ = 0;
   std::vector<ScoredStep> steps_;

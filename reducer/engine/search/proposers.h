@@ -19,8 +19,9 @@ Proposer propose_probes(const Analysed& base, const std::string& message);
 // What rounds of groups learn for later ones.
 struct GroupMemory {
   Evidence evidence;
-  std::unordered_set<std::uint64_t> proposed;  // fingerprints
-  std::unordered_set<std::uint64_t> invalid;   // steps that did not parse, in any kernel so far
+  std::unordered_set<std::uint64_t> proposed;     // fingerprints
+  std::unordered_set<std::uint64_t> invalid;      // steps that did not parse, in any kernel so far
+  std::unordered_set<std::uint64_t> tried_first;  // steps that go before any group, and have had their turn
 
   // These two hold for one kernel.
   std::unordered_set<std::uint64_t> spent;  // steps that have been proposed alone
@@ -34,8 +35,9 @@ Proposer propose_groups(const Analysed& base, GroupMemory& memory, const Tuning&
 
 // Every change by itself. It uses no model and no tuned number, which is what makes a result 1-minimal.
 // `tried` has the steps that were proposed for earlier kernels. They have missed once, so they go last.
+// Those that do not parse are added to it, or each gain would be followed by all their parses again.
 // `missed` has the fingerprints that need no build.
-Proposer propose_sweep(const Analysed& base, const std::unordered_set<std::uint64_t>& tried,
+Proposer propose_sweep(const Analysed& base, std::unordered_set<std::uint64_t>& tried,
                        std::unordered_set<std::uint64_t> missed);
 
 }  // namespace clshrink

@@ -4,7 +4,7 @@
 
 namespace clshrink {
 
-Proposer propose_sweep(const Analysed& base, const std::unordered_set<std::uint64_t>& tried,
+Proposer propose_sweep(const Analysed& base, std::unordered_set<std::uint64_t>& tried,
                        std::unordered_set<std::uint64_t> missed) {
   // A success restarts the sweep, so the changes with the lowest risk, which succeed most often, go first.
   std::multimap<std::tuple<bool, passes::Risk, std::size_t>, Step> ordered;
@@ -17,7 +17,7 @@ Proposer propose_sweep(const Analysed& base, const std::unordered_set<std::uint6
       ordered.emplace(std::tuple(tried.contains(base.key_of(step)), change.risk, draft.losses_since({}).size()), step);
     draft.undo({});
   }
-  return [&base, ordered = std::move(ordered), seen = std::move(missed)]() mutable -> std::optional<Candidate> {
+  return [&base, &tried, ordered = std::move(ordered), seen = std::move(missed)]() mutable -> std::optional<Candidate> {
     const passes::Size base_size = size_of(base.kernel);
     while (!ordered.empty()) {
       const Step step = ordered.extract(ordered.begin()).mapped();
@@ -25,6 +25,7 @@ Proposer propose_sweep(const Analysed& base, const std::unordered_set<std::uint6
       if (size_of(candidate.kernel) >= base_size || !seen.insert(fingerprint(candidate.kernel)).second) continue;
       candidate.losses.clear();
       if (base.validator(candidate)) return candidate;
+      tried.insert(base.key_of(step));
     }
     return std::nullopt;
   };
