@@ -176,10 +176,19 @@ Argv with_outputs_here(const Argv& words) {
   return words_of(options);
 }
 
+bool is_known_compiler(const std::string& name) {
+  static const RE2 compiler(
+      R"(((?:amd)?clang(\+\+|-cl)?|nvcc|hipcc|ocloc|ioc(32|64)?|clspv|icp?x|((x86_64|aarch64)-(conda-)?linux-gnu-)?(gcc|g\+\+)))"
+      R"((-\d[\d.]*)?(\.exe|\.bin)?)");
+  return RE2::FullMatch(name, compiler);
+}
+
 std::size_t place_of_compiler(const Argv& command) {
-  static const RE2 compiler(R"((nvcc|nvcc_wrapper|hipcc|(amd)?clang(\+\+)?)(-[\d.]+|\.exe)?)");
-  for (std::size_t at = 0; at < command.size() && !command[at].starts_with('-'); ++at)
-    if (RE2::FullMatch(file_name_in(command[at]), compiler)) return at;
+  for (std::size_t at = 0; at < command.size() && !has_placeholder(command[at]); ++at) {
+    const bool is_value = at > 0 && command[at - 1].starts_with('-') && command[at - 1] != "--";
+    const std::string name = file_name_in(command[at]);
+    if (!is_value && (is_known_compiler(name) || name == "nvcc_wrapper")) return at;
+  }
   return 0;
 }
 

@@ -47,7 +47,9 @@ Argv plainly_spelled(const Argv& words, const Argv& command);
 // Each output goes to the working directory, under its own name.
 Argv with_outputs_here(const Argv& words);
 
-// The compiler's own program, after any launcher, as in "ccache nvcc". 0 if none is known.
+// By the name of its program, such as "clang-19".
+bool is_known_compiler(const std::string& name);
+// The compiler's own program, after any launcher, as in "ccache nvcc" or "ssh -p 22 box nvcc". 0 if none is known.
 std::size_t place_of_compiler(const Argv& command);
 
 // "sm_90", "gfx1030"; each once.

@@ -97,7 +97,7 @@ class WordCutter {
     const bool is_macro = flag == "-D" || flag == "-U";
     if (!is_macro && is_file(text, !flag.empty())) {
       parts.push_back({PartKind::file, text});
-    } else if (flag.empty() && (is_public_compiler(text) || is_public_tool(text))) {
+    } else if (flag.empty() && (oracle::is_known_compiler(text) || is_public_tool(text))) {
       parts.push_back({PartKind::fixed, text});
     } else if (flag.empty() && !is_value && is_on_path(text)) {
       parts.push_back({PartKind::program, text});
@@ -121,22 +121,13 @@ class WordCutter {
   fs::path folder_;
 };
 
-// The number of words before the compiler, as in "ccache nvcc" or "ssh box nvcc".
-std::size_t launcher_length(const Argv& command) {
-  const auto is_compiler = [&](std::size_t at) { return is_public_compiler(fs::path(command[at]).filename()); };
-  if (is_compiler(0) || is_public_tool(command[0])) return 0;
-  for (std::size_t at = 1; at < command.size() && !has_placeholder(command[at]); ++at)
-    if (is_compiler(at) && (!command[at - 1].starts_with('-') || command[at - 1] == "--")) return at;
-  return 0;
-}
-
 struct WordList {
   WordCutter cutter;
   BuildWords words;
 
   void add_command(const Argv& command) {
     if (command.empty()) return;
-    const std::size_t compiler = launcher_length(command);
+    const std::size_t compiler = is_public_tool(command[0]) ? 0 : oracle::place_of_compiler(command);
     for (std::size_t at = 0; at < compiler; ++at)
       words.push_back({.option = 0, .parts = {{at == 0 ? PartKind::program : PartKind::for_launcher, command[at]}}});
     words.push_back({.parts = {{PartKind::program, command[compiler]}}});

@@ -7,6 +7,7 @@
 
 #include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
+#include "oracle/compilers/command_options.h"
 #include "oracle/compilers/script.h"
 #include "reducer/commands/report/anonymise.h"
 #include "reducer/commands/report/public_words.h"
@@ -25,7 +26,7 @@ std::string without_definitions(std::string text) {
 }
 
 bool is_public_module(const std::string& name) {
-  return is_public_compiler(name) || is_public_tool(name) || is_public_library(name);
+  return oracle::is_known_compiler(name) || is_public_tool(name) || is_public_library(name);
 }
 
 bool is_public_symbol(const std::string& symbol) {
@@ -116,7 +117,7 @@ class PublicData {
 
   std::string public_file(const BuildWord::Part& part) {
     const std::string name = file_name_in(part.text);
-    if (is_public_compiler(name) || (is_public_tool(name) && (name == part.text || is_system_path(part.text))))
+    if (oracle::is_known_compiler(name) || (is_public_tool(name) && (name == part.text || is_system_path(part.text))))
       return name;
     // After a launcher such as timeout, any word may be the program.
     if (part.kind == PartKind::program || (part.text.starts_with("./") && name == part.text.substr(2)))

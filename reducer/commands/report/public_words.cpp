@@ -119,13 +119,6 @@ std::string only_ordinary_words(const std::string& text) {
   });
 }
 
-bool is_public_compiler(const std::string& name) {
-  static const RE2 compiler(
-      R"(((?:amd)?clang(\+\+|-cl)?|nvcc|hipcc|ocloc|ioc(32|64)?|clspv|icp?x|((x86_64|aarch64)-(conda-)?linux-gnu-)?(gcc|g\+\+)))"
-      R"((-\d[\d.]*)?(\.exe|\.bin)?)");
-  return RE2::FullMatch(name, compiler);
-}
-
 bool is_public_tool(const std::string& name) {
   static const RE2 tool(
       R"(((x86_64|aarch64)-(conda-)?linux-gnu-)?(cicc|ptxas|cudafe\+\+|fatbinary|nvlink|cc|c\+\+|cpp|cc1|cc1plus|collect2|as)"

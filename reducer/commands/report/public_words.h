@@ -18,7 +18,6 @@ std::string only_ordinary_words(const std::string& text);
 inline bool has_only_ordinary_words(const std::string& text) { return only_ordinary_words(text) == text; }
 
 // These take a file's name, without its folder.
-bool is_public_compiler(const std::string& name);
 bool is_public_tool(const std::string& name);  // a compiler's stage, or a standard command
 bool is_public_library(const std::string& name);
 

@@ -43,6 +43,12 @@ TEST_CASE("only nvcc itself takes lists") {
         "hipcc -DA=1,2 --offload-arch=gfx906 --offload-arch=gfx90a:xnack+");
 }
 
+TEST_CASE("the compiler is found after its launcher, and not among the values of options") {
+  CHECK(oracle::place_of_compiler(split_words("ssh -p 22 box /opt/bin/nvcc -ccbin g++ {}")) == 4);
+  CHECK(oracle::place_of_compiler(split_words("docker run image -- hipcc {}")) == 4);
+  CHECK(oracle::place_of_compiler(split_words("mpicxx --compiler nvcc {}")) == 0);
+}
+
 TEST_CASE("outputs move to the working directory") {
   const Argv words = split_words(
       "nvcc -o a/k.o --dependency-output=/b/k.d -MT a/k.o --keep-dir /c -odir=d/e -Wp,-MD,f/k.d -o /dev/null -Ia/b");
