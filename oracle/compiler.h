@@ -62,6 +62,8 @@ class Compiler {
   virtual std::filesystem::path users_folder() const { return {}; }
   // A command line that tells the parser what this compiler is, and how it is set.
   virtual Argv words_for_parser() const { return users_words(); }
+  // The kernel functions that a program asks this compiler for by name, such as "scale<float>".
+  virtual Argv name_expressions() const { return {}; }
 };
 
 // Holds a compiler of any kind by value.

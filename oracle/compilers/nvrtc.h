@@ -8,6 +8,8 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/base/paths.h"
+#include "oracle/base/text.h"
+#include "oracle/base/to_re2.h"
 #include "oracle/target.h"
 
 namespace clshrink::oracle {
@@ -15,23 +17,33 @@ namespace clshrink::oracle {
 class Nvrtc : public Compiler {
  public:
   // Without a toolkit's folder, the library is the one that a program would load.
-  Nvrtc(std::string architecture, std::string toolkit)
-      : architecture_(std::move(architecture)), toolkit_(std::move(toolkit)) {}
+  Nvrtc(std::string architecture, std::string toolkit, Argv names = {})
+      : architecture_(std::move(architecture)), toolkit_(std::move(toolkit)), names_(std::move(names)) {}
 
-  // "sm_90", or "sm_90,/opt/cuda-13". The first takes its toolkit from CUDA_PATH or CUDA_HOME. Throws BadInput.
+  // "sm_90", or "sm_90,/opt/cuda-13". The first takes its toolkit from CUDA_PATH or CUDA_HOME. Name expressions
+  // follow, each after a semicolon. Throws BadInput.
   static Nvrtc parse(const std::string& value, const std::filesystem::path& folder) {
-    std::string architecture, toolkit;
-    if (!RE2::FullMatch(value, R"(((?:sm|compute)_\d+[a-z]?)(?:,(.+))?)", &architecture, &toolkit))
-      throw BadInput(
-          fmt::format("--nvrtc takes an architecture, as in sm_90 or sm_90,/opt/cuda, and not \"{}\".", value));
+    static const RE2 name(R"(;\s*&?([^;]*[^;\s]))");
+    std::string architecture, toolkit, names;
+    if (!RE2::FullMatch(value, R"(((?:sm|compute)_\d+[a-z]?)(?:,([^;]+))?(;.*)?)", &architecture, &toolkit, &names))
+      throw BadInput(fmt::format(
+          "--nvrtc takes an architecture, as in sm_90 or sm_90,/opt/cuda or 'sm_90;scale<float>', and not \"{}\".",
+          value));
     for (const char* variable : {"CUDA_PATH", "CUDA_HOME"})
       if (const char* set = std::getenv(variable); toolkit.empty() && set != nullptr) toolkit = set;
     return {architecture,
-            toolkit.empty() || is_on_windows(toolkit) ? toolkit : absolute_path(folder / toolkit).string()};
+            toolkit.empty() || is_on_windows(toolkit) ? toolkit : absolute_path(folder / toolkit).string(),
+            matches_in(names, name)};
   }
 
-  static Nvrtc from_json(const nlohmann::json& stored) { return {stored.at("nvrtc"), stored.value("toolkit", "")}; }
-  nlohmann::json to_json() const override { return {{"nvrtc", architecture_}, {"toolkit", toolkit_}}; }
+  static Nvrtc from_json(const nlohmann::json& stored) {
+    return {stored.at("nvrtc"), stored.value("toolkit", ""), stored.value("name_expressions", Argv())};
+  }
+  nlohmann::json to_json() const override {
+    nlohmann::json json{{"nvrtc", architecture_}, {"toolkit", toolkit_}};
+    if (!names_.empty()) json["name_expressions"] = names_;
+    return json;
+  }
 
   std::string name() const override { return "nvrtc " + architecture_; }
   std::string full_name() const override { return toolkit_.empty() ? name() : name() + " in " + toolkit_; }
@@ -88,6 +100,8 @@ cc repro.c -o repro -DTOOLKIT="\"$cuda\"" -I"$cuda/include" -L"$cuda/lib" -Wl,-r
     return words;
   }
 
+  Argv name_expressions() const override { return names_; }
+
  private:
   // Only the worker on Windows can read such a toolkit.
   static bool is_on_windows(const std::string& toolkit) {
@@ -95,6 +109,7 @@ cc repro.c -o repro -DTOOLKIT="\"$cuda\"" -I"$cuda/include" -L"$cuda/lib" -Wl,-r
   }
 
   std::string architecture_, toolkit_;
+  Argv names_;
 };
 
 }  // namespace clshrink::oracle

@@ -25,7 +25,8 @@ constexpr std::array table{
                 "An OpenCL device, by index or part of its name. Default: the first GPU, else the first device"),
     row<Ocloc>("ocloc", "DEVICE", "Intel's GPU compiler, for a device such as skl or dg2. It needs no GPU"),
     row<Nvrtc>("nvrtc", "ARCH",
-               "NVIDIA's run-time compiler for CUDA, for an architecture such as sm_90. It needs no GPU"),
+               "NVIDIA's run-time compiler for CUDA, for an architecture such as sm_90. It needs no GPU. "
+               "Name expressions may follow: 'sm_90;scale<float>'"),
     row<Command>("command", "'CC {options} {}'", "Any offline compiler. {} is the kernel's file. No shell is used"),
     row<Script>("test", "SCRIPT",
                 "Your own test script, as for C-Reduce. It exits with 0 if the kernel in its working directory fails"),

@@ -108,6 +108,10 @@ END
   export CUDA_PATH=$toolkit
   expect 0 builds "$clshrink" check kernels/table.cu --nvrtc sm_90 --options=-DSIZE=64
   expect 1 source-error "$clshrink" check kernels/table.cu --nvrtc sm_90
+  grep -v SIZE kernels/table.cu >generic.cu
+  expect 0 builds "$clshrink" check generic.cu --nvrtc sm_90
+  expect 0 'too much shared data' "$clshrink" triage generic.cu --nvrtc 'sm_90;spread<64>; &spread<100000>' -j 1 -o named
+  expect 1 '^0$' grep -c template named/reduced.cu
   expect 3 'NVRTC .* is not in' "$clshrink" check kernels/table.cu --nvrtc "sm_90,$work"
   expect 0 'resource-limit' "$clshrink" batch kernels --nvrtc sm_90 --options=-DSIZE=100000 -j 1 -o night
   expect 1 '^0$' grep -c pocl-assert night/summary.json

@@ -52,6 +52,11 @@ passes::Source read_source(const BuildSpec& spec, const passes::Predefined& pred
                     spec.kernel.string()));
   }
   if (!source->refusal.empty()) throw BadInput(source->refusal);
+  // As part of the text, an instance is seen by the passes, can be cut, and goes into the report.
+  for (const std::string& name : spec.target.compiler->name_expressions()) {
+    if (name.ends_with('>'))
+      source->text += fmt::format("\ntemplate __global__ decltype({0}) {0};  {1}", name, name_expression_mark);
+  }
   return std::move(*source);
 }
 

@@ -18,6 +18,9 @@ struct Input {
   int probes = 0;  // builds spent on asking the target for its macros
 };
 
+// It ends each line of Input::source that stands for a name expression, and is in none of the user's files.
+constexpr std::string_view name_expression_mark = "// a name expression\n";
+
 // Only an #include makes the text that is built depend on the target's macros; to expand it, they always count.
 enum class Reading { to_build, to_expand };
 

@@ -9,6 +9,7 @@
 #include "oracle/base/shell_words.h"
 #include "oracle/base/text.h"
 #include "oracle/capture_layer/protocol.h"
+#include "reducer/engine/input/input.h"
 #include "reducer/engine/input/parser_client.h"
 #include "reducer/support/storage/files.h"
 
@@ -147,7 +148,7 @@ OriginalSource::OriginalSource(const std::vector<File>& files, const std::string
     indices_.emplace(line_of(index), index);
     const auto [file, line] = line_of(index);
     if (line > 0 && !trim(lines_[index]).empty() && !lines_[index].starts_with('#') &&
-        line > files_.at(file).lines.size())
+        !lines_[index].ends_with(name_expression_mark) && line > files_.at(file).lines.size())
       throw BadInput(fmt::format("{} is damaged: it has lost lines since it was read.", files[file].copy.string()));
   }
 }
