@@ -27,7 +27,7 @@ void print_failure(const Result& result) {
     const oracle::Target target = result.needed_target();
     fmt::print("Command:  {}\n", shell_quote(target.compiler->command_for_vendor(target, result.needed_options)));
   }
-  if (!result.builds_if.empty()) fmt::print("          {}\n", result.when_it_builds());
+  for (const std::string& sentence : result.when_it_builds()) fmt::print("          {}\n", sentence);
   if (result.reproduced < result.attempts)
     fmt::print("Flaky:    it failed in {} of {} builds\n", result.reproduced, result.attempts);
   if (result.input_cost)

@@ -85,6 +85,18 @@ TEST_CASE("a system header's warnings are no errors, and the user's are") {
   CHECK(contains(desk.clshrink(with_line({"check"}, line + "-isystem inc own.hip"), 1), "'idle'"));
 }
 
+TEST_CASE("the input is tried under the standard before its own, with the headers of that standard") {
+  const ReportFixture desk;
+  desk.write("inc/old.h", "int old;\n");
+  desk.write("k.hip", "#if __cplusplus < 202002\n#include <old.h>\n#else\n// clshrink: keep\n" + shift + "#endif\n");
+  const auto said_under = [&](const std::string& standard) {
+    const std::string line = hip + ",gfx1030 -Iinc --cuda-device-only -S k.hip -std=" + standard;
+    return desk.clshrink(with_line({"reduce", "--quick", "-o", standard}, line));
+  };
+  CHECK(contains(said_under("c++20"), "The original file builds as C++17 (-std=c++17)."));
+  CHECK_FALSE(contains(said_under("c++23"), "The original file builds"));
+}
+
 TEST_CASE("a report has the one architecture and the flags that the failure needs, and the IR") {
   const ReportFixture desk;
   desk.write("k.hip", "// clshrink: keep\n" + shift);

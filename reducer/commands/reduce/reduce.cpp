@@ -86,7 +86,7 @@ std::vector<Strategy> strategies_for(const Failure& failure) {
     return {descend_from_culprit, cut_code_against_limit, drop_options, shorten_command};
   if (failure.verdict().outcome == oracle::Outcome::wrong_result)
     return {choose_quick_launch, cut_code, drop_options, shrink_launch};
-  return {choose_quick_command, cut_code, drop_options, shorten_command};
+  return {try_earlier_standard, choose_quick_command, cut_code, drop_options, shorten_command};
 }
 
 Result::Status run_strategies(Reduction& reduction, const std::stop_token& at_once) try {

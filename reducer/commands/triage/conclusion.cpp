@@ -41,7 +41,7 @@ Lines what_is_wrong(const Triaged& triaged) {
   for (const auto& [what, where] : triaged.explanation.constructs)
     lines.push_back(
         fmt::format("The reduced kernel needs {} to fail{}.", what, where.empty() ? "" : " (" + where + ")"));
-  if (!result.builds_if.empty()) lines.push_back(result.when_it_builds());
+  std::ranges::move(result.when_it_builds(), std::back_inserter(lines));
   return lines;
 }
 

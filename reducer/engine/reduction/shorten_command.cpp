@@ -66,13 +66,17 @@ class CommandCutter {
              std::ranges::any_of(option.words, oracle::has_placeholder);
     });
     drop_some_of(flags);
-    // Without the flag, a compiler takes a standard of its own choice, which the user would have to look up.
+  }
+
+  // Libraries have other code for other standards. No toolkit of today takes one before C++14.
+  void try_earlier_standard() {
     for (const CommandOption& standard : with_role(Role::standard)) {
       int year = 0;
-      if (!RE2::FullMatch(standard.value, R"(\w+\+\+(\d\d))", &year)) continue;
+      if (!RE2::FullMatch(standard.value, R"(\w+\+\+(\d\d))", &year) || year < 17) continue;
       const std::string flag = fmt::format("-std={}{}", standard.value.substr(0, standard.value.size() - 2), year - 3);
       CommandOptions earlier = options_;
       std::ranges::replace(earlier, standard, oracle::read_command({flag})[0]);
+      // Without the flag, a compiler takes a standard of its own choice, which the user would have to look up.
       std::erase(cures_, "without " + shell_quote(standard.words));
       fails_with(earlier, fmt::format("as C++{} ({})", year - 3, flag));
     }
@@ -122,6 +126,16 @@ class CommandCutter {
 
 }  // namespace
 
+// On the user's own files, since another standard may take other branches and other headers than those pasted in.
+Rest try_earlier_standard(Reduction& reduction) {
+  Result& result = reduction.result();
+  reduction.reporter.show("trying an earlier C++ standard");
+  CommandCutter cutter(reduction, fmt::format("#include \"{}\"\n", result.files.front()), result.spec.options);
+  cutter.try_earlier_standard();
+  result.input_builds_if = cutter.cures();
+  return Rest::needed;
+}
+
 // The other flags hardly change a build's time, and are cheaper to try on the small kernel.
 Rest choose_quick_command(Reduction& reduction) {
   reduction.reporter.show("trying a quicker command");
@@ -140,6 +154,7 @@ Rest shorten_command(Reduction& reduction) {
   cutter.stop_at_failing_stage();
   cutter.keep_one_architecture(true);
   cutter.drop_flags();
+  cutter.try_earlier_standard();
   reduction.result().needed_command = cutter.command();
   reduction.result().builds_if = cutter.cures();
   return Rest::needed;

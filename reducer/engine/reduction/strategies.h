@@ -20,6 +20,8 @@ Rest drop_options(Reduction& reduction);
 // For CUDA and HIP: a command with one architecture and few stages to search with, and the shortest command to report.
 Rest choose_quick_command(Reduction& reduction);
 Rest shorten_command(Reduction& reduction);
+// Whether the input builds under the C++ standard before its own, which is often the user's workaround.
+Rest try_earlier_standard(Reduction& reduction);
 // For a wrong result: a launch with few work-items to search with, and the smallest launch to report.
 Rest choose_quick_launch(Reduction& reduction);
 Rest shrink_launch(Reduction& reduction);

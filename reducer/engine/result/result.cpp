@@ -55,6 +55,7 @@ void json_fields(Is<Result> auto& result, const auto& field) {
   field("small_launch_verdict", result.small_launch_verdict);
   field("needed_command", result.needed_command);
   field("builds_if", result.builds_if);
+  field("input_builds_if", result.input_builds_if);
   field("reproduced", result.reproduced);
   field("attempts", result.attempts);
   field("blow_up", result.spec.blow_up);
@@ -122,8 +123,12 @@ oracle::Target Result::needed_target() const {
   return target;
 }
 
-std::string Result::when_it_builds() const {
-  return builds_if.empty() ? "" : fmt::format("The reduced kernel builds {}.", fmt::join(builds_if, ", or "));
+std::vector<std::string> Result::when_it_builds() const {
+  std::vector<std::string> sentences;
+  for (const auto& [what, changes] :
+       {std::pair("The original file", input_builds_if), {"The reduced kernel", builds_if}})
+    if (!changes.empty()) sentences.push_back(fmt::format("{} builds {}.", what, fmt::join(changes, ", or ")));
+  return sentences;
 }
 
 Result read_result(const fs::path& folder) {

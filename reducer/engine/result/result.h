@@ -55,7 +55,8 @@ struct Result {
   BuildOptions needed_options;                          // reduced.cl fails with these alone, and with all of the spec's
   Argv needed_command;                                  // with which it fails too; empty if that is the target's own
   std::vector<std::string> builds_if;  // changes to that command with which reduced.cl builds, such as "without -g"
-  int reproduced = 0, attempts = 0;    // builds of kernels that are known to fail
+  std::vector<std::string> input_builds_if;  // the same for the user's file and command
+  int reproduced = 0, attempts = 0;          // builds of kernels that are known to fail
   Cost empty_cost;
   std::optional<Cost> input_cost;  // for a memory or time failure
   bool was_input_stopped = false;  // so it would have cost more
@@ -85,8 +86,8 @@ struct Result {
   Limits limits() const { return spec.limits(default_limits); }
   // The spec's, with the needed command.
   oracle::Target needed_target() const;
-  // A sentence for `builds_if`. Empty if there is nothing to say.
-  std::string when_it_builds() const;
+  // A sentence each for `input_builds_if` and `builds_if`, if there is something to say.
+  std::vector<std::string> when_it_builds() const;
 };
 
 // A run of tokens in reduced.cl that came from one line.
