@@ -1,4 +1,4 @@
-// The one reader of a compiler's command line, for nvcc, Clang, hipcc and their wrappers.
+// Groups a compiler's command line into options, for nvcc, Clang, hipcc and their wrappers.
 #pragma once
 
 #include <span>

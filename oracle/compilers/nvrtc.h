@@ -8,7 +8,6 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/base/paths.h"
-#include "oracle/base/text.h"
 #include "oracle/base/to_re2.h"
 #include "oracle/target.h"
 

@@ -46,8 +46,11 @@ class Descent {
       const bool has_stalled = !cut_until_due();
       const bool has_held = save_best_or_go_back();
       misses += has_held ? 0 : 1;
-      if (is_short_of_time() && take_large_step(true)) continue;
-      if (is_short_of_time()) break;
+      if (is_short_of_time()) {
+        // There may still be time for a start, whose builds are quicker.
+        if (take_large_step(true)) continue;
+        break;
+      }
       if (has_held && take_short_loop()) continue;
       if (has_held && (has_stalled || is_worth_a_large_step()) && !take_large_step(has_stalled) && has_stalled) break;
     }

@@ -68,7 +68,7 @@ class CommandCutter {
     drop_some_of(flags);
   }
 
-  // Libraries have other code for other standards. No toolkit of today takes one before C++14.
+  // Libraries have other code for other standards. Few of them still build before C++14.
   void try_earlier_standard() {
     for (const CommandOption& standard : with_role(Role::standard)) {
       int year = 0;
