@@ -14,6 +14,7 @@
 #include "reducer/engine/blow_up/first_cuts.h"
 #include "reducer/engine/blow_up/maker.h"
 #include "reducer/engine/blow_up/measure/tuning.h"
+#include "reducer/engine/blow_up/saved_kernel.h"
 #include "reducer/engine/blow_up/start_chooser.h"
 
 namespace clshrink {
@@ -23,16 +24,14 @@ using State = DescentState;
 
 class Descent {
  public:
-  explicit Descent(Reduction& reduction)
-      : reduction_(reduction), meter_(reduction), saved_tokens_(reduction.result().before.tokens) {}
+  explicit Descent(Reduction& reduction) : reduction_(reduction), meter_(reduction), saved_(meter_, reduction) {}
 
   // True if the saved kernel has a knob.
   bool run() {
     descend_in_time();
-    if (!saved_) return false;
-    if (saved_->scaled.has_knob()) measure_growth();
-    reduction_.tester.check_cure(saved_->text, reduction_.stop);
-    return saved_->scaled.has_knob();
+    if (!saved_.build()) return false;
+    saved_.finish([this] { return time_of_a_result(); });
+    return saved_.build()->scaled.has_knob();
   }
 
  private:
@@ -125,7 +124,7 @@ class Descent {
   // Copies of the program bring any time to the limit, but a likeness with little to spare may be lost on the way.
   // Memory has to be seen to get there.
   bool needs_proof(const State& start) const {
-    return !is_time() || (start.instructions == 0 && 2 * start.small.tokens() < saved_tokens_ &&
+    return !is_time() || (start.instructions == 0 && 2 * start.small.tokens() < saved_.tokens() &&
                           start.score < tuned::wanted_likeness + tuned::spare_likeness);
   }
 
@@ -140,7 +139,7 @@ class Descent {
     tokens_at_large_step_ = good_.small.tokens();
     chooser_.look_in(good_, has_stalled);
     while (std::optional<State> start = chooser_.next(is_too_late)) {
-      if (start->enlarged) save(*start->enlarged);
+      if (start->enlarged) saved_.offer(*start->enlarged);
       if (needs_proof(*start)) {
         const Measured small = start->small;
         start = saved_at_full_size(start->enlarged.value_or(small));
@@ -185,7 +184,8 @@ class Descent {
   Seconds time_to_limit() const { return Seconds(tuned::headroom * meter_.excess_of_limit()); }
 
   Seconds time_of_a_result() const {
-    if (!is_time()) return (saved_ ? saved_->verdict : reduction_.tester.failure().verdict()).cost.wall_time;
+    if (!is_time())
+      return (saved_.build() ? saved_.build()->verdict : reduction_.tester.failure().verdict()).cost.wall_time;
     // Such a build may end at any time.
     if (cutter_ && !cutter_->best().has_ended)
       return std::midpoint(meter_.excess_of_limit(), meter_.full_patience().count()) * Seconds(1);
@@ -208,7 +208,7 @@ class Descent {
       const Measured* tried = is_short_of_time() ? nullptr : cutter_->step();
       if (tried == nullptr) return false;
       // Also a cut that has too little likeness left for the search to go on from it.
-      save(*tried);
+      saved_.offer(*tried);
     }
     return true;
   }
@@ -217,7 +217,7 @@ class Descent {
   std::optional<State> saved_at_full_size(Measured small, const State* like = nullptr) {
     const Measured grown =
         grow_to_limit(small, like != nullptr ? like->guess_for(small) : FullSize(), meter_, reduction_.reporter);
-    if (!save(grown)) return std::nullopt;
+    if (!saved_.offer(grown)) return std::nullopt;
     // For memory, what there is to spare is the time until a build is given up.
     const double score = is_time()
                              ? (small.has_ended ? grown : small).score
@@ -237,8 +237,8 @@ class Descent {
   bool save_best_or_go_back() {
     std::vector<Measured> path = cutter_->path();
     path.back() = cutter_->tidy_best();
-    if (path.back().tokens() >= saved_kernel_tokens_ ||
-        size_of(with_knob(path.back().scaled)).tokens >= saved_tokens_) {
+    if ((saved_.build() && path.back().tokens() >= saved_.build()->tokens()) ||
+        size_of(with_knob(path.back().scaled)).tokens >= saved_.tokens()) {
       good_.small = path.back();
       return true;
     }
@@ -269,80 +269,14 @@ class Descent {
     return false;
   }
 
-  bool save(const Measured& measured) {
-    if (!measured.can_be_saved) return false;
-    const passes::Kernel kernel = with_knob(measured.scaled);
-    const std::size_t tokens = size_of(kernel).tokens;
-    if (tokens >= saved_tokens_) return true;
-    saved_ = measured;
-    saved_tokens_ = tokens;
-    saved_kernel_tokens_ = measured.tokens();
-    reduction_.tester.suspend_cure();
-    reduction_.best.save(kernel, measured.text, measured.verdict,
-                         measured.scaled.has_knob() ? std::optional(law()) : std::nullopt);
-    reduction_.result().history.emplace_back(reduction_.runner.builds(), tokens);
-    return true;
-  }
-
-  GrowthLaw law(std::span<const Measured> smaller = {}) const {
-    return law_of(*saved_, smaller, reduction_.tester.baseline().empty_cost, meter_.resource());
-  }
-
-  // False if it does not show the failure, or there is no time to see.
-  bool prefer(const Scaled& plainer) {
-    if (reduction_.deadline - std::chrono::steady_clock::now() < 3 * time_of_a_result()) return false;
-    reduction_.reporter.show("trying a plainer way to repeat the code");
-    const Measured built =
-        meter_.build(plainer, std::min(tuned::range * saved_->verdict.cost.cpu_time, meter_.full_patience()));
-    if (built.can_be_saved) replace_saved(built);
-    return built.can_be_saved;
-  }
-
-  // A loop reads better than macros, but it may not be unrolled.
-  bool make_plainer() {
-    if (saved_->scaled.form != Form::macros) return false;
-    const Scaled unforced = meter_.weighed(without_forced_inlining(saved_->scaled));
-    const bool is_unforced = unforced.kernel.tokens.size() < saved_->tokens() && prefer(unforced);
-    Scaled loop = saved_->scaled;
-    loop.form = Form::number;
-    loop.trips = 1;
-    return (loop.programs == 1 && prefer(loop)) || is_unforced;
-  }
-
-  // The result gets the least size that still fails, which also leaves more sizes that finish.
-  void measure_growth() {
-    reduction_.reporter.show("measuring the growth");
-    std::vector<Measured> smaller = smaller_builds(*saved_, meter_);
-    while (!smaller.empty() && smaller.front().can_be_saved &&
-           (!is_time() || !smaller.front().has_ended || smaller.front().effort > tuned::chosen_limit.cpu_time)) {
-      replace_saved(smaller.front());
-      smaller = smaller_builds(*saved_, meter_, smaller);
-    }
-    save_law(smaller);
-    if (make_plainer()) save_law(smaller_builds(*saved_, meter_));
-  }
-
-  void save_law(std::span<const Measured> smaller) {
-    reduction_.best.save(with_knob(saved_->scaled), saved_->text, saved_->verdict, law(smaller));
-    reduction_.result().cost = saved_->verdict.cost;
-  }
-
-  // Even with one that has more tokens.
-  void replace_saved(const Measured& measured) {
-    saved_tokens_ = SIZE_MAX;
-    reduction_.folder.distrust();
-    save(measured);
-  }
-
   Reduction& reduction_;
   Meter meter_;
+  SavedKernel saved_;
   State good_;  // the last that is known to grow to the limit
   std::optional<ScaledCutter> cutter_;
   StartChooser chooser_{meter_, reduction_};
   std::set<std::uint64_t> refused_;
   std::set<passes::Index> needed_;  // by id, the tokens of cuts that have lost the failure at full size
-  std::optional<Measured> saved_;
-  std::size_t saved_tokens_, saved_kernel_tokens_ = SIZE_MAX;  // with the lines of its knob, and without
   std::size_t tokens_at_large_step_ = 0;
   long trips_tried_ = 1;
   unsigned seed_ = 0;
