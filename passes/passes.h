@@ -68,8 +68,13 @@ void remove_tokens(const Program& program, Changes& changes);
 // cpp/scopes.cpp
 void unwrap_namespaces(const Program& program, Changes& changes);
 void remove_members(const Program& program, Changes& changes);
-void simplify_classes(const Program& program, Changes& changes);
 void unwrap_lambdas(const Program& program, Changes& changes);
+
+// cpp/classes.cpp
+void simplify_classes(const Program& program, Changes& changes);
+void merge_classes(const Program& program, Changes& changes);
+void lift_nested_classes(const Program& program, Changes& changes);
+void move_definitions_into_classes(const Program& program, Changes& changes);
 
 // cpp/templates.cpp
 void instantiate_templates(const Program& program, Changes& changes);

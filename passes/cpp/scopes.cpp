@@ -1,4 +1,4 @@
-// Namespaces, classes and lambdas.
+// Namespaces, lambdas, and declarations that no name refers to.
 #include <clang/AST/DeclFriend.h>
 
 #include "passes/ast/function_parts.h"
@@ -9,56 +9,6 @@
 namespace clshrink::passes {
 
 using namespace clang;
-
-namespace {
-
-// struct S { int f(int a) { return a; } };  s.f(1)  ->  int f(int a) { return a; }  struct S {};  f(1)
-Rewrite make_free_function(const Program& program, const CXXMethodDecl* method) {
-  if (method->getIdentifier() == nullptr || method->isOutOfLine() || method->getParent()->isDependentContext() ||
-      llvm::any_of(program.within(method->getBody()), uses_object))
-    return Rewrite::impossible();
-  const Tokens& tokens = program.tokens();
-  const Span item = tokens.item_at(program.name(method));
-  const Index before_class = tokens.item_at(program.name(method->getParent())).begin;
-  const Span head{item.begin, tokens.bracketed(program.name(method) + 1).end};
-  Rewrite rewrite = Rewrite().remove(item).replace({before_class, before_class},
-                                                   {copy_of(head), copy_of(program.span(method->getBody()))});
-  for (const Stmt* use : program.references(method))
-    rewrite.remove({program.span(use).begin, program.token(llvm::cast<Expr>(use)->getExprLoc())});
-  return rewrite;
-}
-
-// struct S : A, B { ... }  ->  struct S { ... }, or struct S : B { ... };    class S { public: ... }  ->  struct S {
-// ... }
-void simplify_head(const Program& program, const CXXRecordDecl* record, Changes& changes) {
-  if (record->getNumBases() > 0) {
-    const Span bases{program.span(record->bases_begin()->getSourceRange()).begin - 1,
-                     program.token(record->getBraceRange().getBegin())};
-    changes.offer(Risk::high, Rewrite().remove(bases));
-    if (record->getNumBases() > 1 && bases.valid()) {
-      for (const Span base : program.tokens().elements_of({bases.begin, bases.end + 1}))
-        changes.offer(Risk::high, remove_element(program.tokens(), base));
-    }
-  }
-  Rewrite rewrite;
-  if (record->isClass()) rewrite.replace(single_token(program.token(record->getInnerLocStart())), "struct");
-  for (const Decl* member : record->decls()) {
-    if (isa<AccessSpecDecl>(member)) rewrite.remove(program.span(member));
-  }
-  changes.offer(Risk::cosmetic, rewrite);
-}
-
-// S(int a) : x(a), y(1) {}  ->  S(int a) : x(a) {}
-void remove_member_initialisers(const Program& program, const CXXConstructorDecl* constructor, Changes& changes) {
-  for (const CXXCtorInitializer* initialiser : constructor->inits()) {
-    Span span = initialiser->isWritten() ? program.span(initialiser->getSourceRange()) : Span{};
-    if (!span.valid()) continue;
-    program.tokens()[span.end] == "," ? ++span.end : --span.begin;
-    changes.offer(Risk::full, Rewrite().remove(span));
-  }
-}
-
-}  // namespace
 
 // namespace n { A }  n::f();  ->  A  f();
 void unwrap_namespaces(const Program& program, Changes& changes) {
@@ -127,17 +77,6 @@ void remove_members(const Program& program, Changes& changes) {
   }
   for (const Span instantiation : explicit_instantiations(program))
     changes.offer(Risk::full, Rewrite().remove(instantiation));
-}
-
-void simplify_classes(const Program& program, Changes& changes) {
-  for (const auto* record : program.all<CXXRecordDecl>()) {
-    if (record->isThisDeclarationADefinition()) simplify_head(program, record, changes);
-  }
-  for (const auto* method : program.all<CXXMethodDecl>()) {
-    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(method))
-      remove_member_initialisers(program, constructor, changes);
-    if (method->doesThisDeclarationHaveABody()) changes.offer(Risk::slight, make_free_function(program, method));
-  }
 }
 
 // auto f = [&](int a) { return a + n; };  x = f(y);  ->  x = y + n;
