@@ -21,7 +21,9 @@ std::string lay_out(const LayOut& request) {
   style.ColumnLimit = 100;
   style.AllowShortFunctionsOnASingleLine = format::FormatStyle::SFS_Empty;
   style.SeparateDefinitionBlocks = format::FormatStyle::SDS_Always;
-  style.BreakStringLiterals = false;
+  // Only white space may change, or the saved kernel would be taken for one that the user has edited.
+  style.BreakStringLiterals = style.FixNamespaceComments = false;
+  style.SortUsingDeclarations = format::FormatStyle::SUD_Never;
   style.SkipMacroDefinitionBody = !request.with_macros;
   style.AlignEscapedNewlines = format::FormatStyle::ENAS_DontAlign;
   const clang::tooling::Range all(0, static_cast<unsigned>(text.size()));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 
 #include <nlohmann/json.hpp>
 
@@ -96,7 +97,10 @@ std::string versioned(json object) {
 }
 
 // The layout changes white space, and where the lines of a macro end. JSON may have replaced bytes that are not ASCII.
+// A stored kernel may also have a comment of the layout's at the end of a namespace.
 std::string without_spaces(std::string code) {
+  static const RE2 comment(R"(// namespace.*|/\* namespace[^*]*\*/)", RE2::Latin1);
+  RE2::GlobalReplace(&code, comment, "");
   std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0 || letter == '\\' || letter > 127; });
   return code;
 }
