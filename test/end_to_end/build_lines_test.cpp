@@ -112,6 +112,45 @@ TEST_CASE("a report has the one architecture and the flags that the failure need
   CHECK(contains(report, "It is the back end that fails"));
   CHECK(contains(desk.whole_report(), "@llvm.amdgcn.update.dpp"));
   CHECK(contains(desk.follow_steps().output, "Illegal instruction detected"));
+  CHECK_FALSE(contains(read(desk / "result/log.txt"), "-ffast-math"));
+}
+
+// LLVM cannot split a coroutine whose stack has a variable size.
+TEST_CASE("a report on the optimiser has a line for opt, also for a kernel with a namespace") {
+  const ReportFixture desk;
+  desk.write("k.cu", R"(#define DEVICE __attribute__((device))
+// clshrink: keep
+namespace std {
+template <class Result, class...> struct coroutine_traits : Result {};
+template <class = void> struct coroutine_handle { DEVICE static coroutine_handle from_address(void *) noexcept; };
+}
+struct Pause {
+  DEVICE bool await_ready() noexcept;
+  template <class Handle> DEVICE void await_suspend(Handle) noexcept {}
+  DEVICE void await_resume() noexcept;
+};
+struct Task {
+  struct promise_type {
+    DEVICE static void *operator new(__SIZE_TYPE__);
+    DEVICE static void operator delete(void *);
+    DEVICE Task get_return_object();
+    DEVICE Pause initial_suspend();
+    DEVICE Pause final_suspend() noexcept;
+    DEVICE void return_void();
+    DEVICE void unhandled_exception();
+  };
+};
+DEVICE void use(void *);
+DEVICE Task f(int n) { void *memory = __builtin_alloca(n); co_await Pause(); use(memory); }
+)");
+  desk.clshrink(
+      with_line({"reduce", "--quick", "-o", "result", "-j", "1"},
+                "clang++-19 -nogpuinc -nogpulib --offload-arch=sm_80 -std=c++20 -Wall --cuda-device-only -S k.cu"));
+  desk.clshrink({"report", "result"});
+  const std::string report = desk.report_file("report.md");
+  CHECK(contains(report, "It is the optimiser that fails"));
+  CHECK(contains(report, "opt-19 -O0 -disable-output kernel.ll"));
+  CHECK_FALSE(contains(report, "-Wall"));
 }
 
 }  // namespace

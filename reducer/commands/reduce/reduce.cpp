@@ -97,10 +97,10 @@ Result::Status run_strategies(Reduction& reduction, const std::stop_token& at_on
   reduction.best.wrap_up(at_once);
   // So that the report names only the architecture that fails.
   const Argv& quick = reduction.tester.quick_command();
-  if (!quick.empty() &&
-      reduction.tester.try_command(reduction.best.saved_text(), quick, reduction.result().needed_options, at_once)
-          .shown)
-    reduction.result().needed_command = quick;
+  if (quick.empty()) return Result::Status::stopped;
+  const Trial trial =
+      reduction.tester.try_command(reduction.best.saved_text(), quick, reduction.result().needed_options, at_once);
+  if (trial.shown) reduction.folder.save_command(quick, trial.shown->log);
   return Result::Status::stopped;
 }
 

@@ -25,11 +25,11 @@ class Cutter {
   void run() {
     start_search();
     do {
-      while (!(by_cost_ && stop_rule_.has_ended()) && try_next()) {
+      while (!(by_cost_ && stop_rule_.has_ended()) && !is_time_for_the_command() && try_next()) {
         if (stop_.stop_requested()) throw Interrupted();
       }
     } while (!stands(best_.save_laid_out(stop_)) || !add_last_controls());
-    reduction_.result().is_minimal = search_->is_sweeping();
+    reduction_.result().is_minimal = search_->is_sweeping() && !has_made_way_;
   }
 
  private:
@@ -45,6 +45,17 @@ class Cutter {
     has_seen_sweep_ = false;
     flakiness_score_ = 0;
     stop_rule_ = StopRule(tester_.failure().verdict().cost);
+  }
+
+  // The flags that a failure needs are often the user's workaround, so they are worth more than the last few cuts.
+  bool is_time_for_the_command() {
+    constexpr double builds_for_a_command = 30, largest_share = 0.1;
+    const Seconds needed = builds_for_a_command * reduction_.result().verdict.cost.wall_time;
+    has_made_way_ |= has_command_to_shorten(reduction_.result().spec.target) &&
+                     needed < largest_share * (reduction_.deadline - start_) &&
+                     reduction_.deadline - std::chrono::steady_clock::now() < needed;
+    reduction_.was_hurried |= has_made_way_;
+    return has_made_way_;
   }
 
   // Takes the answer of one of Best's checks.
@@ -134,7 +145,8 @@ class Cutter {
   bool by_cost_;
   std::optional<Search> search_;
   StopRule stop_rule_;
-  bool has_seen_sweep_ = false;
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  bool has_seen_sweep_ = false, has_made_way_ = false;
   int flakiness_score_ = 0, misses_ = 0;
   int candidates_ = reduction_.result().history.empty() ? 0 : reduction_.result().history.back().first;
 };

@@ -20,8 +20,8 @@ class CommandCutter {
   CommandCutter(Reduction& reduction, std::string kernel, BuildOptions build_options)
       : reduction_(reduction), kernel_(std::move(kernel)), build_options_(std::move(build_options)) {
     const oracle::Target& target = reduction.result().spec.target;
+    if (!has_command_to_shorten(target)) return;
     const Argv users = target.compiler->users_words();
-    if (!language_of(target).toolkit || users.empty()) return;
     const auto flags = users.begin() + static_cast<std::ptrdiff_t>(oracle::place_of_compiler(users)) + 1;
     program_ = {users.begin(), flags};
     options_ = oracle::read_command(oracle::plainly_spelled({flags, users.end()}, users));
@@ -29,6 +29,8 @@ class CommandCutter {
 
   // Empty if it is the user's.
   Argv command() const { return is_cut_ ? command_with(options_) : Argv(); }
+  // Of the failure under that command.
+  const std::string& log() const { return log_; }
   const std::vector<std::string>& cures() const { return cures_; }
 
   // The first of them that fails alone stays. The last are tried first, since they are the newest.
@@ -95,12 +97,14 @@ class CommandCutter {
     return words;
   }
 
-  void take(const CommandOptions& options) { options_ = options, is_cut_ = true; }
+  // It is the last command that has failed.
+  void take(const CommandOptions& options) { options_ = options, log_ = last_log_, is_cut_ = true; }
 
   // `cure` names the change, for the case that the kernel builds with it.
   bool fails_with(const CommandOptions& options, const std::string& cure = "") {
     const Trial trial = reduction_.tester.try_command(kernel_, command_with(options), build_options_, reduction_.stop);
     if (!trial.shown && trial.last.outcome == oracle::Outcome::builds && !cure.empty()) cures_.push_back(cure);
+    if (trial.shown) last_log_ = trial.shown->log;
     return trial.shown.has_value();
   }
 
@@ -121,10 +125,15 @@ class CommandCutter {
   Argv program_;  // with its launcher
   CommandOptions options_;
   std::vector<std::string> cures_;
+  std::string log_, last_log_;
   bool is_cut_ = false;
 };
 
 }  // namespace
+
+bool has_command_to_shorten(const oracle::Target& target) {
+  return language_of(target).toolkit && !target.compiler->users_words().empty();
+}
 
 // On the user's own files, since another standard may take other branches and other headers than those pasted in.
 Rest try_earlier_standard(Reduction& reduction) {
@@ -155,8 +164,8 @@ Rest shorten_command(Reduction& reduction) {
   cutter.keep_one_architecture(true);
   cutter.drop_flags();
   cutter.try_earlier_standard();
-  reduction.result().needed_command = cutter.command();
   reduction.result().builds_if = cutter.cures();
+  if (!cutter.command().empty()) reduction.folder.save_command(cutter.command(), cutter.log());
   return Rest::needed;
 }
 

@@ -20,6 +20,7 @@ Rest drop_options(Reduction& reduction);
 // For CUDA and HIP: a command with one architecture and few stages to search with, and the shortest command to report.
 Rest choose_quick_command(Reduction& reduction);
 Rest shorten_command(Reduction& reduction);
+bool has_command_to_shorten(const oracle::Target& target);
 // Whether the input builds under the C++ standard before its own, which is often the user's workaround.
 Rest try_earlier_standard(Reduction& reduction);
 // For a wrong result: a launch with few work-items to search with, and the smallest launch to report.

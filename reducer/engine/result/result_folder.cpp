@@ -165,6 +165,12 @@ void ResultFolder::save(const passes::Kernel& kernel, const std::string& text, c
   is_trusted_ = true;
 }
 
+void ResultFolder::save_command(Argv command, const std::string& log) {
+  result_.needed_command = std::move(command);
+  result_.verdict.log = log;
+  write_together(path_, "result", {{result_file::log, log}, {result_file::summary, summary_text(result_)}});
+}
+
 void ResultFolder::save_launch(const oracle::LaunchData& smallest, const oracle::Verdict& verdict) {
   std::ranges::for_each(replace_own_files(path_, "launch", launch_files(smallest, result_file::small_launch)), note_);
   result_.launch_digests[result_file::small_launch] = digest_of_launch(path_ / result_file::small_launch);

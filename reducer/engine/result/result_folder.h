@@ -35,6 +35,8 @@ class ResultFolder {
   void save(const passes::Kernel& kernel, const std::string& text, const oracle::Verdict& verdict,
             std::optional<GrowthLaw> law = {}, std::optional<std::size_t> tokens = {});
 
+  // A shorter command under which the saved kernel fails too, and what the compiler says under it.
+  void save_command(Argv command, const std::string& log);
   void save_launch(const oracle::LaunchData& smallest, const oracle::Verdict& verdict);
 
   // The next kernel replaces the saved one whatever its size, as when that has stopped failing.
