@@ -15,20 +15,34 @@ namespace fs = std::filesystem;
 
 constexpr const char* options_as_one_word = "\"{options}\"";
 
-// The compiler runs in a scratch folder, so a word that names a file where it was typed is made absolute.
-std::string anchored(const std::string& word, const std::string& previous, const fs::path& typed_in) {
-  static const RE2 output_flag("-o|--?output(?:=.*)?|-out_dir|-MF"), folder_flag("-[ILB]|-i[a-z]+|--sysroot=?");
-  static const RE2 parts("(-[ILB]|@|-[^=]*=|)([^-].*)");
-  std::string flag, path;
-  if (RE2::FullMatch(previous, output_flag) && previous.find('=') == std::string::npos) return word;
-  if (RE2::FullMatch(word, output_flag) || word.starts_with("-D") || !RE2::FullMatch(word, parts, &flag, &path))
-    return word;
-  std::error_code error;
-  const fs::file_status file = fs::status(typed_in / path, error);
-  // A bare word, such as the "cl" of "-x cl", may be the name of a folder by chance.
-  const bool meant = fs::is_regular_file(file) || path.find_first_of("./") != std::string::npos ||
-                     RE2::FullMatch(flag.empty() ? previous : flag, folder_flag);
-  return fs::exists(file) && meant ? flag + (typed_in / path).string() : word;
+using Role = CommandOption::Role;
+
+// Whether the option's value names something in that folder. A bare word, such as the "cl" of "-x cl", may be the name
+// of a folder by chance.
+bool names_a_file(Role role, const std::string& value, const fs::path& folder) {
+  std::error_code ignored;
+  const fs::file_status file = fs::status(folder / value, ignored);
+  return !value.empty() && fs::exists(file) &&
+         (fs::is_regular_file(file) || value.find_first_of("./") != std::string::npos || role == Role::include_folder ||
+          role == Role::system_folder || role == Role::other_folder);
+}
+
+// The compiler runs in a scratch folder, so a file that it reads where it was typed gets an absolute path.
+CommandOption anchored(CommandOption option, const fs::path& typed_in) {
+  std::string& word = option.words.back();
+  if (option.role == Role::output || option.role == Role::define) return option;
+  if (option.role == Role::wrapper && option.value.starts_with('-')) {
+    word.replace(word.size() - option.value.size(), std::string::npos,
+                 anchored(read_command({option.value})[0], typed_in).words[0]);
+    return option;
+  }
+  // An option that no table has may still be --name=FILE.
+  for (const std::string& path : {option.value, word.starts_with('-') ? word.substr(word.find('=') + 1) : ""}) {
+    if (!names_a_file(option.role, path, typed_in)) continue;
+    word.replace(word.size() - path.size(), path.size(), typed_in / path);
+    break;
+  }
+  return option;
 }
 
 }  // namespace
@@ -58,10 +72,10 @@ Invocation Command::invoke(const Target& target, const BuildOptions& options) co
       .kernel_file = "kernel" + target.extension};
   // The folders of a pasted command's outputs are not in the scratch folder, and the user's files are never written.
   const bool is_known = target.extension == ".cu" || target.extension == ".hip";
-  const Argv words = is_known ? with_outputs_here(words_) : words_;
-  std::vector<bool> is_output;
-  for (const CommandOption& option : read_command(words))
-    is_output.insert(is_output.end(), option.words.size(), option.role == CommandOption::Role::output);
+  CommandOptions own = read_command(is_known ? with_outputs_here(words_) : words_);
+  for (CommandOption& option : own)
+    if (has_local_paths) option = anchored(option, typed_in_);
+  const Argv words = oracle::words_of(own);
   for (std::size_t at = 1; at < words.size(); ++at) {
     std::string word = words[at];
     if (word == "{options}") {
@@ -70,7 +84,6 @@ Invocation Command::invoke(const Target& target, const BuildOptions& options) co
       continue;
     }
     if (word == options_as_one_word) word = "{options}";
-    if (has_local_paths && !is_output[at]) word = anchored(word, words[at - 1], typed_in_);
     word = worker::replace_all(word, "{}", fmt::format("{}/{}", worker::scratch_marker, invocation.kernel_file));
     invocation.command.push_back(worker::replace_all(word, "{options}", to_string(options)));
   }

@@ -27,6 +27,8 @@ Role role_of(std::string_view name) {
       {Role::undefine, "undefine-macro|U"},
       {Role::include_folder, "include-path|I|iquote"},
       {Role::system_folder, "system-include|isystem|idirafter"},
+      {Role::other_folder,
+       "library-path|compiler-bindir|(libdevice|target)-directory|L|B|i?sysroot|_sysroot_EQ|.*_path_EQ"},
       {Role::forced_header, "pre-include|include"},
       {Role::precompiled_header, "include_pch"},
       {Role::output,
@@ -75,6 +77,9 @@ CommandOption option_in(Words words) {
     return {Role::output, word.substr(word.rfind(',') + 1), {word}};
   // hipcc's own name for Clang's option.
   if (std::string gpus; RE2::FullMatch(word, "--amdgpu-target=(.*)", &gpus)) return {Role::architecture, gpus, {word}};
+  // Those of Intel's offline compilers.
+  if (word == "-output" || word == "-out_dir") return first_of(words, 2, Role::output, "");
+  if (std::string file; RE2::FullMatch(word, "-output=(.*)", &file)) return {Role::output, file, {word}};
   if (std::optional<CommandOption> option = nvcc_option_in(words)) return *option;
   const std::optional<ClangOption> known = clang_option(word);
   // Other compilers have options that start like -oFILE.

@@ -16,6 +16,7 @@ struct CommandOption {
     undefine,
     include_folder,
     system_folder,
+    other_folder,  // of libraries, programs or a toolkit
     forced_header,
     precompiled_header,
     output,        // it writes a file, or runs the program

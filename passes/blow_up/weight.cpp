@@ -75,7 +75,7 @@ bool reads_unset_array(const Program& program) {
 }  // namespace
 
 Weight weigh(const Weigh& request) {
-  Weight weight{.has_counter = !llvm::is_contained(request.dialect.options.flags, "nvrtc")};
+  Weight weight{.has_counter = request.dialect.options.command.compiler != ToolkitCommand::Compiler::nvrtc};
   Faults faults = parse(request.kernel.text, request.dialect, [&](ASTContext& tree) {
     const Program program(request.kernel, &tree);
     weight.instructions = size_of(estimate_code(program, optimised_away(program)).map);

@@ -70,8 +70,8 @@ const std::vector<Side>& sides_of(const std::string& original, const Options& op
   key.insert(key.end(), {original, options.definitions, options.extension});
   if (std::exchange(known, key) == key) return sides;
   sides = {{find_dialect({original, options})}};
-  if (const std::string& flag = language_for(options.extension).host_side_flag; !flag.empty())
-    sides.emplace_back(Side(sides.front())).dialect.options.flags.push_back(flag);
+  if (!language_for(options.extension).device_macro.empty())
+    sides.emplace_back(Side(sides.front())).dialect.options.is_host_side = true;
   for (Side& side : sides) side.meaning = meaning_of(original, side.dialect);
   return sides;
 }

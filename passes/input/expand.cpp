@@ -181,7 +181,7 @@ std::vector<Token> expand(const Prepare& request) {
   std::vector<Token> tokens;
   const std::vector<Token> device = expand_once(request.source.text, request.predefined, tokens);
   const Language& language = language_for(request.predefined.options.extension);
-  if (!language.builds_host_code(request.predefined.options)) {
+  if (language.device_macro.empty() || !request.predefined.options.command.builds_host_code) {
     llvm::append_range(tokens, device);
     return tokens;
   }

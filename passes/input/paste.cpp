@@ -1,3 +1,5 @@
+#include "passes/input/paste.h"
+
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/format.h>
@@ -17,24 +19,6 @@ namespace {
 using clang::FileID;
 using clang::SourceLocation;
 using llvm::StringRef;
-
-// An #include of a header that is pasted in.
-struct Inclusion {
-  std::size_t name_end = 0;
-  std::string header;
-  bool is_entered = false;  // and not skipped for the header's guard
-};
-// By the includer's path, and the offset of the directive.
-using Inclusions = std::map<std::pair<std::string, std::size_t>, Inclusion>;
-
-// A CUDA or HIP file is read once for the host, and once for each architecture. Each may include other headers.
-struct Sides {
-  Inclusions own, others;
-  // Whether only another side enters the header of that #include.
-  bool is_for_others(const Inclusions::key_type& place) const {
-    return others.contains(place) && others.at(place).is_entered && !(own.contains(place) && own.at(place).is_entered);
-  }
-};
 
 // Follows the preprocessor through the files.
 class Paster : public clang::PPCallbacks {
@@ -236,8 +220,7 @@ class Paster : public clang::PPCallbacks {
   bool in_all_branches_;
   const Options& options_;
   // A system header's warnings are not shown, which matters only where they would be errors.
-  bool keeps_system_headers_ =
-      toolkit_ && llvm::any_of(options_.flags, [](StringRef flag) { return flag.contains("-Werror"); });
+  bool keeps_system_headers_ = options_.command.are_warnings_errors;
   bool is_in_system_ = false;
   bool pastes_next_ = true;                        // the file that is entered next
   std::optional<Inclusions::key_type> directive_;  // that includes it
@@ -258,6 +241,8 @@ void blank_includes(std::string& text) {
   }
   text = fmt::format("{}", fmt::join(lines, ""));
 }
+
+}  // namespace
 
 Source paste_one_side(const Read& request, const MacroUse& use, Sides& sides) {
   const Options& options = request.predefined.options;
@@ -293,49 +278,6 @@ Source paste_one_side(const Read& request, const MacroUse& use, Sides& sides) {
   // The target must get to say what is wrong with an #include that names no header.
   const bool has_bad_include = !source.missing_headers.empty() || compiler->getDiagnostics().hasErrorOccurred();
   if (!has_bad_include && !request.in_all_branches && !has_toolkit) blank_includes(source.text);
-  return source;
-}
-
-// For each side but the one that the target has told of, the directives that make it.
-std::vector<std::string> other_sides(const Predefined& predefined) {
-  const Language& language = language_for(predefined.options.extension);
-  const std::string host = fmt::format("#undef {}\n", language.device_macro);
-  std::vector<std::string> sides;
-  if (language.builds_host_code(predefined.options)) sides.push_back(host);
-  Macros defined = predefined.defined;
-  llvm::SmallVector<StringRef> architectures;
-  StringRef(defined["__CUDA_ARCH_LIST__"]).split(architectures, ',', -1, false);
-  for (const StringRef architecture : architectures)
-    if (architecture.trim() != defined[language.device_macro])
-      sides.push_back(fmt::format("{}#define {} {}\n", host, language.device_macro, architecture.str()));
-  return sides;
-}
-
-}  // namespace
-
-Source paste_headers(const Read& request, const MacroUse& use) {
-  Sides sides;
-  Source source = paste_one_side(request, use, sides);
-  const std::string& device_macro = language_for(request.predefined.options.extension).device_macro;
-  if (device_macro.empty() || source.text.find(device_macro) == std::string::npos) return source;
-
-  Source found;  // by the other sides
-  for (const std::string& directives : other_sides(request.predefined)) {
-    Read other = request;
-    other.predefined.options.definitions += directives;
-    Sides its;
-    Source read = paste_one_side(other, use, its);
-    found.lookups.merge(read.lookups);
-    llvm::append_range(found.missing_headers, read.missing_headers);
-    for (const auto& [place, inclusion] : its.own)
-      sides.others.emplace(place, inclusion).first->second.is_entered |= inclusion.is_entered;
-  }
-  const auto is_new = [&](const auto& each) {
-    return !sides.own.contains(each.first) || sides.is_for_others(each.first);
-  };
-  if (llvm::any_of(sides.others, is_new)) source = paste_one_side(request, use, sides);
-  source.lookups.merge(found.lookups);
-  llvm::append_range(source.missing_headers, found.missing_headers);
   return source;
 }
 

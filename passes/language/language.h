@@ -38,10 +38,8 @@ struct Language {
   bool has_stages = false;      // a compiler may run each stage as a program of its own
   std::string device_error;     // code that fails to build for the device, and prints the string literals for its {}
 
-  // For a language whose kernels share their file with host code. They are empty for any other.
-  std::string device_macro;    // it is defined only while the device's code is built
-  std::string host_side_flag;  // among Options::flags, it makes our Clang parse the host's side
-  bool (*builds_host_code)(const Options& options) = [](const Options& /*options*/) { return false; };
+  // For a language whose kernels share their file with host code: it is defined only while the device's code is built.
+  std::string device_macro;
 
   // Clang's command line, without the file. It is for the front end itself if it starts with -cc1.
   std::vector<std::string> (*clang_arguments)(const Options& options) = nullptr;
@@ -60,8 +58,6 @@ const Language& hip();
 
 // OpenCL C for an extension that no language has.
 const Language& language_for(std::string_view extension);
-// Null if the command tells none. One such as `hipcc` or `nvcc -x cu` overrides a file's extension.
-const Language* language_named_by(const std::vector<std::string>& command);
 
 // The files of the Clang and the LLVM that clshrink-passes loads.
 std::vector<std::string> clang_libraries();

@@ -15,7 +15,8 @@ inline passes::Kernel kernel_of(const std::string& text) {
 }
 
 // CUDA without its toolkit.
-inline const passes::Options cuda_options{.flags = {"-nocudainc", "-std=c++20"}, .extension = ".cu"};
+inline const passes::Options cuda_options{.extension = ".cu",
+                                          .command = {.standard = "20", .reads_toolkit_headers = false}};
 
 inline passes::Kernel cuda_kernel_of(const std::string& text) {
   return split_angle_brackets(passes::SplitAngleBrackets{kernel_of(text), cuda_options});

@@ -11,17 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
-
-// With a space around each word, so that a pattern also finds what stands inside sh -c '...'.
-std::string as_line(const Words& words) { return ' ' + boost::join(words, " ") + ' '; }
-
-bool has(const Words& words, const char* pattern) { return RE2::PartialMatch(as_line(words), pattern); }
-
-// What the pattern's group holds in its last match.
-std::string value_in(const Words& words, const std::string& pattern, std::string otherwise = "") {
-  RE2::PartialMatch(as_line(words), ".*" + pattern, &otherwise);
-  return otherwise;
-}
+using Compiler = ToolkitCommand::Compiler;
 
 Words folders_in(const char* variable) {
   Words folders;
@@ -54,11 +44,11 @@ std::string folder_with(const char* header, const std::vector<fs::path>& prefixe
 }
 
 std::string cuda_headers(const Options& options) {
-  std::vector<fs::path> prefixes{value_in(options.flags, R"( --cuda-path[= ](\S+))")};
+  const ToolkitCommand& command = options.command;
+  std::vector<fs::path> prefixes(command.toolkit_folders.begin(), command.toolkit_folders.end());
   // A wrapper runs the nvcc on the PATH.
-  const bool may_be_wrapper = !has(options.flags, R"( (nvrtc|\S*clang[^/ ]*) )");
-  if (const std::string nvcc = value_in(options.flags, R"( (\S*nvcc) )", may_be_wrapper ? "nvcc" : ""); !nvcc.empty())
-    add_prefixes_of(nvcc, prefixes);
+  if (command.compiler != Compiler::nvrtc && command.compiler != Compiler::clang)
+    add_prefixes_of(command.compiler == Compiler::nvcc ? command.program : "nvcc", prefixes);
   for (const char* variable : {"CUDA_PATH", "CUDA_HOME"})
     std::ranges::copy(folders_in(variable), std::back_inserter(prefixes));
   for (const fs::path libraries : folders_in("LD_LIBRARY_PATH")) prefixes.push_back(libraries / "..");
@@ -68,8 +58,9 @@ std::string cuda_headers(const Options& options) {
 }
 
 std::string hip_headers(const Options& options) {
-  std::vector<fs::path> prefixes{value_in(options.flags, R"( --(?:rocm|hip)-path[= ](\S+))")};
-  add_prefixes_of(value_in(options.flags, R"( (\S*hipcc) )", "hipcc"), prefixes);
+  const ToolkitCommand& command = options.command;
+  std::vector<fs::path> prefixes(command.toolkit_folders.begin(), command.toolkit_folders.end());
+  add_prefixes_of(command.compiler == Compiler::hipcc ? command.program : "hipcc", prefixes);
   for (const char* variable : {"HIP_PATH", "ROCM_PATH"})
     std::ranges::copy(folders_in(variable), std::back_inserter(prefixes));
   prefixes.insert(prefixes.end(), {"/opt/rocm", "/usr"});
@@ -80,7 +71,7 @@ Words device_arguments(const char* language, const Options& options, const std::
   Words arguments{"clang++",
                   "-x",
                   language,
-                  std::ranges::count(options.flags, parse_host_side) > 0 ? "--cuda-host-only" : "--cuda-device-only",
+                  options.is_host_side ? "--cuda-host-only" : "--cuda-device-only",
                   "-fsyntax-only",
                   "-nogpuinc",
                   "-nogpulib",
@@ -88,46 +79,34 @@ Words device_arguments(const char* language, const Options& options, const std::
                   CLANG_RESOURCES,
                   "-ferror-limit=0",
                   "-ftemplate-depth=4096",
-                  "-std=gnu++" + value_in(options.flags, R"( --?std[= ](?:c|gnu)\+\+(\w+))", "17")};
+                  "-std=gnu++" + options.command.standard};
   // With modules on, a precompiled header merges the host's and the device's overloads of a function.
   arguments.insert(arguments.end(), {"-Xclang", "-fno-cxx-modules"});
   // /usr/include must keep its place after the C++ library's folders.
-  if (!headers.empty() && headers != "/usr/include" && !has(options.flags, " -no(cuda|gpu)inc "))
+  if (!headers.empty() && headers != "/usr/include" && options.command.reads_toolkit_headers)
     arguments.insert(arguments.end(), {"-isystem", headers, "-isystem", headers + "/cccl"});
   return arguments;
 }
 
 }  // namespace
 
-bool names_cuda(const Words& command) {
-  return has(command, R"([ /]nvcc(\.exe)? |^ nvrtc | (-x ?|--x[= ])cu(da)? | --cuda-gpu-arch=sm)");
-}
-
-bool names_hip(const Words& command) {
-  return has(command, R"([ /]hipcc(\.\w+)? | -x ?hip | --offload-arch=gfx)") && !has(command, " -x ?cl ");
-}
-
-bool builds_host_code(const Options& options) {
-  return !has(options.flags, R"( (nvrtc|--?(cubin|ptx|fatbin|optix-ir|genco)|--(cuda|offload)-device-only) )");
-}
-
 Words cuda_arguments(const Options& options) {
   Words arguments = device_arguments("cuda", options, cuda_headers(options));
   // Our Clang knows nothing later than sm_90a and CUDA 12.5.
-  const std::string number = value_in(options.flags, R"((?:sm|compute)_(\d\d\d?))", "75");
+  std::string number = "75";
+  RE2::PartialMatch(options.command.architecture, R"(_(\d\d\d?))", &number);
   const bool is_known = std::stoi(number) < 90 && number != "88";
   arguments.insert(arguments.end(), {"--cuda-gpu-arch=sm_" + (is_known ? number : "90a"), "--cuda-feature=+ptx85",
                                      "-Xclang", "-target-sdk-version=12.5"});
-  if (has(options.flags, " (-default-device|--device-as-default-execution-space) "))
-    arguments.emplace_back("-DCLSHRINK_DEFAULT_DEVICE");
-  if (has(options.flags, " nvrtc ")) arguments.emplace_back("-DCLSHRINK_NVRTC");
+  if (options.command.is_device_the_default) arguments.emplace_back("-DCLSHRINK_DEFAULT_DEVICE");
+  if (options.command.compiler == Compiler::nvrtc) arguments.emplace_back("-DCLSHRINK_NVRTC");
   return arguments;
 }
 
 Words hip_arguments(const Options& options) {
   Words arguments = device_arguments("hip", options, hip_headers(options));
   // Our Clang knows nothing later than gfx942 of one family, and gfx1201 of the other.
-  std::string gpu = value_in(options.flags, R"((gfx\w+))", "gfx906");
+  std::string gpu = options.command.architecture.starts_with("gfx") ? options.command.architecture : "gfx906";
   if (RE2::FullMatch(gpu, R"(gfx9[5-9].)")) gpu = "gfx942";
   if (RE2::FullMatch(gpu, R"(gfx1(15[3-9]|2[1-9].|[3-9]..))")) gpu = "gfx1201";
   arguments.insert(arguments.end(), {"--offload-arch=" + gpu, "-D__HIP_PLATFORM_AMD__"});

@@ -8,13 +8,6 @@
 
 namespace clshrink::passes {
 
-// No compiler has this flag, so no command of a user holds it.
-constexpr const char* parse_host_side = "--clshrink-host-side";
-
-bool names_cuda(const std::vector<std::string>& command);
-bool names_hip(const std::vector<std::string>& command);
-bool builds_host_code(const Options& options);
-
 // For Clang's driver. They parse the device's side unless told otherwise, and add no header of their own accord.
 std::vector<std::string> cuda_arguments(const Options& options);
 std::vector<std::string> hip_arguments(const Options& options);

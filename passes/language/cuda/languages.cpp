@@ -99,8 +99,6 @@ const Language& cuda() {
       .has_stages = true,
       .device_error = "#ifdef __CUDA_ARCH__\nstatic_assert(false, {});\n#endif\n",
       .device_macro = "__CUDA_ARCH__",
-      .host_side_flag = parse_host_side,
-      .builds_host_code = builds_host_code,
       .clang_arguments = cuda_arguments,
       .function_stand_in = "__attribute__((host, device)) int {}(...);\n",
       .own_words = {{"kernel", "__global__"},
@@ -130,10 +128,6 @@ const Language& hip() {
     return hip;
   }();
   return language;
-}
-
-const Language* language_named_by(const std::vector<std::string>& command) {
-  return names_hip(command) ? &hip() : names_cuda(command) ? &cuda() : nullptr;
 }
 
 }  // namespace clshrink::passes

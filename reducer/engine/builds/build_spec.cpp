@@ -5,6 +5,7 @@
 #include "oracle/base/errors.h"
 #include "oracle/compilers/command_options.h"
 #include "reducer/engine/builds/icd.h"
+#include "reducer/engine/builds/toolkit_command.h"
 
 namespace clshrink {
 
@@ -14,7 +15,7 @@ void use_language(oracle::Target& target, const passes::Language& language) {
 }
 
 void choose_language(oracle::Target& target, const std::filesystem::path& kernel) {
-  if (const passes::Language* named = passes::language_named_by(target.compiler->words_for_parser()))
+  if (const passes::Language* named = language_named_by(target.compiler->words_for_parser()))
     return use_language(target, *named);
   // A compiler may care for the very extension.
   const std::string extension = kernel.has_extension() ? kernel.extension().string() : target.extension;

@@ -11,6 +11,7 @@
 #include "oracle/base/text.h"
 #include "oracle/compilers/command.h"
 #include "oracle/compilers/command_options.h"
+#include "reducer/engine/builds/toolkit_command.h"
 #include "reducer/support/storage/files.h"
 
 namespace clshrink {
@@ -121,7 +122,7 @@ BuildLine read_build_line(const std::string& text, fs::path folder, const fs::pa
 
 void use_build_line(BuildSpec& spec, const BuildLine& line) {
   // The toolkit's headers are not pasted in, and have warnings unless their folder is named as the system's.
-  const bool has_werror = shell_quote(line.words).find("-Werror") != std::string::npos;
+  const bool has_werror = read_toolkit_command(line.words).are_warnings_errors;
   Argv command;
   BuildOptions options;
   for (const auto& [role, value, words] : oracle::read_command(oracle::plainly_spelled(line.words, line.words))) {

@@ -7,6 +7,7 @@
 
 #include "oracle/base/errors.h"
 #include "oracle/worker/protocol/message.h"
+#include "reducer/engine/builds/toolkit_command.h"
 #include "reducer/engine/input/launch_file.h"
 #include "reducer/engine/input/parser_client.h"
 #include "reducer/support/storage/files.h"
@@ -73,6 +74,7 @@ passes::Options parser_options(const BuildOptions& options, const oracle::Target
   }
   // They are searched last.
   std::ranges::copy(meaning.system_folders, std::back_inserter(meaning.include_folders));
+  if (language_of(target).toolkit) meaning.command = read_toolkit_command(words_of(options));
   return meaning;
 }
 

@@ -48,6 +48,10 @@ TEST_CASE("relative paths in a command mean what they meant where it was typed")
   const std::string at = folder.path().string() + "/";
   CHECK(build_once({command}).log ==
         "-x cl -I" + at + "cl -I " + at + "cl " + at + "lib.bc --lib=" + at + "lib.bc -o out.o kernel.cl\n");
+  const Command other{split_words("bin/cc -Xclang -Icl -L cl -output out.o -out_dir ./cl -output=out.o {}"),
+                      folder.path()};
+  CHECK(build_once({other}).log ==
+        "-Xclang -I" + at + "cl -L " + at + "cl -output out.o -out_dir ./cl -output=out.o kernel.cl\n");
 }
 
 TEST_CASE("each build has an empty folder, with caches off") {

@@ -7,7 +7,7 @@ namespace clshrink::test {
 namespace {
 
 // With no toolkit, which is quick.
-const passes::Options bare_cuda{.flags = {"-nocudainc"}, .extension = ".cu"};
+const passes::Options bare_cuda{.extension = ".cu", .command = {.reads_toolkit_headers = false}};
 
 bool accepts(const std::string& text, const std::string& from, const std::string& to, const passes::Options& options) {
   std::string patched = text;

@@ -16,6 +16,7 @@
 #include "oracle/worker/protocol/message.h"
 #include "reducer/commands/batch/inputs/manifest.h"
 #include "reducer/commands/capture/captured_build.h"
+#include "reducer/engine/builds/toolkit_command.h"
 #include "reducer/engine/builds/wsl.h"
 #include "reducer/engine/result/result.h"
 #include "reducer/support/storage/migrations.h"
@@ -31,7 +32,7 @@ std::string extension_of(const fs::path& file) { return boost::to_lower_copy(fil
 // A folder may hold kernels of several languages. hipcc also takes CUDA's files.
 bool is_for(const oracle::Target& target, const fs::path& kernel) {
   return passes::language_for(extension_of(kernel)).is_for_drivers ==
-         (passes::language_named_by(target.compiler->words_for_parser()) == nullptr);
+         (language_named_by(target.compiler->words_for_parser()) == nullptr);
 }
 
 // Hidden folders and our own output hold copies, and no new kernels.

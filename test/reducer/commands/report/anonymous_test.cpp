@@ -16,7 +16,7 @@ namespace {
 std::string backwards(const std::string& word) { return {word.rbegin(), word.rend()}; }
 
 std::string with_stand_ins(const std::string& code) {
-  const passes::Options cuda{.flags = {"-nocudainc"}, .extension = ".cu"};
+  const passes::Options cuda{.extension = ".cu", .command = {.reads_toolkit_headers = false}};
   return Renamer(find_names(passes::FindNames{code, cuda, false}), {}, code).kernel({});
 }
 
@@ -144,7 +144,7 @@ TEST_CASE("a header in a folder of the system is the toolkit's only if it has th
   toolkit.write("include/cuda_runtime.h", "// Copyright 2020 NVIDIA Corporation\n");
   toolkit.write("include/cuda_extra.h", "// Copyright 2020 NVIDIA Corporation\nint public_call();\n");
   toolkit.write("include/cuda_mine.h", "// Tuned for NVIDIA\nint private_call();\n");
-  const passes::Options options{.flags = {"--cuda-path=" + toolkit.path().string()}, .extension = ".cu"};
+  const passes::Options options{.extension = ".cu", .command = {.toolkit_folders = {toolkit.path().string()}}};
   const std::string code =
       "#include <cuda_extra.h>\n#include <cuda_mine.h>\n#include <stdint.h>\nint32_t a = public_call() + "
       "private_call();";

@@ -159,7 +159,9 @@ TEST_CASE("no build takes as long as an input that is far past the limit") {
 
 TEST_CASE("copies of a program get names of their own, also where the compiler has no __COUNTER__") {
   const long count = GENERATE(2, 7, 120, 1792);
-  const passes::Dialect nvrtc{{.flags = {"nvrtc", "-nocudainc"}, .extension = ".cu"}};
+  const passes::Dialect nvrtc{
+      {.extension = ".cu",
+       .command = {.compiler = passes::ToolkitCommand::Compiler::nvrtc, .reads_toolkit_headers = false}}};
   Scaled scaled{.kernel = cuda_kernel_of("extern \"C\" __attribute__((global)) void k(int *p) { *p = p[1]; }"),
                 .count = count};
   scaled.weight = weigh(passes::Weigh{render(scaled.kernel), nvrtc});
