@@ -78,7 +78,7 @@ constexpr std::array table{
     Pass{"classes", Granularity::expressions, simplify_classes},
     Pass{"bases", Granularity::expressions, merge_classes},
     Pass{"nested-classes", Granularity::expressions, if_cpp<lift_nested_classes>},
-    Pass{"methods", Granularity::expressions, move_definitions_into_classes},
+    Pass{"outer-definitions", Granularity::expressions, move_definitions_into_classes},
     Pass{"lambdas", Granularity::expressions, unwrap_lambdas},
     Pass{"replace-types", Granularity::expressions, if_cpp<replace_types>},
     Pass{"objects", Granularity::expressions, if_cpp<replace_objects>},

@@ -198,7 +198,7 @@ std::string as_tokens(const ASTContext& tree,
   print(stream, policy);
   for (const char* nameless : {"(lambda", "(unnamed", "(anonymous"})
     if (StringRef(text).contains(nameless)) return "";
-  for (const Token& token : lex(text)) tokens += (tokens.empty() ? "" : " ") + token.text;
+  for (const Token& token : lex(text)) tokens += (tokens.empty() ? "" : " ") + with_needed_suffix(token.text);
   return tokens;
 }
 
@@ -209,6 +209,11 @@ Instances::Instances(const Program& program) {
   for (Decl* node : program.tree().getTranslationUnitDecl()->noload_decls())
     if (program.is_written(node)) visitor.TraverseDecl(node);
   visitor.finish();
+}
+
+std::string with_needed_suffix(const std::string& token) {
+  std::uint64_t number = 0;
+  return !StringRef(token).getAsInteger(10, number) && number > INT64_MAX ? token + 'u' : token;
 }
 
 std::string spell_in_full(const ASTContext& tree, const TemplateArgument& argument) {

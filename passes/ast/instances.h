@@ -37,6 +37,9 @@ struct Instances {
   llvm::MapVector<const clang::FunctionDecl*, std::vector<const clang::CallExpr*>> functions;
 };
 
+// A decimal number that fits no signed type, such as std::dynamic_extent, gets a "u". Any other token stays as it is.
+std::string with_needed_suffix(const std::string& token);
+
 // As tokens that mean the same anywhere in the kernel. Empty for what has no name, such as a lambda, or a very long
 // one.
 std::string spell_in_full(const clang::ASTContext& tree, const clang::TemplateArgument& argument);

@@ -185,7 +185,7 @@ void lift_nested_classes(const Program& program, Changes& changes) {
   }
 }
 
-// struct S { int f(int); };  int S::f(int a) {...}  ->  struct S { int f(int a) {...} };
+// struct S { int f(int); };  int S::f(int a) {...}  ->  struct S { int f(int a) {...} };    and the same for a class
 void move_definitions_into_classes(const Program& program, Changes& changes) {
   const auto from_parameters_on = [&](const FunctionDecl* function) {
     const FunctionTypeLoc type = function->getFunctionTypeLoc();
@@ -198,6 +198,15 @@ void move_definitions_into_classes(const Program& program, Changes& changes) {
                   Rewrite()
                       .replace(from_parameters_on(method->getFirstDecl()), {copy_of(from_parameters_on(method))})
                       .remove(program.tokens().item_at(program.name(method))));
+  }
+  for (const auto* inner : program.all<TagDecl>()) {
+    if (inner->getQualifier() == nullptr || inner->isFirstDecl() || !inner->getDeclContext()->isRecord()) continue;
+    const Span definition = program.tokens().item_at(program.name(inner));
+    const Insertions pieces{copy_of(single_token(program.token(inner->getInnerLocStart()))),
+                            copy_of({program.name(inner), definition.end})};
+    const Span declaration{program.token(inner->getFirstDecl()->getInnerLocStart()),
+                           program.tokens().item_at(program.name(inner->getFirstDecl())).end};
+    changes.offer(Risk::slight, Rewrite().replace(declaration, pieces).remove(definition));
   }
 }
 

@@ -158,8 +158,9 @@ void resolve_constants(const Program& program, Changes& changes) {
       if (!expression->EvaluateAsInt(result, program.tree()) || result.Val.getInt().isNegative()) {
         values.insert("");
       } else {
-        values.insert(expression->getType()->isBooleanType() ? (result.Val.getInt() != 0 ? "true" : "false")
-                                                             : llvm::toString(result.Val.getInt(), 10));
+        values.insert(expression->getType()->isBooleanType()
+                          ? (result.Val.getInt() != 0 ? "true" : "false")
+                          : with_needed_suffix(llvm::toString(result.Val.getInt(), 10)));
       }
       if (values.size() > 1) break;
     }

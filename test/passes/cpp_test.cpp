@@ -62,6 +62,12 @@ TEST_CASE("a type or number that templates compute is written down") {
                 "__global__ void k(int *p) { *p = 8; }"));
 }
 
+TEST_CASE("a number that fits no signed type is written as unsigned") {
+  const std::string any = "template <unsigned long n = ~0ul> struct S {};";
+  CHECK(cuts_to("resolve-types", any + "using T = S<>; T t;", any + "S<18446744073709551615u> t;"));
+  CHECK(cuts_to("resolve-constants", "unsigned long n = ~0ul;", "unsigned long n = 18446744073709551615u;"));
+}
+
 TEST_CASE("an argument is put for a template's parameter") {
   const std::string source =
       "template <class T, int n> __global__ void k(T *p) { *p = n; } template __global__ void k<unsigned, 3>(unsigned "
@@ -115,9 +121,12 @@ TEST_CASE("a nested class is lifted out of its outer one") {
                 "n = f<int>();"));
 }
 
-TEST_CASE("a method's definition moves into its class") {
+TEST_CASE("a member's definition moves into its class") {
+  CHECK(valid_cuts("outer-definitions",
+                   "template <int n> struct S { class I; }; template <int n> struct S<n>::I { int x; }; S<1>::I i;") ==
+        exactly({"template <int n> struct S { struct I { int x; }; }; S<1>::I i;"}));
   CHECK(valid_cuts(
-            "methods",
+            "outer-definitions",
             "template <class T> struct S { S(T); T x; }; template <class T> S<T>::S(T a) : x(a) {} S<int> s(1);") ==
         exactly({"template <class T> struct S { S(T a) : x(a) {} T x; }; S<int> s(1);"}));
 }
