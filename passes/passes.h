@@ -72,7 +72,6 @@ void unwrap_lambdas(const Program& program, Changes& changes);
 
 // cpp/classes.cpp
 void simplify_classes(const Program& program, Changes& changes);
-void merge_classes(const Program& program, Changes& changes);
 void lift_nested_classes(const Program& program, Changes& changes);
 void move_definitions_into_classes(const Program& program, Changes& changes);
 

@@ -76,7 +76,6 @@ constexpr std::array table{
     Pass{"numbers", Granularity::expressions, shorten_numbers, PassRole::folds_constants},
     Pass{"templates", Granularity::expressions, instantiate_templates},
     Pass{"classes", Granularity::expressions, simplify_classes},
-    Pass{"bases", Granularity::expressions, merge_classes},
     Pass{"nested-classes", Granularity::expressions, if_cpp<lift_nested_classes>},
     Pass{"outer-definitions", Granularity::expressions, move_definitions_into_classes},
     Pass{"lambdas", Granularity::expressions, unwrap_lambdas},

@@ -9,14 +9,6 @@ using namespace clang;
 
 namespace {
 
-Span braces_of(const Program& program, const CXXRecordDecl* record) { return program.span(record->getBraceRange()); }
-
-// With the ':'. Empty, and before the brace, for a class with no bases.
-Span bases_of(const Program& program, const CXXRecordDecl* record) {
-  const Index brace = braces_of(program, record).begin;
-  return {record->getNumBases() == 0 ? brace : program.span(record->bases_begin()->getSourceRange()).begin - 1, brace};
-}
-
 // struct S { int f(int a) { return a; } };  s.f(1)  ->  int f(int a) { return a; }  struct S {};  f(1)
 Rewrite make_free_function(const Program& program, const CXXMethodDecl* method) {
   if (method->getIdentifier() == nullptr || method->isOutOfLine() || method->getParent()->isDependentContext() ||
@@ -36,7 +28,8 @@ Rewrite make_free_function(const Program& program, const CXXMethodDecl* method) 
 // struct S : A, B {...}  ->  struct S {...}, or struct S : B {...};    class S { public: ... }  ->  struct S {...}
 void simplify_head(const Program& program, const CXXRecordDecl* record, Changes& changes) {
   if (record->getNumBases() > 0) {
-    const Span bases = bases_of(program, record);
+    const Span bases{program.span(record->bases_begin()->getSourceRange()).begin - 1,
+                     program.token(record->getBraceRange().getBegin())};
     changes.offer(Risk::high, Rewrite().remove(bases));
     if (record->getNumBases() > 1 && bases.valid()) {
       for (const Span base : program.tokens().elements_of({bases.begin, bases.end + 1}))
@@ -56,80 +49,6 @@ Rewrite remove_initialiser(const Program& program, const CXXCtorInitializer* ini
   Span span = initialiser->isWritten() ? program.span(initialiser->getSourceRange()) : Span{};
   if (span.valid()) program.tokens()[span.end] == "," ? ++span.end : --span.begin;
   return Rewrite().remove(span);
-}
-
-Rewrite remove_other_declarations(const Program& program, const CXXRecordDecl* record) {
-  Rewrite rewrite;
-  for (const Decl* other : record->redecls())
-    if (other != record && !other->isImplicit()) rewrite.remove(program.tokens().item_at(program.name(other)));
-  return rewrite;
-}
-
-// struct D : B<int> {...};  ->  using D = B<int>;
-Rewrite replace_by_base(const Program& program, const CXXRecordDecl* record, const CXXBaseSpecifier& base) {
-  const Index name = program.name(record);
-  const Span type = program.span(base.getTypeSourceInfo()->getTypeLoc().getSourceRange());
-  return remove_other_declarations(program, record)
-      .replace({program.token(record->getInnerLocStart()), name}, "using")
-      .replace({name + 1, type.begin}, "=")
-      .remove({type.end, braces_of(program, record).end});
-}
-
-bool is_hidden_in(const CXXRecordDecl* derived, const NamedDecl* member) {
-  if (isa_and_nonnull<CXXConstructorDecl>(member->getAsFunction())) return derived->hasUserDeclaredConstructor();
-  if (isa<CXXDestructorDecl>(member)) return derived->hasUserDeclaredDestructor();
-  return !isa<FieldDecl>(member) && llvm::any_of(derived->lookup(member->getDeclName()), [](const NamedDecl* own) {
-    return !isa<UsingDecl, UsingShadowDecl>(own);
-  });
-}
-
-// The members of `base`, as `derived` would declare them.
-Insertions inherited_members(const Program& program, const CXXRecordDecl* base, const CXXRecordDecl* derived) {
-  const Tokens& tokens = program.tokens();
-  std::vector<Span> hidden;
-  for (const Decl* member : base->decls()) {
-    if (isa<NamedDecl>(member) && !member->isImplicit() && is_hidden_in(derived, llvm::cast<NamedDecl>(member)))
-      hidden.push_back(tokens.item_at(program.name(member)));
-  }
-  Insertions pieces;
-  const Span body = inside(braces_of(program, base));
-  for (Index token = body.begin; body.valid() && token < body.end; ++token) {
-    if (llvm::none_of(hidden, [&](Span member) { return member.holds(single_token(token)); }))
-      pieces.push_back(copy_of(single_token(tokens[token] == base->getName().str() ? program.name(derived) : token)));
-  }
-  return pieces;
-}
-
-// struct B : A { x };  struct D : B { y };  ->  struct D : A { x y };    if nothing else uses B
-Rewrite merge_base(const Program& program, const CXXRecordDecl* derived) {
-  const Tokens& tokens = program.tokens();
-  const CXXRecordDecl* base = derived->bases_begin()->getType()->getAsCXXRecordDecl();
-  if (derived->getNumBases() != 1 || base == nullptr || base->getIdentifier() == nullptr || base->isTemplated() ||
-      base->getTemplateInstantiationPattern() != nullptr || base->isLocalClass() != nullptr ||
-      !program.is_written(base))
-    return Rewrite::impossible();
-  const Span body = braces_of(program, derived), grandparents = bases_of(program, base);
-  Rewrite rewrite = remove_other_declarations(program, base).remove(tokens.item_at(program.name(base)));
-  rewrite.replace(bases_of(program, derived),
-                  grandparents.size() > 0 ? Insertions{copy_of(grandparents)} : Insertions{});
-  rewrite.replace({body.begin + 1, body.begin + 1}, inherited_members(program, base, derived));
-  for (const Decl* member : derived->decls()) {
-    if (isa<UsingDecl>(member)) rewrite.remove(tokens.item_at(program.name(member)));
-    const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(member->getAsFunction());
-    if (constructor != nullptr && constructor->getNumCtorInitializers() > 0 && !member->isImplicit()) {
-      const CXXCtorInitializer* first = *constructor->init_begin();
-      if (first->isWritten() && first->isBaseInitializer()) rewrite.add(remove_initialiser(program, first));
-    }
-  }
-  for (const Index mention : program.mentions(base->getName())) {
-    const auto holds_it = [&](const Decl* node) {
-      return tokens.item_at(program.name(node)).begin <= mention && mention < tokens.item_at(program.name(node)).end;
-    };
-    if (!holds_it(derived) && llvm::none_of(base->redecls(), holds_it)) return Rewrite::impossible();
-    if (body.holds(single_token(mention)))
-      rewrite.replace(single_token(mention), {copy_of(single_token(program.name(derived)))});
-  }
-  return rewrite;
 }
 
 // The "typename A<T>::" of "typename A<T>::B". It is empty if the name stands alone.
@@ -155,19 +74,6 @@ void simplify_classes(const Program& program, Changes& changes) {
         changes.offer(Risk::full, remove_initialiser(program, initialiser));
     }
     if (method->doesThisDeclarationHaveABody()) changes.offer(Risk::slight, make_free_function(program, method));
-  }
-}
-
-// A class and its base become one.
-void merge_classes(const Program& program, Changes& changes) {
-  for (const auto* record : program.all<CXXRecordDecl>()) {
-    if (!record->isThisDeclarationADefinition() || record->getNumBases() == 0 || record->getIdentifier() == nullptr)
-      continue;
-    changes.offer(Risk::moderate, merge_base(program, record));
-    if (isa<ClassTemplateSpecializationDecl>(record)) continue;  // an alias cannot be one
-    const bool adds_nothing = record->getNumBases() == 1 && inside(braces_of(program, record)).size() == 0;
-    for (const CXXBaseSpecifier& base : record->bases())
-      changes.offer(adds_nothing ? Risk::moderate : Risk::high, replace_by_base(program, record, base));
   }
 }
 

@@ -95,24 +95,6 @@ TEST_CASE("bases, assertions and branches of if constexpr go") {
                 "__global__ void k(int *p) { *p = 1; }"));
 }
 
-TEST_CASE("a class is replaced by its base") {
-  const std::string base = "template <class T> struct B { T x; };", use = "int n = sizeof(D<int>);";
-  CHECK(cuts_to("bases", base + "template <class T> struct D; template <class T> class D : public B<T *> {};" + use,
-                base + "template <class T> using D = B<T *>;" + use));
-}
-
-TEST_CASE("a base that nothing else uses is merged into its derived class") {
-  CHECK(
-      cuts_to("bases",
-              "struct A { int a; }; struct B : A { B(int); int f(); }; struct D : B { using B::B; int g() { return "
-              "B::f(); } }; int n = D(1).g();",
-              "struct A { int a; }; struct D : A { D(int); int f(); int g() { return D::f(); } }; int n = D(1).g();"));
-  CHECK(cuts_to("bases",
-                "struct B { B(int); int b; }; struct D : B { int d; D() : B(1), d(2) {} }; int n = D().b + D().d;",
-                "struct D { int b; int d; D() : d(2) {} }; int n = D().b + D().d;"));
-  CHECK(valid_cuts("bases", "struct B { int b; }; struct D : B { int d; }; int n = B().b + D().d;").empty());
-}
-
 TEST_CASE("a nested class is lifted out of its outer one") {
   CHECK(cuts_to("nested-classes",
                 "template <class T> struct A { struct B { int b; }; }; template <class T> int f() { return typename "
