@@ -25,6 +25,7 @@ oracle::CommandOptions options_with_scripts(const Argv& words) {
 
 Compiler compiler_called(const std::string& name) {
   if (name == "nvrtc") return Compiler::nvrtc;
+  if (name.starts_with("hipcc.")) return Compiler::hipcc;  // ROCm also has hipcc.pl and hipcc.bat
   if (!oracle::is_known_compiler(name)) return Compiler::unknown;
   if (name.starts_with("nvcc")) return Compiler::nvcc;
   if (name.starts_with("hipcc")) return Compiler::hipcc;

@@ -38,6 +38,7 @@ TEST_CASE("a command names its language by its compiler or its flags") {
   CHECK(language_of_line("time -p nvcc-12.4 -c {}") == &passes::cuda());
   CHECK(language_of_line("wrapper --x=cu {}") == &passes::cuda());
   CHECK(language_of_line("clang++ -xhip {}") == &passes::hip());
+  CHECK(language_of_line("/opt/rocm/bin/hipcc.pl -c {}") == &passes::hip());
   CHECK(language_of_line("hipcc -x cl {}") == nullptr);
 }
 
